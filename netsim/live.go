@@ -1,0 +1,149 @@
+package netsim
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/riposte-net/riposte/transport"
+)
+
+const (
+	maxPeers = 4096
+	peerIdle = 30 * time.Second
+)
+
+// Client puts conditions around a client's link: what it sends goes Up, and what it receives has come Down.
+//
+// A delayed packet moves on at the first Receive or Flush after it is due, so call them often. Close sends at once
+// what is still on its way out, so that a goodbye is heard. The limits are those of a [Path].
+func Client(l transport.Link, c Conditions, seed uint64, now func() time.Time) transport.Link {
+	return newLive(l, c, seed, now, func(p *Path) (in, out *Pipe) { return p.Down, p.Up })
+}
+
+// Server is like [Client] for a server's link, with a [Path] for each peer. The paths share one limit on packets. A
+// peer is forgotten after 30 idle seconds; while there are 4,096 peers, the packets of any more are dropped.
+func Server(l transport.Link, c Conditions, seed uint64, now func() time.Time) transport.Link {
+	return newLive(l, c, seed, now, func(p *Path) (in, out *Pipe) { return p.Up, p.Down })
+}
+
+type live struct {
+	link       transport.Link
+	conditions Conditions
+	nextSeed   uint64
+	now        func() time.Time
+	orient     func(*Path) (in, out *Pipe)
+
+	ended   error
+	buffers buffers
+	byAddr  map[transport.Addr]*peer
+	peers   []*peer // in order of appearance, since a map's order would differ between runs
+
+	// Method values are bound once, since one that is passed through an interface is allocated each time.
+	admit, forward func(transport.Packet)
+}
+
+type peer struct {
+	addr    transport.Addr
+	in, out *Pipe
+	active  time.Time
+}
+
+func newLive(link transport.Link, c Conditions, seed uint64, now func() time.Time,
+	orient func(*Path) (in, out *Pipe),
+) *live {
+	l := &live{link: link, conditions: c, nextSeed: seed, now: now, orient: orient, byAddr: map[transport.Addr]*peer{}}
+	l.admit, l.forward = l.delayIncoming, link.Send
+	return l
+}
+
+// peer returns nil if the address is new and the table is full.
+func (l *live) peer(addr transport.Addr, now time.Time) *peer {
+	addr = transport.Addr{Remote: addr.Remote, Via: addr.Via}
+	p := l.byAddr[addr]
+	if p == nil {
+		if len(l.peers) == maxPeers {
+			return nil
+		}
+		p = &peer{addr: addr}
+		p.in, p.out = l.orient(newPath(l.conditions, l.nextSeed, &l.buffers))
+		l.nextSeed++
+		l.byAddr[addr], l.peers = p, append(l.peers, p)
+	}
+	p.active = now
+	return p
+}
+
+func (l *live) forgetIdle(now time.Time) {
+	l.peers = slices.DeleteFunc(l.peers, func(p *peer) bool {
+		if !p.in.empty() || !p.out.empty() || now.Sub(p.active) < peerIdle {
+			return false
+		}
+		delete(l.byAddr, p.addr)
+		return true
+	})
+}
+
+func (l *live) delayIncoming(packet transport.Packet) {
+	if packet.At.IsZero() {
+		packet.At = l.now()
+	}
+	if p := l.peer(packet.Addr, packet.At); p != nil {
+		p.in.Send(packet)
+	}
+}
+
+func (l *live) Receive(deliver func(transport.Packet)) error {
+	if l.ended == nil {
+		l.ended = l.link.Receive(l.admit)
+	}
+	now := l.now()
+	for _, p := range l.peers {
+		p.in.Receive(now, deliver)
+	}
+	l.forgetIdle(now)
+	if l.ended == nil && l.forwardDue(now) {
+		l.ended = l.link.Flush()
+	}
+	return l.err()
+}
+
+func (l *live) Send(packet transport.Packet) {
+	packet.At = l.now()
+	if p := l.peer(packet.Addr, packet.At); p != nil {
+		p.out.Send(packet)
+	}
+}
+
+// forwardDue hands the real link the outgoing packets that have served their delay, and reports whether there were any.
+func (l *live) forwardDue(now time.Time) bool {
+	held := l.buffers.lent
+	for _, p := range l.peers {
+		p.out.Receive(now, l.forward)
+	}
+	return l.buffers.lent < held
+}
+
+func (l *live) Flush() error {
+	if l.ended == nil {
+		l.forwardDue(l.now())
+		l.ended = l.link.Flush()
+	}
+	return l.err()
+}
+
+// err holds back the end of the link until its last packets, which may say why it ended, have been delivered.
+func (l *live) err() error {
+	if l.ended != nil && slices.ContainsFunc(l.peers, func(p *peer) bool { return !p.in.empty() }) {
+		return nil
+	}
+	return l.ended
+}
+
+func (l *live) Close() error {
+	var err error
+	if l.ended == nil && l.forwardDue(l.now().Add(2*MaxDelay + longestHold)) {
+		err = l.link.Flush()
+	}
+	return errors.Join(err, l.link.Close())
+}
