@@ -142,7 +142,7 @@ func (l *live) err() error {
 
 func (l *live) Close() error {
 	var err error
-	if l.ended == nil && l.forwardDue(l.now().Add(2*MaxDelay + longestHold)) {
+	if l.ended == nil && l.forwardDue(l.now().Add(2*MaxDelay+longestHold)) {
 		err = l.link.Flush()
 	}
 	return errors.Join(err, l.link.Close())

@@ -1,0 +1,71 @@
+package netsim
+
+import (
+	"strings"
+	"testing"
+	"time"
+)
+
+const ms = time.Millisecond
+
+func mustParse(t testing.TB, text string) Conditions {
+	t.Helper()
+	c, err := Parse(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func TestParseReadsListsAndPresets(t *testing.T) {
+	even := func(d Direction) Conditions { return Conditions{d, d} }
+	for text, want := range map[string]Conditions{
+		"":       {},
+		"loss=0": {},
+		"rtt=150ms,jitter=20ms,loss=5%,dup=1%,reorder=2%": even(Direction{75 * ms, 20 * ms, 0.05, 0.01, 0.02}),
+		" Bad , LOSS = 50 %,":                             even(Direction{Delay: 75 * ms, Jitter: 20 * ms, Loss: 0.5}),
+		"up.loss=7%,down.rtt=1s":                          {Direction{Loss: 0.07}, Direction{Delay: 500 * ms}},
+	} {
+		if got := mustParse(t, text); got != want {
+			t.Errorf("%q is %v, want %v", text, got, want)
+		}
+		if again := mustParse(t, want.String()); again != want {
+			t.Errorf("%v reads back as %v", want, again)
+		}
+	}
+	for _, p := range presets {
+		if c := mustParse(t, p.name); p.settings != "" && c.String() != p.settings {
+			t.Errorf("%s is %v, want %s", p.name, c, p.settings)
+		}
+	}
+}
+
+func TestParseNamesTheMistakeAndTheWayOut(t *testing.T) {
+	for text, want := range map[string]string{
+		"rtt=150":         `"rtt=150": want a time from 0 to 2m0s with its unit, such as rtt=50ms`,
+		"jitter=-1ms":     "want a time",
+		"rtt=1h":          "want a time",
+		"rtt=1s,loss=0.5": `"loss=0.5": want a percentage`,
+		"loss=101%":       "want a percentage",
+		"loss=NaN%":       "want a percentage",
+		"ping=5ms":        "use one of rtt, jitter, loss",
+		"dialup":          "use one of perfect, lan",
+		"loss=1%,wifi":    "a preset goes first",
+	} {
+		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add("mobile,up.rtt=3ns,down.dup=0.001%")
+	f.Fuzz(func(t *testing.T, text string) {
+		var c Conditions
+		if c.UnmarshalText([]byte(text)) == nil {
+			if again := mustParse(t, c.String()); again.Up.Delay != c.Up.Delay || again.Down.Jitter != c.Down.Jitter {
+				t.Errorf("%v reads back as %v", c, again)
+			}
+		}
+	})
+}
