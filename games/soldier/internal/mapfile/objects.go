@@ -1,0 +1,133 @@
+package mapfile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"image/color"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/riposte-net/riposte/games/soldier/internal/arena"
+	"github.com/riposte-net/riposte/geom"
+)
+
+var terrainClasses = map[string]arena.Kind{
+	"solid": arena.Solid, "ice": arena.Ice, "deadly": arena.Deadly, "hurts": arena.Hurts, "heals": arena.Heals,
+	"lava": arena.Lava, "bouncy": arena.Bouncy, "decor": arena.Decor, "background": arena.Background,
+	"bullets_only": arena.BulletsOnly, "soldiers_only": arena.SoldiersOnly,
+}
+
+// spawnClasses gives each class's kind for the lowest team that it may have. Higher teams follow on from it.
+var spawnClasses = map[string]struct {
+	kind             arena.SpawnKind
+	minTeam, maxTeam int
+}{
+	"spawn":    {arena.Anyone, 0, 4},
+	"flag":     {arena.Flag1, 1, 2},
+	"grenades": {arena.GrenadePack, 0, 0},
+	"medikit":  {arena.Medikit, 0, 0},
+}
+
+func (r *tiledReader) readObject(o *tiledObject, layer style) error {
+	if hidden(o.Visible) || o.GID != 0 || o.Text != nil { // images and text are the author's notes
+		return nil
+	}
+	if o.Template != "" {
+		return errors.New("it comes from a template in another file: in Tiled, detach it from the template")
+	}
+	s, err := layer.with(cmp.Or(o.Class, o.Type), o.Properties)
+	if err != nil {
+		return err
+	}
+	if _, ok := spawnClasses[s.class]; ok {
+		return r.addSpawn(o, s)
+	}
+	kind, ok := terrainClasses[cmp.Or(s.class, "solid")]
+	switch {
+	case !ok:
+		known := slices.Concat(slices.Sorted(maps.Keys(terrainClasses)), slices.Sorted(maps.Keys(spawnClasses)))
+		return fmt.Errorf("unknown class %.40q: use one of %s", s.class, strings.Join(known, ", "))
+	case o.Point:
+		return nil
+	case o.Polyline != nil:
+		return errors.New("a polyline has no inside: close it into a polygon, or hide it")
+	case o.Capsule:
+		return errors.New("capsules are not read: use a polygon, a rectangle or an ellipse")
+	}
+	return r.addTerrain(o, s, kind)
+}
+
+// addSpawn adds a spawn point: at a point object, or at the middle of a shape's lower edge.
+func (r *tiledReader) addSpawn(o *tiledObject, s style) error {
+	class := spawnClasses[s.class]
+	team := class.minTeam
+	if err := o.Properties.integer("team", &team, class.minTeam, class.maxTeam); err != nil {
+		return err
+	}
+	r.layout.Spawns = append(r.layout.Spawns, arena.Spawn{
+		Pos:  o.place(geom.V2(o.Width/2, o.Height), s),
+		Kind: class.kind + arena.SpawnKind(team-class.minTeam),
+	})
+	return nil
+}
+
+func (r *tiledReader) addTerrain(o *tiledObject, s style, kind arena.Kind) error {
+	points, top, bottom := o.outline(), math.Inf(1), math.Inf(-1)
+	for i, p := range points {
+		p = o.place(p, s)
+		if !arena.InRange(p) {
+			return fmt.Errorf("it reaches (%g, %g): keep the map within %d of the origin", p.X, p.Y, arena.MaxCoord)
+		}
+		points[i], top, bottom = p, min(top, p.Y), max(bottom, p.Y)
+	}
+	triangles, err := triangulate(points)
+	if err != nil {
+		return err
+	}
+	// Counting corners, used or not, bounds the work that a file can ask for.
+	if r.corners += len(points); r.corners > maxMapCorners {
+		return fmt.Errorf("the map has more than %d corners: simplify the terrain", maxMapCorners)
+	}
+	r.polygons++
+	for _, corners := range triangles {
+		t := arena.Triangle{Points: corners, Kind: kind}
+		for i, p := range corners {
+			t.Colors[i] = s.shade((p.Y - top) / (bottom - top))
+		}
+		r.layout.Triangles = append(r.layout.Triangles, t)
+	}
+	return nil
+}
+
+// outline returns the object's corners, relative to its position.
+func (o *tiledObject) outline() []geom.Vec2 {
+	switch {
+	case o.Polygon != nil:
+		return o.Polygon
+	case o.Ellipse:
+		points := make([]geom.Vec2, 24)
+		for i := range points {
+			p := geom.Polar(2*math.Pi*float64(i)/float64(len(points)), 1)
+			points[i] = geom.V2((1+p.X)*o.Width/2, (1+p.Y)*o.Height/2)
+		}
+		return points
+	}
+	return []geom.Vec2{{}, {X: o.Width}, {X: o.Width, Y: o.Height}, {Y: o.Height}}
+}
+
+// place moves a point from the object's frame to the map's.
+func (o *tiledObject) place(p geom.Vec2, s style) geom.Vec2 {
+	return p.Rotate(o.Rotation * math.Pi / 180).Add(geom.V2(o.X, o.Y)).Add(s.offset)
+}
+
+// shade is the colour at a share of the way down an object.
+func (s style) shade(down float64) color.NRGBA {
+	mix := func(a, b uint8, scale float64) uint8 {
+		return uint8(math.Round(geom.Lerp(float64(a), float64(b), down) * scale))
+	}
+	a, b := s.top, s.bottom
+	return color.NRGBA{R: mix(a.R, b.R, 1), G: mix(a.G, b.G, 1), B: mix(a.B, b.B, 1), A: mix(a.A, b.A, s.opacity)}
+}

@@ -1,0 +1,166 @@
+package mapfile
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"image/color"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/riposte-net/riposte/games/soldier/internal/arena"
+	"github.com/riposte-net/riposte/geom"
+)
+
+const (
+	maxGroupDepth = 32
+	maxMapCorners = 30000
+)
+
+// These are the parts of Tiled's JSON map format that the game reads.
+type (
+	tiledMap struct {
+		Orientation     string
+		BackgroundColor string
+		Layers          []tiledLayer
+		Properties      properties
+	}
+	tiledLayer struct {
+		Name, Class      string
+		Visible          *bool
+		Opacity          *float64
+		OffsetX, OffsetY float64
+		Layers           []tiledLayer
+		Objects          []tiledObject
+		Properties       properties
+	}
+	tiledObject struct {
+		ID                            int
+		Type, Class                   string // Tiled 1.9 writes the class as "class", other versions as "type"
+		Template                      string
+		Visible                       *bool
+		X, Y, Width, Height, Rotation float64
+		Point, Ellipse, Capsule       bool
+		Polygon, Polyline             []geom.Vec2
+		GID                           uint32
+		Text                          json.RawMessage
+		Properties                    properties
+	}
+)
+
+// style is what an object inherits from its layer, and a layer from its group.
+type style struct {
+	offset      geom.Vec2
+	opacity     float64
+	class       string
+	top, bottom color.NRGBA
+}
+
+// tiledReader gathers a layout from the layers.
+type tiledReader struct {
+	layout            arena.Layout
+	polygons, corners int
+}
+
+func decodeTiled(data []byte) (arena.Layout, Counts, error) {
+	var (
+		m tiledMap
+		r tiledReader
+	)
+	data = toUTF8(data)
+	if err := json.Unmarshal(data, &m); err != nil {
+		return r.layout, Counts{}, explainJSON(data, err)
+	}
+	err := r.readMap(&m)
+	return r.layout, Counts{Polygons: r.polygons, SpawnCount: len(r.layout.Spawns)}, err
+}
+
+// toUTF8 drops a byte-order mark, and converts the UTF-16 that some Windows tools save.
+func toUTF8(data []byte) []byte {
+	for _, order := range [...]binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
+		if len(data) >= 2 && order.Uint16(data) == 0xFEFF {
+			units := make([]uint16, len(data)/2-1)
+			for i := range units {
+				units[i] = order.Uint16(data[2+2*i:])
+			}
+			return []byte(string(utf16.Decode(units)))
+		}
+	}
+	return bytes.TrimPrefix(data, []byte("\uFEFF"))
+}
+
+func explainJSON(data []byte, err error) error {
+	line := func(offset int64) int { return 1 + bytes.Count(data[:min(offset, int64(len(data)))], []byte("\n")) }
+	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("line %d: %s cannot be a JSON %s: save the map again from Tiled",
+			line(e.Offset), cmp.Or(strings.ToLower(e.Field), "a map"), e.Value)
+	}
+	if e, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("line %d: the file is cut off or is not JSON (%w): in Tiled, save it as a JSON map",
+			line(e.Offset), err)
+	}
+	return err
+}
+
+func (r *tiledReader) readMap(m *tiledMap) error {
+	if m.Orientation != "" && !strings.EqualFold(m.Orientation, "orthogonal") {
+		return fmt.Errorf("the map's orientation is %q: make it orthogonal", m.Orientation)
+	}
+	l := &r.layout
+	l.JetFuel, l.Name = 190, m.Properties.text("name")
+	l.SkyTop, l.SkyBottom = color.NRGBA{R: 44, G: 74, B: 120, A: 255}, color.NRGBA{R: 176, G: 196, B: 208, A: 255}
+	if background, ok := parseColor(m.BackgroundColor); ok {
+		l.SkyTop, l.SkyBottom = background, background
+	}
+	err := cmp.Or(
+		m.Properties.color("sky_top", &l.SkyTop),
+		m.Properties.color("sky_bottom", &l.SkyBottom),
+		m.Properties.integer("jet_fuel", &l.JetFuel, 0, arena.MaxJetFuel),
+	)
+	if err != nil {
+		return err
+	}
+	earth := color.NRGBA{R: 110, G: 98, B: 84, A: 255}
+	return r.readLayers(m.Layers, style{opacity: 1, top: earth, bottom: earth}, 0)
+}
+
+func (r *tiledReader) readLayers(layers []tiledLayer, parent style, depth int) error {
+	if depth > maxGroupDepth && len(layers) > 0 {
+		return fmt.Errorf("groups are nested more than %d deep: flatten them", maxGroupDepth)
+	}
+	for i := range layers {
+		layer := &layers[i]
+		if hidden(layer.Visible) {
+			continue
+		}
+		s, err := parent.with(layer.Class, layer.Properties)
+		if err != nil {
+			return fmt.Errorf("layer %q: %w", layer.Name, err)
+		}
+		s.offset = s.offset.Add(geom.V2(layer.OffsetX, layer.OffsetY))
+		if layer.Opacity != nil {
+			s.opacity *= geom.Clamp(*layer.Opacity, 0, 1)
+		}
+		for j := range layer.Objects {
+			if err := r.readObject(&layer.Objects[j], s); err != nil {
+				return fmt.Errorf("layer %q, object %d: %w", layer.Name, layer.Objects[j].ID, err)
+			}
+		}
+		if err := r.readLayers(layer.Layers, s, depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func hidden(visible *bool) bool { return visible != nil && !*visible }
+
+// with returns the style after a layer's or an object's own class and properties.
+func (s style) with(class string, props properties) (style, error) {
+	s.class = cmp.Or(keyword(class), s.class)
+	err := cmp.Or(props.color("color", &s.top), props.color("color", &s.bottom), props.color("color_bottom", &s.bottom))
+	return s, err
+}
