@@ -1,0 +1,176 @@
+package transport
+
+import (
+	"encoding/binary"
+	"errors"
+	"strings"
+	"time"
+)
+
+const (
+	// linger bounds how long a closing connection goes on delivering reliable messages.
+	linger    = 3 * time.Second
+	maxReason = 512
+)
+
+type connState uint8
+
+const (
+	stateOpen     connState = iota
+	stateClosing            // this end has closed, and repeats its farewell until the peer answers
+	stateDraining           // the peer has closed, and some of its reliable messages are still to come
+	stateLeaving            // one last farewell is to be sent
+	stateDone
+)
+
+// The codes of a farewell. Those from codeRefused on are in the order of refusalReasons.
+const (
+	codeClosed = iota
+	codeAnswer
+	codeRefused
+)
+
+var refusalReasons = [...]error{ErrRefused, ErrFull, ErrVersion, ErrPassword}
+
+// farewell is the contents of a close frame. It is sent at once, and says how many reliable segments to wait for, so
+// that a program which flushes only once more still tells its peer why it left.
+type farewell struct {
+	code     byte
+	segments uint64
+	reason   string
+}
+
+// parting is the progress of a connection that is no longer simply open.
+type parting struct {
+	ours, theirs     farewell
+	begun            bool
+	deadline, nextAt time.Duration
+}
+
+func refusalFarewell(err error) farewell {
+	f := farewell{code: codeRefused, reason: err.Error()}
+	if r, ok := errors.AsType[*Refusal](err); ok {
+		f.reason = r.Detail
+	}
+	for i, reason := range refusalReasons {
+		if errors.Is(err, reason) {
+			f.code = codeRefused + byte(i)
+		}
+	}
+	return f
+}
+
+func (f farewell) append(b []byte) []byte {
+	reason := strings.ToValidUTF8(f.reason[:min(len(f.reason), maxReason)], "")
+	return append(binary.AppendUvarint(append(b, frameClose, f.code), f.segments), reason...)
+}
+
+func parseFarewell(data []byte) (farewell, bool) {
+	if len(data) == 0 {
+		return farewell{}, false
+	}
+	segments, n := binary.Uvarint(data[1:])
+	if n <= 0 || len(data)-1-n > maxReason {
+		return farewell{}, false
+	}
+	return farewell{data[0], segments, printable(data[1+n:])}, true
+}
+
+func (f farewell) err() error {
+	if i := int(f.code) - codeRefused; i >= 0 && i < len(refusalReasons) {
+		return &Refusal{Reason: refusalReasons[i], Detail: f.reason}
+	}
+	return &Closed{Reason: f.reason, ByPeer: true}
+}
+
+// Close ends the connection, and tells the peer the reason at the next flush. The peer sees the end after the messages
+// that are already queued, if flushes go on until [Conn.Done]; after 3 seconds, the undelivered ones are given up.
+// Closing again does nothing.
+func (c *Conn) Close(reason string) {
+	if c.err != nil {
+		return
+	}
+	c.end(&Closed{Reason: reason})
+	if c.state == stateDraining {
+		c.leave(farewell{code: codeAnswer})
+		return
+	}
+	c.state = stateClosing
+	c.parting.ours = farewell{codeClosed, c.sender.total, reason}
+}
+
+// Done reports whether the connection has ended and has nothing more to send.
+func (c *Conn) Done() bool { return c.state == stateDone }
+
+// end sets the connection's error, unless it has one.
+func (c *Conn) end(err error) {
+	if c.err == nil {
+		c.err = err
+		c.host.open--
+	}
+}
+
+func (c *Conn) leave(f farewell) { c.state, c.parting.ours = stateLeaving, f }
+
+// discard drops all but the unread messages.
+func (c *Conn) discard() {
+	c.state = stateDone
+	c.outbox, c.sender, c.assembler = outbox{}, sender{}, assembler{}
+}
+
+// abort ends a connection whose peer has broken the protocol.
+func (c *Conn) abort(cause error) {
+	reason := "protocol error: " + cause.Error()
+	c.end(&Closed{Reason: reason})
+	c.leave(farewell{code: codeClosed, reason: reason})
+}
+
+func (c *Conn) takeFarewell(data []byte, now time.Duration) error {
+	f, ok := parseFarewell(data)
+	switch {
+	case !ok:
+		return errFrame
+	case f.code != codeClosed:
+		c.end(f.err())
+		c.discard()
+	case c.state == stateClosing:
+		c.leave(farewell{code: codeAnswer})
+	case c.state == stateOpen:
+		c.state, c.parting.deadline, c.parting.theirs = stateDraining, now+linger, f
+	}
+	return nil
+}
+
+func (c *Conn) acceptFarewell() {
+	c.end(c.parting.theirs.err())
+	c.leave(farewell{code: codeAnswer})
+}
+
+// part does a flush's share of closing.
+func (c *Conn) part(out *departure) {
+	p := &c.parting
+	switch {
+	case c.state == stateDraining && out.now >= p.deadline:
+		c.acceptFarewell()
+	case c.state == stateClosing && !p.begun:
+		p.begun, p.deadline = true, out.now+linger
+		c.sendFarewell(out) // twice at first, since there may be no other flush
+		c.sendFarewell(out)
+	case c.state == stateClosing && out.now >= p.deadline:
+		c.leave(farewell{code: codeClosed, reason: p.ours.reason})
+	case c.state == stateClosing && out.now >= p.nextAt:
+		c.sendFarewell(out)
+	}
+	if c.state == stateLeaving {
+		c.sendFarewell(out)
+		c.discard()
+	}
+}
+
+func (c *Conn) sendFarewell(out *departure) {
+	a := c.arrivals.report(out.now, c.host.olderAcks[:])
+	d := c.begin(&a)
+	d.buf = c.parting.ours.append(d.buf)
+	c.parting.nextAt = out.now + c.rtt.patience()
+	c.emit(&d, sentPacket{}, out)
+}

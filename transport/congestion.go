@@ -1,0 +1,147 @@
+package transport
+
+import "time"
+
+const (
+	minWindow     = 4 * MaxPacket
+	initialWindow = 16 * MaxPacket
+	maxWindow     = 768 * segmentSize // within what one acknowledgement can cover
+
+	// A flush sends reliable data worth at most burstTime at the paced rate, and at most maxBurst, which a default
+	// socket buffer holds.
+	burstTime = 50 * time.Millisecond
+	maxBurst  = 64 * MaxPacket
+
+	// targetQueue is the delay that this connection may add to the path.
+	targetQueue = 25 * time.Millisecond
+	// maxFutileCuts is how many cuts in a row may fail to shorten the round trip before the path is taken to be longer.
+	maxFutileCuts = 3
+	// Radio links lose packets at any rate of sending, so loss means congestion only above one packet in lossShare,
+	// judged over at least lossSample packets.
+	lossShare  = 8
+	lossSample = 48
+
+	// The limits of the rate behind Conn.Budget, in bytes a second.
+	minRate = 16 << 10
+	maxRate = 2 << 20
+)
+
+// congestion decides how much to send. Once a round trip it looks at the delay and the loss, and moves a window, which
+// binds reliable data, and a rate, which is advice for the unreliable messages that the application chooses.
+type congestion struct {
+	window   int
+	inFlight int // reliable bytes that are neither acknowledged nor given up
+	credit   int // the pacer's allowance
+	paidAt   time.Duration
+	rate     int
+
+	roundEnd   uint64 // the round is over when this packet is acknowledged
+	roundStart time.Duration
+	delivered  int  // bytes of any kind acknowledged in this round
+	pressed    bool // reliable data had to wait in this round
+	starting   bool // no congestion has been seen yet
+	recovering bool // this round's packets were sent before the last cut
+
+	judged, lost int
+	futileCuts   int
+	cutAt        time.Duration // the round trip at the last cut
+}
+
+func newCongestion() congestion {
+	return congestion{window: initialWindow, credit: initialWindow, rate: maxRate, starting: true}
+}
+
+// pace adds the credit that has been earned since the last flush.
+func (c *congestion) pace(now, rtt time.Duration) {
+	earned := func(d time.Duration) int {
+		return int(min(int64(c.window)*int64(d)*5/4/int64(max(rtt, time.Millisecond)), maxBurst))
+	}
+	c.credit = min(c.credit+earned(min(max(now-c.paidAt, 0), time.Second)), max(earned(burstTime), minWindow))
+	c.paidAt = now
+}
+
+func (c *congestion) open() bool { return c.inFlight < c.window && c.credit > 0 }
+
+func (c *congestion) sent(reliable int) {
+	c.inFlight += reliable
+	c.credit -= reliable
+}
+
+// blocked notes that reliable data was left waiting. A window that is mostly unused has not earned growth.
+func (c *congestion) blocked() { c.pressed = c.pressed || 2*c.inFlight >= c.window }
+
+func (c *congestion) arrived(size int) {
+	c.judged++
+	c.delivered += size
+}
+
+func (c *congestion) dropped() {
+	c.judged++
+	c.lost++
+}
+
+// review runs after each acknowledgement, given the largest packet acknowledged and the next to be sent.
+func (c *congestion) review(acked, next uint64, now time.Duration, rtt *roundTrip) {
+	if acked < c.roundEnd && (!c.starting || rtt.queueing() <= targetQueue) {
+		return
+	}
+	switch {
+	case c.recovering:
+		c.recovering = false
+		c.judged, c.lost = 0, 0
+	case rtt.queueing() > targetQueue:
+		c.drain(now, rtt)
+	case c.lost*lossShare > max(c.judged, lossSample):
+		if 3*c.lost > c.judged {
+			c.cutRate(now)
+		}
+		c.cutWindow(c.window * 7 / 10)
+	default:
+		c.grow(rtt.queueing())
+	}
+	if c.judged >= lossSample {
+		c.judged, c.lost = 0, 0
+	}
+	c.roundEnd, c.roundStart, c.delivered, c.pressed = next, now, 0, false
+}
+
+// drain shrinks the window to what the path holds without a queue.
+func (c *congestion) drain(now time.Duration, rtt *roundTrip) {
+	standing := rtt.standing()
+	if (standing - c.cutAt).Abs() < targetQueue/2 {
+		c.futileCuts++
+	} else {
+		c.futileCuts = 0
+	}
+	c.cutAt = standing
+	c.cutRate(now)
+	c.cutWindow(max(c.window/2, int(int64(c.window)*int64(standing-rtt.queueing())/int64(standing))))
+	if c.futileCuts >= maxFutileCuts {
+		rtt.resetFloor()
+	}
+}
+
+func (c *congestion) cutWindow(to int) {
+	c.window = max(to, minWindow)
+	c.starting, c.recovering = false, true
+}
+
+// cutRate puts the rate a little under what the path has just delivered.
+func (c *congestion) cutRate(now time.Duration) {
+	delivery := int64(c.delivered) * int64(time.Second) / int64(max(now-c.roundStart, time.Millisecond))
+	c.rate = max(int(min(delivery, int64(c.rate)))*7/8, minRate)
+}
+
+func (c *congestion) grow(queueing time.Duration) {
+	c.futileCuts, c.cutAt = 0, 0
+	if queueing > targetQueue/2 {
+		return
+	}
+	c.rate = min(c.rate+c.rate/8, maxRate)
+	switch {
+	case c.pressed && c.starting:
+		c.window = min(c.window+c.window/2, maxWindow)
+	case c.pressed:
+		c.window = min(c.window+max(c.window/16, MaxPacket), maxWindow)
+	}
+}

@@ -1,0 +1,136 @@
+package transport
+
+import (
+	"fmt"
+	"time"
+)
+
+// Conn is one end of an established connection. Its [Client] or [Server] moves its packets.
+type Conn struct {
+	host  *host
+	id    connID
+	state connState
+	err   error
+	addr  Addr
+	epoch time.Time // the connection's other times count from here
+
+	heardAt, sentAt, pingedAt time.Duration
+	traffic                   Stats
+
+	sealing, opening keyChain
+	outbox           outbox
+	inbox            inbox
+	history          history
+	rtt              roundTrip
+	congestion       congestion
+	arrivals         arrivals
+
+	sender    sender
+	assembler assembler
+	parting   parting
+	peerKey   PublicKey
+}
+
+// host is what the connections of one client or server share. Sharing the buffers keeps them in the cache.
+type host struct {
+	timeout    time.Duration
+	maxMessage int
+	open       int // connections whose Err is nil
+	in, out    [MaxPacket]byte
+	olderAcks  [replayWindow / 8]byte
+}
+
+func newHost(c Config) *host { return &host{timeout: c.Timeout, maxMessage: c.MaxMessage} }
+
+// session is the outcome of a handshake.
+type session struct {
+	sealKey, openKey [keySize]byte
+	peerKey          PublicKey
+	peerMaxMessage   int
+	rtt              time.Duration
+}
+
+func newConn(h *host, s session, addr Addr, now time.Time) *Conn {
+	h.open++
+	return &Conn{
+		host:       h,
+		addr:       addr,
+		epoch:      now,
+		pingedAt:   -maxTimeout,
+		sealing:    keyChain{current: newAEAD(s.sealKey)},
+		opening:    keyChain{current: newAEAD(s.openKey)},
+		history:    history{packets: ring[sentPacket]{head: 1, tail: 1}},
+		rtt:        newRoundTrip(s.rtt),
+		congestion: newCongestion(),
+		sender:     sender{maxMessage: s.peerMaxMessage},
+		assembler:  assembler{maxMessage: h.maxMessage},
+		peerKey:    s.peerKey,
+	}
+}
+
+// Send queues a copy of msg. The next flush sends all unreliable messages, and as much reliable data as the path
+// takes. The error is ErrTooLarge, ErrBusy or the connection's Err, and nothing is queued then.
+//
+// The reliable queue holds one message of the largest size that the peer accepts and 2 MiB more, counting each
+// message in whole KiB. The unreliable queue holds 512 KiB.
+func (c *Conn) Send(ch Channel, msg []byte) error {
+	if c.err != nil {
+		return c.err
+	}
+	switch ch.mode() {
+	case modeUnreliable:
+		if len(msg) > MaxUnreliable {
+			return fmt.Errorf("%w: %d bytes, and an unreliable one holds %d: split it or send it reliably",
+				ErrTooLarge, len(msg), MaxUnreliable)
+		}
+		return c.outbox.add(ch, msg)
+	case modeReliable:
+		if len(msg) > c.sender.maxMessage {
+			return fmt.Errorf("%w: %d bytes, and the peer accepts %d: split it or raise the peer's MaxMessage",
+				ErrTooLarge, len(msg), c.sender.maxMessage)
+		}
+		return c.sender.add(ch.index(), msg)
+	}
+	return fmt.Errorf("no such channel: use Unreliable or Reliable with an index from 0 to %d", Channels-1)
+}
+
+// Receive returns the next message, if there is one. Messages that came before the connection ended can still be read
+// after it, so read them before acting on Err.
+//
+// Once 1 MiB of unreliable messages is unread, further ones are dropped. Once 4 MiB of reliable ones is, the peer is
+// held back.
+func (c *Conn) Receive() (Message, bool) { return c.inbox.take() }
+
+// Stats describes a connection's path and traffic.
+type Stats struct {
+	// RTT is the smoothed round-trip time, without the time that the peer holds a packet before it answers.
+	RTT time.Duration
+	// Jitter is the mean difference between one round trip and the next.
+	Jitter time.Duration
+	// Loss is the share, from 0 to 1, of the last hundred or so outgoing packets that did not arrive.
+	Loss float64
+	// The totals cover whole packets after the handshake, without IP and UDP headers.
+	BytesSent, BytesReceived, PacketsSent, PacketsReceived uint64
+}
+
+// Stats returns the present figures. RTT is known from the handshake on.
+func (c *Conn) Stats() Stats {
+	s := c.traffic
+	s.RTT, s.Jitter, s.Loss = c.rtt.smooth, c.rtt.jitter, c.history.loss
+	return s
+}
+
+// Budget returns how many bytes of unreliable messages are worth sending in the coming interval, of up to a minute.
+// It lies between 16 KiB and 2 MiB a second, and falls when the path queues or drops much. Send does not enforce it.
+func (c *Conn) Budget(interval time.Duration) int {
+	return int(int64(c.congestion.rate) * int64(min(max(interval, 0), time.Minute)) / int64(time.Second))
+}
+
+// Err returns nil while the connection is open, and then an error that matches ErrClosed or ErrTimeout.
+func (c *Conn) Err() error { return c.err }
+
+// PeerKey returns the key that the peer proved in the handshake.
+func (c *Conn) PeerKey() PublicKey { return c.peerKey }
+
+// Addr returns where the connection's packets go.
+func (c *Conn) Addr() Addr { return c.addr }

@@ -1,0 +1,82 @@
+package transport
+
+import (
+	"errors"
+	"strings"
+	"unicode"
+)
+
+// Why a message was not sent.
+var (
+	ErrTooLarge = errors.New("message too large")
+	ErrBusy     = errors.New("the send queue is full: try again after a flush")
+)
+
+// Why a connection ended, or never began.
+var (
+	ErrTimeout   = errors.New("timed out")
+	ErrClosed    = errors.New("connection closed")
+	ErrServerKey = errors.New("the server's key is not the expected one")
+)
+
+// The reasons of a [Refusal].
+var (
+	ErrFull     = errors.New("the server is full")
+	ErrVersion  = errors.New("the server runs another version")
+	ErrPassword = errors.New("wrong password")
+	ErrRefused  = errors.New("refused")
+)
+
+// Refusal is a server's answer to a client that it will not take. It matches its Reason and ErrRefused in errors.Is.
+type Refusal struct {
+	// Reason is ErrFull, ErrVersion, ErrPassword or ErrRefused.
+	Reason error
+	// Detail is text for the player, and replaces the Reason's own. The client gets the first 512 bytes.
+	Detail string
+}
+
+// Error returns text such as "refused: the match is full (16 of 16)".
+func (r *Refusal) Error() string {
+	switch {
+	case r.Detail != "":
+		return "refused: " + r.Detail
+	case r.Reason == nil || errors.Is(r.Reason, ErrRefused):
+		return "refused"
+	}
+	return "refused: " + r.Reason.Error()
+}
+
+// Is reports whether target is the Reason or ErrRefused.
+func (r *Refusal) Is(target error) bool { return target == ErrRefused || errors.Is(r.Reason, target) }
+
+// Closed is the error of a connection that one end closed. It matches ErrClosed in errors.Is.
+type Closed struct {
+	// Reason is the text given to Close. The peer gets the first 512 bytes.
+	Reason string
+	ByPeer bool
+}
+
+// Error returns text such as "closed by the peer: kicked".
+func (c *Closed) Error() string {
+	text := "closed"
+	if c.ByPeer {
+		text = "closed by the peer"
+	}
+	if c.Reason != "" {
+		text += ": " + c.Reason
+	}
+	return text
+}
+
+// Unwrap returns ErrClosed.
+func (c *Closed) Unwrap() error { return ErrClosed }
+
+// printable makes a peer's text safe for a terminal or a log line.
+func printable(text []byte) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, string(text))
+}

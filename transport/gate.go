@@ -1,0 +1,241 @@
+package transport
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/flynn/noise"
+)
+
+const (
+	attemptLife = 10 * time.Second
+	maxAttempts = 4096 // then the oldest is forgotten
+	// maxPerSource bounds the unfinished and refused handshakes of one proved source, and so its password guesses.
+	maxPerSource = 256
+	maxRebuffs   = 4096 // between two flushes
+
+	// Each new handshake costs some hundred microseconds of key agreement. These are the numbers allowed a second, and
+	// at once, without a cookie and with one.
+	strangerRate, strangerBurst = 64, 64
+	provedRate, provedBurst     = 1000, 256
+)
+
+// gate runs the server's side of handshakes, within fixed bounds of time and memory.
+type gate struct {
+	config   Config
+	password string
+	cookies  cookieJar
+
+	strangers, proved allowance
+
+	attempts map[attemptID]*attempt
+	byAge    ring[*attempt]
+	bySource map[source]int
+	due      []*attempt
+	rebuffs  []rebuff
+	buf      [MaxPacket]byte
+}
+
+type attemptID struct {
+	addr  Addr
+	token token
+}
+
+// attempt is a handshake that is waiting for its proof, or that was refused.
+type attempt struct {
+	id      attemptID
+	watch   stopwatch
+	charged bool // it counts against its source
+	due     bool // a reply is owed
+
+	match            []byte
+	hello, ephemeral [keySize]byte
+	state            *noise.HandshakeState // nil after a damaged proof
+	password         []byte                // what the proof must show
+	challenge        []byte
+	refusal          []byte // a sealed data packet
+}
+
+// rebuff is a reply for which nothing is remembered: a retry, or the wire version.
+type rebuff struct {
+	id     attemptID
+	kind   byte
+	cookie cookie
+}
+
+// applicant is a client that has proved its address and key.
+type applicant struct {
+	credentials
+	session session
+	attempt *attempt
+}
+
+func newGate(config Config, password string) (*gate, error) {
+	var secret [keySize]byte
+	if _, err := io.ReadFull(config.Rand, secret[:]); err != nil {
+		return nil, fmt.Errorf("transport: read random bytes: %w", err)
+	}
+	return &gate{
+		config:    config,
+		password:  password,
+		cookies:   newCookieJar(secret),
+		strangers: allowance{cost: time.Second / strangerRate, burst: strangerBurst},
+		proved:    allowance{cost: time.Second / provedRate, burst: provedBurst},
+		attempts:  map[attemptID]*attempt{},
+		bySource:  map[source]int{},
+	}, nil
+}
+
+func (g *gate) takeHello(r *request, p Packet) {
+	id := attemptID{p.Addr, r.token}
+	if r.version != wireVersion {
+		g.rebuff(id, kindVersion, p.At)
+		return
+	}
+	a := g.attempts[id]
+	if a == nil {
+		proved := g.cookies.valid(cookie(r.body), id, p.At)
+		if !proved && !g.strangers.take(p.At) {
+			g.rebuff(id, kindRetry, p.At)
+			return
+		}
+		if proved && (g.bySource[sourceOf(p.Addr)] >= maxPerSource || !g.proved.take(p.At)) {
+			return
+		}
+		a = &attempt{id: id, watch: stopwatch{start: p.At}, match: bytes.Clone(r.match)}
+		a.hello = [keySize]byte(r.body[cookieSize:])
+		if _, err := io.ReadFull(g.config.Rand, a.ephemeral[:]); err != nil || g.answer(a) != nil {
+			return
+		}
+		g.remember(a)
+		if proved {
+			g.charge(a)
+		}
+	}
+	if a.refusal == nil {
+		a.watch.hear(r.timing, p.At)
+		g.owe(a)
+	}
+}
+
+// answer takes an attempt's Noise state as far as the challenge.
+func (g *gate) answer(a *attempt) error {
+	state, err := newNoise(false, g.config.Key, a.ephemeral, a.id.token, a.match)
+	if err != nil {
+		return err
+	}
+	if _, _, _, err := state.ReadMessage(nil, a.hello[:]); err != nil {
+		return err
+	}
+	challenge, _, _, err := state.WriteMessage(nil, be.AppendUint32(nil, uint32(g.config.MaxMessage)))
+	if err != nil {
+		return err
+	}
+	a.state, a.challenge, a.password = state, challenge, provePassword(g.password, state)
+	return nil
+}
+
+// takeProof returns the applicant, the first time that a sound proof arrives. The caller must then refuse or forget
+// its attempt.
+func (g *gate) takeProof(r *request, p Packet) *applicant {
+	a := g.attempts[attemptID{p.Addr, r.token}]
+	switch {
+	case a == nil:
+		return nil
+	case a.refusal != nil:
+		g.owe(a)
+		return nil
+	case a.state == nil && (!g.strangers.take(p.At) || g.answer(a) != nil):
+		return nil
+	}
+	state := a.state
+	a.state = nil
+	payload, up, down, err := state.ReadMessage(nil, r.body)
+	if err != nil {
+		return nil
+	}
+	clear(a.ephemeral[:])
+	creds, ok := parseCredentials(payload)
+	if !ok {
+		g.forget(a)
+		return nil
+	}
+	rtt := a.watch.roundTrip(r.timing, p.At)
+	s := session{down.UnsafeKey(), up.UnsafeKey(), PublicKey(state.PeerStatic()), creds.maxMessage, rtt}
+	return &applicant{creds, s, a}
+}
+
+// refuse keeps a refusal, to answer each repeat of the proof with the very same packet.
+func (g *gate) refuse(a *attempt, packet []byte) {
+	a.refusal = bytes.Clone(packet)
+	g.charge(a)
+	g.owe(a)
+}
+
+func (g *gate) remember(a *attempt) {
+	if g.byAge.len() == maxAttempts {
+		g.forget(g.byAge.pop())
+	}
+	g.attempts[a.id] = a
+	g.byAge.push(a)
+}
+
+func (g *gate) charge(a *attempt) {
+	if !a.charged {
+		a.charged = true
+		g.bySource[sourceOf(a.id.addr)]++
+	}
+}
+
+func (g *gate) forget(a *attempt) {
+	if g.attempts[a.id] != a {
+		return
+	}
+	delete(g.attempts, a.id)
+	if from := sourceOf(a.id.addr); a.charged {
+		if g.bySource[from]--; g.bySource[from] == 0 {
+			delete(g.bySource, from)
+		}
+	}
+	a.state, a.due = nil, false
+}
+
+func (g *gate) owe(a *attempt) {
+	if !a.due {
+		a.due, g.due = true, append(g.due, a)
+	}
+}
+
+func (g *gate) rebuff(id attemptID, kind byte, now time.Time) {
+	if len(g.rebuffs) < maxRebuffs {
+		g.rebuffs = append(g.rebuffs, rebuff{id, kind, g.cookies.issue(id, now)})
+	}
+}
+
+func (g *gate) flush(now time.Time, send func(Packet)) {
+	for g.byAge.len() > 0 && now.Sub((*g.byAge.front()).watch.start) >= attemptLife {
+		g.forget(g.byAge.pop())
+	}
+	for _, a := range g.due {
+		if !a.due {
+			continue
+		}
+		a.due = false
+		data := append(g.buf[:0], a.refusal...)
+		if a.refusal == nil {
+			data = (&reply{kindChallenge, a.id.token, a.watch.read(now), a.challenge}).append(data)
+		}
+		send(Packet{Addr: a.id.addr, Data: data, At: now})
+	}
+	for _, b := range g.rebuffs {
+		r := reply{kind: b.kind, token: b.id.token, body: b.cookie[:]}
+		if b.kind == kindVersion {
+			r.body = []byte{wireVersion}
+		}
+		send(Packet{Addr: b.id.addr, Data: r.append(g.buf[:0]), At: now})
+	}
+	clear(g.due)
+	g.due, g.rebuffs = g.due[:0], g.rebuffs[:0]
+}

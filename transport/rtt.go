@@ -1,0 +1,58 @@
+package transport
+
+import "time"
+
+// floorMemory is how long the least round trip is remembered, at least; at most, it is twice as long.
+const floorMemory = 30 * time.Second
+
+// roundTrip estimates the time that a packet and its acknowledgement spend in the network.
+type roundTrip struct {
+	smooth time.Duration
+	jitter time.Duration    // the mean change from one sample to the next, which a slowly growing queue hardly moves
+	latest [4]time.Duration // newest first
+
+	floors     [2]time.Duration // the least sample of this period and of the last
+	floorUntil time.Duration
+}
+
+func newRoundTrip(sample time.Duration) roundTrip {
+	return roundTrip{
+		smooth:     sample,
+		latest:     [4]time.Duration{sample, sample, sample, sample},
+		floors:     [2]time.Duration{sample, sample},
+		floorUntil: floorMemory,
+	}
+}
+
+func (r *roundTrip) add(sample, now time.Duration) {
+	r.smooth += (sample - r.smooth) / 8
+	r.jitter += ((sample - r.latest[0]).Abs() - r.jitter) / 16
+	r.latest = [4]time.Duration{sample, r.latest[0], r.latest[1], r.latest[2]}
+	if now >= r.floorUntil {
+		r.floors, r.floorUntil = [2]time.Duration{sample, r.floors[0]}, now+floorMemory
+	}
+	r.floors[0] = min(r.floors[0], sample)
+}
+
+func (r *roundTrip) floor() time.Duration { return min(r.floors[0], r.floors[1]) }
+
+// standing is the present round trip, without the spikes.
+func (r *roundTrip) standing() time.Duration {
+	return min(r.latest[0], r.latest[1], r.latest[2], r.latest[3])
+}
+
+// queueing is the delay above the floor that jitter does not explain.
+func (r *roundTrip) queueing() time.Duration { return r.standing() - r.floor() - 3*r.jitter/2 }
+
+// resetFloor takes the present round trip for that of an empty path.
+func (r *roundTrip) resetFloor() { r.floors = [2]time.Duration{r.standing(), r.standing()} }
+
+// reordering is how long a packet may be overtaken before it counts as lost.
+func (r *roundTrip) reordering() time.Duration {
+	return max(r.smooth/8, 3*r.jitter, 2*time.Millisecond)
+}
+
+// patience is how long to wait for an answer from a peer that flushes at least 20 times a second.
+func (r *roundTrip) patience() time.Duration {
+	return max(r.smooth, r.latest[0]) + r.reordering() + 50*time.Millisecond
+}

@@ -1,0 +1,138 @@
+package transport
+
+import (
+	"cmp"
+	"crypto/hmac"
+	"fmt"
+	"iter"
+	"time"
+)
+
+// Server is the end that accepts connections.
+type Server struct {
+	config ServerConfig
+	host   *host
+	gate   *gate
+	conns  []*Conn // by slot; nil where free
+	free   []int
+	closed *Refusal // what clients are told after Close
+}
+
+// NewServer returns a server that is ready for packets.
+func NewServer(config ServerConfig) (*Server, error) {
+	if err := cmp.Or(
+		checkRange("the length of Protocol", len(config.Protocol), maxProtocol),
+		checkRange("MaxConns", config.MaxConns, maxConns),
+		checkRange("Tag", config.Tag, maxTag),
+		config.complete(),
+	); err != nil {
+		return nil, err
+	}
+	config.MaxConns = cmp.Or(config.MaxConns, defaultConns)
+	g, err := newGate(config.Config, config.Password)
+	if err != nil {
+		return nil, err
+	}
+	return &Server{config: config, host: newHost(config.Config), gate: g}, nil
+}
+
+// PublicKey returns the key that clients may pin as their ServerKey.
+func (s *Server) PublicKey() PublicKey { return s.config.Key.Public() }
+
+// Conns ranges over the connections that are not yet [Conn.Done]. One that the peer closes is seen here between the
+// Receive that ends it and the next Flush; to learn of every end, keep the connections that Accept is given.
+func (s *Server) Conns() iter.Seq[*Conn] {
+	return func(yield func(*Conn) bool) {
+		for _, c := range s.conns {
+			if c != nil && !c.Done() && !yield(c) {
+				return
+			}
+		}
+	}
+}
+
+// Receive takes a packet that has arrived. It ignores any that is damaged, forged or repeated.
+func (s *Server) Receive(p Packet) {
+	if id, ok := dataID(p.Data); ok {
+		if slot := id.slot(); slot < len(s.conns) && s.conns[slot] != nil {
+			s.conns[slot].receive(p)
+		}
+		return
+	}
+	r, ok := parseRequest(p.Data)
+	switch {
+	case !ok:
+	case r.kind == kindHello:
+		s.gate.takeHello(&r, p)
+	default:
+		if a := s.gate.takeProof(&r, p); a != nil {
+			s.admit(a, p.At)
+		}
+	}
+}
+
+// admit gives a client that has finished the handshake a connection or a refusal.
+func (s *Server) admit(a *applicant, now time.Time) {
+	err := s.screen(a)
+	conn := newConn(s.host, a.session, a.attempt.id.addr, now)
+	if err == nil && s.config.Accept != nil {
+		err = s.config.Accept(&Request{Addr: conn.addr, Key: conn.peerKey, Hello: a.hello, Conn: conn})
+	}
+	if err != nil {
+		f := refusalFarewell(err)
+		conn.end(f.err())
+		conn.leave(f)
+		conn.flush(now, func(p Packet) { s.gate.refuse(a.attempt, p.Data) })
+		return
+	}
+	s.gate.forget(a.attempt)
+	slot := len(s.conns)
+	if n := len(s.free); n > 0 {
+		slot, s.free = s.free[n-1], s.free[:n-1]
+	} else {
+		s.conns = append(s.conns, nil)
+	}
+	conn.id, s.conns[slot] = makeConnID(s.config.Tag, slot), conn
+}
+
+func (s *Server) screen(a *applicant) error {
+	switch {
+	case s.closed != nil:
+		return s.closed
+	case a.protocol != s.config.Protocol:
+		return &Refusal{ErrVersion, fmt.Sprintf("another version: the server runs %.200q and this client %.200q: "+
+			"use the same build", s.config.Protocol, a.protocol)}
+	case s.config.Password != "" && !hmac.Equal(a.password, a.attempt.password):
+		return &Refusal{Reason: ErrPassword}
+	case s.host.open >= s.config.MaxConns || len(s.conns)-len(s.free) == slotCount:
+		return &Refusal{ErrFull, fmt.Sprintf("the server is full (%d of %d)", s.host.open, s.config.MaxConns)}
+	}
+	return nil
+}
+
+// Flush runs the timers, and hands send every packet that is due, for every connection. Call it at least 20 times a
+// second.
+func (s *Server) Flush(now time.Time, send func(Packet)) {
+	s.gate.flush(now, send)
+	for slot, c := range s.conns {
+		if c == nil {
+			continue
+		}
+		if c.flush(now, send); c.Done() {
+			s.conns[slot], s.free = nil, append(s.free, slot)
+		}
+	}
+}
+
+// Close closes every connection as [Conn.Close] does, and refuses later clients with the same reason.
+func (s *Server) Close(reason string) {
+	if s.closed == nil {
+		s.closed = &Refusal{ErrRefused, cmp.Or(reason, "the server is closing")}
+	}
+	for c := range s.Conns() {
+		c.Close(reason)
+	}
+}
+
+// Done reports whether the server has been closed and has nothing more to send.
+func (s *Server) Done() bool { return s.closed != nil && len(s.free) == len(s.conns) }
