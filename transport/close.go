@@ -147,30 +147,30 @@ func (c *Conn) acceptFarewell() {
 }
 
 // part does a flush's share of closing.
-func (c *Conn) part(out *departure) {
+func (c *Conn) part(now time.Duration, out func([]byte)) {
 	p := &c.parting
 	switch {
-	case c.state == stateDraining && out.now >= p.deadline:
+	case c.state == stateDraining && now >= p.deadline:
 		c.acceptFarewell()
 	case c.state == stateClosing && !p.begun:
-		p.begun, p.deadline = true, out.now+linger
-		c.sendFarewell(out) // twice at first, since there may be no other flush
-		c.sendFarewell(out)
-	case c.state == stateClosing && out.now >= p.deadline:
+		p.begun, p.deadline = true, now+linger
+		out(c.sealFarewell(now)) // twice at first, since there may be no other flush
+		out(c.sealFarewell(now))
+	case c.state == stateClosing && now >= p.deadline:
 		c.leave(farewell{code: codeClosed, reason: p.ours.reason})
-	case c.state == stateClosing && out.now >= p.nextAt:
-		c.sendFarewell(out)
+	case c.state == stateClosing && now >= p.nextAt:
+		out(c.sealFarewell(now))
 	}
 	if c.state == stateLeaving {
-		c.sendFarewell(out)
+		out(c.sealFarewell(now))
 		c.discard()
 	}
 }
 
-func (c *Conn) sendFarewell(out *departure) {
-	a := c.arrivals.report(out.now, c.host.olderAcks[:])
+func (c *Conn) sealFarewell(now time.Duration) []byte {
+	a := c.arrivals.report(now, c.host.olderAcks[:])
 	d := c.begin(&a)
 	d.buf = c.parting.ours.append(d.buf)
-	c.parting.nextAt = out.now + c.rtt.patience()
-	c.emit(&d, sentPacket{}, out)
+	c.parting.nextAt = now + c.rtt.patience()
+	return c.seal(&d, sentPacket{}, now)
 }

@@ -37,8 +37,8 @@ type Config struct {
 	// and takes all secrecy away.
 	Rand io.Reader
 	// MaxMessage is the size of the largest reliable message that this end accepts; the peer's Send rejects larger
-	// ones. A peer can make this end hold about twice as much, so a public server should set it no higher than it
-	// needs. The default is MaxReliable and the limit is 256 MiB.
+	// ones. A peer can make this end hold about twice as much, and 10 MiB more, so a public server should set it no
+	// higher than it needs. The default is MaxReliable and the limit is 256 MiB.
 	MaxMessage int
 }
 

@@ -16,10 +16,11 @@ const (
 	targetQueue = 25 * time.Millisecond
 	// maxFutileCuts is how many cuts in a row may fail to shorten the round trip before the path is taken to be longer.
 	maxFutileCuts = 3
-	// Radio links lose packets at any rate of sending, so loss means congestion only above one packet in lossShare,
-	// judged over at least lossSample packets.
-	lossShare  = 8
-	lossSample = 48
+	// Radio links lose packets at any rate of sending. So the window is cut only when more than one packet in lossShare
+	// is lost, and the rate at one in heavyLossShare, judged over lossSample packets.
+	lossShare      = 8
+	heavyLossShare = 3
+	lossSample     = 48
 
 	// The limits of the rate behind Conn.Budget, in bytes a second.
 	minRate = 16 << 10
@@ -80,6 +81,10 @@ func (c *congestion) dropped() {
 	c.lost++
 }
 
+func (c *congestion) lossKnown() bool {
+	return c.judged >= lossSample || c.lost*heavyLossShare >= lossSample
+}
+
 // review runs after each acknowledgement, given the largest packet acknowledged and the next to be sent.
 func (c *congestion) review(acked, next uint64, now time.Duration, rtt *roundTrip) {
 	if acked < c.roundEnd && (!c.starting || rtt.queueing() <= targetQueue) {
@@ -91,15 +96,15 @@ func (c *congestion) review(acked, next uint64, now time.Duration, rtt *roundTri
 		c.judged, c.lost = 0, 0
 	case rtt.queueing() > targetQueue:
 		c.drain(now, rtt)
-	case c.lost*lossShare > max(c.judged, lossSample):
-		if 3*c.lost > c.judged {
+	case c.lossKnown() && c.lost*lossShare > c.judged:
+		if c.lost*heavyLossShare > c.judged {
 			c.cutRate(now)
 		}
 		c.cutWindow(c.window * 7 / 10)
 	default:
 		c.grow(rtt.queueing())
 	}
-	if c.judged >= lossSample {
+	if c.lossKnown() {
 		c.judged, c.lost = 0, 0
 	}
 	c.roundEnd, c.roundStart, c.delivered, c.pressed = next, now, 0, false
@@ -126,10 +131,10 @@ func (c *congestion) cutWindow(to int) {
 	c.starting, c.recovering = false, true
 }
 
-// cutRate puts the rate a little under what the path has just delivered.
+// cutRate puts the rate under what the path has just delivered.
 func (c *congestion) cutRate(now time.Duration) {
 	delivery := int64(c.delivered) * int64(time.Second) / int64(max(now-c.roundStart, time.Millisecond))
-	c.rate = max(int(min(delivery, int64(c.rate)))*7/8, minRate)
+	c.rate = max(int(min(delivery, int64(c.rate)))*3/4, minRate)
 }
 
 func (c *congestion) grow(queueing time.Duration) {

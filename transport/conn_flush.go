@@ -8,49 +8,49 @@ import (
 const (
 	// keepalive is the longest silence before the peer is asked for a sign of life.
 	keepalive = 500 * time.Millisecond
-	// With maxUnacked packets unanswered, only one is sent in each stalledInterval. Even over maxTimeout, that keeps
-	// the two ends within half the range of a 16-bit packet number.
+	// With maxUnacked packets unanswered, only one is sent in each stalledInterval, and fatalUnacked ends the
+	// connection. That keeps the two ends within half the range of a 16-bit packet number.
 	maxUnacked      = 1 << 14
+	fatalUnacked    = 3 << 13
 	stalledInterval = 500 * time.Millisecond
 )
 
-// departure is one flush of one connection.
-type departure struct {
-	at   time.Time
-	now  time.Duration
-	send func(Packet)
-}
-
 // flush runs the timers, and sends all that is due.
 func (c *Conn) flush(at time.Time, send func(Packet)) {
-	out := departure{at, at.Sub(c.epoch), send}
-	if c.state == stateOpen && out.now-c.heardAt >= c.host.timeout {
+	now := at.Sub(c.epoch)
+	out := func(packet []byte) { send(Packet{Addr: c.addr, Data: packet, At: at}) }
+	switch {
+	case c.state != stateOpen:
+	case now-c.heardAt >= c.host.timeout:
 		c.end(fmt.Errorf("%w: nothing heard from the peer for %v", ErrTimeout, c.host.timeout))
+		c.discard()
+	case c.history.unacked() > fatalUnacked:
+		c.end(fmt.Errorf("%w: the peer has stopped acknowledging", ErrTimeout))
 		c.discard()
 	}
 	if c.state < stateLeaving {
-		c.sendData(&out)
+		c.sendData(now, out)
 	}
 	if c.state != stateOpen {
-		c.part(&out)
+		c.part(now, out)
 	}
 	c.outbox.clear()
 }
 
 // sendData sends unreliable messages first, so that bulk data never delays them, and then reliable segments.
-func (c *Conn) sendData(out *departure) {
-	if c.history.packets.tail-c.history.acked > maxUnacked && out.now-c.sentAt < stalledInterval {
+func (c *Conn) sendData(now time.Duration, out func([]byte)) {
+	if c.history.unacked() > maxUnacked && now-c.sentAt < stalledInterval {
 		return
 	}
 	if c.sender.unfinished > 0 {
-		c.congestion.pace(out.now, c.rtt.smooth)
+		c.congestion.pace(now, c.rtt.smooth)
 	}
-	probe := c.probe(out.now)
-	ping := probe || c.pingDue(out.now)
-	if !ping && !c.hasData() && !c.arrivals.ackDue(out.now) {
+	probe := c.probe(now)
+	ping := probe || c.pingDue(now)
+	if !ping && !c.hasData() && !c.arrivals.ackDue(now) {
 		return
 	}
-	a := c.arrivals.report(out.now, c.host.olderAcks[:])
+	a := c.arrivals.report(now, c.host.olderAcks[:])
 	for olderOwed := len(a.older) > 0; ; ping, probe = false, false {
 		d := c.begin(&a)
 		if len(a.older) > 0 && (c.outbox.empty() || d.fits(2+len(a.older)+c.outbox.nextSize())) {
@@ -59,11 +59,11 @@ func (c *Conn) sendData(out *departure) {
 		}
 		if ping {
 			d.buf = append(d.buf, framePing)
-			c.pingedAt = out.now
+			c.pingedAt = now
 		}
 		c.outbox.fill(&d)
-		c.emit(&d, c.addSegments(&d, probe), out)
-		if !olderOwed && !c.hasData() || c.history.packets.tail-c.history.acked > maxUnacked {
+		out(c.seal(&d, c.addSegments(&d, probe), now))
+		if !olderOwed && !c.hasData() || c.history.unacked() > maxUnacked {
 			return
 		}
 	}
@@ -110,12 +110,13 @@ func (c *Conn) begin(a *ack) draft {
 	return draft{buf: a.append(appendHeader(c.host.out[:0], c.id, c.history.packets.tail))}
 }
 
-func (c *Conn) emit(d *draft, p sentPacket, out *departure) {
+// seal finishes a packet, and counts it as sent.
+func (c *Conn) seal(d *draft, p sentPacket, now time.Duration) []byte {
 	data := c.sealing.seal(d.finish(), c.history.packets.tail)
-	p.at, p.size = out.now, uint16(len(data))
+	p.at, p.size = now, uint16(len(data))
 	c.history.packets.push(p)
-	c.sentAt = out.now
+	c.sentAt = now
 	c.traffic.PacketsSent++
 	c.traffic.BytesSent += uint64(len(data))
-	out.send(Packet{Addr: c.addr, Data: data, At: out.at})
+	return data
 }

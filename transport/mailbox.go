@@ -87,6 +87,9 @@ func (in *inbox) take() (Message, bool) {
 		return Message{}, false
 	}
 	l := in.letters.pop()
+	if in.letters.len() == 0 {
+		in.letters.head, in.letters.tail = 0, 0 // the next tick then uses the same cache line
+	}
 	*in.account(l.channel) -= messageCost + int(l.size)
 	data := l.large
 	if data == nil {

@@ -33,6 +33,8 @@ type history struct {
 	backoff  uint8
 }
 
+func (h *history) unacked() uint64 { return h.packets.tail - 1 - h.acked }
+
 // takeAck settles the packets that an acknowledgement speaks for. It reports false if the peer claims one never sent.
 func (c *Conn) takeAck(a *ack, now time.Duration) bool {
 	h := &c.history

@@ -1,0 +1,116 @@
+package transport_test
+
+import (
+	"bytes"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/riposte-net/riposte/transport"
+)
+
+// bottleneck returns a tap that limits the way down to a rate, behind a queue of some depth.
+func bottleneck(bitsPerSecond int, depth time.Duration) func(*transport.Packet, bool) bool {
+	var free time.Time
+	return func(p *transport.Packet, up bool) bool {
+		if up {
+			return true
+		}
+		if free.Before(p.At) {
+			free = p.At
+		}
+		if free.Sub(p.At) > depth {
+			return false
+		}
+		free = free.Add(time.Duration(len(p.Data)+28) * 8 * time.Second / time.Duration(bitsPerSecond))
+		p.At = free
+		return true
+	}
+}
+
+// download sends a file beside an unreliable message each tick, and returns its bits a second, the 95th percentile of
+// those messages' delay, and the share of them that arrived.
+func download(n *network, p *peer, size int) (rate int, delay time.Duration, share float64) {
+	file, sent := n.noise(size), 0
+	var delays []time.Duration
+	n.send(p.remote, transport.Reliable(0), file)
+	took := n.await("the file", 10*time.Minute, func() (done bool) {
+		for m, ok := p.Conn().Receive(); ok; m, ok = p.Conn().Receive() {
+			var at time.Time
+			if m.Channel == transport.Reliable(0) {
+				done = bytes.Equal(m.Data, file)
+			} else if at.UnmarshalBinary(m.Data) == nil {
+				delays = append(delays, m.At.Sub(at))
+			}
+		}
+		n.send(p.remote, transport.Unreliable(0), must(n.now.MarshalBinary()))
+		sent++
+		return done
+	})
+	slices.Sort(delays)
+	return int(float64(8*size) / took.Seconds()), delays[len(delays)*95/100], float64(len(delays)) / float64(sent)
+}
+
+func TestBulkDataFillsThePathAndSparesUnreliableMessages(t *testing.T) {
+	const ms = time.Millisecond
+	for _, c := range []struct {
+		conditions      string
+		capacity        int
+		queue           time.Duration
+		size, leastRate int
+		mostDelay       time.Duration
+		leastShare      float64
+	}{
+		{"rtt=100ms", 2e6, time.Second, 8 << 20, 1.6e6, 100 * ms, 0.99},
+		{"rtt=100ms", 1e6, time.Second, 12e6, 0.8e6, 100 * ms, 0.99},
+		{"rtt=100ms", 2e6, 20 * ms, 4 << 20, 1.4e6, 100 * ms, 0.9},
+		{"rtt=20ms", 100e6, 50 * ms, transport.MaxReliable, 25e6, 30 * ms, 0.99},
+		{"rtt=150ms,jitter=20ms,loss=5%", 20e6, time.Second, transport.MaxReliable, 6e6, 150 * ms, 0.9},
+	} {
+		n, p := connected(t, 1, c.conditions)
+		n.tap = bottleneck(c.capacity, c.queue)
+		rate, delay, share := download(n, p, c.size)
+		t.Logf("%s, %d bit/s, queue %v: %d bit/s, p95 delay %v, %.3f arrived",
+			c.conditions, c.capacity, c.queue, rate, delay, share)
+		if rate < c.leastRate || delay > c.mostDelay || share < c.leastShare {
+			t.Errorf("want %d bit/s, %v and %.2f", c.leastRate, c.mostDelay, c.leastShare)
+		}
+	}
+}
+
+func TestSmallMessageOvertakesBulkData(t *testing.T) {
+	n, p := connected(t, 1, "rtt=100ms")
+	n.tap = bottleneck(2e6, time.Second)
+	n.send(p.remote, transport.Reliable(0), make([]byte, transport.MaxReliable))
+	for range 50 {
+		n.send(p.remote, transport.Reliable(1), []byte("chat"))
+		n.expect(p.Conn(), []byte("chat"), 250*time.Millisecond)
+	}
+}
+
+func TestBudgetFollowsThePath(t *testing.T) {
+	n, p := connected(t, 1, "rtt=100ms")
+	data := make([]byte, 500)
+	spend := func(d time.Duration) (bytesPerSecond int) {
+		for range d / tick {
+			for range min(p.remote.Budget(tick)/len(data), 10) {
+				n.send(p.remote, transport.Unreliable(0), data)
+			}
+			n.send(p.Conn(), transport.Unreliable(0), nil)
+			n.step()
+			bytesPerSecond += drain(p.Conn()) * len(data)
+		}
+		return bytesPerSecond / int(d.Seconds())
+	}
+	n.tap = bottleneck(1e6, time.Second)
+	spend(5 * time.Second)
+	if rate, rtt := spend(time.Minute), p.remote.Stats().RTT; rate < 80e3 || rtt > 200*time.Millisecond {
+		t.Errorf("on a narrow path: %d bytes a second, RTT %v", rate, rtt)
+	}
+	n.tap = nil
+	p.set("rtt=300ms")
+	spend(15 * time.Second)
+	if rate := spend(5 * time.Second); rate < 290e3 {
+		t.Errorf("on a wide but longer path: %d bytes a second", rate)
+	}
+}

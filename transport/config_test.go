@@ -1,0 +1,51 @@
+package transport_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"testing/iotest"
+	"time"
+
+	"github.com/riposte-net/riposte/transport"
+)
+
+func TestKeysSurviveTextAndPrintNoSecret(t *testing.T) {
+	type keys struct {
+		Private, None transport.Key
+		Public        transport.PublicKey
+	}
+	key := must(transport.NewKey(nil))
+	want, got := keys{Private: key, Public: key.Public()}, keys{}
+	if err := json.Unmarshal(must(json.Marshal(want)), &got); err != nil || got != want {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if text := fmt.Sprint(key); text != "private key of "+key.Public().String() {
+		t.Errorf("a key prints as %q", text)
+	}
+	for _, text := range []string{key.Public().String()[1:], key.Public().String() + "A", strings.Repeat("!", 43)} {
+		if _, err := transport.ParsePublicKey(text); err == nil || key.UnmarshalText([]byte(text)) == nil {
+			t.Errorf("%q was taken for a key", text)
+		}
+	}
+}
+
+func TestBadSettingIsNamed(t *testing.T) {
+	server := func(c transport.ServerConfig) error { _, err := transport.NewServer(c); return err }
+	client := func(c transport.ClientConfig) error { _, err := transport.NewClient(c); return err }
+	for name, err := range map[string]error{
+		"Timeout":    server(transport.ServerConfig{Config: transport.Config{Timeout: -time.Second}}),
+		"MaxMessage": client(transport.ClientConfig{Config: transport.Config{MaxMessage: 1 << 30}}),
+		"random":     server(transport.ServerConfig{Config: transport.Config{Rand: iotest.ErrReader(iotest.ErrTimeout)}}),
+		"MaxConns":   server(transport.ServerConfig{MaxConns: 40_000}),
+		"Tag":        server(transport.ServerConfig{Tag: 4096}),
+		"Protocol":   server(transport.ServerConfig{Protocol: strings.Repeat("p", 256)}),
+		"Match":      client(transport.ClientConfig{Match: strings.Repeat("m", 65)}),
+		"Hello":      client(transport.ClientConfig{Hello: make([]byte, 513)}),
+	} {
+		if err == nil || !strings.Contains(err.Error(), name) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}

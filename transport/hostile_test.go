@@ -1,0 +1,175 @@
+package transport
+
+import (
+	"bytes"
+	"errors"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/flynn/noise"
+)
+
+var dawn = time.Unix(1e9, 0)
+
+// joined returns the two ends of a connection, without a handshake.
+func joined(maxMessage int) (a, b *Conn) {
+	config := Config{Timeout: defaultTimeout, MaxMessage: maxMessage}
+	up, down := [keySize]byte{1}, [keySize]byte{2}
+	return newConn(newHost(config), session{sealKey: up, openKey: down, peerMaxMessage: maxMessage}, Addr{}, dawn),
+		newConn(newHost(config), session{sealKey: down, openKey: up, peerMaxMessage: maxMessage}, Addr{}, dawn)
+}
+
+// forge sends an authentic packet with any frames at all.
+func forge(from, to *Conn, a ack, write func(*draft)) {
+	d := from.begin(&a)
+	write(&d)
+	to.receive(Packet{Data: from.seal(&d, sentPacket{}, 0), At: dawn})
+}
+
+func TestPeerThatBreaksTheProtocolIsToldAndDropped(t *testing.T) {
+	full := make([]byte, segmentSize)
+	raw := func(frames ...byte) func(*draft, uint64) {
+		return func(d *draft, _ uint64) { d.buf = append(d.buf, frames...) }
+	}
+	for name, c := range map[string]struct {
+		cause error
+		ack   ack
+		write func(d *draft, i uint64)
+	}{
+		"unknown frame":   {errFrame, ack{}, raw(0x7f)},
+		"reserved mode":   {errFrame, ack{}, raw(0x90)},
+		"overlong length": {errFrame, ack{}, raw(0xc0, 0, 2, 0)},
+		"empty farewell":  {errFrame, ack{}, raw(frameClose)},
+		"false ack":       {errAck, ack{largest: 1}, raw()},
+		"cut segment":     {errSegment, ack{}, raw(0xb0, 0)},
+		"short segment":   {errSegment, ack{}, raw(0xb0, 0, 0, 0, 1)},
+		"far segment": {errWindow, ack{}, func(d *draft, _ uint64) {
+			d.addSegment(Reliable(0), segmentWindow, true, nil)
+		}},
+		"endless message": {errSize, ack{}, func(d *draft, i uint64) { d.addSegment(Reliable(0), i, false, full) }},
+		"full last segment past the limit": {errSize, ack{}, func(d *draft, i uint64) {
+			d.addSegment(Reliable(0), i, i == 4, full)
+		}},
+		"messages that never finish": {errQuota, ack{}, func(d *draft, i uint64) {
+			d.addSegment(Reliable(int(i%Channels)), 1+i/Channels, false, full)
+		}},
+	} {
+		attacker, victim := joined(5000)
+		for i := range uint64(segmentQuota(5000) + 1) {
+			forge(attacker, victim, c.ack, func(d *draft) { c.write(d, i) })
+		}
+		victim.flush(dawn, func(p Packet) { attacker.receive(p) })
+		if _, delivered := victim.Receive(); delivered || !victim.Done() {
+			t.Errorf("%s: delivered %v, done %v", name, delivered, victim.Done())
+		}
+		if err := attacker.Err(); err == nil || !strings.Contains(err.Error(), c.cause.Error()) {
+			t.Errorf("%s: the peer was told %v", name, err)
+		}
+	}
+}
+
+func TestPeerThatTalksButNeverAcknowledgesTimesOut(t *testing.T) {
+	attacker, victim := joined(1)
+	for now := dawn; victim.Err() == nil; now = now.Add(time.Second) {
+		d := attacker.begin(&ack{})
+		d.buf = append(d.buf, framePing)
+		victim.receive(Packet{Data: attacker.seal(&d, sentPacket{}, 0), At: now})
+		victim.flush(now, func(Packet) {})
+		if victim.history.packets.len() >= 1<<15 {
+			t.Fatal("packet numbers have become ambiguous")
+		}
+	}
+	if !errors.Is(victim.Err(), ErrTimeout) {
+		t.Fatalf("got %v", victim.Err())
+	}
+}
+
+func TestKeysRotateAsNoiseRekeysDespiteReordering(t *testing.T) {
+	key := [keySize]byte{1}
+	sealing, opening := keyChain{current: newAEAD(key)}, keyChain{current: newAEAD(key)}
+	reference := noise.UnsafeNewCipherState(suite, key, 0)
+	seal := func(number uint64) []byte {
+		header := appendHeader(nil, 1, number)
+		packet := sealing.seal(append(bytes.Clone(header), "body"...), number)
+		reference.SetNonce(number)
+		if want, _ := reference.Encrypt(bytes.Clone(header), header, []byte("body")); !bytes.Equal(packet, want) {
+			t.Fatalf("packet %d is %x, and Noise makes %x", number, packet, want)
+		}
+		return packet
+	}
+	open := func(packet []byte, number uint64) {
+		if body, _ := opening.open(nil, packet, number); string(body) != "body" {
+			t.Fatalf("packet %d opened as %q", number, body)
+		}
+	}
+	for generation := range uint64(3) {
+		first := (generation + 1) << generationBits
+		before := seal(first - 1)
+		reference.Rekey()
+		open(seal(first), first)
+		open(before, first-1)
+	}
+}
+
+// FuzzFrames gives a connection that has data in flight the plain text of two authentic packets.
+func FuzzFrames(f *testing.F) {
+	f.Add([]byte{0, 3, 0, 0, 1, frameOlderAcks, 1, 0xff, framePing, 0x80, 'x'}, []byte{0, 5, 255, 0, 0})
+	f.Add([]byte{0, 0, 0, 0, 0, 0xf0, 0, 4, 0x80, 0, 1, 'x', 0xb0, 0x80, 0, 0}, []byte{0, 1, 0, 0, 0, frameClose, 0, 9})
+	f.Fuzz(func(t *testing.T, first, second []byte) {
+		attacker, victim := joined(MaxReliable)
+		if err := victim.Send(Reliable(0), make([]byte, 30_000)); err != nil {
+			t.Fatal(err)
+		}
+		for i, body := range [][]byte{first, second, nil, nil} {
+			now := dawn.Add(time.Duration(i) * time.Second)
+			victim.flush(now, func(p Packet) {
+				if len(p.Data) > MaxPacket {
+					t.Fatalf("a packet of %d bytes", len(p.Data))
+				}
+			})
+			packet := attacker.sealing.seal(append(appendHeader(nil, 0, uint64(i+1)), body...), uint64(i+1))
+			if _, ok := dataID(packet); ok {
+				victim.receive(Packet{Data: packet, At: now})
+			}
+			if victim.congestion.inFlight < 0 || victim.sender.unfinished < 0 || victim.assembler.held < 0 {
+				t.Fatal("a count went negative")
+			}
+		}
+	})
+}
+
+// FuzzHandshake slips a packet to both ends at each step of a handshake, from an address that is not the client's.
+func FuzzHandshake(f *testing.F) {
+	shake := func(t testing.TB, each func(*Server, *Client, Packet)) *Client {
+		config := Config{Rand: rand.NewChaCha8([32]byte{})}
+		server, err := NewServer(ServerConfig{Config: config})
+		if err != nil {
+			t.Fatal(err)
+		}
+		client, err := NewClient(ClientConfig{Config: config, Match: "arena"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for range 2 {
+			client.Flush(dawn, func(p Packet) { server.Receive(p); each(server, client, p) })
+			server.Flush(dawn, func(p Packet) { client.Receive(p); each(server, client, p) })
+		}
+		return client
+	}
+	shake(f, func(_ *Server, _ *Client, p Packet) { f.Add(bytes.Clone(p.Data)) })
+	f.Fuzz(func(t *testing.T, data []byte) {
+		parseCredentials(data)
+		shake(t, func(server *Server, client *Client, _ Packet) {
+			stray := Packet{Addr: Addr{Via: 1}, Data: data, At: dawn}
+			server.Receive(stray)
+			client.Receive(stray)
+			for c := range server.Conns() {
+				if c.Addr() == stray.Addr {
+					t.Fatal("a stray packet made a connection")
+				}
+			}
+		})
+	})
+}
