@@ -1,0 +1,67 @@
+//go:build e2e
+
+package browsertest
+
+import (
+	"bufio"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"sync"
+	"testing"
+)
+
+var linkPattern = regexp.MustCompile(`http://([^/\s]+)/`)
+
+// A Server is a game's program, running play or serve.
+type Server struct {
+	// URL is the page's link, ending in a slash, and Addr its HOST:PORT.
+	URL, Addr string
+	// Stop interrupts the program and waits for a clean exit. The end of the test does so too.
+	Stop func()
+}
+
+// Serve builds a main package and runs it with args on a free loopback port. It returns once the browser client is
+// built. The program's output goes to the test's log.
+func Serve(t *testing.T, pkg string, args ...string) *Server {
+	t.Helper()
+	program := filepath.Join(t.TempDir(), "game")
+	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", program, pkg).CombinedOutput(); err != nil {
+		t.Fatalf("build %s: %v\n%s", pkg, err, out)
+	}
+	cmd := exec.Command(program, append(args, "--listen", "127.0.0.1:0")...)
+	cmd.Stderr = t.Output()
+	stdout, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := &Server{Stop: sync.OnceFunc(func() {
+		_ = cmd.Process.Signal(os.Interrupt)
+		_, _ = io.Copy(io.Discard, stdout)
+		if err := cmd.Wait(); err != nil {
+			t.Errorf("%s: %v", pkg, err)
+		}
+	})}
+	t.Cleanup(s.Stop)
+	first, _ := bufio.NewReader(stdout).ReadString('\n')
+	link := linkPattern.FindStringSubmatch(first)
+	if link == nil {
+		t.Fatalf("%s printed no link, but %q", pkg, first)
+	}
+	s.URL, s.Addr = link[0], link[1]
+	reply, err := http.Head(s.URL + "client.wasm")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reply.Body.Close()
+	if reply.StatusCode != http.StatusOK {
+		t.Fatalf("the browser client was not built: %s", reply.Status)
+	}
+	return s
+}

@@ -1,0 +1,59 @@
+package web
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"io/fs"
+)
+
+// A Client is a game's browser client, made by [Build] or embedded in a release.
+type Client struct {
+	// Wasm is the program, gzipped.
+	Wasm []byte
+	// Loader is the wasm_exec.js of the Go release that built it.
+	Loader []byte
+}
+
+// Check returns an error unless the client holds these rules, which are a game's Source. They are embedded in both
+// programs, so every file must be found in the client, byte for byte. The handshake's comparison of versions backs
+// this up where the client holds more than the server does.
+func (c *Client) Check(rules []fs.FS) error {
+	unzip, err := gzip.NewReader(bytes.NewReader(c.Wasm))
+	if err != nil {
+		return fmt.Errorf("the browser client is damaged: %w", err)
+	}
+	wasm, err := io.ReadAll(unzip)
+	if err != nil {
+		return fmt.Errorf("the browser client is damaged: %w", err)
+	}
+	for _, files := range rules {
+		err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			data, err := fs.ReadFile(files, name)
+			if err == nil && !holds(wasm, data) {
+				err = fmt.Errorf("%s differs between this program and its browser client: rebuild the program", name)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// holds reports whether a wasm module has a file among its data. The linker leaves runs of zeros out.
+func holds(wasm, file []byte) bool {
+	for piece := range bytes.SplitSeq(file, []byte{0}) {
+		at := bytes.Index(wasm, piece)
+		if at < 0 {
+			return false
+		}
+		wasm = wasm[at+len(piece):]
+	}
+	return true
+}

@@ -1,0 +1,159 @@
+// Package web lets browsers into a match. A [Server] serves the game's page and its wasm client, and is the
+// [transport.Link] that the pages' packets come in on.
+//
+//	site, err := web.NewServer(web.Config{Title: "Duel", ServerKey: authority.PublicKey(), UDP: udp.Divert()})
+//	site.SetClient(web.Build(ctx, web.BuildConfig{Package: "example.com/duel/client", Rules: game.Source}))
+//	go http.Serve(listener, site)
+//	err = play.NewHost(authority, play.HostConfig{Links: []transport.Link{udp, site}}).Run(ctx)
+//
+// A page opens a WebSocket and a WebRTC data channel together, as two carriers of one session. It plays on whichever
+// opens first and moves to the data channel when it can, and the match sees one peer throughout. Package
+// [github.com/riposte-net/riposte/web/page] is the browser's half.
+//
+// The routes are relative, so the handler can be mounted under a prefix:
+//
+//	GET  /                   the page
+//	GET  /client.wasm        the client, once it is built
+//	GET  /wasm_exec.js       the Go runtime's loader
+//	GET  /socket?session=ID  a WebSocket, with one packet in each binary message
+//	POST /rtc?session=ID     an SDP offer in, the answer out
+package web
+
+import (
+	"cmp"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/riposte-net/riposte/transport"
+)
+
+// Config describes a Server. Its zero value serves WebSockets to its own page alone.
+type Config struct {
+	// Title is the page's title.
+	Title string
+	// ServerKey is the key that the page expects the match to have, unless its link ends in #key=KEY.
+	ServerKey transport.PublicKey
+	// UDP is the port for WebRTC, usually the result of Divert on the match's socket. The server closes it. Without
+	// it, pages use WebSockets.
+	UDP net.PacketConn
+	// Origins lists other sites whose pages may connect, such as "https://games.example".
+	Origins []string
+	// MaxSessions limits the pages connected at once; more get status 503. The default is 256.
+	MaxSessions int
+	// MaxSessionsPerHost is the same limit for one IPv4 address or IPv6 /64. The default is 64. Behind a reverse
+	// proxy, all pages count as one host.
+	MaxSessionsPerHost int
+}
+
+// A Server is an [http.Handler] for browsers, and a [transport.Link] for the goroutine that owns the match.
+type Server struct {
+	config   Config
+	routes   *http.ServeMux
+	site     *site
+	sessions *sessions
+	rtc      *rtcPort // nil without Config.UDP
+}
+
+// NewServer returns a server. Until SetClient is called its page says that the client is being built.
+func NewServer(config Config) (*Server, error) {
+	s := &Server{
+		config:   config,
+		routes:   http.NewServeMux(),
+		site:     newSite(config.Title, config.ServerKey),
+		sessions: newSessions(cmp.Or(config.MaxSessions, 256), cmp.Or(config.MaxSessionsPerHost, 64)),
+	}
+	s.routes.HandleFunc("GET /{$}", s.site.servePage)
+	s.routes.HandleFunc("GET /client.wasm", s.site.serveWasm)
+	s.routes.HandleFunc("GET /wasm_exec.js", s.site.serveLoader)
+	s.routes.HandleFunc("GET /socket", s.inSession(serveWebSocket))
+	if config.UDP != nil {
+		var err error
+		if s.rtc, err = newRTCPort(config.UDP); err != nil {
+			return nil, err
+		}
+		s.routes.HandleFunc("POST /rtc", s.inSession(s.rtc.serveOffer))
+	}
+	return s, nil
+}
+
+// SetProgress sets the text that a page opened before SetClient shows.
+func (s *Server) SetProgress(text string) { s.site.setProgress(text) }
+
+// SetClient gives the server the client to serve or, with an error, has the page say that there is none. The error's
+// text is not shown to visitors. Only the first call counts.
+func (s *Server) SetClient(c *Client, err error) {
+	if err != nil {
+		c = nil
+	}
+	s.site.setClient(c)
+}
+
+// ServeHTTP serves the routes that the package's documentation lists.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	s.routes.ServeHTTP(w, r)
+}
+
+// inSession admits a request to the session that it names, which it makes if need be.
+func (s *Server) inSession(serve func(http.ResponseWriter, *http.Request, *session)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if origin := r.Header.Get("Origin"); origin != "" {
+			if !s.trusts(origin, r.Host) {
+				http.Error(w, "pages from this origin may not join: open the server's own page", http.StatusForbidden)
+				return
+			}
+			w.Header().Set("Access-Control-Allow-Origin", origin)
+		}
+		id := r.URL.Query().Get("session")
+		if len(id) < 16 || len(id) > 64 {
+			http.Error(w, "session must be a random text of 16 to 64 bytes", http.StatusBadRequest)
+			return
+		}
+		session, err := s.sessions.enter(id, r.RemoteAddr)
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+			return
+		}
+		defer session.release()
+		serve(w, r, session)
+	}
+}
+
+func (s *Server) trusts(origin, host string) bool {
+	u, err := url.Parse(origin)
+	return err == nil && strings.EqualFold(u.Host, host) || slices.Contains(s.config.Origins, origin)
+}
+
+// Sessions returns the number of pages that are connected or connecting. Any goroutine may call it.
+func (s *Server) Sessions() int { return len(s.sessions.all()) }
+
+// Receive hands deliver the packets that pages have sent: up to 128 from each, the excess having been dropped.
+func (s *Server) Receive(deliver func(transport.Packet)) error {
+	for _, session := range s.sessions.all() {
+		session.in.Drain(deliver)
+	}
+	return s.sessions.err()
+}
+
+// Send queues a packet for a page, or drops it if 128 are waiting.
+func (s *Server) Send(p transport.Packet) {
+	if session := s.sessions.at(p.Addr); session != nil {
+		session.out.Put(p)
+	}
+}
+
+// Flush reports whether the server is closed. Each session's goroutine sends its packets as they are queued.
+func (s *Server) Flush() error { return s.sessions.err() }
+
+// Close ends every session and refuses new ones.
+func (s *Server) Close() error {
+	s.sessions.close()
+	s.site.setClient(nil)
+	if s.rtc == nil {
+		return nil
+	}
+	return s.rtc.mux.Close()
+}

@@ -1,0 +1,124 @@
+package web
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/rand"
+	"crypto/sha256"
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/riposte-net/riposte/transport"
+)
+
+//go:embed page.html
+var pageSource string
+
+var pageTemplate = template.Must(template.New("page").Parse(pageSource))
+
+const noClient = "This server has no browser client. Its log says why."
+
+// A site is the files that a browser loads.
+type site struct {
+	title string
+	key   transport.PublicKey
+
+	settle  sync.Once
+	settled chan struct{} // closed once client and etag are final
+	client  *Client       // nil if there is none
+	etag    string
+
+	mu       sync.Mutex
+	progress string
+}
+
+func newSite(title string, key transport.PublicKey) *site {
+	return &site{title: title, key: key, settled: make(chan struct{}), progress: "Building the browser client"}
+}
+
+func (s *site) setProgress(text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.progress = text
+}
+
+func (s *site) setClient(c *Client) {
+	s.settle.Do(func() {
+		if s.client = c; c != nil {
+			s.etag = fmt.Sprintf(`"%.16x"`, sha256.Sum256(c.Wasm))
+		}
+		close(s.settled)
+	})
+}
+
+func (s *site) servePage(w http.ResponseWriter, _ *http.Request) {
+	page := struct {
+		Title, Key, Nonce, Status string
+		Building, Ready           bool
+	}{Title: s.title, Key: s.key.String(), Nonce: rand.Text()}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("Content-Security-Policy",
+		"script-src 'nonce-"+page.Nonce+"' 'wasm-unsafe-eval'; object-src 'none'; base-uri 'none'")
+	select {
+	case <-s.settled:
+		page.Ready, page.Status = s.client != nil, "Loading…"
+		if !page.Ready {
+			page.Status = noClient
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+	default:
+		s.mu.Lock()
+		page.Building, page.Status = true, s.progress
+		s.mu.Unlock()
+	}
+	_ = pageTemplate.Execute(w, page) // fails only if the visitor has gone
+}
+
+// await waits for the client, and reports whether there is one. If not, it has answered the request.
+func (s *site) await(w http.ResponseWriter, r *http.Request) bool {
+	select {
+	case <-s.settled:
+		if s.client != nil {
+			w.Header().Set("Cache-Control", "no-cache")
+			w.Header().Set("ETag", s.etag)
+			return true
+		}
+	case <-r.Context().Done():
+	}
+	http.Error(w, noClient, http.StatusServiceUnavailable)
+	return false
+}
+
+func (s *site) serveLoader(w http.ResponseWriter, r *http.Request) {
+	if s.await(w, r) {
+		w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
+		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(s.client.Loader))
+	}
+}
+
+func (s *site) serveWasm(w http.ResponseWriter, r *http.Request) {
+	if !s.await(w, r) {
+		return
+	}
+	w.Header().Set("Content-Type", "application/wasm")
+	w.Header().Set("Vary", "Accept-Encoding")
+	if strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
+		w.Header().Set("Content-Encoding", "gzip")
+		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(s.client.Wasm))
+		return
+	}
+	w.Header().Del("ETag")
+	plain, err := gzip.NewReader(bytes.NewReader(s.client.Wasm))
+	if err != nil {
+		http.Error(w, "the browser client is not gzipped", http.StatusInternalServerError)
+		return
+	}
+	_, _ = io.Copy(w, plain)
+}

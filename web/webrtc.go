@@ -1,0 +1,195 @@
+package web
+
+import (
+	"context"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/x509"
+	"fmt"
+	"io"
+	"math/big"
+	"net"
+	"net/http"
+	"net/netip"
+	"strings"
+	"time"
+
+	"github.com/pion/ice/v4"
+	"github.com/pion/logging"
+	"github.com/pion/webrtc/v4"
+
+	"github.com/riposte-net/riposte/transport"
+)
+
+const (
+	maxOffer = 16 << 10 // bytes; a browser's offer of one data channel is under 1,000
+	// maxUnacknowledged bounds the bytes that SCTP holds for a page. Its congestion window is kept above this, so a
+	// packet is sent at once or dropped, never queued. The transport above does the pacing.
+	maxUnacknowledged = 64 << 10
+)
+
+// An rtcPort answers offers as an ICE-lite peer: it opens no port of its own and writes only to those who wrote to it.
+type rtcPort struct {
+	mux         *ice.UDPMuxDefault
+	local       netip.AddrPort
+	certificate webrtc.Certificate
+	logs        logging.LoggerFactory
+}
+
+func newRTCPort(conn net.PacketConn) (*rtcPort, error) {
+	local, err := netip.ParseAddrPort(conn.LocalAddr().String())
+	if err != nil {
+		return nil, fmt.Errorf("the WebRTC port is not UDP: %w", err)
+	}
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		return nil, err
+	}
+	// Browsers check only the fingerprint, but pion refuses its own certificate once that expires.
+	certificate, err := webrtc.NewCertificate(key, x509.Certificate{
+		SerialNumber: big.NewInt(1),
+		NotBefore:    time.Now().AddDate(0, 0, -1),
+		NotAfter:     time.Now().AddDate(10, 0, 0),
+	})
+	if err != nil {
+		return nil, err
+	}
+	// Strangers' packets must not fill the host's terminal.
+	logs := &logging.DefaultLoggerFactory{Writer: io.Discard, DefaultLogLevel: logging.LogLevelDisabled}
+	mux := ice.NewUDPMuxDefault(ice.UDPMuxParams{UDPConn: conn, Logger: logs.NewLogger("ice")})
+	return &rtcPort{mux: mux, local: local, certificate: *certificate, logs: logs}, nil
+}
+
+func (p *rtcPort) serveOffer(w http.ResponseWriter, r *http.Request, s *session) {
+	if !s.claim(dataChannel) {
+		http.Error(w, "this session has had its data channel: start another", http.StatusConflict)
+		return
+	}
+	offer, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxOffer))
+	if err != nil {
+		http.Error(w, fmt.Sprintf("the offer must be at most %d bytes", maxOffer), http.StatusRequestEntityTooLarge)
+		return
+	}
+	peer, err := p.newPeer(p.candidates(r))
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	hangUp, err := attach(peer, s)
+	var sdp string
+	if err == nil {
+		sdp, err = answer(r.Context(), peer, string(offer))
+	}
+	if err != nil {
+		hangUp()
+		http.Error(w, "bad offer: "+err.Error(), http.StatusBadRequest)
+		return
+	}
+	w.Header().Set("Content-Type", "application/sdp")
+	_, _ = io.WriteString(w, sdp)
+}
+
+// candidates returns where the page can reach the port: at the address that its request came to and, in case a
+// router forwarded that, at the one in its link. The host's other addresses stay private.
+func (p *rtcPort) candidates(r *http.Request) []net.Addr {
+	own := p.local.Addr()
+	if local, ok := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr); ok && own.IsUnspecified() {
+		own = local.AddrPort().Addr().Unmap()
+	}
+	list := []net.Addr{net.UDPAddrFromAddrPort(netip.AddrPortFrom(own, p.local.Port()))}
+	if linked, err := netip.ParseAddrPort(r.Host); err == nil && linked.Addr() != own && linked.Addr().Is4() == own.Is4() {
+		list = append(list, net.UDPAddrFromAddrPort(linked))
+	}
+	return list
+}
+
+func (p *rtcPort) newPeer(candidates []net.Addr) (*webrtc.PeerConnection, error) {
+	settings := webrtc.SettingEngine{LoggerFactory: p.logs}
+	settings.SetLite(true)
+	settings.SetICEUDPMux(advertised{p.mux, candidates})
+	settings.SetNetworkTypes([]webrtc.NetworkType{webrtc.NetworkTypeUDP4, webrtc.NetworkTypeUDP6})
+	settings.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
+	settings.SetSCTPMinCwnd(2 * maxUnacknowledged)
+	settings.SetSCTPRTOMax(time.Second)
+	settings.SetSCTPMaxMessageSize(transport.MaxPacket)
+	settings.SetSCTPMaxReceiveBufferSize(256 << 10)
+	// An empty media engine refuses audio and video.
+	api := webrtc.NewAPI(webrtc.WithSettingEngine(settings), webrtc.WithMediaEngine(new(webrtc.MediaEngine)))
+	return api.NewPeerConnection(webrtc.Configuration{Certificates: []webrtc.Certificate{p.certificate}})
+}
+
+// advertised is the shared port under the addresses that one page is told.
+type advertised struct {
+	*ice.UDPMuxDefault
+	addrs []net.Addr
+}
+
+func (a advertised) GetListenAddresses() []net.Addr { return a.addrs }
+
+func (a advertised) GetConn(ufrag string, _ net.Addr) (net.PacketConn, error) {
+	return a.UDPMuxDefault.GetConn(ufrag, a.addrs[0])
+}
+
+// attach makes peer a carrier of the session until either ends, or hangUp is called.
+func attach(peer *webrtc.PeerConnection, s *session) (hangUp func(), err error) {
+	ctx, hangUp := context.WithCancel(s.ctx)
+	held := s.hold()
+	context.AfterFunc(ctx, func() {
+		_ = peer.Close()
+		if held {
+			s.release()
+		}
+	})
+	peer.OnConnectionStateChange(func(state webrtc.PeerConnectionState) {
+		if state == webrtc.PeerConnectionStateFailed || state == webrtc.PeerConnectionStateClosed {
+			hangUp()
+		}
+	})
+	peer.OnDataChannel(func(*webrtc.DataChannel) { hangUp() }) // a page gets the agreed channel and no other
+	channel, err := peer.CreateDataChannel("riposte", &webrtc.DataChannelInit{
+		Negotiated: new(true), ID: new(uint16(0)), Ordered: new(false), MaxRetransmits: new(uint16(0)),
+	})
+	if err != nil {
+		return hangUp, err
+	}
+	channel.OnMessage(func(m webrtc.DataChannelMessage) { s.receive(channelCarrier{channel}, m.Data) })
+	channel.OnClose(hangUp)
+	return hangUp, nil
+}
+
+// answer ignores the offer's candidates, so that no page can point the server at a third party.
+func answer(ctx context.Context, peer *webrtc.PeerConnection, offer string) (string, error) {
+	var kept strings.Builder
+	for line := range strings.Lines(offer) {
+		if !strings.Contains(line, "candidate") {
+			kept.WriteString(line)
+		}
+	}
+	err := peer.SetRemoteDescription(webrtc.SessionDescription{Type: webrtc.SDPTypeOffer, SDP: kept.String()})
+	if err != nil {
+		return "", err
+	}
+	reply, err := peer.CreateAnswer(nil)
+	if err != nil {
+		return "", err
+	}
+	gathered := webrtc.GatheringCompletePromise(peer)
+	if err := peer.SetLocalDescription(reply); err != nil {
+		return "", err
+	}
+	select {
+	case <-gathered:
+		return peer.LocalDescription().SDP, nil
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+type channelCarrier struct{ channel *webrtc.DataChannel }
+
+func (c channelCarrier) carry(packet []byte) {
+	if c.channel.BufferedAmount() < maxUnacknowledged {
+		_ = c.channel.Send(packet)
+	}
+}
