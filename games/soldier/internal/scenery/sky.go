@@ -1,0 +1,156 @@
+package scenery
+
+import (
+	"image"
+	"image/color"
+	"math"
+
+	"github.com/riposte-net/riposte/games/soldier/internal/arena"
+	"github.com/riposte-net/riposte/games/soldier/internal/paint"
+	"github.com/riposte-net/riposte/geom"
+)
+
+// A ridge is a range of mountains. Lengths are shares of the screen's height.
+type ridge struct {
+	top, height float64
+	peaks       int     // before it repeats
+	parallax    float64 // how fast it moves, as a share of the terrain's speed
+	shade       float64 // how far it has come out of the haze
+}
+
+var ridges = [...]ridge{
+	{top: 0.40, height: 0.26, peaks: 5, parallax: 0.05, shade: 0.26},
+	{top: 0.55, height: 0.22, peaks: 7, parallax: 0.12, shade: 0.48},
+	{top: 0.71, height: 0.17, peaks: 8, parallax: 0.22, shade: 0.70},
+}
+
+// ridgeSpan is the length after which a ridge repeats.
+const ridgeSpan = 2.4
+
+// sky is the background for one size of screen, in the colours of a map's sky.
+type sky struct {
+	middle     geom.Vec2 // of the map
+	gradient   paint.Image
+	sun, cloud *paint.Art
+	crests     [len(ridges)]paint.Image
+	feet       [len(ridges)]color.NRGBA
+}
+
+func newSky(b paint.Backend, m *arena.Map) *sky {
+	top, horizon := skyColors(m)
+	height := b.Size().Y
+	s := &sky{
+		middle:   m.Min.Lerp(m.Max, 0.5),
+		gradient: b.Upload(gradientStrip(top, horizon, height)),
+		sun:      paint.Glow(paint.Mix(horizon, paint.RGB(0xfff4d0), 0.7), horizon),
+		cloud:    cloud(paint.Mix(horizon, paint.White, 0.45)),
+	}
+	dark := paint.Mix(top, paint.Ink, 0.35)
+	for i, r := range ridges {
+		s.feet[i] = paint.Mix(horizon, dark, r.shade-0.06)
+		s.crests[i] = b.Upload(r.crest(i, float64(height), paint.Mix(horizon, dark, r.shade+0.14), s.feet[i]))
+	}
+	return s
+}
+
+// skyColors keeps a map's sky from black and white, which would hide the soldiers, and lights the horizon enough for
+// mountains to stand against it.
+func skyColors(m *arena.Map) (top, horizon color.NRGBA) {
+	top, horizon = paint.Mix(m.SkyTop, paint.RGB(0x34427c), 0.2), paint.Mix(m.SkyBottom, paint.RGB(0xd0a8b0), 0.2)
+	top.A, horizon.A = 255, 255
+	light := func(c color.NRGBA) int { return int(c.R) + 2*int(c.G) + int(c.B) }
+	if light(horizon) < light(top)+100 {
+		horizon = paint.Mix(paint.Mix(horizon, top, 0.6), paint.RGB(0xffe8d0), 0.25)
+	}
+	return top, horizon
+}
+
+func gradientStrip(top, horizon color.NRGBA, height int) *image.NRGBA {
+	img := image.NewNRGBA(image.Rect(0, 0, tileSize, height))
+	for y := range height {
+		c := paint.Mix(top, horizon, float64(y)/float64(height)/0.68)
+		for x := range tileSize {
+			img.SetNRGBA(x, y, c)
+		}
+	}
+	return img
+}
+
+func cloud(c color.NRGBA) *paint.Art {
+	return paint.Sketch(paint.Oval(c, 0, 0, 90, 5), paint.Dome(c, -32, 0, 30, 13), paint.Dome(c, 2, 0, 30, 21),
+		paint.Dome(c, 38, 0, 28, 11), paint.Oval(c, 55, 9, 56, 3))
+}
+
+var sunDisc = paint.Sketch(paint.Oval(paint.RGB(0xfff6dc), 0, 0, 30, 30))
+
+// crest draws the skyline, fading down into the haze at its foot.
+func (r ridge) crest(seed int, screenHeight float64, peak, foot color.NRGBA) *image.NRGBA {
+	w, h := max(int(ridgeSpan*screenHeight), tileSize), int(r.height*screenHeight)+1
+	skyline := make([]float64, w)
+	for x := range skyline {
+		for octave, weight := range [...]float64{0.5, 0.24, 0.09, 0.03} {
+			n := r.peaks * [...]int{2, 5, 13, 37}[octave]
+			i, between := math.Modf(float64(x*n) / float64(w))
+			salt := seed*4 + octave
+			skyline[x] += float64(h) * weight * geom.Lerp(scatter(int(i), salt), scatter((int(i)+1)%n, salt), between)
+		}
+	}
+	img := image.NewNRGBA(image.Rect(0, 0, w, h))
+	for y := range h {
+		c := paint.Mix(peak, foot, float64(y)/float64(h))
+		for x, top := range skyline {
+			if cover := float64(y+1) - top; cover > 0 {
+				img.SetNRGBA(x, y, paint.Fade(c, cover))
+			}
+		}
+	}
+	return img
+}
+
+// draw takes the view in pixels from the map's origin.
+func (s *sky) draw(pen *paint.Pen, view image.Rectangle, scale float64) {
+	w, h := view.Dx(), float64(view.Dy())
+	pan := geom.V2(float64(view.Min.X+view.Max.X), float64(view.Min.Y+view.Max.Y)).Scale(0.5).Sub(s.middle.Scale(scale))
+	pan.Y = 2 * h * math.Tanh(pan.Y/(2*h)) // so that the mountains stay on the screen, however tall the map
+
+	for x := 0; x < w; x += tileSize {
+		pen.Blit(s.gradient, image.Pt(x, 0))
+	}
+	sun := paint.Shift(0.68*float64(w)-0.02*pan.X, 0.4*h-0.02*pan.Y).Scaled(h/720, h/720)
+	pen.Art(s.sun, sun.Scaled(150, 150), 0.6)
+	pen.Art(sunDisc, sun, 0.9)
+	s.drawClouds(pen, pan, float64(w), h)
+
+	top := func(i int) int { return int(ridges[i].top*h - ridges[i].parallax*0.6*pan.Y) }
+	for i, crest := range s.crests {
+		size, hiddenFrom := crest.Size(), view.Dy()
+		for x := -wrap(int(pan.X*ridges[i].parallax), size.X); x < w; x += size.X {
+			pen.Blit(crest, image.Pt(x, top(i)))
+		}
+		if i+1 < len(ridges) {
+			hiddenFrom = top(i+1) + s.crests[i+1].Size().Y
+		}
+		if foot := top(i) + size.Y; foot < hiddenFrom {
+			pen.Fill(image.Rect(0, foot, w, hiddenFrom), s.feet[i])
+		}
+	}
+}
+
+func (s *sky) drawClouds(pen *paint.Pen, pan geom.Vec2, w, h float64) {
+	const clouds = 6
+	span := w + h
+	for i := range clouds {
+		nearness := scatter(i, 40)
+		drift, size := pan.Scale(0.03+0.04*nearness), h/720*(0.8+0.9*nearness)
+		x := float64(wrap(int(span*float64(i)/clouds-drift.X), int(span))) - h/2
+		y := h*(0.1+0.3*scatter(i, 41)) - drift.Y
+		pen.Art(s.cloud, paint.Shift(x, y).Scaled(size*float64(i%2*2-1), size), 0.16+0.14*nearness)
+	}
+}
+
+func (s *sky) release() {
+	s.gradient.Release()
+	for _, crest := range s.crests {
+		crest.Release()
+	}
+}
