@@ -65,7 +65,8 @@ func TestBulkDataFillsThePathAndSparesUnreliableMessages(t *testing.T) {
 		{"rtt=100ms", 1e6, time.Second, 12e6, 0.8e6, 100 * ms, 0.99},
 		{"rtt=100ms", 2e6, 20 * ms, 4 << 20, 1.4e6, 100 * ms, 0.9},
 		{"rtt=20ms", 100e6, 50 * ms, transport.MaxReliable, 25e6, 30 * ms, 0.99},
-		{"rtt=150ms,jitter=20ms,loss=5%", 20e6, time.Second, transport.MaxReliable, 6e6, 150 * ms, 0.9},
+		// Jitter hides a queue of about twice its size.
+		{"rtt=150ms,jitter=20ms,loss=5%", 20e6, time.Second, transport.MaxReliable, 6e6, 175 * ms, 0.9},
 	} {
 		n, p := connected(t, 1, c.conditions)
 		n.tap = bottleneck(c.capacity, c.queue)
@@ -91,7 +92,7 @@ func TestSmallMessageOvertakesBulkData(t *testing.T) {
 func TestBudgetFollowsThePath(t *testing.T) {
 	n, p := connected(t, 1, "rtt=100ms")
 	data := make([]byte, 500)
-	spend := func(d time.Duration) (bytesPerSecond int) {
+	spend := func(d time.Duration) (bytesPerSecond int, meanRTT time.Duration) {
 		for range d / tick {
 			for range min(p.remote.Budget(tick)/len(data), 10) {
 				n.send(p.remote, transport.Unreliable(0), data)
@@ -99,18 +100,32 @@ func TestBudgetFollowsThePath(t *testing.T) {
 			n.send(p.Conn(), transport.Unreliable(0), nil)
 			n.step()
 			bytesPerSecond += drain(p.Conn()) * len(data)
+			meanRTT += p.remote.Stats().RTT / (d / tick)
 		}
-		return bytesPerSecond / int(d.Seconds())
+		return bytesPerSecond / int(d.Seconds()), meanRTT
 	}
 	n.tap = bottleneck(1e6, time.Second)
 	spend(5 * time.Second)
-	if rate, rtt := spend(time.Minute), p.remote.Stats().RTT; rate < 80e3 || rtt > 200*time.Millisecond {
+	if rate, rtt := spend(2 * time.Minute); rate < 90e3 || rtt > 150*time.Millisecond {
 		t.Errorf("on a narrow path: %d bytes a second, RTT %v", rate, rtt)
 	}
 	n.tap = nil
 	p.set("rtt=300ms")
-	spend(15 * time.Second)
-	if rate := spend(5 * time.Second); rate < 290e3 {
+	spend(30 * time.Second)
+	if rate, _ := spend(5 * time.Second); rate < 290e3 {
 		t.Errorf("on a wide but longer path: %d bytes a second", rate)
+	}
+}
+
+func TestJitterIsNotTakenForCongestion(t *testing.T) {
+	for seed := range uint64(16) {
+		n, p := connected(t, seed, "rtt=150ms,jitter=20ms,loss=5%")
+		for range time.Minute / tick {
+			exchange(n, transport.Unreliable(0))
+			n.step()
+			if budget := p.remote.Budget(time.Second); budget < 100e3 {
+				t.Fatalf("the budget fell to %d bytes a second", budget)
+			}
+		}
 	}
 }

@@ -43,7 +43,9 @@ func NewClient(config ClientConfig) (*Client, error) {
 		return nil, fmt.Errorf("transport: read random bytes: %w", err)
 	}
 	c := &Client{config: config, host: newHost(config.Config), ephemeral: [keySize]byte(random[:])}
-	c.request = request{kind: kindHello, version: wireVersion, token: token(random[keySize:]), match: []byte(config.Match)}
+	c.request = request{
+		kind: kindHello, version: wireVersion, token: token(random[keySize:]), match: []byte(config.Match),
+	}
 	_, hello, err := c.startNoise()
 	if err != nil {
 		return nil, fmt.Errorf("transport: start the handshake: %w", err)
@@ -141,7 +143,8 @@ func (c *Client) takeChallenge(r reply, at time.Time) {
 		c.err = fmt.Errorf("%w: it shows %v, not %v: ask its host for the current key", ErrServerKey, shown, want)
 		return
 	}
-	creds := credentials{provePassword(c.config.Password, state), c.config.MaxMessage, c.config.Protocol, c.config.Hello}
+	password := provePassword(c.config.Password, state)
+	creds := credentials{password, c.config.MaxMessage, c.config.Protocol, c.config.Hello}
 	proof, up, down, err := state.WriteMessage(nil, creds.append(nil))
 	if err != nil {
 		return

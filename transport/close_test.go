@@ -89,7 +89,9 @@ func TestIdleConnectionLivesAndSilentOneTimesOut(t *testing.T) {
 		t.Fatalf("while idle: %v, %v", p.Err(), p.remote.Err())
 	}
 	p.set("loss=100%")
-	server := n.await("the server", 3*time.Second, func() bool { return errors.Is(p.remote.Err(), transport.ErrTimeout) })
+	server := n.await("the server", 3*time.Second, func() bool {
+		return errors.Is(p.remote.Err(), transport.ErrTimeout)
+	})
 	client := n.await("the client", 4*time.Second, func() bool { return errors.Is(p.Err(), transport.ErrTimeout) })
 	if server < 1500*time.Millisecond || server+client < 4500*time.Millisecond {
 		t.Fatalf("timed out early, after %v and %v", server, server+client)

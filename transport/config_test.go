@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"testing/iotest"
 	"time"
 
 	"github.com/riposte-net/riposte/transport"
@@ -37,7 +36,7 @@ func TestBadSettingIsNamed(t *testing.T) {
 	for name, err := range map[string]error{
 		"Timeout":    server(transport.ServerConfig{Config: transport.Config{Timeout: -time.Second}}),
 		"MaxMessage": client(transport.ClientConfig{Config: transport.Config{MaxMessage: 1 << 30}}),
-		"random":     server(transport.ServerConfig{Config: transport.Config{Rand: iotest.ErrReader(iotest.ErrTimeout)}}),
+		"random":     server(transport.ServerConfig{Config: transport.Config{Rand: strings.NewReader("short")}}),
 		"MaxConns":   server(transport.ServerConfig{MaxConns: 40_000}),
 		"Tag":        server(transport.ServerConfig{Tag: 4096}),
 		"Protocol":   server(transport.ServerConfig{Protocol: strings.Repeat("p", 256)}),

@@ -131,10 +131,11 @@ func (c *congestion) cutWindow(to int) {
 	c.starting, c.recovering = false, true
 }
 
-// cutRate puts the rate under what the path has just delivered.
+// cutRate puts the rate under what the path has just delivered. An application that sends little proves little about
+// the path, so one spike takes at most three quarters away.
 func (c *congestion) cutRate(now time.Duration) {
 	delivery := int64(c.delivered) * int64(time.Second) / int64(max(now-c.roundStart, time.Millisecond))
-	c.rate = max(int(min(delivery, int64(c.rate)))*3/4, minRate)
+	c.rate = max(int(min(delivery, int64(c.rate)))*3/4, c.rate/4, minRate)
 }
 
 func (c *congestion) grow(queueing time.Duration) {
@@ -142,7 +143,7 @@ func (c *congestion) grow(queueing time.Duration) {
 	if queueing > targetQueue/2 {
 		return
 	}
-	c.rate = min(c.rate+c.rate/8, maxRate)
+	c.rate = min(c.rate+c.rate/16, maxRate)
 	switch {
 	case c.pressed && c.starting:
 		c.window = min(c.window+c.window/2, maxWindow)

@@ -86,7 +86,9 @@ func TestRefusalArrivesWithItsReason(t *testing.T) {
 			n.join("", transport.ClientConfig{Protocol: "v2", Password: "pw"})
 		}
 		start := n.now
-		p := n.try("rtt=100ms", transport.ClientConfig{Protocol: c.protocol, Password: c.password, Hello: []byte(c.hello)})
+		p := n.try("rtt=100ms", transport.ClientConfig{
+			Protocol: c.protocol, Password: c.password, Hello: []byte(c.hello),
+		})
 		if !errors.Is(p.Err(), c.reason) || !strings.Contains(p.Err().Error(), c.text) || p.Conn() != nil || !p.Done() {
 			t.Errorf("got %v, want %q", p.Err(), c.text)
 		}

@@ -2,14 +2,19 @@ package transport
 
 import "time"
 
-// floorMemory is how long the least round trip is remembered, at least; at most, it is twice as long.
-const floorMemory = 30 * time.Second
+const (
+	// floorMemory is how long the least round trip is remembered, at least; at most, it is twice as long.
+	floorMemory = 30 * time.Second
+	// jitterMemory is about how many samples the jitter averages over.
+	jitterMemory = 32
+)
 
 // roundTrip estimates the time that a packet and its acknowledgement spend in the network.
 type roundTrip struct {
-	smooth time.Duration
-	jitter time.Duration    // the mean change from one sample to the next, which a slowly growing queue hardly moves
-	latest [4]time.Duration // newest first
+	smooth  time.Duration
+	jitter  time.Duration    // the mean change from one sample to the next, which a slowly growing queue hardly moves
+	latest  [4]time.Duration // newest first
+	samples int              // up to jitterMemory, so that the first few are not averaged with zeros
 
 	floors     [2]time.Duration // the least sample of this period and of the last
 	floorUntil time.Duration
@@ -25,8 +30,9 @@ func newRoundTrip(sample time.Duration) roundTrip {
 }
 
 func (r *roundTrip) add(sample, now time.Duration) {
+	r.samples = min(r.samples+1, jitterMemory)
 	r.smooth += (sample - r.smooth) / 8
-	r.jitter += ((sample - r.latest[0]).Abs() - r.jitter) / 16
+	r.jitter += ((sample - r.latest[0]).Abs() - r.jitter) / time.Duration(r.samples)
 	r.latest = [4]time.Duration{sample, r.latest[0], r.latest[1], r.latest[2]}
 	if now >= r.floorUntil {
 		r.floors, r.floorUntil = [2]time.Duration{sample, r.floors[0]}, now+floorMemory
@@ -41,8 +47,9 @@ func (r *roundTrip) standing() time.Duration {
 	return min(r.latest[0], r.latest[1], r.latest[2], r.latest[3])
 }
 
-// queueing is the delay above the floor that jitter does not explain.
-func (r *roundTrip) queueing() time.Duration { return r.standing() - r.floor() - 3*r.jitter/2 }
+// queueing is the delay above the floor that jitter does not explain. Jitter alone puts the mean round trip about
+// twice its own size above the least.
+func (r *roundTrip) queueing() time.Duration { return r.standing() - r.floor() - 2*r.jitter }
 
 // resetFloor takes the present round trip for that of an empty path.
 func (r *roundTrip) resetFloor() { r.floors = [2]time.Duration{r.standing(), r.standing()} }
