@@ -69,7 +69,8 @@ type Layout struct {
 type Map struct {
 	Layout
 	Min, Max geom.Vec2 // the box around all triangles and starts
-	// Starts are the spawn points for soldiers, each moved to where a standing soldier fits. There is at least one.
+	// Starts are the spawn points for soldiers, each moved to where a standing soldier fits, less any that are buried
+	// or over nothing. There is at least one.
 	Starts []Spawn
 	// Digest is equal for maps with equal layouts.
 	Digest [32]byte
@@ -145,14 +146,14 @@ func (m *Map) index() error {
 }
 
 func (m *Map) placeStarts() error {
-	buried := 0
+	unusable := 0
 	for _, s := range m.Spawns {
 		if s.Kind > Team4 {
 			continue
 		}
 		pos, ok := m.roomNear(s.Pos)
-		if !ok {
-			buried++
+		if !ok || m.Clear(Standing, pos, geom.V2(pos.X, m.Max.Y+1)) {
+			unusable++
 			continue
 		}
 		m.Starts = append(m.Starts, Spawn{pos, s.Kind})
@@ -161,8 +162,8 @@ func (m *Map) placeStarts() error {
 	switch {
 	case len(m.Starts) > 0:
 		return nil
-	case buried > 0:
-		return errors.New("every spawn point is buried in terrain: move them into the open")
+	case unusable > 0:
+		return errors.New("every spawn point is buried in terrain or has none below it: put them on the ground")
 	}
 	return errors.New(`no spawn points: add point objects of class "spawn"`)
 }

@@ -115,8 +115,8 @@ func (s *solid) within(shape Shape, p geom.Vec2, gap float64) (normal geom.Vec2,
 	return normal, height, true
 }
 
-// sweep finds where a move enters the solid. It returns the share of the move that ends a skin short of that.
-func (s *solid) sweep(shape Shape, from, to geom.Vec2) (share float64, normal geom.Vec2, hit bool) {
+// sweep finds the share of a move at which it touches the solid.
+func (s *solid) sweep(shape Shape, from, to geom.Vec2) (enter float64, normal geom.Vec2, hit bool) {
 	enter, leave := -1.0, 1.0
 	for i := range s.planes {
 		pl := &s.planes[i]
@@ -126,7 +126,7 @@ func (s *solid) sweep(shape Shape, from, to geom.Vec2) (share float64, normal ge
 			return 0, normal, false
 		case h0 > 0:
 			if t := h0 / (h0 - h1); t > enter {
-				enter, normal, share = t, pl.normal, max(0, (h0+touch-skin)/(h0-h1))
+				enter, normal = t, pl.normal
 			}
 		case h1 > 0:
 			leave = min(leave, h0/(h0-h1))
@@ -136,5 +136,5 @@ func (s *solid) sweep(shape Shape, from, to geom.Vec2) (share float64, normal ge
 		normal, _, _ = s.within(shape, from, math.Inf(1))
 		return 0, normal, normal.Dot(to.Sub(from)) < -1e-9
 	}
-	return share, normal, enter <= leave
+	return enter, normal, enter <= leave
 }

@@ -45,6 +45,9 @@ func (m *Map) Sweep(shape Shape, from, move geom.Vec2) (c Contact, hit bool) {
 			break
 		}
 	}
+	if hit {
+		c.Share = max(0, c.Share+(skin-touch)/c.Normal.Dot(move))
+	}
 	c.Pos = from.Add(move.Scale(c.Share))
 	return c, hit
 }
@@ -56,10 +59,12 @@ func (m *Map) Clear(shape Shape, from, to geom.Vec2) bool {
 }
 
 // Fits reports whether a shape at p is outside all terrain.
-func (m *Map) Fits(shape Shape, p geom.Vec2) bool {
+func (m *Map) Fits(shape Shape, p geom.Vec2) bool { return m.hasRoom(shape, p, touch/2) }
+
+func (m *Map) hasRoom(shape Shape, p geom.Vec2, gap float64) bool {
 	for _, index := range m.grid.at(p) {
 		if s := &m.solids[index]; s.stops&shape.stoppedBy() != 0 {
-			if _, _, inside := s.within(shape, p, touch); inside {
+			if _, _, inside := s.within(shape, p, gap); inside {
 				return false
 			}
 		}
@@ -71,8 +76,13 @@ func (m *Map) Fits(shape Shape, p geom.Vec2) bool {
 func (m *Map) Ease(shape Shape, p geom.Vec2) geom.Vec2 {
 	for _, index := range m.grid.at(p) {
 		if s := &m.solids[index]; s.stops&shape.stoppedBy() != 0 {
-			if normal, height, near := s.within(shape, p, skin/2); near {
-				p = p.Add(normal.Scale(min(skin-height, skin)))
+			normal, height, near := s.within(shape, p, skin/2)
+			// In a wedge there may not be room for the whole gap on both sides.
+			for push := min(skin-height, skin); near && push > touch/8; push /= 2 {
+				if eased := p.Add(normal.Scale(push)); m.hasRoom(shape, eased, touch) {
+					p = eased
+					break
+				}
 			}
 		}
 	}
