@@ -1,0 +1,110 @@
+package rules
+
+import (
+	"math"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/games/soldier/internal/arena"
+	"github.com/riposte-net/riposte/geom"
+)
+
+const (
+	// MaxHealth is a fresh soldier's health.
+	MaxHealth = 150
+	// MaxGrenades is how many a fresh soldier carries.
+	MaxGrenades = 2
+
+	// extent bounds every position: the largest map, and room to leave it.
+	extent  = arena.MaxCoord + 2*outOfBounds
+	aimBits = 12
+	// velocityStep is fine enough for drag to bring a soldier to rest.
+	velocityStep = 1.0 / 4096
+	positionStep = 1.0 / 256
+)
+
+// Soldier is a player's body. Times are kept as the tick when something ends, which is sent once, where a countdown
+// would be sent in every snapshot.
+type Soldier struct {
+	Pos, Vel                    geom.Vec2 // of the point between the feet
+	Aim                         float64
+	Grounded, Crouched, Jetting bool
+	Health                      int
+	Life                        uint8 // changes at each respawn
+	Weapon                      WeaponID
+	Fired                       riposte.Tick // the last shot
+	Reloaded                    riposte.Tick // when the reload under way ends, or 0
+	Shielded                    riposte.Tick // when spawn protection ends
+	Respawn                     riposte.Tick // when a dead soldier returns
+
+	// Only the owner sees the rest.
+
+	Fuel       float64 // up to [FuelCapacity]
+	Ammo       [len(Weapons)]int
+	Grenades   int
+	Ready      riposte.Tick // when the weapon can next fire
+	ThrowReady riposte.Tick
+	Start      int // the index in the map's Starts of the next respawn
+}
+
+// Describe lists the fields for Riposte.
+func (s *Soldier) Describe(f *riposte.Fields) {
+	riposte.Vec2(f, &s.Pos, -extent, extent, positionStep).Lerp().Coarse(1.0 / 4)
+	riposte.Vec2(f, &s.Vel, -maxSpeed, maxSpeed, velocityStep).Coarse(1.0 / 4)
+	riposte.Angle(f, &s.Aim, aimBits).Lerp().Coarse(2 * math.Pi / 128)
+	riposte.Bool(f, &s.Grounded)
+	riposte.Bool(f, &s.Crouched)
+	riposte.Bool(f, &s.Jetting)
+	riposte.Int(f, &s.Health, 0, MaxHealth)
+	riposte.Int(f, &s.Life, 0, math.MaxUint8).Teleports()
+	s.Weapon.describe(f)
+	riposte.Stamp(f, &s.Fired)
+	riposte.Stamp(f, &s.Reloaded)
+	riposte.Stamp(f, &s.Shielded)
+	riposte.Stamp(f, &s.Respawn)
+
+	riposte.Float(f, &s.Fuel, 0, 2*arena.MaxJetFuel, 0.5).OwnerOnly()
+	for i := range s.Ammo {
+		riposte.Int(f, &s.Ammo[i], 0, Weapons[i].Ammo).OwnerOnly()
+	}
+	riposte.Int(f, &s.Grenades, 0, MaxGrenades).OwnerOnly()
+	riposte.Stamp(f, &s.Ready).OwnerOnly()
+	riposte.Stamp(f, &s.ThrowReady).OwnerOnly()
+	riposte.Int(f, &s.Start, 0, arena.MaxSpawns).OwnerOnly()
+}
+
+// FuelCapacity is the ticks of thrust in a full tank on a map.
+func FuelCapacity(m *arena.Map) float64 { return float64(m.JetFuel * 119 / 100) }
+
+// Alive reports whether the soldier is in play. The dead stay where they fell until they respawn.
+func (s Soldier) Alive() bool { return s.Health > 0 }
+
+// Height is the distance from the feet to the top of the head.
+func (s Soldier) Height() float64 {
+	if s.Crouched {
+		return arena.CrouchHeight
+	}
+	return arena.StandHeight
+}
+
+// Shoulder is where the aim is measured from, and where bullets start.
+func (s Soldier) Shoulder() geom.Vec2 { return s.above(s.Height() - 6) }
+
+// Chest is the middle of the body.
+func (s Soldier) Chest() geom.Vec2 { return s.above(s.Height() / 2) }
+
+func (s Soldier) above(height float64) geom.Vec2 { return geom.V2(s.Pos.X, s.Pos.Y-height) }
+
+func (s *Soldier) shape() arena.Shape {
+	if s.Crouched {
+		return arena.Crouching
+	}
+	return arena.Standing
+}
+
+func (s *Soldier) halt() { s.Vel, s.Jetting = geom.Vec2{}, false }
+
+// push adds to the soldier's velocity, and lifts them off the ground if it points up.
+func (s *Soldier) push(by geom.Vec2) {
+	s.Vel = capSpeed(s.Vel.Add(by))
+	s.Grounded = s.Grounded && by.Y > -0.5
+}
