@@ -1,0 +1,71 @@
+package figure
+
+import (
+	"math"
+	"testing"
+
+	"github.com/riposte-net/riposte/games/soldier/internal/arena"
+	"github.com/riposte-net/riposte/games/soldier/internal/rules"
+	"github.com/riposte-net/riposte/geom"
+)
+
+// floor is flat ground at y = 0.
+func floor(t *testing.T) *arena.Map {
+	m, err := arena.New(arena.Layout{
+		Triangles: []arena.Triangle{{Points: [3]geom.Vec2{{X: -3000}, {X: 3000}, {Y: 500}}}},
+		Spawns:    []arena.Spawn{{}},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func TestTheGunIsDrawnWhereBulletsFly(t *testing.T) {
+	m := floor(t)
+	for _, crouched := range []bool{false, true} {
+		for aim := -math.Pi; aim < math.Pi; aim += 0.1 {
+			s := rules.Soldier{Pos: m.Starts[0].Pos, Aim: aim, Grounded: true, Crouched: crouched}
+			pose := new(Gait).Advance(&s, m, 100)
+			if muzzle, _ := pose.Barrel(12); muzzle.Dist(s.Shoulder().Add(geom.Polar(aim, 12))) > 2 {
+				t.Fatalf("aiming at %.1f from %v, the muzzle is at %v", aim, s.Shoulder(), muzzle)
+			}
+		}
+	}
+}
+
+func TestARunnersFeetTakeTurnsAndStayAboveGround(t *testing.T) {
+	m := floor(t)
+	s := rules.Soldier{Pos: m.Starts[0].Pos, Vel: geom.V2(2.9, 0), Grounded: true}
+	var gait Gait
+	steps, leading := 0, false
+	for range rules.TickRate {
+		j := gait.Advance(&s, m, 1).joints
+		if j[nearFoot].Y > 0 || j[farFoot].Y > 0 {
+			t.Fatalf("feet at %v and %v", j[nearFoot], j[farFoot])
+		}
+		if now := j[nearFoot].X > j[farFoot].X; now != leading {
+			steps, leading = steps+1, now
+		}
+	}
+	if steps < 4 || steps > 8 {
+		t.Errorf("%d steps in a second", steps)
+	}
+}
+
+func TestARagdollComesToLieOnTheGround(t *testing.T) {
+	m := floor(t)
+	for _, push := range []geom.Vec2{{}, {X: 1}, {X: -6, Y: -3}, {Y: 11}} {
+		s := rules.Soldier{Pos: m.Starts[0].Pos, Grounded: true}
+		body := NewRagdoll(new(Gait).Advance(&s, m, 1), push)
+		pose := body.Advance(m, 4*rules.TickRate)
+		for j, p := range pose.joints {
+			if lying := p.Y < 0 && p.Y > -9; !lying {
+				t.Errorf("pushed by %v, joint %d ends at %v", push, j, p)
+			}
+		}
+		if later := body.Advance(m, rules.TickRate); later.Centre().Dist(pose.Centre()) > 2 {
+			t.Errorf("pushed by %v, the body creeps from %v to %v", push, pose.Centre(), later.Centre())
+		}
+	}
+}
