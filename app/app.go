@@ -1,0 +1,115 @@
+// Package app gives a game its command line.
+//
+//	func main() {
+//		app.Main(app.Program[rules.World, rules.Input]{Game: rules.Game, Client: "example.com/duel/client"})
+//	}
+//
+// That program has four commands:
+//
+//	play   host a match with bots, and open it in the browser (the default)
+//	serve  run a dedicated server, for browsers and native clients on one port
+//	bots   join a server with real clients, played by the game's bot
+//	sim    play a match in virtual time, and print its figures
+//
+// Figures go to standard output, as a table or with --json as one object. So do the links that play and serve print.
+// Progress and logs go to standard error.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+
+	"github.com/riposte-net/riposte"
+)
+
+// A Program is a game and what it adds to the standard commands. Only Game is required.
+type Program[W, I any] struct {
+	// Game is the rules.
+	Game *riposte.Game[W, I]
+	// Title is the game's name for people. The default is Game.Name.
+	Title string
+	// Client is the import path of the browser client's main package, which is built on first use. Without it there
+	// is no page, and only native clients can join.
+	Client string
+	// Bots is the default of play's --bots.
+	Bots int
+	// Flags points to a struct of the game's own flags for play, serve and sim, with the tags of
+	// github.com/alecthomas/kong. It is filled in before Setup runs.
+	Flags any
+	// Setup prepares the authority's world before the first tick. Its error is what the user reads.
+	Setup func(w *W) error
+	// Tally runs after each tick of sim, while that tick's events can be read, to count the game's own figures.
+	Tally func(w *W, figures Figures)
+	// Commands are the game's own commands.
+	Commands []Command
+}
+
+// A Command is one of a game's own commands. It gets the flag --json.
+type Command struct {
+	// Name is the word that selects the command, and Help its line in --help.
+	Name, Help string
+	// Args, if set, points to a struct of the command's arguments and flags, with kong's tags.
+	Args any
+	// Run does the work, and returns the figures to print, if any.
+	Run func() (Figures, error)
+}
+
+// Main runs the command that the program's arguments name, until it ends or is interrupted. On an error it prints one
+// line and exits with status 1, or 2 for a mistake in the arguments.
+func Main[W, I any](program Program[W, I]) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second interrupt kills
+	err := run(ctx, program, callerDir(), os.Args[1:], os.Stdout, os.Stderr)
+	if err == nil {
+		return
+	}
+	fmt.Fprintf(os.Stderr, "%s: %s\n", programName(), strings.ReplaceAll(err.Error(), "\n", "; "))
+	if errors.As(err, new(usageError)) {
+		os.Exit(2)
+	}
+	os.Exit(1)
+}
+
+// Run is Main for tests and for programs that do more: it returns the error, and a server stops when ctx ends.
+func Run[W, I any](ctx context.Context, program Program[W, I], args []string, stdout, stderr io.Writer) error {
+	return run(ctx, program, callerDir(), args, stdout, stderr)
+}
+
+// An invocation is one run of a program.
+type invocation[W, I any] struct {
+	Program[W, I]
+	*console
+	sourceDir string // where the game's main package was when it was compiled
+}
+
+func run[W, I any](ctx context.Context, p Program[W, I], dir string, args []string, stdout, stderr io.Writer) error {
+	if p.Game == nil {
+		return errors.New("the program has no rules: set Program.Game")
+	}
+	if p.Title == "" {
+		p.Title = p.Game.Name
+	}
+	inv := &invocation[W, I]{Program: p, console: newConsole(stdout, stderr), sourceDir: dir}
+	command, err := inv.parse(args)
+	if command == nil {
+		return err
+	}
+	defer inv.endProgress()
+	return command(ctx)
+}
+
+// callerDir returns the folder of the source file that called its caller.
+func callerDir() string {
+	_, file, _, _ := runtime.Caller(2)
+	return filepath.Dir(file)
+}
+
+func programName() string { return strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") }

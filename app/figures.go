@@ -1,0 +1,55 @@
+package app
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"text/tabwriter"
+)
+
+// Figures are a command's results, by their JSON keys.
+type Figures map[string]float64
+
+// print writes the fields of structs and maps as one JSON object, or as a table for people.
+func (c *console) print(asJSON bool, parts ...any) error {
+	all := make(map[string]any)
+	for _, part := range parts {
+		var fields map[string]any
+		text, err := json.Marshal(part)
+		if err == nil {
+			decoder := json.NewDecoder(bytes.NewReader(text))
+			decoder.UseNumber() // keeps a 64-bit seed whole
+			err = decoder.Decode(&fields)
+		}
+		if err != nil {
+			return fmt.Errorf("print the figures: %w", err)
+		}
+		maps.Copy(all, fields)
+	}
+	c.endProgress()
+	if asJSON {
+		return json.NewEncoder(c.stdout).Encode(all)
+	}
+	table := tabwriter.NewWriter(c.stdout, 0, 0, 2, ' ', 0)
+	for _, key := range slices.Sorted(maps.Keys(all)) {
+		fmt.Fprintf(table, "%s\t%v\n", key, rounded(all[key]))
+	}
+	return table.Flush()
+}
+
+// rounded cuts a fraction to the digits that a person wants.
+func rounded(value any) any {
+	number, _ := value.(json.Number)
+	x, err := number.Float64()
+	switch {
+	case err != nil || x == math.Trunc(x):
+		return value
+	case math.Abs(x) < 10:
+		return strconv.FormatFloat(x, 'f', 4, 64)
+	}
+	return strconv.FormatFloat(x, 'f', 1, 64)
+}

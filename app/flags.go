@@ -1,0 +1,115 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/riposte-net/riposte/netsim"
+)
+
+// A usageError is a mistake in the arguments.
+type usageError struct{ error }
+
+// mistake returns a usageError.
+func mistake(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+type netFlag struct {
+	Net netsim.Conditions `placeholder:"CONDITIONS" help:"Simulate a network: a preset such as wifi or bad, or a list such as rtt=150ms,jitter=20ms,loss=5%."`
+}
+
+func (f netFlag) simulated() bool { return f.Net != netsim.Conditions{} }
+
+type lagFlag struct {
+	NoLagCompensation bool `help:"Judge shots against the present, not against what the shooter saw."`
+}
+
+type jsonFlag struct {
+	JSON bool `name:"json" help:"Print the figures as one JSON object."`
+}
+
+type ownCommandFlags struct {
+	kong.Plugins
+	jsonFlag
+}
+
+// commandLine is the grammar of the standard commands.
+type commandLine struct {
+	Play  playFlags  `cmd:"" default:"withargs" help:"Host a match with bots and open it in the browser (the default)."`
+	Serve serveFlags `cmd:"" help:"Run a dedicated server."`
+	Bots  botsFlags  `cmd:"" help:"Join a server with real clients, played by the game's bot."`
+	Sim   simFlags   `cmd:"" help:"Play a match of bots in virtual time and print its figures."`
+}
+
+// examples formats command lines for --help.
+func examples(lines ...string) string {
+	prefix := "\n\t" + programName() + " "
+	return "Examples:\n" + prefix + strings.Join(lines, prefix)
+}
+
+// parse returns the command that args name, or nil if they asked for help or are wrong.
+func (inv *invocation[W, I]) parse(args []string) (func(context.Context) error, error) {
+	var cli commandLine
+	cli.Play.Plugins, cli.Serve.Plugins, cli.Sim.Plugins = plugin(inv.Flags), plugin(inv.Flags), plugin(inv.Flags)
+	commands := map[string]func(context.Context) error{
+		"play":  func(ctx context.Context) error { return inv.play(ctx, cli.Play) },
+		"serve": func(ctx context.Context) error { return inv.serve(ctx, cli.Serve) },
+		"bots":  func(ctx context.Context) error { return inv.bots(ctx, cli.Bots) },
+		"sim":   func(ctx context.Context) error { return inv.sim(ctx, cli.Sim) },
+	}
+	helped := false
+	options := []kong.Option{
+		kong.Name(programName()),
+		kong.Description(inv.Title + "\n\n" + examples("play --lan", "serve --listen :7777",
+			"bots --join 127.0.0.1:7777 --players 8", "sim --net rtt=150ms,loss=5% --json")),
+		kong.Writers(inv.stdout, inv.stderr),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Exit(func(int) { helped = true }),
+		kong.Vars{"bots": strconv.Itoa(inv.Bots), "players": strconv.Itoa(min(8, inv.seats()))},
+	}
+	for _, own := range inv.Commands {
+		if commands[own.Name] != nil {
+			return nil, fmt.Errorf("there are two commands named %s: rename the one in Program.Commands", own.Name)
+		}
+		flags := &ownCommandFlags{Plugins: plugin(own.Args)}
+		options = append(options, kong.DynamicCommand(own.Name, own.Help, "", flags))
+		commands[own.Name] = func(context.Context) error {
+			figures, err := own.Run()
+			if err != nil {
+				return err
+			}
+			return inv.print(flags.JSON, figures)
+		}
+	}
+	parser, err := kong.New(&cli, options...)
+	if err != nil {
+		return nil, fmt.Errorf("the game's flags are not valid: %w", err)
+	}
+	parsed, err := parser.Parse(args)
+	if helped {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, mistake("%w (see --help)", err)
+	}
+	name, _, _ := strings.Cut(parsed.Command(), " ")
+	return commands[name], nil
+}
+
+func plugin(flags any) kong.Plugins {
+	if flags == nil {
+		return nil
+	}
+	return kong.Plugins{flags}
+}
+
+// within returns an error unless a flag's value is in a range.
+func within(flag string, value, lo, hi int) error {
+	if value < lo || value > hi {
+		return mistake("%s must be from %d to %d, not %d", flag, lo, hi, value)
+	}
+	return nil
+}

@@ -1,0 +1,43 @@
+package app
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/riposte-net/riposte/transport"
+)
+
+// loadKey returns the key in a file, which it makes if there is none. With no path, the key is fresh.
+func loadKey(path string) (key transport.Key, err error) {
+	if path == "" {
+		return key, nil
+	}
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return createKey(path)
+	} else if err != nil {
+		return key, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, 1024))
+	if err == nil && key.UnmarshalText(bytes.TrimSpace(text)) != nil {
+		err = fmt.Errorf("%s holds no key: name a file that does not exist, and one will be made", path)
+	}
+	return key, err
+}
+
+func createKey(path string) (transport.Key, error) {
+	key, err := transport.NewKey(nil)
+	if err != nil {
+		return key, err
+	}
+	text, err := key.MarshalText()
+	if err != nil {
+		return key, err
+	}
+	return key, os.WriteFile(path, append(text, '\n'), 0o600)
+}

@@ -1,0 +1,66 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net"
+	"os/exec"
+	"runtime"
+
+	"github.com/alecthomas/kong"
+)
+
+type playFlags struct {
+	LAN    bool `name:"lan" help:"Let others on your network join, and print the link for them."`
+	NoOpen bool `help:"Do not open the browser."`
+	Bots   int  `default:"${bots}" help:"Bots that play until people need their seats."`
+	hostFlags
+	kong.Plugins
+}
+
+func (playFlags) Help() string {
+	return examples("play", "play --lan --password swordfish", "play --net rtt=150ms,jitter=20ms,loss=5%")
+}
+
+func (inv *invocation[W, I]) play(ctx context.Context, flags playFlags) error {
+	if inv.Client == "" {
+		return errors.New("this game has no browser client to play in: use serve, or set Program.Client")
+	}
+	if flags.LAN {
+		flags.Listen = beyondLoopback(cmp.Or(flags.Listen, defaultListen))
+	}
+	s, err := inv.newServer(flags.hostFlags, flags.Bots)
+	if err != nil {
+		return err
+	}
+	s.announce("To invite friends on your network, run it again with --lan")
+	inv.say("Press Ctrl+C to stop.")
+	if !flags.NoOpen {
+		go func() {
+			if err := openBrowser(s.ports.ownLink()); err != nil {
+				inv.note("No browser could be opened, so open the link yourself.")
+			}
+		}()
+	}
+	return s.run(ctx, func(err error) error { return err })
+}
+
+// beyondLoopback turns a loopback address into the same port on every address, and leaves others as they are.
+func beyondLoopback(address string) string {
+	host, port, _ := net.SplitHostPort(address)
+	if host == "localhost" || net.ParseIP(host).IsLoopback() {
+		return ":" + port
+	}
+	return address
+}
+
+func openBrowser(link string) error {
+	switch runtime.GOOS {
+	case "darwin":
+		return exec.Command("open", link).Run()
+	case "windows":
+		return exec.Command("rundll32", "url.dll,FileProtocolHandler", link).Run()
+	}
+	return exec.Command("xdg-open", link).Run()
+}

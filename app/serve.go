@@ -1,0 +1,43 @@
+package app
+
+import (
+	"context"
+
+	"github.com/alecthomas/kong"
+)
+
+// defaultListen is loopback: nobody else can join until the host says so.
+const defaultListen = "127.0.0.1:7777"
+
+// hostFlags are what play and serve share.
+type hostFlags struct {
+	Listen     string `placeholder:"HOST:PORT" help:"The TCP port of the page and the UDP port of the match (127.0.0.1:7777)."`
+	MaxPlayers *int   `placeholder:"N" help:"Seats in the match, if fewer than the game has."`
+	Password   string `help:"Admit only those who know it."`
+	Key        string `placeholder:"FILE" help:"Keep the server's key in this file, so that it survives a restart."`
+	netFlag
+	lagFlag
+}
+
+type serveFlags struct {
+	Bots int `help:"Bots that play until people need their seats."`
+	hostFlags
+	kong.Plugins
+}
+
+func (serveFlags) Help() string {
+	return examples("serve --listen :7777", "serve --listen :7777 --max-players 8 --password swordfish")
+}
+
+func (inv *invocation[W, I]) serve(ctx context.Context, flags serveFlags) error {
+	s, err := inv.newServer(flags.hostFlags, flags.Bots)
+	if err != nil {
+		return err
+	}
+	s.announce("To admit other machines, add --listen :" + s.ports.port())
+	inv.say("Native clients join UDP port %s; the server's key is %s", s.ports.port(), s.authority.PublicKey())
+	return s.run(ctx, func(err error) error {
+		inv.log.Warn("browsers cannot join, but native clients can", "cause", err)
+		return nil
+	})
+}

@@ -1,0 +1,93 @@
+package play
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// A Client is a player's side of a match, driven by the program's own frame loop. One goroutine uses it at a time.
+type Client[W, I any] struct {
+	game          *riposte.Game[W, I]
+	client        *riposte.Client[W, I]
+	link          transport.Link
+	deliver, send func(transport.Packet) // made once, since a method value allocates
+}
+
+// Join starts to join a match over a link, and does not wait: Frame tells how it went. The client closes the link,
+// at once if there is an error.
+func Join[W, I any](game *riposte.Game[W, I], link transport.Link, config riposte.ClientConfig) (*Client[W, I], error) {
+	client, err := riposte.NewClient(game, config)
+	if err != nil {
+		return nil, errors.Join(err, link.Close())
+	}
+	return &Client[W, I]{game: game, client: client, link: link, deliver: client.Receive, send: link.Send}, nil
+}
+
+// Frame takes the player's input and returns what to draw, which is valid until the next call. The view is nil until
+// the first world is in, and while a level loads. An error is final: a refusal, a timeout, or the host's goodbye.
+func (c *Client[W, I]) Frame(in I) (*riposte.View[W], error) {
+	linkErr := c.link.Receive(c.deliver)
+	now := time.Now()
+	view := c.client.Frame(now, in)
+	if err := cmp.Or(c.flush(now), linkErr); err != nil {
+		return nil, err
+	}
+	return view, nil
+}
+
+// KeepAlive keeps the seat while the program draws no frames. Call it a few times a second.
+func (c *Client[W, I]) KeepAlive() error {
+	linkErr := c.link.Receive(c.deliver)
+	return cmp.Or(c.flush(time.Now()), linkErr)
+}
+
+// flush prefers the match's reason for ending to the link's, which is often only its consequence.
+func (c *Client[W, I]) flush(now time.Time) error {
+	c.client.Flush(now, c.send)
+	return cmp.Or(c.client.Err(), c.link.Flush())
+}
+
+// Stats returns the connection's figures so far.
+func (c *Client[W, I]) Stats() riposte.ClientStats { return c.client.Stats() }
+
+// Close tells the host that the player has left, and closes the link.
+func (c *Client[W, I]) Close() error {
+	c.client.Close()
+	_ = c.flush(time.Now()) // reports the close that was just asked for
+	return c.link.Close()
+}
+
+// RunBot has the game's Bot play at 60 frames a second until ctx ends, when it returns nil, or the connection does.
+// It calls playing, if set, at the first frame with a view. It leaves the client open.
+func (c *Client[W, I]) RunBot(ctx context.Context, playing func()) error {
+	if c.game.Bot == nil {
+		return fmt.Errorf("%s has no bot: set Game.Bot", c.game.Name)
+	}
+	frames := time.NewTicker(time.Second / 60)
+	defer frames.Stop()
+	var in I
+	for {
+		view, err := c.Frame(in)
+		if err != nil {
+			return err
+		}
+		if view != nil {
+			in = c.game.Bot(view)
+			if playing != nil {
+				playing()
+				playing = nil
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-frames.C:
+		}
+	}
+}

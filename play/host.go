@@ -1,0 +1,136 @@
+// Package play runs matches in real time, over any [transport.Link].
+//
+// A host:
+//
+//	udp, err := socket.Listen(":7777")
+//	authority, err := riposte.NewAuthority(game, riposte.AuthorityConfig{})
+//	err = play.NewHost(authority, play.HostConfig{Links: []transport.Link{udp}}).Run(ctx)
+//
+// A player, in a program with its own frame loop:
+//
+//	udp, server, err := socket.Dial("127.0.0.1:7777")
+//	client, err := play.Join(game, udp, riposte.ClientConfig{Server: server, Name: "Ann"})
+//	view, err := client.Frame(input) // every frame
+//
+// The hosting player is an ordinary client on a [Pipe].
+package play
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/transport"
+)
+
+const (
+	// hurryInterval is how often a hurried host serves its links between ticks.
+	hurryInterval = 2 * time.Millisecond
+	// farewell is how long a stopping host keeps its links open for its last packets.
+	farewell = 250 * time.Millisecond
+)
+
+// ErrStopped is what Do returns once the host has stopped.
+var ErrStopped = errors.New("the host has stopped")
+
+// HostConfig describes a Host.
+type HostConfig struct {
+	// Links carry the players' packets. There may be up to 256, and they may use the low 56 bits of Addr.Via. The
+	// host closes them when it stops.
+	Links []transport.Link
+	// Hurry, if set, reports whether the links need serving between ticks, which is then done every 2 ms. Once a tick
+	// is enough for a plain socket. It would add up to a tick of delay to a socket that WebRTC shares, or to netsim.
+	Hurry func() bool
+	// OnNotice, if set, is told of joins and leaves, on the match's goroutine.
+	OnNotice func(riposte.Notice)
+}
+
+// A Host runs an authority by the clock.
+type Host[W, I any] struct {
+	authority *riposte.Authority[W, I]
+	config    HostConfig
+	calls     chan func()
+	stopped   chan struct{}
+}
+
+// NewHost returns a host for an authority. Once Run is called, other goroutines reach the authority only through Do.
+func NewHost[W, I any](authority *riposte.Authority[W, I], config HostConfig) *Host[W, I] {
+	return &Host[W, I]{authority: authority, config: config, calls: make(chan func()), stopped: make(chan struct{})}
+}
+
+// Run plays the match until ctx ends, when it returns nil, or a link fails. Either way it tells the clients and closes
+// the links. Call it once.
+func (h *Host[W, I]) Run(ctx context.Context) error {
+	links, err := newSwitchboard(h.config.Links, h.authority.Receive)
+	if err == nil {
+		err = h.serve(ctx, links)
+	}
+	close(h.stopped)
+	h.authority.Close("the host closed the match")
+	for end := time.Now().Add(farewell); time.Now().Before(end); time.Sleep(10 * time.Millisecond) {
+		_ = h.tick(links) // a failed link must not keep the news from the others
+	}
+	if closeErr := links.close(); err == nil {
+		err = closeErr
+	}
+	return err
+}
+
+// serve leaves the cadence to the authority, which runs as many ticks as are due however late a timer fires.
+func (h *Host[W, I]) serve(ctx context.Context, links *switchboard) error {
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case call := <-h.calls:
+			call()
+			continue
+		case <-timer.C:
+		}
+		var err error
+		if time.Now().Before(h.authority.NextTick()) {
+			err = errors.Join(links.receive(), links.flush())
+		} else {
+			err = h.tick(links)
+		}
+		if err != nil {
+			return fmt.Errorf("a link failed: %w", err)
+		}
+		pause := time.Until(h.authority.NextTick())
+		if h.config.Hurry != nil && h.config.Hurry() {
+			pause = min(pause, hurryInterval)
+		}
+		timer.Reset(pause)
+	}
+}
+
+func (h *Host[W, I]) tick(links *switchboard) error {
+	err := links.receive()
+	h.authority.Update(time.Now(), links.send)
+	err = errors.Join(err, links.flush())
+	if h.config.OnNotice != nil {
+		for _, notice := range h.authority.Notices() {
+			h.config.OnNotice(notice)
+		}
+	}
+	return err
+}
+
+// Do runs f between two ticks, on the match's goroutine, and waits for it. The match stands still meanwhile. Calling
+// Do from the match's own goroutine blocks until ctx ends.
+func (h *Host[W, I]) Do(ctx context.Context, f func(*riposte.Authority[W, I])) error {
+	done := make(chan struct{})
+	select {
+	case h.calls <- func() { f(h.authority); close(done) }:
+		<-done
+		return nil
+	case <-h.stopped:
+		return ErrStopped
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
