@@ -1,0 +1,177 @@
+package riposte
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"time"
+
+	"github.com/riposte-net/riposte/internal/input"
+	"github.com/riposte-net/riposte/internal/replica"
+	"github.com/riposte-net/riposte/internal/schema"
+)
+
+// Game is a game's rules. W is its world, and I is what a player does in one tick: a struct with a Describe method.
+//
+// A tick runs Join for those who came, Bot and Predict for each player, Step, and Leave for those who went, and then
+// rounds the rows that were edited. The rules must keep all that matters in the world, and take time and chance only
+// from their arguments.
+type Game[W, I any] struct {
+	// Name tells this game from others. It is required, and at most 64 bytes.
+	Name string
+	// Source is the rules' Go files, from a go:embed directive. A client built from other rules is refused, since
+	// even a changed jump height would make it mispredict for ever.
+	Source []fs.FS
+	// Version, if it is set, is compared in place of Source. Change it whenever Predict does. It is at most 64 bytes.
+	Version string
+
+	// TickRate is the ticks a second, up to 240. The default is 60.
+	TickRate int
+	// SnapshotRate is how often a second clients are sent the world. It must divide TickRate. The default is the
+	// highest rate up to 30 that does.
+	SnapshotRate int
+	// MaxPlayers is the most seats that a match can have, up to 4,095. The default is 16.
+	MaxPlayers int
+
+	// Configure sets the limits of tables. It runs once on each copy of the world, and must not add to it.
+	Configure func(w *W)
+	// Predict applies one player's input to the rows that they own. It runs on the authority, and on that player's
+	// client, which runs it ahead and again after every snapshot. Without it, nothing is predicted.
+	Predict func(p *Prediction[W], in I)
+	// Step runs the rest of a tick, on the authority alone.
+	Step func(s *Sim[W, I])
+	// Join runs on the authority once a player has their rows in the PerPlayer tables.
+	Join func(s *Sim[W, I], id PlayerID)
+	// Leave runs on the authority just before all the rows that a player owns are removed.
+	Leave func(s *Sim[W, I], id PlayerID)
+	// Bot plays a seat. On the authority its view is the live world; on a client it is what a person would see.
+	Bot func(v *View[W]) I
+}
+
+// Fingerprint returns what the handshake compares: the game's name, its schema and the version of its rules. It
+// returns an error if the game is wrongly described.
+func (g *Game[W, I]) Fingerprint() (string, error) {
+	r, _, err := g.compile(nil)
+	if err != nil {
+		return "", err
+	}
+	return g.Name + "/" + r.schema + "/" + r.version, nil
+}
+
+const (
+	maxTickRate  = 240
+	maxNameBytes = 64
+	maxMaxLag    = time.Second
+)
+
+// rules is a Game checked and worked out, without its types.
+type rules struct {
+	name, schema, version string
+
+	tickRate   int
+	interval   int64 // ticks between snapshots
+	maxPlayers int
+
+	layout     replica.Layout
+	input      *schema.Plan
+	inputRules input.Rules
+}
+
+// ticks converts a duration, which may be as long as the program has run.
+func (r *rules) ticks(d time.Duration) float64 { return float64(d.Seconds() * float64(r.tickRate)) }
+
+func (r *rules) duration(ticks float64) time.Duration {
+	return time.Duration(ticks / float64(r.tickRate) * float64(time.Second))
+}
+
+// compile checks the game, and makes a first copy of its world.
+func (g *Game[W, I]) compile(report func(error)) (*rules, *instance[W], error) {
+	if g.Name == "" || len(g.Name) > maxNameBytes || len(g.Version) > maxNameBytes {
+		return nil, nil, fmt.Errorf("a game needs a Name, and neither that nor its Version may pass %d bytes", maxNameBytes)
+	}
+	r := &rules{name: g.Name, version: g.Version, maxPlayers: cmp.Or(g.MaxPlayers, 16)}
+	w, err := g.newWorld(r, &mistakes{report: report})
+	if err == nil {
+		err = errors.Join(r.setRates(cmp.Or(g.TickRate, 60), g.SnapshotRate), r.setInput(new(I)))
+	}
+	if err == nil && r.version == "" {
+		r.version, err = hashSource(g.Source)
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("game %s: %w", g.Name, err)
+	}
+	r.layout.Horizon = int64(r.ticks(maxMaxLag)) + 4*r.interval
+	for _, t := range w.tables {
+		r.layout.Tables = append(r.layout.Tables, replica.Table{Table: t.Table, Limit: t.Limit})
+	}
+	r.schema = hashSchema(r, &w.world)
+	return r, w, nil
+}
+
+func (r *rules) setRates(ticks, snapshots int) error {
+	if ticks < 1 || ticks > maxTickRate {
+		return fmt.Errorf("a TickRate of %d is not within 1 to %d", ticks, maxTickRate)
+	}
+	if snapshots == 0 {
+		for snapshots = 30; ticks%snapshots != 0; {
+			snapshots--
+		}
+	}
+	if snapshots < 1 || ticks%snapshots != 0 {
+		return fmt.Errorf("a SnapshotRate of %d does not divide the TickRate of %d", snapshots, ticks)
+	}
+	r.tickRate, r.interval = ticks, int64(ticks/snapshots)
+	return nil
+}
+
+func (r *rules) setInput(instance any) (err error) {
+	if r.input, err = describe("input", instance); err != nil {
+		return err
+	}
+	r.inputRules = input.Rules{Form: r.input.Forms[schema.Owner], Hold: int64(r.tickRate+3) / 4}
+	for _, c := range r.input.Columns {
+		if c.Audience != schema.Everyone || c.Coarse != 0 {
+			return fmt.Errorf("%s is an input, which only the authority is sent: it takes no audience or Coarse", c.Name)
+		}
+	}
+	return nil
+}
+
+// hashSource ignores tests and line endings, so that a checkout on Windows gives the same version.
+func hashSource(sources []fs.FS) (string, error) {
+	h := sha256.New()
+	for _, source := range sources {
+		err := fs.WalkDir(source, ".", func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() || strings.HasSuffix(path, "_test.go") {
+				return err
+			}
+			data, err := fs.ReadFile(source, path)
+			data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+			fmt.Fprintf(h, "%q %d %s", path, len(data), data)
+			return err
+		})
+		if err != nil {
+			return "", fmt.Errorf("reading its Source: %w", err)
+		}
+	}
+	return fmt.Sprintf("%x", h.Sum(nil)[:6]), nil
+}
+
+func hashSchema(r *rules, w *world) string {
+	h := sha256.New()
+	fmt.Fprintln(h, r.tickRate, r.interval, r.input.Columns, w.level.open != nil)
+	for _, t := range w.tables {
+		fmt.Fprintln(h, "table", t.Name, t.Limit, t.Columns)
+	}
+	for _, s := range w.events {
+		fmt.Fprintln(h, "events", s.Name, s.Columns)
+	}
+	for _, s := range w.commands {
+		fmt.Fprintln(h, "commands", s.Name, s.Columns)
+	}
+	return fmt.Sprintf("%x", h.Sum(nil)[:6])
+}

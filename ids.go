@@ -1,0 +1,29 @@
+package riposte
+
+import (
+	"github.com/riposte-net/riposte/internal/input"
+	"github.com/riposte-net/riposte/internal/replica"
+)
+
+// Tick counts the steps of a match. The first is 1, so zero can mean never.
+type Tick int64
+
+// ID names a row of a [Table]. No other row of the match has had it or will. Zero names nothing.
+type ID uint64
+
+// PlayerID names a player. The authority assigns it, from 1 up, and a seat's next player gets a different one.
+// Zero is nobody, or the authority itself.
+type PlayerID uint32
+
+const seatMask = 1<<replica.SeatBits - 1
+
+// Seat returns the player's place, from 0 to below Game.MaxPlayers, to pick a colour or index an array with.
+// It is -1 for nobody.
+func (id PlayerID) Seat() int { return int(id&seatMask) - 1 }
+
+// Lag is how far behind their own player a client drew the rest of the world. Keep it in a projectile, described with
+// [Delay], and the projectile can meet its targets where its shooter saw them.
+type Lag int32
+
+// Ticks returns the lag in ticks.
+func (l Lag) Ticks() float64 { return float64(l) / input.LagUnit }

@@ -1,0 +1,84 @@
+package input
+
+import (
+	"math"
+
+	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/replica"
+)
+
+// ahead is how many ticks early an input may be. Earlier ones are dropped, as are late ones.
+const ahead = 64
+
+// Inbox is the authority's end. However much a player sends, each tick takes one input.
+type Inbox struct {
+	rules   Rules
+	waiting []Input // by tick
+	current Input
+	missing int64 // ticks since the last real input
+	parsed  Input
+
+	newest    int64
+	sampled   bool
+	sample    int64   // a tick
+	earliness float64 // and how early its input was
+}
+
+// NewInbox returns an inbox whose next tick is the one after that given.
+func NewInbox(rules Rules, tick int64) *Inbox {
+	ring := rules.ring(ahead + 2)
+	b := &Inbox{rules: rules, waiting: ring[:ahead], current: ring[ahead], parsed: ring[ahead+1], newest: tick}
+	b.current.Tick = tick
+	return b
+}
+
+// Read takes in a packet's inputs, which arrived at a moment on the authority's clock.
+func (b *Inbox) Read(r *bitpack.Reader, arrival float64) {
+	count := r.Count(1, maxBatch)
+	if count == 0 {
+		return
+	}
+	first := replica.Widen(int64(r.Bits(16)), b.current.Tick)
+	in := &b.parsed
+	in.set(&Input{Tick: first - 1, Row: b.rules.Form.Rest, Seen: first})
+	for range count {
+		if b.rules.read(r, in); r.Err() != nil {
+			return
+		}
+		wait := in.Tick - b.current.Tick
+		if slot := &b.waiting[in.Tick&(ahead-1)]; 0 < wait && wait <= ahead && slot.Tick != in.Tick {
+			slot.set(in)
+		}
+		// A player whose clock is far off needs to hear so, and must not be told that these inputs were kept.
+		if early := float64(in.Tick) - arrival; in.Tick > b.newest && (!b.sampled || early < b.earliness) {
+			b.sampled, b.sample, b.earliness = true, in.Tick, early
+		}
+		if wait <= ahead {
+			b.newest = max(b.newest, in.Tick)
+		}
+	}
+}
+
+// Next returns the next tick's input, which is valid until the next call, and whether the player sent it.
+func (b *Inbox) Next() (in *Input, sent bool) {
+	tick := b.current.Tick + 1
+	if slot := &b.waiting[tick&(ahead-1)]; slot.Tick == tick {
+		b.current.set(slot)
+		b.missing = 0
+		return &b.current, true
+	}
+	b.current.Tick = tick
+	b.missing++
+	b.rules.fill(&b.current, b.missing)
+	return &b.current, false
+}
+
+// WriteReport writes a snapshot's trailer.
+func (b *Inbox) WriteReport(w *bitpack.Writer, tick int64) {
+	w.Varint(b.newest-tick, 3)
+	if w.Bool(b.sampled); b.sampled {
+		w.Varint(b.newest-b.sample, 2)
+		w.Varint(int64(math.Floor(b.earliness*4)), 4)
+	}
+	b.sampled = false
+}

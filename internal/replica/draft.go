@@ -1,0 +1,232 @@
+package replica
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/schema"
+)
+
+// draft is one client's snapshot in the making. All Senders of a History take turns with one.
+type draft struct {
+	items   []item // in order of key
+	entries []entry
+	waiting []claim
+
+	marks, rows, packet bitpack.Writer
+}
+
+type action uint8
+
+const (
+	keep action = iota
+	update
+	create
+	remove
+)
+
+// An item is a row that the client holds, or that needs an action.
+type item struct {
+	key         key
+	entry       int32
+	base, prior int64
+	from, bits  int32 // the coded row, in History.bits
+	action      action
+	audience    schema.Audience
+	held        bool
+	expected    bool
+	destroyed   bool
+}
+
+func (it *item) carries() bool { return it.action == update || it.action == create }
+
+// A claim is an item that competes for the budget.
+type claim struct {
+	priority float32
+	item     int32
+}
+
+// cost codes an item's row, and returns about how many bits sending it takes.
+func (d *draft) cost(s *Sender, it *item, tick int64) int {
+	const perCreate = 12
+	t := &s.history.tables[it.key.table()]
+	it.from, it.bits = s.history.code(t, &t.slots[it.key.slot()], it.audience, tick, it.base, it.prior)
+	if it.action == create {
+		return int(it.bits) + perCreate
+	}
+	return int(it.bits)
+}
+
+// choose codes the rows that fit in the budget, and defers the rest.
+func (d *draft) choose(s *Sender, snap *Snapshot) {
+	// A quarter of the parts are left for marks, and for the space that is lost at each part's end.
+	budget := 8 * min(snap.Budget, snap.PartSize*maxParts*3/4)
+	spent := 0
+	for i := 0; i < len(d.items) && spent <= budget; i++ {
+		if it := &d.items[i]; it.carries() {
+			spent += d.cost(s, it, snap.Tick)
+		}
+	}
+	if spent > budget {
+		d.ration(s, snap.Tick, budget)
+	}
+}
+
+// ration spends a budget that is too small on the rows that have waited longest, by their weights.
+func (d *draft) ration(s *Sender, tick int64, budget int) {
+	const perChoice = 4 // what it costs, on average, to mark a choice that follows no pattern
+	d.waiting = d.waiting[:0]
+	for i := range d.items {
+		switch it := &d.items[i]; {
+		case !it.carries():
+		case it.audience == schema.Owner:
+			budget -= d.cost(s, it, tick)
+		default:
+			d.waiting = append(d.waiting, claim{s.entries[it.key.table()][it.entry].priority, int32(i)})
+		}
+	}
+	slices.SortFunc(d.waiting, func(a, b claim) int {
+		return cmp.Or(cmp.Compare(b.priority, a.priority), cmp.Compare(a.item, b.item))
+	})
+	for rank, c := range d.waiting {
+		it := &d.items[c.item]
+		if budget >= 0 || rank == 0 {
+			budget -= d.cost(s, it, tick) + perChoice
+		}
+		if budget < 0 && rank > 0 {
+			it.action = keep
+			s.sentAs(s.number).deferred.add(it.key.table())
+		}
+	}
+}
+
+// write cuts the draft into parts, and notes in the entries what went out.
+func (d *draft) write(s *Sender, snap *Snapshot, emit func([]byte)) {
+	sent := s.sentAs(s.number)
+	h := s.header()
+	// Each table's opening and closing take up to three bits.
+	room := 8*snap.PartSize - maxHeaderBits - snap.Trailer.Len() - 3*len(s.entries)
+	for items := d.items; !h.last; h.index++ {
+		h.start = h.end
+		items, h.end = d.fill(s, items, h.start, room)
+		h.last = h.end == endOfWorld || h.index == maxParts-1
+		sent.ends[h.index], sent.parts = h.end, h.index+1
+
+		d.packet.Reset()
+		h.write(&d.packet)
+		d.packet.Splice(&d.marks, 0, d.marks.Len())
+		d.packet.Splice(&d.rows, 0, d.rows.Len())
+		d.packet.Splice(snap.Trailer, 0, snap.Trailer.Len())
+		emit(d.packet.Bytes())
+	}
+}
+
+func (d *draft) probe(s *Sender, emit func([]byte)) {
+	h := s.header()
+	h.probe = true
+	d.packet.Reset()
+	h.write(&d.packet)
+	emit(d.packet.Bytes())
+}
+
+func (s *Sender) header() header {
+	return header{base: s.base.Number, numbers: s.number - s.base.Number, ticks: s.sentAs(s.number).tick - s.base.Tick}
+}
+
+// fill writes the marks and rows of one part, and returns the items that are left and the end of the part's range.
+func (d *draft) fill(s *Sender, items []item, start key, room int) ([]item, key) {
+	const maxMarkBits = 4 + 2*slotBits
+	d.marks.Reset()
+	d.rows.Reset()
+	sent := s.sentAs(s.number)
+	for table := start.table(); table < len(s.entries); table++ {
+		m := marker{w: &d.marks, complete: !sent.deferred.has(table)}
+		for ; len(items) > 0 && items[0].key.table() == table; items = items[1:] {
+			it := &items[0]
+			if used := d.marks.Len() + d.rows.Len(); used+int(it.bits)+maxMarkBits > room && it.key != start {
+				m.close()
+				return items, it.key
+			}
+			m.mark(it)
+			switch it.action {
+			case update:
+				d.rows.Splice(&s.history.bits, int(it.from), int(it.bits))
+			case create:
+				d.marks.Splice(&s.history.bits, int(it.from), int(it.bits))
+			}
+			s.entries[table][it.entry].note(it.action, sent.tick)
+		}
+		m.close()
+	}
+	return nil, endOfWorld
+}
+
+func (e *entry) note(a action, tick int64) {
+	switch a {
+	case create:
+		e.offered, e.offers = tick, min(e.offers+1, maxOffers)
+		fallthrough
+	case update:
+		e.carried, e.priority = e.carried|1, 0
+	case remove:
+		e.removed |= 1
+	}
+}
+
+// marker writes one table's marks.
+type marker struct {
+	w        *bitpack.Writer
+	complete bool
+	opened   bool
+	passed   uint64 // held rows since the last flip or removal
+	next     int32  // the slot after the last that was named
+}
+
+func (m *marker) mark(it *item) {
+	switch {
+	case it.action == create || it.action == remove && !it.held:
+		m.begin(0b11, 2)
+		m.w.Uvarint(uint64(it.key.slot()-m.next), orderSlot)
+		m.next = it.key.slot() + 1
+		if m.w.Bool(it.action == create); it.action == remove {
+			m.w.Bool(it.destroyed)
+		}
+	case it.action == remove:
+		m.begin(0b01, 2)
+		m.w.Uvarint(m.passed, orderRemove)
+		m.w.Bool(it.destroyed)
+		m.passed = 0
+		return
+	case it.expected != (it.action == update):
+		m.begin(0, 1)
+		m.w.Uvarint(m.passed, orderFlip)
+		m.passed = 0
+		return
+	}
+	if it.held {
+		m.passed++
+	}
+}
+
+func (m *marker) begin(kind uint64, bits int) {
+	m.open()
+	m.w.Bits(kind<<1|1, bits+1)
+}
+
+func (m *marker) open() {
+	if !m.opened {
+		m.w.Bool(false)
+		m.w.Bool(m.complete)
+		m.opened = true
+	}
+}
+
+func (m *marker) close() {
+	if !m.opened && m.complete {
+		m.w.Bool(true)
+		return
+	}
+	m.open()
+	m.w.Bool(false)
+}

@@ -1,0 +1,198 @@
+package replica
+
+import (
+	"math/bits"
+
+	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/schema"
+)
+
+// Interest is a row that a viewer may see.
+type Interest struct {
+	Slot int32
+	// Weight is how fast the row's claim on a tight budget grows while it waits.
+	Weight float32
+}
+
+// Snapshot is what a Sender needs to make one.
+type Snapshot struct {
+	Tick int64
+	// Interests lists, for each table, what the viewer may see, in order of slot.
+	Interests [][]Interest
+	// Budget is the bytes to aim for. The viewer's own rows and removals go out regardless, as does one other row.
+	Budget int
+	// PartSize is the most bytes in a part, Trailer included.
+	PartSize int
+	// Trailer ends every part.
+	Trailer *bitpack.Writer
+}
+
+// Sender makes one client's snapshots.
+type Sender struct {
+	history *History
+	viewer  uint32
+	entries [][]entry // for each table, in order of slot
+
+	first   int64 // the number before the first snapshot's
+	number  int64 // the newest snapshot
+	settled int64 // the fate of this one and all before it is known
+	applied int64 // and, up to this one, is in the entries
+	base    Mark  // the newest settled one that the client began
+	sent    [recall]sentSnapshot
+}
+
+// An entry is what the Sender knows of one slot on the client.
+type entry struct {
+	slot     int32
+	priority float32
+	// carried and removed have a bit for each snapshot that mentioned the slot, from the newest up.
+	carried, removed uint64
+	// acked is the tick of the version that the client held at the base, or 0 if it held none; prior is the one before.
+	acked, prior int64
+	// offered is when the row was last sent as new, and offers how often it has been since it last changed.
+	offered int64
+	offers  uint8
+}
+
+type sentSnapshot struct {
+	tick      int64
+	parts     int
+	ends      [maxParts]key
+	delivered uint16
+	deferred  tableSet // the tables that were not complete
+}
+
+type tableSet [2]uint64
+
+func (s *tableSet) add(table int)      { s[table/64] |= 1 << (table % 64) }
+func (s *tableSet) has(table int) bool { return s[table/64]>>(table%64)&1 != 0 }
+
+// reached reports whether the part that covered a slot was decoded.
+func (s *sentSnapshot) reached(k key) bool {
+	for part, end := range s.ends[:s.parts] {
+		if k < end {
+			return s.delivered>>part&1 != 0
+		}
+	}
+	return false
+}
+
+// NewSender starts a stream to a client that holds nothing. Its Receiver must start from the same mark, whose tick is
+// before the first snapshot's and whose number is not less than any that the client has been sent.
+func NewSender(h *History, viewer uint32, start Mark) *Sender {
+	n := start.Number
+	return &Sender{
+		history: h, viewer: viewer, entries: make([][]entry, len(h.tables)),
+		first: n, number: n, settled: n, applied: n, base: start,
+	}
+}
+
+// Number returns the newest snapshot's.
+func (s *Sender) Number() int64 { return s.number }
+
+func (s *Sender) sentAs(number int64) *sentSnapshot { return &s.sent[number%recall] }
+
+// Send makes a snapshot and hands over its parts, each valid during the call.
+func (s *Sender) Send(snap *Snapshot, emit func(part []byte)) {
+	d := &s.history.draft
+	if s.number-s.settled >= window {
+		d.probe(s, emit)
+		return
+	}
+	s.number++
+	*s.sentAs(s.number) = sentSnapshot{tick: snap.Tick}
+	d.items = d.items[:0]
+	for table, interests := range snap.Interests {
+		s.survey(table, interests, snap.Tick)
+	}
+	s.applied = s.settled
+	d.choose(s, snap)
+	d.write(s, snap, emit)
+}
+
+// survey brings a table's entries up to date, merges them with the viewer's interests, and drafts what each needs.
+func (s *Sender) survey(table int, interests []Interest, tick int64) {
+	t, d := &s.history.tables[table], &s.history.draft
+	inFlight := uint64(1)<<(s.number-s.settled) - 1
+	news := (uint64(1)<<(s.number-s.applied) - 1) &^ inFlight
+	old, merged := s.entries[table], d.entries[:0]
+	for len(old) > 0 || len(interests) > 0 {
+		if len(old) > 0 && (len(interests) == 0 || old[0].slot <= interests[0].Slot) {
+			merged, old = append(merged, old[0]), old[1:]
+		} else {
+			merged = append(merged, entry{slot: interests[0].Slot})
+		}
+		e := &merged[len(merged)-1]
+		e.carried, e.removed = e.carried<<1, e.removed<<1
+		s.settle(e, table, news)
+
+		it := item{key: keyOf(table, e.slot), entry: int32(len(merged) - 1), held: e.acked != 0, expected: e.acked != 0 && e.acked == s.base.Tick}
+		row := t.live(e.slot)
+		wanted := len(interests) > 0 && interests[0].Slot == e.slot
+		switch {
+		case wanted && row != nil:
+			s.draftRow(&it, e, row, inFlight, tick)
+			if it.action != keep {
+				e.priority += interests[0].Weight
+			}
+		case e.acked != 0 || e.carried&inFlight != 0:
+			it.action, it.destroyed, e.offers = remove, row == nil || row.born > max(e.acked, e.offered), 0
+		default:
+			merged = merged[:len(merged)-1]
+		}
+		if wanted {
+			interests = interests[1:]
+		}
+		if it.held || it.action != keep {
+			d.items = append(d.items, it)
+		}
+	}
+	d.entries = merged
+	s.entries[table] = append(s.entries[table][:0], merged...)
+}
+
+// settle applies the snapshots whose fate has become known, oldest first.
+func (s *Sender) settle(e *entry, table int, news uint64) {
+	for news &= e.carried | e.removed; news != 0; {
+		age := bits.Len64(news) - 1
+		news &^= 1 << age
+		sent := s.sentAs(s.number - int64(age))
+		switch {
+		case !sent.reached(keyOf(table, e.slot)):
+		case e.carried>>age&1 != 0:
+			e.acked, e.prior = sent.tick, e.acked
+		default:
+			e.acked, e.prior = 0, 0
+		}
+	}
+}
+
+// maxOffers is how often a new row that does not change is sent before the Sender waits to hear of it. Sending it in
+// every snapshot for a round trip would cost a shooter more than all its players do.
+const maxOffers = 2
+
+// draftRow decides what a row in view needs.
+func (s *Sender) draftRow(it *item, e *entry, row *slot, inFlight uint64, tick int64) {
+	it.audience = row.identity.audience(s.viewer)
+	changed := row.changed[it.audience]
+	if e.acked >= row.born {
+		if changed <= e.acked && e.removed&inFlight == 0 {
+			return
+		}
+		horizon := tick - s.history.layout.Horizon
+		if e.acked >= horizon || row.past.startedBy(0, e.acked) {
+			it.action, it.base = update, e.acked
+			if e.prior >= max(row.born, horizon) {
+				it.prior = e.prior
+			}
+			return
+		}
+	}
+	if changed > e.offered || e.carried&inFlight == 0 {
+		e.offers = 0
+	}
+	// An owner's prediction starts from each snapshot, so each must hold all of the owner's rows.
+	if e.offers < maxOffers || it.audience == schema.Owner {
+		it.action = create
+	}
+}

@@ -1,0 +1,92 @@
+// Package timing sets a client's two clocks: how far ahead of the authority it predicts, and how far behind it draws.
+package timing
+
+import (
+	"slices"
+
+	"github.com/riposte-net/riposte/geom"
+)
+
+// Buffer is an offset between two clocks that is just large enough for nearly every packet to be in time.
+//
+// Each sample is the offset at which one packet would have been just in time, after all that befell it: delay, jitter,
+// the loss of the packets before it, and the wait for a frame. No sample depends on the offset in force, so there is no
+// feedback to oscillate. All times are in ticks.
+type Buffer struct {
+	rate   float64 // ticks a second
+	margin float64
+
+	samples [window]float64
+	count   int
+	target  float64
+	spread  float64
+
+	offset float64
+	at     float64
+	set    bool
+}
+
+const (
+	window = 128 // samples: about four seconds
+	spared = 2   // of them may be late
+	recent = 15  // samples, whose median is the link's present delay
+
+	// In seconds:
+	maxSpread = 0.2  // a burst of late packets holds the offset no further above the present delay than this
+	jump      = 0.25 // an offset that is this far off is not eased
+
+	// How much faster or slower than real time a clock runs while it is eased. Late packets hurt more than a little
+	// extra delay, so the buffer grows briskly and shrinks gently.
+	growth    = 0.10
+	minShrink = 0.01
+)
+
+// NewBuffer returns a buffer that keeps a margin above its samples.
+func NewBuffer(ticksPerSecond int, margin float64) Buffer {
+	return Buffer{rate: float64(ticksPerSecond), margin: margin}
+}
+
+// Add takes in a sample.
+func (b *Buffer) Add(sample float64) {
+	b.samples[b.count%window] = sample
+	b.count++
+	n := min(b.count, window)
+
+	var last [recent]float64
+	latest := last[:min(n, recent)]
+	for i := range latest {
+		latest[i] = b.samples[(b.count-1-i)%window]
+	}
+	slices.Sort(latest)
+	present := latest[len(latest)/2]
+
+	high := [spared + 1]float64{present, present, present}
+	for _, s := range b.samples[:n] {
+		for i := 0; i < len(high) && s > high[spared]; i++ {
+			if s > high[i] {
+				s, high[i] = high[i], s
+			}
+		}
+	}
+	enough := min(high[n*spared/window], present+geom.Mul(maxSpread, b.rate))
+	b.target, b.spread = enough+b.margin, enough-latest[0]
+}
+
+// Spread returns how much sooner than needed the quickest packets arrive.
+func (b *Buffer) Spread() float64 { return b.spread }
+
+// Offset eases the offset toward what the samples ask for, up to the given time, and returns it.
+func (b *Buffer) Offset(now float64) float64 {
+	elapsed, short := max(now-b.at, 0), b.target-b.offset
+	switch {
+	case !b.set || max(short, -short) > jump*b.rate:
+		b.offset = b.target
+	case short > 0:
+		b.offset += min(short, geom.Mul(growth, elapsed))
+	default:
+		pace := geom.Clamp(-short/b.rate, minShrink, growth)
+		b.offset -= min(-short, geom.Mul(pace, elapsed))
+	}
+	b.at, b.set = now, true
+	return b.offset
+}

@@ -1,0 +1,36 @@
+package riposte
+
+import (
+	"time"
+
+	"github.com/riposte-net/riposte/internal/input"
+	"github.com/riposte-net/riposte/internal/store"
+)
+
+func (r *rules) lag(d time.Duration) Lag { return Lag(min(r.ticks(d)*input.LagUnit, input.MaxLag)) }
+
+// lagLimit returns the most lag that a player can honestly have: their round trip, and what the buffers at both ends
+// need for their jitter, a few lost packets and slow frames. Claiming more would let them shoot where others once were.
+func (a *Authority[W, I]) lagLimit(p *peer) Lag {
+	const allowance = 120 * time.Millisecond
+	stats := p.conn.Stats()
+	snapshots := a.rules.duration(float64(3 * a.rules.interval))
+	return min(a.rules.lag(stats.RTT+4*stats.Jitter+snapshots+allowance), a.maxLag)
+}
+
+// drawnBy is the authority's look into the past.
+func (a *Authority[W, I]) drawnBy(t *store.Table, row *store.Row, viewer PlayerID, lag Lag, values []int64) bool {
+	s := a.seatOf(viewer)
+	if s == nil || s.peer == nil || s.peer.stream == nil {
+		t.Pack(values, row.Data)
+		return true
+	}
+	// A slot's new row is not in the history until the tick ends.
+	if !a.history.Holds(t.Number, row.Slot, row.Identity) {
+		return false
+	}
+	now := float64(a.world.tick)
+	// A view stands still at its newest snapshot, so that claim is held to the same limit.
+	seen := max(s.seen, int64(now-a.lagLimit(s.peer).Ticks()))
+	return s.peer.stream.Drawn(values[:len(t.Columns)], t.Number, row.Slot, now-min(lag, a.maxLag).Ticks(), seen)
+}

@@ -1,0 +1,71 @@
+package riposte
+
+import (
+	"crypto/sha256"
+	"encoding"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/riposte-net/riposte/transport"
+)
+
+// Level is a world's read-only data, such as its map. A world has at most one. *T must be an
+// [encoding.BinaryUnmarshaler], which opens the same bytes on the authority and on every client, and must refuse bad
+// ones with an error: a client cannot trust its server.
+//
+// Clients are told the bytes' hash, and are sent the bytes unless they have them.
+type Level[T any] struct {
+	world *world
+}
+
+// maxLevel leaves room for the header of the message that carries a level.
+const maxLevel = transport.MaxReliable - 64
+
+type level struct {
+	open   func(data []byte) (any, error)
+	value  any // a *T
+	data   []byte
+	hash   levelHash
+	serial uint64 // counts the changes
+}
+
+type levelHash [sha256.Size]byte
+
+func (l *Level[T]) bind(w *world, name string) error {
+	if w.level.open != nil {
+		return fmt.Errorf("%s is a second Level: put all of a world's read-only data in one", name)
+	}
+	if _, ok := any(new(T)).(encoding.BinaryUnmarshaler); !ok {
+		return fmt.Errorf("%s: %T needs a method UnmarshalBinary(data []byte) error", name, new(T))
+	}
+	l.world, w.level.value = w, new(T)
+	w.level.open = func(data []byte) (any, error) {
+		value := any(new(T))
+		return value, value.(encoding.BinaryUnmarshaler).UnmarshalBinary(data)
+	}
+	return nil
+}
+
+// Get returns the level, which nothing may change. Until one is set it is a zero T.
+func (l *Level[T]) Get() *T { return l.world.level.value.(*T) }
+
+// Set opens a level of just under 16 MiB at most, and makes it the world's. Players keep their seats and rows, and
+// have no view while they load it. If Set fails, the old level stays.
+func (l *Level[T]) Set(data []byte) error {
+	w := l.world
+	if w.phase != ruling {
+		return errors.New("only the authority can set the level, and not in Predict or Bot")
+	}
+	if len(data) > maxLevel {
+		return fmt.Errorf("the level is %d bytes, and the limit is %d", len(data), maxLevel)
+	}
+	data = slices.Clone(data)
+	value, err := w.level.open(data)
+	if err != nil {
+		return err
+	}
+	w.level.value, w.level.data, w.level.hash = value, data, sha256.Sum256(data)
+	w.level.serial++
+	return nil
+}

@@ -1,0 +1,87 @@
+package riposte
+
+import (
+	"math"
+	"time"
+	"unsafe"
+
+	"github.com/riposte-net/riposte/geom"
+	"github.com/riposte-net/riposte/internal/input"
+	"github.com/riposte-net/riposte/internal/replica"
+	"github.com/riposte-net/riposte/internal/store"
+)
+
+// predictor runs a player's own rows ahead of the authority.
+type predictor[W, I any] struct {
+	predict func(*Prediction[W], I) // nil if the game predicts nothing
+	world   *instance[W]
+	me      PlayerID
+	dice    uint64
+	inputs  *input.Outbox
+
+	confirmed int64       // the snapshot that the prediction starts from
+	present   store.Frame // the player's rows at the newest input's tick
+	other     store.Frame // scratch
+	fade      store.Fade
+
+	context Prediction[W]
+	input   I
+}
+
+// fadeHalfLife hides most of a correction within a quarter of a second.
+const fadeHalfLife = 70 * time.Millisecond
+
+// run predicts one tick, and leaves the player's rows in a frame.
+func (p *predictor[W, I]) run(in *input.Input, into *store.Frame) {
+	w := p.world
+	empty(w.events)
+	if p.predict == nil {
+		return
+	}
+	w.rules.input.Unpack(unsafe.Pointer(&p.input), in.Row)
+	p.predict(p.context.begin(w, p.dice, p.me, Tick(in.Tick), Lag(in.Lag)), p.input)
+	p.capture(into)
+}
+
+func (p *predictor[W, I]) capture(into *store.Frame) {
+	into.Capture(p.world.tables, uint32(p.me), p.world.mistakes.clamped)
+}
+
+// step predicts the tick after the present.
+func (p *predictor[W, I]) step(in *input.Input) { p.run(in, &p.present) }
+
+// reconcile starts again from a snapshot, replays the inputs since, and reports whether that moved anything.
+//
+// It replays even when the player's own rows were as predicted, because Predict may read any row.
+func (p *predictor[W, I]) reconcile(received *replica.Receiver, tick int64) (moved bool) {
+	if tick == p.confirmed {
+		return false
+	}
+	p.confirmed = tick
+	overtaken := tick > p.inputs.Tick()
+	if overtaken {
+		p.inputs.Restart(tick)
+	}
+	if p.predict == nil {
+		return false
+	}
+	p.world.load(received, float64(tick), p.me, false)
+	p.world.sweep(p.me)
+	p.present, p.other = p.other, p.present
+	p.capture(&p.present)
+	for next := tick + 1; next <= p.inputs.Tick(); next++ {
+		p.step(p.inputs.At(next))
+	}
+	return !overtaken && p.fade.Add(p.world.tables, &p.other, &p.present)
+}
+
+// drawOwn loads the player's rows into the view, a share of the way into the next tick.
+//
+// That tick is predicted with the controls as they stand, and then undone. Blending the last two ticks instead would
+// leave a key press unseen until the next tick, which on a fast screen is several frames.
+func (p *predictor[W, I]) drawOwn(view *world, share float64, elapsed time.Duration) {
+	p.run(p.inputs.Pending(), &p.other)
+	p.present.Restore(p.world.tables, uint32(p.me))
+	p.fade.Shrink(geom.Exp(-math.Ln2 * float64(elapsed) / float64(fadeHalfLife)))
+	p.present.Draw(view.tables, &p.other, share, &p.fade, view.values)
+}

@@ -1,0 +1,117 @@
+package riposte
+
+import (
+	"fmt"
+
+	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/input"
+	"github.com/riposte-net/riposte/internal/replica"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// A match over one connection:
+//
+//	client                         authority
+//	hello, in the handshake   ->                       refused if the schema or the rules differ, or the match is full
+//	                          <-   offer               the level's hash; again whenever the level changes
+//	want                      ->                       unless the client has the level
+//	                          <-   level
+//	ready                     ->
+//	                          <-   start               the player has a seat, and a new stream of snapshots begins
+//	acknowledgement, inputs   <->  snapshot, report    unreliable; see internal/replica and internal/input
+//	command                   <->  events              reliable; see eventlog.go
+//
+// A reliable message starts with a byte for its kind.
+const (
+	kindOffer = iota
+	kindWant
+	kindLevel
+	kindReady
+	kindStart
+	kindEvents
+	kindCommand
+)
+
+var (
+	stateChannel   = transport.Unreliable(0)
+	controlChannel = transport.Reliable(0)
+	eventChannel   = transport.Reliable(1)
+)
+
+// protocol names this layer's wire format and the game.
+func (r *rules) protocol() string { return "riposte/1 " + r.name }
+
+type hello struct {
+	schema, version, name string
+}
+
+func (h hello) encode() []byte {
+	var w bitpack.Writer
+	w.String(h.schema, maxNameBytes)
+	w.String(h.version, maxNameBytes)
+	w.String(h.name, maxPlayerName)
+	return w.Bytes()
+}
+
+// checkHello returns the name that a client asks for, or why the client cannot play.
+func (r *rules) checkHello(data []byte) (name string, err error) {
+	in := bitpack.NewReader(data)
+	h := hello{in.String(maxNameBytes), in.String(maxNameBytes), in.String(maxPlayerName)}
+	differs := func(what, ours, theirs string) error {
+		return &transport.Refusal{Reason: transport.ErrVersion, Detail: fmt.Sprintf(
+			"the server has another %s (%q, and yours is %q): get the same version of the game", what, ours, theirs)}
+	}
+	switch {
+	case in.Err() != nil:
+		return "", &transport.Refusal{Reason: transport.ErrVersion}
+	case h.schema != r.schema:
+		return "", differs("schema", r.schema, h.schema)
+	case h.version != r.version:
+		return "", differs("rules version", r.version, h.version)
+	}
+	return h.name, nil
+}
+
+// levelMessage is an offer, want, level or ready: the level's hash and, in a level, its bytes.
+func levelMessage(kind byte, hash levelHash, data []byte) []byte {
+	return append(append([]byte{kind}, hash[:]...), data...)
+}
+
+func parseLevelMessage(message []byte) (hash levelHash, data []byte, err error) {
+	if len(message) <= len(hash) {
+		return hash, nil, bitpack.ErrShort
+	}
+	return levelHash(message[1:]), message[1+len(hash):], nil
+}
+
+type start struct {
+	hash   levelHash // of the level that the stream is for
+	player PlayerID
+	seed   uint64
+	maxLag Lag
+	mark   replica.Mark
+}
+
+func (s start) encode() []byte {
+	var w bitpack.Writer
+	w.Bits(uint64(s.player), 32)
+	w.Bits(s.seed, 64)
+	w.Int(int64(s.maxLag), 0, input.MaxLag)
+	w.Int(s.mark.Number, 0, replica.MaxTick)
+	w.Int(s.mark.Tick, 0, replica.MaxTick)
+	return levelMessage(kindStart, s.hash, w.Bytes())
+}
+
+func parseStart(message []byte) (start, error) {
+	hash, data, err := parseLevelMessage(message)
+	if err != nil {
+		return start{}, err
+	}
+	r := bitpack.NewReader(data)
+	s := start{hash: hash, player: PlayerID(r.Bits(32)), seed: r.Bits(64), maxLag: Lag(r.Int(0, input.MaxLag))}
+	s.mark = replica.Mark{Number: r.Int(0, replica.MaxTick), Tick: r.Int(0, replica.MaxTick)}
+	if s.player.Seat() < 0 {
+		r.Fail(bitpack.ErrRange)
+	}
+	return s, r.Err()
+}

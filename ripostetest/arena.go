@@ -1,0 +1,194 @@
+package ripostetest
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/netsim"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// arena is an authority and its clients under one virtual clock.
+type arena[W, I any] struct {
+	settings
+	game      *riposte.Game[W, I]
+	authority *riposte.Authority[W, I]
+	players   []*player[W, I]
+
+	now     time.Time
+	frame   time.Duration
+	chance  *rand.ChaCha8
+	mistake error
+}
+
+type player[W, I any] struct {
+	client *riposte.Client[W, I]
+	path   *netsim.Path
+	id     riposte.PlayerID
+
+	input   I
+	isBot   bool
+	view    *riposte.View[W]
+	onFrame func(*riposte.View[W])
+
+	frameAt                  time.Time // the frame being drawn, and then the next
+	frozenUntil, hiddenUntil time.Time
+	bytesUp, bytesDown       int // with IP and UDP headers
+}
+
+const ipAndUDP = 28
+
+func newArena[W, I any](game *riposte.Game[W, I], s settings) (*arena[W, I], error) {
+	if s.bots && game.Bot == nil {
+		return nil, fmt.Errorf("%s has no Bot", game.Name)
+	}
+	var seed [32]byte
+	binary.LittleEndian.PutUint64(seed[:], s.seed)
+	a := &arena[W, I]{settings: s, game: game, now: time.Unix(1e9, 0), chance: rand.NewChaCha8(seed)}
+	a.frame = time.Duration(float64(time.Second) / cmp.Or(s.frameRate, float64(cmp.Or(game.TickRate, 60))))
+	a.config.Seed, a.config.Rand = 0, a.chance
+	if a.config.Report == nil {
+		a.config.Report = func(err error) { a.mistake = cmp.Or(a.mistake, err) }
+	}
+	var err error
+	if a.authority, err = riposte.NewAuthority(game, a.config); err == nil && s.setup != nil {
+		err = s.setup(a.authority.World())
+	}
+	return a, err
+}
+
+// dial adds a player, whose frames fall at a random point between the ticks.
+func (a *arena[W, I]) dial(game *riposte.Game[W, I], config riposte.ClientConfig) error {
+	config.Server, config.Rand = transport.Addr{Via: uint64(len(a.players) + 1)}, a.chance
+	if config.Report == nil {
+		config.Report = a.config.Report
+	}
+	client, err := riposte.NewClient(game, config)
+	if err != nil {
+		return err
+	}
+	a.players = append(a.players, &player[W, I]{
+		client: client, path: netsim.NewPath(a.net, a.chance.Uint64()), isBot: a.bots,
+		frameAt: a.now.Add(time.Duration(a.chance.Uint64() % uint64(a.frame))),
+	})
+	return nil
+}
+
+// gather adds players, and waits until they are playing.
+func (a *arena[W, I]) gather(n int) error {
+	first := len(a.players)
+	for i := first; i < first+n; i++ {
+		config := riposte.ClientConfig{Name: fmt.Sprint("Player ", i+1), Password: a.config.Password, Timeout: a.config.Timeout}
+		if err := a.dial(a.game, config); err != nil {
+			return err
+		}
+	}
+	deadline := a.now.Add(3 * time.Minute)
+	for i := first; i < first+n; {
+		switch p := a.players[i]; {
+		case p.id != 0:
+			i++
+		case p.client.Err() != nil:
+			return fmt.Errorf("player %d could not join: %w", i, p.client.Err())
+		case a.now.After(deadline):
+			return fmt.Errorf("player %d is connected, and has had no view in three minutes", i)
+		default:
+			if err := a.step(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// step runs one tick, and the frames up to the next. It returns the first mistake that the rules have made.
+func (a *arena[W, I]) step() error {
+	for _, p := range a.players {
+		p.path.Up.Receive(a.now, a.authority.Receive)
+	}
+	a.authority.Update(a.now, a.sendDown)
+	a.now = a.authority.NextTick()
+	for _, p := range a.players {
+		for ; p.frameAt.Before(a.now); p.frameAt = p.frameAt.Add(a.frame) {
+			p.runFrame(a.game)
+		}
+	}
+	return a.mistake
+}
+
+func (a *arena[W, I]) sendDown(packet transport.Packet) {
+	p := a.players[packet.Addr.Via-1]
+	p.bytesDown += len(packet.Data) + ipAndUDP
+	p.path.Down.Send(packet)
+}
+
+func (p *player[W, I]) sendUp(packet transport.Packet) {
+	p.bytesUp += len(packet.Data) + ipAndUDP
+	p.path.Up.Send(packet)
+}
+
+func (p *player[W, I]) runFrame(game *riposte.Game[W, I]) {
+	now := p.frameAt
+	if now.Before(p.frozenUntil) {
+		return
+	}
+	p.path.Down.Receive(now, p.client.Receive)
+	if !now.Before(p.hiddenUntil) {
+		p.view = p.client.Frame(now, p.input)
+		p.look(game)
+	}
+	p.client.Flush(now, p.sendUp)
+}
+
+func (p *player[W, I]) look(game *riposte.Game[W, I]) {
+	if p.view == nil {
+		return
+	}
+	p.id = p.view.Me
+	if p.onFrame != nil {
+		p.onFrame(p.view)
+	}
+	if p.isBot {
+		p.input = game.Bot(p.view)
+	}
+}
+
+// converge pauses the match until every connected client has matched the authority for a second on end, which leaves
+// time for a late packet to spoil it.
+func (a *arena[W, I]) converge() error {
+	const patience, steady = time.Minute, time.Second
+	a.authority.SetPaused(true)
+	defer a.authority.SetPaused(false)
+	deadline, since := a.now.Add(patience), a.now
+	for a.now.Sub(since) < steady {
+		for range 6 {
+			if err := a.step(); err != nil {
+				return err
+			}
+		}
+		if err := a.compare(); err != nil {
+			if since = a.now; since.After(deadline) {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (a *arena[W, I]) compare() error {
+	err := errors.New("no client is connected")
+	for i, p := range a.players {
+		if p.client.Err() != nil {
+			continue
+		}
+		if err = a.authority.Compare(p.client); err != nil {
+			return fmt.Errorf("player %d: %w", i, err)
+		}
+	}
+	return err
+}

@@ -1,0 +1,67 @@
+package ripostetest
+
+import (
+	"fmt"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/netsim"
+)
+
+// Option is a setting of [NewMatch].
+type Option func(*settings) error
+
+type settings struct {
+	players   int
+	seed      uint64
+	net       netsim.Conditions
+	bots      bool
+	frameRate float64
+	config    riposte.AuthorityConfig
+	setup     func(world any) error
+}
+
+// Players sets how many players the match starts with. The default is 1.
+func Players(n int) Option { return func(s *settings) error { s.players = n; return nil } }
+
+// Seed decides all chance: the rules', the network's and the keys'. The default is 1.
+func Seed(seed uint64) Option { return func(s *settings) error { s.seed = seed; return nil } }
+
+// Net sets each player's link, as netsim.Parse reads it. The default is a perfect link.
+func Net(conditions string) Option {
+	return func(s *settings) (err error) {
+		s.net, err = netsim.Parse(conditions)
+		return err
+	}
+}
+
+// Bots has Game.Bot play the clients, from their own views.
+func Bots() Option { return func(s *settings) error { s.bots = true; return nil } }
+
+// FrameRate sets how many frames a second the clients draw, from 1 to 1,000. The default is one a tick.
+func FrameRate(perSecond float64) Option {
+	return func(s *settings) error {
+		if s.frameRate = perSecond; perSecond >= 1 && perSecond <= 1000 {
+			return nil
+		}
+		return fmt.Errorf("a frame rate of %g is not within 1 to 1,000", perSecond)
+	}
+}
+
+// Config sets the authority's settings, but for Seed and Rand. With a Report of its own, mistakes do not fail the test.
+func Config(config riposte.AuthorityConfig) Option {
+	return func(s *settings) error { s.config = config; return nil }
+}
+
+// Setup prepares the authority's world before the first tick, by setting its level for example.
+func Setup[W any](setup func(*W) error) Option {
+	return func(s *settings) error {
+		s.setup = func(world any) error {
+			w, ok := world.(*W)
+			if !ok {
+				return fmt.Errorf("the Setup option takes a %T, and the game's world is a %T", w, world)
+			}
+			return setup(w)
+		}
+		return nil
+	}
+}

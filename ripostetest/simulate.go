@@ -1,0 +1,137 @@
+package ripostetest
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/netsim"
+)
+
+// SimConfig describes a match of bots.
+type SimConfig[W any] struct {
+	// Players is the number of clients, each played by Game.Bot from its own view.
+	Players int
+	// Duration is how long the match is measured for, once all are playing.
+	Duration time.Duration
+	Seed     uint64
+	// Net is each player's link.
+	Net               netsim.Conditions
+	NoLagCompensation bool
+
+	// Setup prepares the authority's world before the first tick.
+	Setup func(*W) error
+	// OnTick is shown the authority's world after every measured tick, with that tick's events.
+	OnTick func(*W)
+	// Progress is told how much has been played, once a virtual second.
+	Progress func(done time.Duration)
+}
+
+// Figures is how a simulated match went.
+type Figures struct {
+	// Converged is whether, with the world held still afterwards, every client came to equal the authority's view for
+	// it. If not, Divergence names a difference.
+	Converged  bool   `json:"converged"`
+	Divergence string `json:"divergence,omitempty"`
+	// Disconnects counts the players who lost their seat.
+	Disconnects int `json:"disconnects"`
+	// The mean for a player, with 28 bytes of IP and UDP headers a packet.
+	DownBytesPerSecond float64 `json:"down_bytes_per_s"`
+	UpBytesPerSecond   float64 `json:"up_bytes_per_s"`
+	// CorrectedShare is the share of snapshots that moved a player's own predicted rows.
+	CorrectedShare float64 `json:"corrected_share"`
+	// StalledShare is the share of frames in which the view had run out of snapshots.
+	StalledShare float64 `json:"stalled_share"`
+	// ViewDelayMillis is the 95th percentile of the time from the frame that made one player's input for a tick to the
+	// frame in which another's view reached that tick.
+	ViewDelayMillis float64 `json:"view_delay_ms"`
+}
+
+// Simulate plays a match of bots in virtual time. The same config gives the same figures. A mistake in the game's rules
+// is an error.
+func Simulate[W, I any](ctx context.Context, game *riposte.Game[W, I], config SimConfig[W]) (Figures, error) {
+	if config.Players < 1 || config.Duration <= 0 {
+		return Figures{}, fmt.Errorf("a simulation needs players and time, not %d and %v", config.Players, config.Duration)
+	}
+	s := settings{seed: config.Seed, net: config.Net, bots: true}
+	s.config = riposte.AuthorityConfig{MaxPlayers: config.Players, NoLagCompensation: config.NoLagCompensation}
+	if config.Setup != nil {
+		s.setup = func(w any) error { return config.Setup(w.(*W)) }
+	}
+	a, err := newArena(game, s)
+	if err == nil {
+		err = a.gather(config.Players)
+	}
+	if err != nil {
+		return Figures{}, err
+	}
+	figures, err := a.measure(ctx, config)
+	if err != nil {
+		return Figures{}, err
+	}
+	if err := a.converge(); err != nil {
+		figures.Divergence = err.Error()
+	}
+	figures.Converged = figures.Divergence == ""
+	for _, p := range a.players {
+		if p.client.Err() != nil {
+			figures.Disconnects++
+		}
+	}
+	return figures, nil
+}
+
+func (a *arena[W, I]) measure(ctx context.Context, config SimConfig[W]) (Figures, error) {
+	measuring := true
+	defer func() { measuring = false }()
+	a.authority.OnTick(func() {
+		if measuring && config.OnTick != nil {
+			config.OnTick(a.authority.World())
+		}
+	})
+	delays := newViewDelays(len(a.players))
+	for i, p := range a.players {
+		p.onFrame = func(v *riposte.View[W]) { delays.frame(i, p.frameAt, v.Tick, riposte.Tick(v.Remote)) }
+	}
+
+	start, before := a.now, a.totals()
+	for reported := time.Duration(0); a.now.Sub(start) < config.Duration; {
+		if err := a.step(); err != nil {
+			return Figures{}, fmt.Errorf("tick %d: %w", a.authority.Tick(), err)
+		}
+		if done := a.now.Sub(start); done-reported >= time.Second {
+			if reported = done; config.Progress != nil {
+				config.Progress(done)
+			}
+		}
+		if err := ctx.Err(); err != nil {
+			return Figures{}, err
+		}
+	}
+	after, playerSeconds := a.totals(), a.now.Sub(start).Seconds()*float64(len(a.players))
+	return Figures{
+		DownBytesPerSecond: (after.down - before.down) / playerSeconds,
+		UpBytesPerSecond:   (after.up - before.up) / playerSeconds,
+		CorrectedShare:     (after.corrections - before.corrections) / max(after.snapshots-before.snapshots, 1),
+		StalledShare:       (after.stalls - before.stalls) / max(after.frames-before.frames, 1),
+		ViewDelayMillis:    delays.percentile(0.95),
+	}, nil
+}
+
+type totals struct {
+	down, up, snapshots, corrections, frames, stalls float64
+}
+
+func (a *arena[W, I]) totals() (t totals) {
+	for _, p := range a.players {
+		s := p.client.Stats()
+		t.down += float64(p.bytesDown)
+		t.up += float64(p.bytesUp)
+		t.snapshots += float64(s.Snapshots)
+		t.corrections += float64(s.Corrections)
+		t.frames += float64(s.Frames)
+		t.stalls += float64(s.StalledFrames)
+	}
+	return t
+}

@@ -1,0 +1,75 @@
+package riposte
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/riposte-net/riposte/internal/replica"
+	"github.com/riposte-net/riposte/internal/store"
+)
+
+// rows is the typed access that Table, PerPlayer, Value and Memory share.
+type rows[T any] struct {
+	world *world
+	table *store.Table
+	spare T // what a refused edit writes to, and a look into the past is unpacked in
+}
+
+// bindTo makes the table, and adds it to one of the world's lists.
+func (r *rows[T]) bindTo(list *[]*store.Table, w *world, name string, limit int) error {
+	plan, err := describe(name, &r.spare)
+	if err != nil {
+		return err
+	}
+	r.world, r.table = w, store.NewTable(len(*list), plan, reflect.TypeFor[T](), limit)
+	*list = append(*list, r.table)
+	return nil
+}
+
+func (r *rows[T]) get(row *store.Row) (v T, ok bool) {
+	if row == nil {
+		return v, false
+	}
+	return *(*T)(row.Data), true
+}
+
+func (r *rows[T]) edit(row *store.Row) *T {
+	switch {
+	case row == nil:
+		return nil
+	case !r.world.mayChange(r.table.Name, PlayerID(row.Owner)):
+		r.spare = *(*T)(row.Data)
+		return &r.spare
+	case r.world.isAuthority:
+		r.table.Touch(row.Slot)
+	}
+	return (*T)(row.Data)
+}
+
+func (r *rows[T]) seenBy(viewer PlayerID, lag Lag, row *store.Row) (v T, ok bool) {
+	w := r.world
+	if row == nil || lag <= 0 || PlayerID(row.Owner) == viewer {
+		return r.get(row)
+	}
+	if !w.past(r.table, row, viewer, lag, w.values) {
+		return v, false
+	}
+	r.table.Unpack(unsafe.Pointer(&r.spare), w.values)
+	return r.spare, true
+}
+
+// ofPlayer returns a player's row in a table that has one for each seat, or nil.
+func ofPlayer(t *store.Table, id PlayerID) *store.Row {
+	if row := t.At(id.Seat()); row != nil && PlayerID(row.Owner) == id {
+		return row
+	}
+	return nil
+}
+
+// addAtRest puts a row in a slot, with every field zero or as near to it as its range allows.
+func addAtRest(t *store.Table, slot int, owner PlayerID) *store.Row {
+	row := t.Put(int32(slot), replica.Identity{Owner: uint32(owner)})
+	t.Unpack(row.Data, t.Rest)
+	t.Touch(row.Slot)
+	return row
+}

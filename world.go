@@ -1,0 +1,185 @@
+package riposte
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/riposte-net/riposte/internal/entropy"
+	"github.com/riposte-net/riposte/internal/replica"
+	"github.com/riposte-net/riposte/internal/schema"
+	"github.com/riposte-net/riposte/internal/store"
+)
+
+// instance is one copy of a game's world: the game's struct, and the machinery that its fields lead to.
+type instance[W any] struct {
+	state W
+	world
+}
+
+// world is what the fields of one copy of a world share.
+type world struct {
+	rules    *rules
+	tables   []*store.Table // the ones that are sent, by number
+	seated   []*store.Table // those of them that have a row for each player
+	memories []*store.Table
+	events   []*stream
+	commands []*stream
+	level    level
+
+	roster  PerPlayer[seatRow]
+	notices Events[noticeRow]
+
+	// Who is running, and when.
+	isAuthority bool
+	phase       phase
+	player      PlayerID
+	tick        Tick
+	turn        uint64 // counts the calls of Predict
+
+	past     func(t *store.Table, r *store.Row, viewer PlayerID, lag Lag, values []int64) bool
+	command  func(s *stream, values []int64) error
+	mistakes *mistakes
+	values   []int64 // scratch for one row
+}
+
+type phase uint8
+
+const (
+	ruling     phase = iota // Step, Join, Leave or the host: anything may change
+	predicting              // only world.player's rows may
+	viewing                 // nothing may
+)
+
+// A part is a field of a world.
+type part interface {
+	bind(w *world, name string) error
+}
+
+func (g *Game[W, I]) newWorld(r *rules, m *mistakes) (*instance[W], error) {
+	if r.maxPlayers < 1 || r.maxPlayers > seatMask {
+		return nil, fmt.Errorf("a MaxPlayers of %d is not within 1 to %d", r.maxPlayers, seatMask)
+	}
+	w := &instance[W]{world: world{rules: r, mistakes: m, phase: viewing, values: make([]int64, schema.MaxColumns)}}
+	err := errors.Join(w.roster.bind(&w.world, "roster"), w.notices.bind(&w.world, "notices"))
+	state := reflect.ValueOf(&w.state).Elem()
+	if state.Kind() != reflect.Struct {
+		return nil, fmt.Errorf("its world, %s, is not a struct", state.Type())
+	}
+	for field, value := range state.Fields() {
+		var p part
+		if field.IsExported() {
+			p, _ = value.Addr().Interface().(part)
+		}
+		if p == nil {
+			return nil, fmt.Errorf("%s.%s would not be sent: make it an exported Table, PerPlayer, Value, Events, "+
+				"Commands, Memory or Level", state.Type().Name(), field.Name)
+		}
+		err = errors.Join(err, p.bind(&w.world, field.Name))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if g.Configure != nil {
+		g.Configure(&w.state)
+	}
+	return w, w.checkLimits()
+}
+
+func (w *world) checkLimits() error {
+	if n := max(len(w.tables), len(w.events), len(w.commands)); n > replica.MaxTables {
+		return fmt.Errorf("its world has %d fields of one sort, and the limit is %d", n-1, replica.MaxTables-1)
+	}
+	for _, t := range w.tables {
+		if t.Limit < 1 || t.Limit > replica.MaxSlots {
+			return fmt.Errorf("%s: a limit of %d rows is not within 1 to %d", t.Name, t.Limit, replica.MaxSlots)
+		}
+	}
+	return nil
+}
+
+// describe compiles the Describe method of what instance points to.
+func describe(name string, instance any) (*schema.Plan, error) {
+	kind := reflect.TypeOf(instance).Elem()
+	b := schema.NewBuilder(instance)
+	if d, ok := instance.(interface{ Describe(*Fields) }); ok {
+		d.Describe(&Fields{b})
+	} else if kind.Size() > 0 {
+		return nil, fmt.Errorf("%s: %s needs a method Describe(f *riposte.Fields)", name, kind)
+	}
+	plan, err := b.Plan(name)
+	if err != nil {
+		return nil, err
+	}
+	for _, form := range plan.Forms {
+		if bits := entropy.PlainBound(form); bits > replica.MaxRowBits {
+			return nil, fmt.Errorf("%s can take %d bytes, and a row must fit in %d: narrow its ranges, or split it",
+				kind.Name(), bits/8, replica.MaxRowBits/8)
+		}
+	}
+	return plan, nil
+}
+
+// enter sets who is running.
+func (w *world) enter(p phase, player PlayerID) {
+	w.phase, w.player = p, player
+	w.turn++
+}
+
+// mayChange reports whether whoever is running may change a row with this owner.
+func (w *world) mayChange(table string, owner PlayerID) bool {
+	switch {
+	case w.phase == ruling || w.phase == predicting && owner == w.player:
+		return true
+	case w.phase == predicting:
+		w.mistakes.add(table, "was changed by Predict in a row that its player does not own: do that in Step")
+	default:
+		w.mistakes.add(table, "was changed through a view, which is read-only: use an input or a command")
+	}
+	return false
+}
+
+// ordinals numbers what one call of Predict spawns in a table, or emits in a stream.
+type ordinals struct {
+	turn uint64
+	used int
+}
+
+func (o *ordinals) next(w *world, name string) (uint8, bool) {
+	if o.turn != w.turn {
+		o.turn, o.used = w.turn, 0
+	}
+	if o.used++; o.used > 256 {
+		w.mistakes.add(name, "got more than 256 additions from one call of Predict: the rest were dropped")
+		return 0, false
+	}
+	return uint8(o.used - 1), true
+}
+
+// mistakes reports each mistake in a game's rules once.
+type mistakes struct {
+	report func(error)
+	seen   map[[2]string]bool
+}
+
+func (m *mistakes) add(subject, problem string) {
+	if m.report == nil || m.seen[[2]string{subject, problem}] {
+		return
+	}
+	if m.seen == nil {
+		m.seen = map[[2]string]bool{}
+	}
+	m.seen[[2]string{subject, problem}] = true
+	m.report(errors.New(subject + " " + problem))
+}
+
+func (m *mistakes) clamped(c *schema.Column) {
+	m.add(c.Name, "went out of the range that Describe gives it, and was clamped")
+}
+
+// check reports a column that Pack clamped.
+func (m *mistakes) check(plan *schema.Plan, column int) {
+	if column != schema.Fine {
+		m.clamped(&plan.Columns[column])
+	}
+}
