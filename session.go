@@ -70,8 +70,9 @@ func (s *session[W, I]) readSnapshot(r *bitpack.Reader, arrival float64) error {
 	}
 
 	if s.whole == 0 {
-		// Until the authority reports on an input, the round trip says when one would reach it.
-		s.lead.Add(float64(tick) + s.rules.ticks(s.link.Conn().Stats().RTT) + 1 - arrival)
+		// Until the authority reports on an input, a round trip and a slow frame say when one would reach it.
+		const slowFrame = 50 * time.Millisecond
+		s.lead.Add(float64(tick) + s.rules.ticks(s.link.Conn().Stats().RTT+slowFrame) - arrival)
 		s.first, s.whole, s.wholeAt = tick, tick-s.rules.interval, arrival
 	}
 	// The view could not pass the snapshot before this one until this one came.

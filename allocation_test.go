@@ -1,0 +1,51 @@
+//go:build !race
+
+package riposte_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/riposte-net/riposte/ripostetest"
+)
+
+// The count covers the authority, four clients, their encryption and the simulated network, with spawns, removals,
+// events, commands and corrections going on. It is a total, since a mean would round a rare allocation away.
+func TestSteadyTickAllocatesNothing(t *testing.T) {
+	g := newGame()
+	g.Step = func(s *sim) {
+		step(s)
+		for id := range s.World.Runners.All() {
+			for other := range s.World.Runners.All() {
+				s.World.Runners.SeenBy(id, s.Lag(id), other)
+			}
+			if s.Tick%30 == 0 {
+				s.World.Runners.Edit(id).Pos.X++
+			}
+		}
+	}
+	m := ripostetest.NewMatch(quiet{t}, g, ripostetest.Players(4), ripostetest.Bots(), ripostetest.Net("rtt=150ms"))
+	if _, err := m.Authority().AddBot("bot"); err != nil {
+		t.Fatal(err)
+	}
+	m.World().Door.Edit().DartsFlyOn = 25
+	play := func() {
+		for range 20 {
+			if err := m.View(0).Say.Send(number{N: 1}); err != nil {
+				t.Fatal(err)
+			}
+			m.Run(500 * time.Millisecond)
+		}
+	}
+	for range 5 {
+		play()
+	}
+	if total := testing.AllocsPerRun(1, play); total != 0 {
+		t.Fatalf("600 ticks made %v allocations", total)
+	}
+}
+
+// quiet leaves out testing's Helper, which allocates.
+type quiet struct{ *testing.T }
+
+func (quiet) Helper() {}

@@ -1,0 +1,90 @@
+package riposte_test
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/riposte-net/riposte/ripostetest"
+	"github.com/riposte-net/riposte/transport"
+)
+
+func hear(m *match, player int) *[]int {
+	var heard []int
+	m.OnFrame(player, func(v *view) {
+		for _, n := range v.World.Heard.All() {
+			heard = append(heard, n.N)
+		}
+	})
+	return &heard
+}
+
+func TestCommandsAndEventsArriveOnceAndInOrder(t *testing.T) {
+	m := ripostetest.NewMatch(t, newGame(), ripostetest.Players(2), ripostetest.Net("rtt=150ms,jitter=60ms,loss=20%,dup=10%"))
+	heard := hear(m, 1)
+	var want []int
+	for n := range 300 {
+		if err := m.View(0).Say.Send(number{N: n}); err != nil {
+			t.Fatal(err)
+		}
+		want = append(want, n*100+m.ID(0).Seat())
+		m.Step()
+	}
+	if m.Run(10 * time.Second); !slices.Equal(*heard, want) {
+		t.Fatalf("heard %v", *heard)
+	}
+}
+
+func TestEventFiresWhenTheViewReachesItsTick(t *testing.T) {
+	g := newGame()
+	g.Step = func(s *sim) {
+		if s.Tick%7 == 0 {
+			s.World.Heard.Emit(number{N: int(s.Tick)})
+		}
+	}
+	m := ripostetest.NewMatch(t, g, ripostetest.Net("rtt=150ms"), ripostetest.FrameRate(240))
+	m.Run(time.Second)
+	fired := 0
+	m.OnFrame(0, func(v *view) {
+		for _, n := range v.World.Heard.All() {
+			if fired++; v.Remote < float64(n.N) || v.Remote > float64(n.N)+0.3 {
+				t.Errorf("the event of tick %d fired at %v", n.N, v.Remote)
+			}
+		}
+	})
+	m.RunUntil(5*time.Second, func() bool { return fired == 20 })
+}
+
+func TestEventForOnePlayerReachesNoOther(t *testing.T) {
+	m := ripostetest.NewMatch(t, newGame(), ripostetest.Players(2))
+	first, second := hear(m, 0), hear(m, 1)
+	m.World().Heard.EmitTo(m.ID(1), number{N: 5})
+	if m.Run(time.Second); len(*first) != 0 || !slices.Equal(*second, []int{5}) {
+		t.Fatalf("the players heard %v and %v", *first, *second)
+	}
+}
+
+func TestCommandOutOfRangeIsRefusedAtTheCall(t *testing.T) {
+	m := ripostetest.NewMatch(t, newGame())
+	if err := m.View(0).Say.Send(number{N: -1}); err == nil || !strings.Contains(err.Error(), "number.N") {
+		t.Fatalf("got %v, want an error that names the field", err)
+	}
+}
+
+func TestFloodOfCommandsGetsItsSenderKicked(t *testing.T) {
+	m := ripostetest.NewMatch(t, newGame(), ripostetest.Players(2))
+	for range 1000 {
+		if err := m.View(0).Say.Send(number{}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	m.Run(time.Second)
+	if err := m.Client(0).Err(); !errors.Is(err, transport.ErrClosed) || !strings.Contains(err.Error(), "too fast") {
+		t.Errorf("the sender's error is %v", err)
+	}
+	if err := m.Client(1).Err(); err != nil {
+		t.Errorf("the other player's error is %v", err)
+	}
+}

@@ -1,0 +1,138 @@
+//go:build !js
+
+package riposte_test
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"os"
+	"os/exec"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/riposte-net/riposte"
+
+// layers lists the library from the bottom up. A package may import those before it, in its own layer too.
+var layers = [][]string{
+	{"geom", "bitpack", "internal/schema", "internal/entropy"},
+	{"internal/replica", "internal/store", "internal/input", "internal/timing", "transport", "netsim"},
+	{"."},
+	{"socket"},
+	{"play", "ripostetest"},
+	{"web"},
+	{"app"},
+}
+
+// coreLayers is how many of them have no socket, goroutine or clock.
+const coreLayers = 3
+
+// goList returns the words that go list prints for each package, by its path within the module.
+func goList(t *testing.T, env []string, format string, packages ...string) map[string][]string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), "go", append([]string{"list", "-f", "{{.ImportPath}} " + format}, packages...)...)
+	cmd.Env, cmd.Stderr = append(os.Environ(), env...), os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	list := map[string][]string{}
+	for line := range strings.Lines(string(out)) {
+		words := strings.Fields(line)
+		list[local(words[0])] = words[1:]
+	}
+	return list
+}
+
+func local(pkg string) string { return path.Clean("./" + strings.TrimPrefix(pkg, module)) }
+
+func within(pkg, dir string) bool { return pkg == dir || strings.HasPrefix(pkg, dir+"/") }
+
+func isProgram(pkg string) bool {
+	return within(pkg, "games") || within(pkg, "examples") || within(pkg, "cmd")
+}
+
+func rank(pkg string) int {
+	return slices.IndexFunc(slices.Concat(layers...), func(dir string) bool { return within(pkg, dir) })
+}
+
+var wasm = []string{"GOOS=js", "GOARCH=wasm"}
+
+func TestImportsPointDown(t *testing.T) {
+	forTests := []string{"internal/browsertest", "internal/realdata"}
+	for _, env := range [][]string{nil, wasm} {
+		for pkg, imports := range goList(t, env, `{{join .Imports " "}}`, "-e", "./...") {
+			if rank(pkg) < 0 && !isProgram(pkg) && !slices.Contains(forTests, pkg) {
+				t.Errorf("%s is in no layer", pkg)
+			}
+			for _, imported := range imports {
+				switch to := local(imported); {
+				case !within(imported, module) || slices.Contains(forTests, pkg):
+				case isProgram(pkg) && within(to, "internal"):
+					t.Errorf("%s imports %s, which a user's game could not", pkg, to)
+				case !isProgram(pkg) && (rank(to) < 0 || rank(to) > rank(pkg)):
+					t.Errorf("%s imports %s, which is above it", pkg, to)
+				}
+			}
+		}
+	}
+}
+
+func TestCoreHasNoSocketGoroutineOrClock(t *testing.T) {
+	for pkg, files := range goList(t, nil, `{{join .GoFiles " "}}`, "./...") {
+		if r := rank(pkg); r < 0 || r >= len(slices.Concat(layers[:coreLayers]...)) {
+			continue
+		}
+		for _, file := range files {
+			for _, found := range impurities(t, path.Join(pkg, file)) {
+				t.Errorf("%s/%s uses %s", pkg, file, found)
+			}
+		}
+	}
+}
+
+func TestBrowserClientsLeaveOutServerCode(t *testing.T) {
+	clients := 0
+	for pkg, deps := range goList(t, wasm, `{{join .Deps " "}}`, "-e", "./games/...", "./examples/...") {
+		if path.Base(pkg) != "client" {
+			continue
+		}
+		clients++
+		for _, dep := range deps {
+			for _, heavy := range []string{"net/http", "github.com/pion", "github.com/alecthomas/kong", "github.com/pelletier"} {
+				if within(dep, heavy) {
+					t.Errorf("%s pulls in %s", pkg, dep)
+				}
+			}
+		}
+	}
+	if clients == 0 {
+		t.Fatal("found no client")
+	}
+}
+
+func impurities(t *testing.T, file string) (found []string) {
+	parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for node := range ast.Preorder(parsed) {
+		switch n := node.(type) {
+		case *ast.GoStmt:
+			found = append(found, "a goroutine")
+		case *ast.ImportSpec:
+			if slices.Contains([]string{`"net"`, `"os"`, `"syscall"`}, n.Path.Value) {
+				found = append(found, n.Path.Value)
+			}
+		case *ast.SelectorExpr:
+			clocks := []string{"Now", "Since", "Until", "Sleep", "After", "AfterFunc", "NewTimer", "NewTicker", "Tick"}
+			if from, ok := n.X.(*ast.Ident); ok && from.Name == "time" && slices.Contains(clocks, n.Sel.Name) {
+				found = append(found, "time."+n.Sel.Name)
+			}
+		}
+	}
+	return found
+}
