@@ -20,7 +20,7 @@ import (
 var builtIn embed.FS
 
 type flags struct {
-	Map        string        `help:"A Tiled (.tmj) or Soldat (.pms) map to play instead of the built-in one." placeholder:"FILE"`
+	Map        string        `help:"A Tiled (.tmj) or Soldat (.pms) map to play." placeholder:"FILE"`
 	ScoreLimit int           `help:"Kills that win a round." default:"30"`
 	TimeLimit  time.Duration `help:"The longest that a round lasts." default:"10m"`
 }

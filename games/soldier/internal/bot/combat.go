@@ -13,7 +13,7 @@ import (
 const (
 	sightX, sightY           = 480, 300 // about what a person's screen shows
 	minReaction, maxReaction = 16, 32   // ticks from seeing an enemy to shooting
-	aimError                 = 0.07     // radians, either way; twice that at first sight
+	aimError                 = 0.1      // radians, either way; twice that at first sight
 	turnRate                 = 0.16     // radians a tick
 	uptake                   = 0.1      // the share of a target's change of course that it takes in each tick
 )
@@ -85,7 +85,7 @@ func (t *turn) attack(in *rules.Input, enemy rules.Soldier) {
 func (t *turn) lead(target geom.Vec2, speed float64) float64 {
 	to, age := target.Sub(t.self.Shoulder()), 0.0
 	var shot geom.Vec2
-	for range 4 {
+	for range 8 {
 		carry, drop := rules.Arc(age)
 		shot = to.Add(t.Drift.Scale(age)).Sub(t.self.Vel.Scale(rules.Inherited * carry)).Sub(geom.V2(0, drop))
 		age = min(age+shot.Len()/speed-carry, rules.MaxFlight)

@@ -106,9 +106,9 @@ func TestBotTakesAMomentToReact(t *testing.T) {
 
 func TestLeadMeetsAMovingTarget(t *testing.T) {
 	self := rules.Soldier{Vel: geom.V2(-2, 1)}
-	bot := turn{Mind: &rules.Mind{Drift: geom.V2(1, -3)}, self: self}
+	bot := turn{Mind: &rules.Mind{Drift: geom.V2(1, -2)}, self: self}
 	for _, weapon := range rules.Weapons {
-		target, nearest := geom.V2(200, -40), 1e9
+		target, nearest := geom.V2(8*weapon.Speed, -20), 1e9
 		vel := geom.Polar(bot.lead(target, weapon.Speed), weapon.Speed).Add(self.Vel.Scale(rules.Inherited))
 		bullet := rules.Bullet{Origin: self.Shoulder(), Vel: vel, Flight: rules.MaxFlight}
 		for age := 0.0; age < rules.MaxFlight; age += 0.05 {
@@ -129,9 +129,10 @@ func TestBotsScoreKillsOnEverySoldatMap(t *testing.T) {
 				t.Fatal(err)
 			}
 			b := newBrawl(t, f.Map, 8, new(Player).Play)
-			b.run(60 * rules.TickRate)
-			if t.Logf("seed %d: %d kills, %d accidents", seed, b.kills, b.accidents); b.kills < 5 || b.accidents > b.kills {
-				t.Error("want at least 5 kills in a minute, and no more accidents than kills")
+			b.run(30 * rules.TickRate)
+			t.Logf("seed %d: %d kills, %d accidents", seed, b.kills, b.accidents)
+			if b.kills < 5 || b.accidents > b.kills {
+				t.Error("want at least 5 kills in 30 seconds, and no more accidents than kills")
 			}
 		})
 	}

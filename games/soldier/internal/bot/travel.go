@@ -39,7 +39,7 @@ func (t *turn) move(enemy rules.Soldier, seen bool) rules.Input {
 
 func (t *turn) noticeStuck(fighting bool) {
 	refuelling := t.self.Grounded && t.self.Fuel < rules.FuelCapacity(t.terrain)
-	if fighting || refuelling || t.Stuck == 0 || t.self.Pos.Dist(t.Anchor) > stuckRadius {
+	if fighting || refuelling || t.Goal == nav.None || t.Stuck == 0 || t.self.Pos.Dist(t.Anchor) > stuckRadius {
 		t.Anchor, t.Stuck = t.self.Pos, t.now+stuckTime
 	}
 	if t.now >= t.Stuck {
@@ -64,7 +64,7 @@ func (t *turn) travel(at nav.Spot) rules.Input {
 		t.hunt()
 	}
 	if t.Goal == nav.None {
-		return rules.Input{}
+		return rules.Input{Crouch: true}
 	}
 	link := t.graph.Next(at, t.Goal)
 	if link == nav.None {
@@ -86,8 +86,13 @@ func (t *turn) travel(at nav.Spot) rules.Input {
 	return nav.Steer(&t.self, t.graph.Pos(at).X)
 }
 
-// hunt heads for an enemy: usually the nearest.
+// hunt heads for an enemy, usually the nearest. Now and then it lies in wait instead, or two bots could chase each
+// other round a loop for ever.
 func (t *turn) hunt() {
+	if t.Goal != nav.None && t.oneIn(5) {
+		t.Goal, t.Rethink = nav.None, t.after(60, 200)
+		return
+	}
 	var quarry geom.Vec2
 	least := math.Inf(1)
 	for id, s := range t.world.Soldiers.All() {

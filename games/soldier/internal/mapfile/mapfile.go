@@ -70,7 +70,7 @@ func parse(name string, data []byte) (*File, error) {
 		return nil, errors.New("unknown kind of map: use a .tmj file (in Tiled, save as JSON) or a Soldat .pms file")
 	}
 	if len(data) > maxBytes {
-		return nil, fmt.Errorf("the file is larger than %d MiB: remove the layers that the game does not use", maxBytes>>20)
+		return nil, fmt.Errorf("the file is over %d MiB: remove the layers that the game does not use", maxBytes>>20)
 	}
 	layout, counts, err := decode(data)
 	if err != nil {

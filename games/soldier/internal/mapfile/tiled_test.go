@@ -56,12 +56,12 @@ func TestTiledMapIsTheSameHoweverItWasSaved(t *testing.T) {
 	}
 	want := mustParse(t, "yard.tmj", yard).Digest
 	for how, text := range map[string]string{
-		"byte-order mark": "\uFEFF" + yard,
-		"UTF-16":          string(wide),
-		"CRLF":            strings.ReplaceAll(yard, "\n", "\r\n"),
-		"Tiled 1.9":       strings.NewReplacer(`"type": "ice"`, `"class": "ice"`, `"type": "spawn"`, `"class": "spawn"`).Replace(yard),
-		"capitals":        strings.NewReplacer("spawn", "Spawn", "jet_fuel", "Jet Fuel").Replace(yard),
-		"number as text":  strings.Replace(yard, "120", `"120"`, 1),
+		"BOM":            "\uFEFF" + yard,
+		"UTF-16":         string(wide),
+		"CRLF":           strings.ReplaceAll(yard, "\n", "\r\n"),
+		"Tiled 1.9":      strings.NewReplacer(`"type": "ic`, `"class": "ic`, `"type": "sp`, `"class": "sp`).Replace(yard),
+		"capitals":       strings.NewReplacer("spawn", "Spawn", "jet_fuel", "Jet Fuel").Replace(yard),
+		"number as text": strings.Replace(yard, "120", `"120"`, 1),
 	} {
 		if mustParse(t, "YARD.TMJ", text).Digest != want {
 			t.Errorf("%s: the map differs", how)

@@ -34,8 +34,12 @@ func triangulate(outline []geom.Vec2) ([][3]geom.Vec2, error) {
 			triangles = append(triangles, [3]geom.Vec2{a, b, c})
 			fallthrough
 		case -sliver <= bend && bend <= sliver:
-			// Moving on past the next corner keeps triangles local, where staying would make one long fan.
-			ring, skipped = slices.Delete(ring, i, i+1), 0
+			ring = slices.Delete(ring, i, i+1)
+			// Where ears are plenty, moving on avoids one long fan. Where they are scarce, the next is beside the last.
+			if skipped > 0 {
+				i += len(ring) - 2
+			}
+			skipped = 0
 		case skipped > len(ring):
 			return nil, errors.New("its outline overlaps itself: split it into simpler polygons")
 		default:

@@ -72,7 +72,8 @@ func (v *survey) flyFrom(from Spot) {
 	slices.SortStableFunc(v.proposals, func(a, b link) int { return cmp.Compare(a.ticks, b.ticks) })
 	failed := make([]link, 0, maxFailuresEach)
 	for _, l := range v.proposals {
-		if v.known.cost[l.to] <= l.ticks*detour || slices.ContainsFunc(failed, func(f link) bool { return v.alike(f, l) }) {
+		needless := v.known.cost[l.to] <= l.ticks*detour
+		if needless || slices.ContainsFunc(failed, func(f link) bool { return v.alike(f, l) }) {
 			continue
 		}
 		v.trials++

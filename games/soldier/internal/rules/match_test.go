@@ -109,7 +109,8 @@ func TestLonePlayerIsNeverCorrected(t *testing.T) {
 		for _, kill := range m.kills {
 			causes[kill.Cause] = true
 		}
-		if round := m.World().Round.Get().Number; round < 3 || !causes[ByFall] || !causes[ByTerrain] || len(causes) < 3 {
+		round := m.World().Round.Get().Number
+		if round < 3 || !causes[ByFall] || !causes[ByTerrain] || len(causes) < 3 {
 			t.Errorf("%s, seed %d: too tame a run: round %d, died of %v", net, seed, round, causes)
 		}
 		if n := m.Client(0).Stats().Corrections; n != 0 {
@@ -173,7 +174,7 @@ func TestWallSheltersFromBulletsAndBlasts(t *testing.T) {
 	m.tap(0, Input{Choose: uint8(Launcher + 1)}, time.Second)
 	m.tap(0, Input{Fire: true}, time.Second)
 	if len(m.hits) != 0 || m.truth(0).Health == MaxHealth {
-		t.Errorf("%d hits through the wall; the shooter, beside the blast, has %d health", len(m.hits), m.truth(0).Health)
+		t.Errorf("%d hits through the wall; the shooter by the blast has %d health", len(m.hits), m.truth(0).Health)
 	}
 }
 

@@ -14,7 +14,7 @@ type Mind struct {
 	Life      uint8        // the life that the rest is about
 	Favourite WeaponID
 
-	Goal    int32        // the spot that it is travelling to
+	Goal    int32        // the spot that it is travelling to, or -1 to wait
 	Rethink riposte.Tick // when it picks another
 	Link    int32        // the flight that it is on, until Landed
 	Leg     uint16       // how far that flight has got

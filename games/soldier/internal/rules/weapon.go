@@ -37,11 +37,11 @@ type Weapon struct {
 
 // Weapons is every weapon. A soldier carries them all, each with its own magazine.
 var Weapons = [weaponCount]Weapon{
-	SMG:     {Name: "Hornet", Damage: 1.01, Interval: 6, Reload: 105, Ammo: 30, Pellets: 1, Speed: 18.9, Spread: 0.4},
-	Rifle:   {Name: "Warden", Damage: 1.2, Interval: 11, Reload: 150, Ammo: 40, Pellets: 1, Speed: 24, Spread: 0.15},
-	Shotgun: {Name: "Mule", Damage: 1.3, Interval: 32, Reload: 175, Ammo: 7, Pellets: 6, Speed: 14, Spread: 1, Recoil: 1},
-	Hunter:  {Name: "Stag", Damage: 2.49, Interval: 39, Reload: 84, Ammo: 4, Pellets: 1, Speed: 33},
-
+	SMG:   {Name: "Hornet", Damage: 1.01, Interval: 6, Reload: 105, Ammo: 30, Pellets: 1, Speed: 18.9, Spread: 0.4},
+	Rifle: {Name: "Warden", Damage: 1.2, Interval: 11, Reload: 150, Ammo: 40, Pellets: 1, Speed: 24, Spread: 0.15},
+	Shotgun: {Name: "Mule", Damage: 1.3, Interval: 32, Reload: 175, Ammo: 7, Pellets: 6, Speed: 14, Spread: 1,
+		Recoil: 1},
+	Hunter:   {Name: "Stag", Damage: 2.49, Interval: 39, Reload: 84, Ammo: 4, Pellets: 1, Speed: 33},
 	Launcher: {Name: "Toad", Damage: 100, Interval: 60, Reload: 178, Ammo: 1, Pellets: 1, Speed: 10.7, Blast: 64},
 	Pistols:  {Name: "Magpies", Damage: 1.81, Interval: 24, Reload: 87, Ammo: 7, Pellets: 2, Speed: 19, Spread: 0.3},
 }
