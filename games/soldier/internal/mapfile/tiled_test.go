@@ -59,7 +59,7 @@ func TestTiledMapIsTheSameHoweverItWasSaved(t *testing.T) {
 		"BOM":            "\uFEFF" + yard,
 		"UTF-16":         string(wide),
 		"CRLF":           strings.ReplaceAll(yard, "\n", "\r\n"),
-		"Tiled 1.9":      strings.NewReplacer(`"type": "ic`, `"class": "ic`, `"type": "sp`, `"class": "sp`).Replace(yard),
+		"Tiled 1.9":      strings.NewReplacer(`type": "ice`, `class": "ice`, `type": "sp`, `class": "sp`).Replace(yard),
 		"capitals":       strings.NewReplacer("spawn", "Spawn", "jet_fuel", "Jet Fuel").Replace(yard),
 		"number as text": strings.Replace(yard, "120", `"120"`, 1),
 	} {
