@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"geom", "bitpack", "internal/schema", "internal/entropy"},
 	{"internal/replica", "internal/store", "internal/input", "internal/timing", "transport", "netsim"},
 	{"."},
-	{"socket"},
+	{"internal/inbox", "socket"},
 	{"play", "ripostetest"},
 	{"web"},
 	{"app"},
@@ -62,7 +62,7 @@ func rank(pkg string) int {
 var wasm = []string{"GOOS=js", "GOARCH=wasm"}
 
 func TestImportsPointDown(t *testing.T) {
-	forTests := []string{"internal/browsertest", "internal/realdata"}
+	forTests := []string{"internal/browsertest", "internal/realdata", "internal/testgame"}
 	for _, env := range [][]string{nil, wasm} {
 		for pkg, imports := range goList(t, env, `{{join .Imports " "}}`, "-e", "./...") {
 			if rank(pkg) < 0 && !isProgram(pkg) && !slices.Contains(forTests, pkg) {

@@ -1,0 +1,43 @@
+# `go test ./...` needs only Go. `make check` adds everything that needs more; .ci/install gets those programs.
+
+LINT := bin/golangci-lint
+WASM := GOOS=js GOARCH=wasm
+WASM_EXEC := $(shell go env GOROOT)/lib/wasm/go_js_wasm_exec
+# The packages whose results must be the same, bit for bit, on every processor.
+IDENTICAL := ./geom ./games/soldier/internal/rules
+
+.PHONY: check programs lint race portable cross identical e2e
+
+check: programs lint race portable cross identical e2e
+
+programs:
+	.ci/install
+
+$(LINT): tools/go.mod tools/go.sum
+	go -C tools build -o ../$(LINT) github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+
+lint: $(LINT)
+	go mod tidy -diff
+	$(LINT) run ./...
+	$(WASM) $(LINT) run --build-tags= ./web/page/... ./games/soldier/client/... ./examples/duel/client/...
+	$(LINT) run --build-tags=portable ./socket/...
+
+# Only these packages have goroutines.
+race:
+	go test -race ./socket/... ./play/... ./web/... ./app/... ./internal/inbox/...
+
+portable:
+	go test -tags portable ./socket/... ./play/... ./app/...
+
+cross:
+	GOOS=windows GOARCH=amd64 go vet ./...
+	GOOS=darwin GOARCH=arm64 go vet ./...
+
+identical:
+	GOAMD64=v3 go test -run Identical $(IDENTICAL)
+	GOARCH=arm64 go test -exec qemu-aarch64 -run Identical $(IDENTICAL)
+	env -i PATH="$$PATH" HOME="$$HOME" $(WASM) go test -exec $(WASM_EXEC) -run Identical $(IDENTICAL)
+
+# One package at a time: each starts browsers.
+e2e:
+	go test -tags e2e -p 1 $$(git grep -l '^//go:build.*e2e' -- '*_test.go' | xargs -n1 dirname | sort -u | sed 's|^|./|')
