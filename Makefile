@@ -3,8 +3,6 @@
 LINT := bin/golangci-lint
 WASM := GOOS=js GOARCH=wasm
 WASM_EXEC := $(shell go env GOROOT)/lib/wasm/go_js_wasm_exec
-# The packages whose results must be the same, bit for bit, on every processor.
-IDENTICAL := ./geom ./games/soldier/internal/rules
 
 .PHONY: check programs lint race portable cross identical e2e
 
@@ -33,10 +31,11 @@ cross:
 	GOOS=windows GOARCH=amd64 go vet ./...
 	GOOS=darwin GOARCH=arm64 go vet ./...
 
+# geom must give the same bits on every processor. An e2e test does the same for a whole match.
 identical:
-	GOAMD64=v3 go test -run Identical $(IDENTICAL)
-	GOARCH=arm64 go test -exec qemu-aarch64 -run Identical $(IDENTICAL)
-	env -i PATH="$$PATH" HOME="$$HOME" $(WASM) go test -exec $(WASM_EXEC) -run Identical $(IDENTICAL)
+	GOAMD64=v3 go test ./geom
+	GOARCH=arm64 go test -exec qemu-aarch64 ./geom
+	env -i PATH="$$PATH" HOME="$$HOME" $(WASM) go test -exec $(WASM_EXEC) ./geom
 
 # One package at a time: each starts browsers.
 e2e:

@@ -48,7 +48,8 @@ type Game[W, I any] struct {
 	Join func(s *Sim[W, I], id PlayerID)
 	// Leave runs on the authority just before all the rows that a player owns are removed.
 	Leave func(s *Sim[W, I], id PlayerID)
-	// Bot plays a seat. On the authority its view is the live world; on a client it is what a person would see.
+	// Bot plays a seat. On the authority its view is the live world; on a client it is what a person would see,
+	// and Bot runs once a frame, which may be more or less than once a tick.
 	Bot func(v *View[W]) I
 }
 

@@ -51,7 +51,8 @@ func TestTeleportIsNeverBlended(t *testing.T) {
 // player 1 when it made that tick's input.
 func agreement(t *testing.T, config riposte.AuthorityConfig, net string) float64 {
 	g := newGame()
-	m := ripostetest.NewMatch(t, g, ripostetest.Players(2), ripostetest.Bots(), ripostetest.Net(net), ripostetest.Config(config))
+	m := ripostetest.NewMatch(t, g, ripostetest.Players(2), ripostetest.Bots(), ripostetest.Net(net),
+		ripostetest.Config(config))
 	m.Run(3 * time.Second)
 	drawn := map[riposte.Tick]geom.Vec2{}
 	m.OnFrame(0, func(v *view) {

@@ -41,8 +41,8 @@ func (p *PerPlayer[T]) all(yield func(PlayerID, T) bool) {
 	}
 }
 
-// Memory is a bot's notes between ticks, one T for each player. It is never sent, and is part of the world so that a
-// bot's plans are saved with it.
+// Memory is a bot's notes between ticks, one T for each player. It is never sent. It is part of the world, and T is
+// described like any row, so that all that decides a match's future is plain data in one place.
 type Memory[T any] struct {
 	rows rows[T]
 }

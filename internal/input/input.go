@@ -27,8 +27,10 @@ import (
 )
 
 const (
-	// MaxLag is the most that Input.Lag holds, and LagUnit how many of it make a tick.
-	MaxLag, LagUnit = 1<<12 - 1, 8
+	// LagUnit is how many of Input.Lag make a tick.
+	LagUnit = 8
+	// MaxLag is the most that Input.Lag holds.
+	MaxLag = 1<<12 - 1
 
 	maxBatch = 32 // inputs in a packet
 )

@@ -256,7 +256,9 @@ func FuzzReceiver(f *testing.F) {
 	f.Fuzz(func(t *testing.T, seed uint8, first, second []byte) {
 		r := prepare(t, seed)
 		r.sender.ReadAck(bitpack.NewReader(first))
-		r.sender.Send(&Snapshot{Tick: r.tick + 1, Interests: [][]Interest{r.history.All(0)}, PartSize: 400, Trailer: new(bitpack.Writer)}, func([]byte) {})
+		snap := Snapshot{Tick: r.tick + 1, Interests: [][]Interest{r.history.All(0)}, PartSize: 400}
+		snap.Trailer = new(bitpack.Writer)
+		r.sender.Send(&snap, func([]byte) {})
 		for _, part := range [][]byte{first, second} {
 			if _, err := r.receiver.Read(bitpack.NewReader(part)); err != nil {
 				return

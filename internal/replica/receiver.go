@@ -137,8 +137,9 @@ func (r *Receiver) readMarks(in *bitpack.Reader, table int, h *header) {
 	complete := quiet || in.Bool()
 	held, firstUpdate, next := r.held, len(r.updates), 0
 	for !quiet && in.Bool() {
+		isFlip := !in.Bool()
 		switch {
-		case !in.Bool():
+		case isFlip:
 			if held = r.pass(in, table, held, orderFlip); in.Err() == nil {
 				r.expect(table, held[:1], false)
 				held = held[1:]

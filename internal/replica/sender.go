@@ -126,7 +126,8 @@ func (s *Sender) survey(table int, interests []Interest, tick int64) {
 		e.carried, e.removed = e.carried<<1, e.removed<<1
 		s.settle(e, table, news)
 
-		it := item{key: keyOf(table, e.slot), entry: int32(len(merged) - 1), held: e.acked != 0, expected: e.acked != 0 && e.acked == s.base.Tick}
+		it := item{key: keyOf(table, e.slot), entry: int32(len(merged) - 1), held: e.acked != 0}
+		it.expected = it.held && e.acked == s.base.Tick
 		row := t.live(e.slot)
 		wanted := len(interests) > 0 && interests[0].Slot == e.slot
 		switch {

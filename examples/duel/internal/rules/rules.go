@@ -6,10 +6,14 @@ import (
 	"github.com/riposte-net/riposte/geom"
 )
 
-// The arena reaches Size from its centre, and a player is a disc. Speed is per tick, and Reload is in ticks.
+// The game's measures.
 const (
-	Size, Radius, Reach, Speed = 256, 14, 800, 3.0
-	Reload, Health             = 24, 3
+	Size   = 256 // from the arena's centre to its edge
+	Radius = 14  // of a player
+	Reach  = 800 // of a shot
+	Speed  = 3.0 // a tick
+	Reload = 24  // ticks
+	Health = 3
 )
 
 // Input is what a player does in one tick.

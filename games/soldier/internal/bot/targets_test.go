@@ -35,7 +35,8 @@ func TestMatchIsBitIdenticalOnOtherTargets(t *testing.T) {
 	node := filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "go_js_wasm_exec")
 	rerun(t, digest, node, "GOOS=js", "GOARCH=wasm")
 	if runtime.GOARCH == "amd64" {
-		rerun(t, digest, "", "GOAMD64=v3") // fuses multiplications into additions, as arm64 does
+		rerun(t, digest, "", "GOAMD64=v3") // both of these fuse multiplications into additions
+		rerun(t, digest, "qemu-aarch64", "GOARCH=arm64")
 	}
 }
 
