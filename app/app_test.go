@@ -97,7 +97,8 @@ func serve(t *testing.T, flags ...string) *server {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
 	s, done := &server{t: t}, make(chan error, 1)
-	go func() { done <- app.Run(ctx, program(), append([]string{"serve", "--listen=127.0.0.1:0"}, flags...), s, s) }()
+	args := append([]string{"serve", "--listen=127.0.0.1:0"}, flags...)
+	go func() { done <- app.Run(ctx, program(), args, s, s) }()
 	s.stop = sync.OnceFunc(func() {
 		cancel()
 		if err := <-done; err != nil {
@@ -202,7 +203,8 @@ func TestAGamesOwnCommandGetsJSON(t *testing.T) {
 
 func TestHelpHasExamplesAndTheGamesAdditions(t *testing.T) {
 	for line, want := range map[string]string{
-		"--help": "Count letters", "play --help": "--start", "serve -h": "--start", "sim --help": "--start", "bots -h": "--join",
+		"--help": "Count letters", "bots -h": "--join",
+		"play --help": "--start", "serve -h": "--start", "sim --help": "--start",
 	} {
 		if out, err := run(t, line); err != nil || !strings.Contains(out, want) || !strings.Contains(out, "Examples:") {
 			t.Errorf("%s: %v\n%s", line, err, out)
@@ -238,7 +240,8 @@ func TestMistakesGetOneClearLine(t *testing.T) {
 		{"bots --join 127.0.0.1", "port"},
 		{"count", "<word>"},
 	} {
-		if _, err := run(t, c.line); err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "\n") {
+		_, err := run(t, c.line)
+		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%s: got %v, want one line with %q", c.line, err, c.want)
 		}
 	}

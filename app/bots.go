@@ -61,6 +61,9 @@ func (inv *invocation[W, I]) bots(parent context.Context, flags botsFlags) error
 		stop()
 	}
 	running.Wait()
+	if joinErr != nil && !flags.JSON {
+		return joinErr
+	}
 	return errors.Join(joinErr, inv.print(flags.JSON, summarise(results)))
 }
 

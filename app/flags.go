@@ -18,7 +18,7 @@ type usageError struct{ error }
 func mistake(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 type netFlag struct {
-	Net netsim.Conditions `placeholder:"CONDITIONS" help:"Simulate a network: a preset such as wifi or bad, or a list such as rtt=150ms,jitter=20ms,loss=5%."`
+	Net netsim.Conditions `placeholder:"NET" help:"Simulate a network: wifi, bad, rtt=150ms,loss=5%."`
 }
 
 func (f netFlag) simulated() bool { return f.Net != netsim.Conditions{} }

@@ -11,7 +11,7 @@ const defaultListen = "127.0.0.1:7777"
 
 // hostFlags are what play and serve share.
 type hostFlags struct {
-	Listen     string `placeholder:"HOST:PORT" help:"The TCP port of the page and the UDP port of the match (127.0.0.1:7777)."`
+	Listen     string `placeholder:"HOST:PORT" help:"The page's TCP and the match's UDP port (127.0.0.1:7777)."`
 	MaxPlayers *int   `placeholder:"N" help:"Seats in the match, if fewer than the game has."`
 	Password   string `help:"Admit only those who know it."`
 	Key        string `placeholder:"FILE" help:"Keep the server's key in this file, so that it survives a restart."`

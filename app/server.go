@@ -155,7 +155,7 @@ func (s *server[W, I]) buildClient(ctx context.Context) error {
 		return nil
 	}
 	began := time.Now()
-	s.note("Preparing the browser client. The first build takes a minute or so.")
+	s.note("Preparing the browser client. Its first build can take a minute.")
 	client, err := web.Build(ctx, web.BuildConfig{
 		Package: s.Client, Dir: s.sourceDir, Rules: s.Game.Source,
 		Progress: func(done, total int) {
@@ -166,7 +166,8 @@ func (s *server[W, I]) buildClient(ctx context.Context) error {
 	})
 	s.site.SetClient(client, err)
 	if err == nil {
-		s.note("The browser client is ready (%.1f MB, %.1f s).", float64(len(client.Wasm))/1e6, time.Since(began).Seconds())
+		megabytes := float64(len(client.Wasm)) / 1e6
+		s.note("The browser client is ready (%.1f MB, %.1f s).", megabytes, time.Since(began).Seconds())
 	}
 	return err
 }

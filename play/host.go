@@ -28,8 +28,8 @@ import (
 const (
 	// hurryInterval is how often a hurried host serves its links between ticks.
 	hurryInterval = 2 * time.Millisecond
-	// farewell is how long a stopping host keeps its links open for its last packets.
-	farewell = 250 * time.Millisecond
+	// farewell is the longest that a stopping host waits for its clients to answer its goodbye.
+	farewell = time.Second
 )
 
 // ErrStopped is what Do returns once the host has stopped.
@@ -69,8 +69,9 @@ func (h *Host[W, I]) Run(ctx context.Context) error {
 	}
 	close(h.stopped)
 	h.authority.Close("the host closed the match")
-	for end := time.Now().Add(farewell); time.Now().Before(end); time.Sleep(10 * time.Millisecond) {
+	for end := time.Now().Add(farewell); !h.authority.Done() && time.Now().Before(end); {
 		_ = h.tick(links) // a failed link must not keep the news from the others
+		time.Sleep(10 * time.Millisecond)
 	}
 	if closeErr := links.close(); err == nil {
 		err = closeErr

@@ -39,7 +39,11 @@ func host(t *testing.T, config play.HostConfig) match {
 		m.done <- m.Run(ctx)
 		close(m.done)
 	}()
-	t.Cleanup(func() { <-m.done })
+	t.Cleanup(func() {
+		if err := <-m.done; err != nil {
+			t.Error(err)
+		}
+	})
 	return m
 }
 

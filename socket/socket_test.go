@@ -119,9 +119,10 @@ func TestOversizedPacketsAreDropped(t *testing.T) {
 func TestAPacketThatCannotBeSentCostsOnlyItself(t *testing.T) {
 	server := listen(t, "127.0.0.1:0")
 	client, addr := dial(t, "127.0.0.1", server)
-	for _, bad := range []netip.AddrPort{{}, netip.MustParseAddrPort("127.0.0.1:0"), netip.MustParseAddrPort("[::1]:0")} {
+	for _, bad := range []string{"", "127.0.0.1:0", "[::1]:0"} {
+		nowhere, _ := netip.ParseAddrPort(bad)
 		client.Send(transport.Packet{Addr: addr, Data: []byte("good")})
-		client.Send(transport.Packet{Addr: transport.Addr{Remote: bad}, Data: []byte("bad")})
+		client.Send(transport.Packet{Addr: transport.Addr{Remote: nowhere}, Data: []byte("bad")})
 	}
 	send(t, client, addr, "good")
 	await(t, server, 4)
@@ -185,7 +186,8 @@ func echoes(t testing.TB, bind string, packets int) func() {
 			client.Send(transport.Packet{Addr: addr, Data: data})
 		}
 		for back = 0; back < packets; {
-			if err := errors.Join(client.Flush(), server.Receive(echo), server.Flush(), client.Receive(count)); err != nil {
+			err := errors.Join(client.Flush(), server.Receive(echo), server.Flush(), client.Receive(count))
+			if err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -57,7 +57,8 @@ func TestBuildServesOnlyAClientWithTheServersRules(t *testing.T) {
 
 func TestBuildSaysWhenGoIsMissing(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	if _, err := Build(t.Context(), BuildConfig{Package: "tiny"}); err == nil || !strings.Contains(err.Error(), "install Go") {
+	_, err := Build(t.Context(), BuildConfig{Package: "tiny"})
+	if err == nil || !strings.Contains(err.Error(), "install Go") {
 		t.Fatal(err)
 	}
 }

@@ -61,7 +61,8 @@ func (f fixture) request(method, path, body string, header ...string) (status in
 func (f fixture) dial(session int, origin string) (*websocket.Conn, int) {
 	f.t.Helper()
 	options := &websocket.DialOptions{HTTPHeader: http.Header{"Origin": {origin}}}
-	conn, resp, err := websocket.Dial(f.t.Context(), f.url+"/socket"+sessionQuery(session), options) //nolint:bodyclose // Dial does
+	url := f.url + "/socket" + sessionQuery(session)
+	conn, resp, err := websocket.Dial(f.t.Context(), url, options) //nolint:bodyclose // Dial does
 	if resp == nil {
 		f.t.Fatal(err)
 	}
@@ -190,13 +191,15 @@ func TestThePageFollowsTheBuild(t *testing.T) {
 	f := start(t, Config{Title: "<b>Duel</b>"})
 	f.SetProgress("3 of 9 packages")
 	_, page := f.request("GET", "/", "")
-	if !strings.Contains(page, "3 of 9 packages") || !strings.Contains(page, `"refresh"`) || strings.Contains(page, "<b>") {
+	if !strings.Contains(page, "3 of 9 packages") || !strings.Contains(page, `"refresh"`) ||
+		strings.Contains(page, "<b>") {
 		t.Fatalf("the early page is:\n%s", page)
 	}
 	wasm := bytes.Repeat([]byte("wasm"), 100)
 	zipped, _ := compress(wasm)
 	f.SetClient(&Client{Wasm: zipped, Loader: []byte("loader")}, nil)
-	if _, page := f.request("GET", "/", ""); !strings.Contains(page, "client.wasm") || strings.Contains(page, `"refresh"`) {
+	_, page = f.request("GET", "/", "")
+	if !strings.Contains(page, "client.wasm") || strings.Contains(page, `"refresh"`) {
 		t.Fatalf("the ready page is:\n%s", page)
 	}
 	for encoding, want := range map[string][]byte{"gzip": zipped, "identity": wasm} {
@@ -204,7 +207,8 @@ func TestThePageFollowsTheBuild(t *testing.T) {
 			t.Errorf("the client as %s is %q", encoding, got)
 		}
 	}
-	if status, _ := f.request("GET", "/client.wasm", "", "If-None-Match", f.site.etag); status != http.StatusNotModified {
+	status, _ := f.request("GET", "/client.wasm", "", "If-None-Match", f.site.etag)
+	if status != http.StatusNotModified {
 		t.Errorf("a cached client got status %d", status)
 	}
 }
@@ -214,7 +218,8 @@ func TestAFailedBuildIsNotServedNorExplainedToVisitors(t *testing.T) {
 	f.SetClient(&Client{}, errors.New("/home/host/secret.go"))
 	for _, path := range []string{"/", "/client.wasm", "/wasm_exec.js"} {
 		status, text := f.request("GET", path, "")
-		if status != http.StatusServiceUnavailable || !strings.Contains(text, noClient) || strings.Contains(text, "secret") {
+		if status != http.StatusServiceUnavailable || !strings.Contains(text, noClient) ||
+			strings.Contains(text, "secret") {
 			t.Errorf("%s: status %d, %q", path, status, text)
 		}
 	}

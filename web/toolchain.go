@@ -47,7 +47,8 @@ func ownModule(ctx context.Context) string {
 	if !ok || info.Main.Sum == "" {
 		return ""
 	}
-	dir, _ := toolchain{os.TempDir()}.run(ctx, nil, "list", "-m", "-f", "{{.Dir}}", info.Main.Path+"@"+info.Main.Version)
+	module := info.Main.Path + "@" + info.Main.Version
+	dir, _ := toolchain{os.TempDir()}.run(ctx, nil, "list", "-m", "-f", "{{.Dir}}", module)
 	return dir
 }
 
@@ -61,7 +62,8 @@ func (t toolchain) loader(ctx context.Context) ([]byte, error) {
 
 // compile fills Go's build cache, and returns build ids that change whenever the linked program would.
 func (t toolchain) compile(ctx context.Context, pkg string, onPackage func()) (string, error) {
-	return t.run(ctx, onPackage, "list", "-trimpath", "-buildvcs=false", "-v", "-export", "-deps", "-f", "{{.BuildID}}", pkg)
+	return t.run(ctx, onPackage,
+		"list", "-trimpath", "-buildvcs=false", "-v", "-export", "-deps", "-f", "{{.BuildID}}", pkg)
 }
 
 func (t toolchain) link(ctx context.Context, pkg string) ([]byte, error) {
@@ -71,7 +73,8 @@ func (t toolchain) link(ctx context.Context, pkg string) ([]byte, error) {
 	}
 	defer os.RemoveAll(dir)
 	out := filepath.Join(dir, "client.wasm")
-	if _, err := t.run(ctx, nil, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", out, pkg); err != nil {
+	_, err = t.run(ctx, nil, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", out, pkg)
+	if err != nil {
 		return nil, err
 	}
 	wasm, err := os.ReadFile(out)

@@ -98,7 +98,8 @@ func (p *rtcPort) candidates(r *http.Request) []net.Addr {
 		own = local.AddrPort().Addr().Unmap()
 	}
 	list := []net.Addr{net.UDPAddrFromAddrPort(netip.AddrPortFrom(own, p.local.Port()))}
-	if linked, err := netip.ParseAddrPort(r.Host); err == nil && linked.Addr() != own && linked.Addr().Is4() == own.Is4() {
+	linked, err := netip.ParseAddrPort(r.Host)
+	if err == nil && linked.Addr() != own && linked.Addr().Is4() == own.Is4() {
 		list = append(list, net.UDPAddrFromAddrPort(linked))
 	}
 	return list

@@ -64,7 +64,7 @@ func TestTwoPagesFight(t *testing.T) {
 			if c.link != "" {
 				ann.Until("play over "+c.link, func() bool { return ann.Link() == c.link && bob.Link() == c.link })
 			}
-			t.Logf("playing after %v and %v, over %s, with a round trip of %v", ann.Startup, bob.Startup, ann.Link(), ann.RTT())
+			t.Logf("playing after %v and %v over %s; round trip %v", ann.Startup, bob.Startup, ann.Link(), ann.RTT())
 		})
 	}
 }

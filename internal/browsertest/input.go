@@ -43,7 +43,8 @@ func (p *Page) key(kind input.DispatchKeyEventType, code string) {
 	} else if len(key) == 1 {
 		key = strings.ToLower(key)
 	}
-	_, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: kind, Code: code, Key: key})
+	event := input.DispatchKeyEventParams{Type: kind, Code: code, Key: key}
+	_, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, event)
 	p.must(err)
 }
 
