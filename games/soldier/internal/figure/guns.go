@@ -6,7 +6,7 @@ import (
 )
 
 var (
-	steel   = paint.RGB(0x566078)
+	steel   = paint.RGB(0x6c7894)
 	chrome  = paint.RGB(0xc4ccdc)
 	wood    = paint.RGB(0xb0703c)
 	olive   = paint.RGB(0x7a9a48)

@@ -33,7 +33,7 @@ func reloadShare(f *Frame, me *rules.Soldier) float64 {
 }
 
 func (h *HUD) drawVitals(s sheet, f *Frame, me *rules.Soldier) {
-	const barWidth = 142
+	const barWidth = 134
 	x, y := float64(margin), s.h-margin-panelHeight
 	health := float64(me.Health) / rules.MaxHealth
 	h.lostHealth = max(health, h.lostHealth-f.Ticks/100)
@@ -77,7 +77,7 @@ func drawRack(s sheet, held rules.WeaponID) {
 	const width, height, gap = 60, 36, 3
 	x, y := (s.w-float64(len(figure.Guns))*(width+gap))/2, s.h-margin-height
 	for i := range figure.Guns {
-		number, opacity := dim, 0.6
+		number, opacity := dim, 0.75
 		s.box(x, y, width, height, glass)
 		if i == int(held) {
 			number, opacity = gold, 1

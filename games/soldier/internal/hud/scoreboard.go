@@ -82,7 +82,8 @@ func drawStanding(s sheet, f *Frame, st standing, rank int, x, top float64) {
 		ping = "bot"
 	}
 	s.text(strconv.Itoa(rank), x+36, y, 13, dim, paint.Right)
-	s.text(who.text, x+44, y, 15, who.color, paint.Left)
+	const room = 220 // a name of wide letters is shrunk to fit
+	s.text(who.text, x+44, y, 15*min(room/s.widthOf(who, 15), 1), who.color, paint.Left)
 	s.text(strconv.Itoa(st.Kills), x+figureX(0), y, 15, bright, paint.Right)
 	s.text(strconv.Itoa(st.Deaths), x+figureX(1), y, 15, dim, paint.Right)
 	s.text(ping, x+figureX(2), y, 13, dim, paint.Right)

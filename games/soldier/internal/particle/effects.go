@@ -127,7 +127,7 @@ func (s *System) DrawMuzzleFlash(pen *paint.Pen, m paint.Matrix) {
 
 // DrawTracer draws a bullet's streak, brightest at the head.
 func DrawTracer(pen *paint.Pen, camera paint.Matrix, tail, head geom.Vec2) {
-	pen.Art(tracer, camera.Toward(tail.Lerp(head, 0.5), head).Scaled(tail.Dist(head)/2, 1), 1)
+	pen.Art(tracer, camera.Toward(tail.Lerp(head, 0.5), head).Scaled(tail.Dist(head)/2, 1.3), 1)
 }
 
 // DrawSpark draws a point of light of some radius.

@@ -11,7 +11,7 @@ import (
 )
 
 // tracerTicks is how much of a bullet's path its streak covers.
-const tracerTicks = 1.8
+const tracerTicks = 2.2
 
 func (s *Scene) drawBullets(v *view) {
 	bullets := &v.World.Bullets

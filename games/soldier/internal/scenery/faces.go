@@ -45,12 +45,33 @@ func dress(m *arena.Map) []face {
 		}
 		faces = append(faces, newFace(t.Points, t.Colors, grainOf(t.Kind)))
 	}
-	for _, t := range m.Triangles {
-		if t.Kind.StopsSoldiers() && t.Kind.StopsBullets() && area(t) >= 1 && !hidden(t) {
-			faces = appendRims(faces, m, t)
-		}
+	for _, e := range outerEdges(m) {
+		faces = appendRims(faces, m, e)
 	}
 	return faces
+}
+
+// edge is a side of a triangle, which lies clockwise of it.
+type edge struct{ a, b geom.Vec2 }
+
+// outerEdges returns the sides of solid triangles that no neighbour shares.
+func outerEdges(m *arena.Map) []edge {
+	var edges []edge
+	exists := map[edge]bool{}
+	for _, t := range m.Triangles {
+		if !t.Kind.StopsSoldiers() || !t.Kind.StopsBullets() || hidden(t) {
+			continue
+		}
+		p := t.Points
+		if p[1].Sub(p[0]).Cross(p[2].Sub(p[0])) < 0 {
+			p[1], p[2] = p[2], p[1]
+		}
+		for i := range p {
+			e := edge{p[i], p[(i+1)%3]}
+			edges, exists[e] = append(edges, e), true
+		}
+	}
+	return slices.DeleteFunc(edges, func(e edge) bool { return exists[edge{e.b, e.a}] })
 }
 
 func area(t arena.Triangle) float64 {
@@ -69,38 +90,31 @@ func grainOf(k arena.Kind) int64 {
 	return 0
 }
 
-// appendRims adds a rim for each stretch of a triangle's edges that no other terrain covers.
-func appendRims(faces []face, m *arena.Map, t arena.Triangle) []face {
-	const probeStep, probeOut = 4, 1.5
-	for i, a := range t.Points {
-		b, opposite := t.Points[(i+1)%3], t.Points[(i+2)%3]
-		out := b.Sub(a).Perp().Unit()
-		if out.Dot(opposite.Sub(a)) > 0 {
-			out = out.Scale(-1)
+// appendRims adds a rim for each stretch of an edge that no other terrain covers.
+func appendRims(faces []face, m *arena.Map, e edge) []face {
+	const probeStep, probeOut = 4, 0.75
+	out := e.a.Sub(e.b).Perp().Unit()
+	start, steps := 0.0, math.Ceil(e.a.Dist(e.b)/probeStep)
+	for step := 0.0; step <= steps; step++ {
+		if step < steps && m.Fits(arena.Point, e.a.Lerp(e.b, (step+0.5)/steps).Add(out.Scale(probeOut))) {
+			continue
 		}
-		steps := math.Ceil(a.Dist(b) / probeStep)
-		start := 0.0
-		for step := 0.0; step <= steps; step++ {
-			if step < steps && m.Fits(arena.Point, a.Lerp(b, (step+0.5)/steps).Add(out.Scale(probeOut))) {
-				continue
-			}
-			if step > start {
-				faces = appendRim(faces, a.Lerp(b, start/steps), a.Lerp(b, step/steps), out)
-			}
-			start = step + 1
+		if step > start {
+			faces = appendRim(faces, e.a.Lerp(e.b, start/steps), e.a.Lerp(e.b, step/steps), out)
 		}
+		start = step + 1
 	}
 	return faces
 }
 
 // appendRim lights a floor, and shades a wall or a ceiling, so that what can be stood on is plain on any map.
 func appendRim(faces []face, a, b, out geom.Vec2) []face {
-	edge, depth := paint.Fade(paint.Ink, 0.5), 2.5
+	outer, depth := paint.Fade(paint.Ink, 0.5), 2.5
 	if out.Y < -0.45 {
-		edge = paint.Fade(paint.RGB(0xfff0c8), 0.5)
+		outer = paint.Fade(paint.RGB(0xfff0c8), 0.5)
 	}
-	inner, in := paint.Fade(edge, 0), out.Scale(-depth)
+	inner, in := paint.Fade(outer, 0), out.Scale(-depth)
 	return append(faces,
-		newFace([3]geom.Vec2{a, b, b.Add(in)}, [3]color.NRGBA{edge, edge, inner}, 0),
-		newFace([3]geom.Vec2{a, b.Add(in), a.Add(in)}, [3]color.NRGBA{edge, inner, inner}, 0))
+		newFace([3]geom.Vec2{a, b, b.Add(in)}, [3]color.NRGBA{outer, outer, inner}, 0),
+		newFace([3]geom.Vec2{a, b.Add(in), a.Add(in)}, [3]color.NRGBA{outer, inner, inner}, 0))
 }

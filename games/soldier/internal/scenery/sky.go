@@ -68,12 +68,19 @@ func skyColors(m *arena.Map) (top, horizon color.NRGBA) {
 func gradientStrip(top, horizon color.NRGBA, height int) *image.NRGBA {
 	img := image.NewNRGBA(image.Rect(0, 0, tileSize, height))
 	for y := range height {
-		c := paint.Mix(top, horizon, float64(y)/float64(height)/0.68)
-		for x := range tileSize {
-			img.SetNRGBA(x, y, c)
-		}
+		fillRow(img, y, paint.Mix(top, horizon, float64(y)/float64(height)/0.68))
 	}
 	return img
+}
+
+// fillRow paints a row of pixels, and returns its bytes.
+func fillRow(img *image.NRGBA, y int, c color.NRGBA) []byte {
+	row := img.Pix[y*img.Stride:][:img.Stride]
+	img.SetNRGBA(0, y, c)
+	for done := 4; done < len(row); done *= 2 {
+		copy(row[done:], row[:done])
+	}
+	return row
 }
 
 func cloud(c color.NRGBA) *paint.Art {
@@ -97,10 +104,12 @@ func (r ridge) crest(seed int, screenHeight float64, peak, foot color.NRGBA) *im
 	}
 	img := image.NewNRGBA(image.Rect(0, 0, w, h))
 	for y := range h {
-		c := paint.Mix(peak, foot, float64(y)/float64(h))
+		row := fillRow(img, y, paint.Mix(peak, foot, float64(y)/float64(h)))
 		for x, top := range skyline {
-			if cover := float64(y+1) - top; cover > 0 {
-				img.SetNRGBA(x, y, paint.Fade(c, cover))
+			if cover := float64(y+1) - top; cover <= 0 {
+				row[4*x+3] = 0
+			} else if cover < 1 {
+				row[4*x+3] = uint8(255 * cover)
 			}
 		}
 	}
