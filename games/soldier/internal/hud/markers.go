@@ -15,7 +15,7 @@ var (
 	hitMark   = paint.Outlined(1, cross(red, 8, 17)...)
 	chevron   = paint.Outlined(1, paint.Polygon(bright, -5, -3, 5, -3, 0, 3))
 	redEdge   = paint.Soft(func(p geom.Vec2) color.NRGBA {
-		return paint.Fade(paint.RGB(0xe01828), math.Pow((1-p.X)/2, 2)*(1-0.6*p.Y*p.Y))
+		return paint.Fade(paint.RGB(0xe01828), (1-p.X)*(1-p.X)/4*(1-0.6*p.Y*p.Y))
 	})
 )
 
