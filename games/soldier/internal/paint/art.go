@@ -85,7 +85,7 @@ func Outlined(width float64, shapes ...Shape) *Art {
 	return Sketch(append(under, shapes...)...)
 }
 
-// Soft makes art that has no sharp edges, from its colour at each point from (-1, -1) to (1, 1). It is cheap at any size.
+// Soft makes art with no sharp edges, from its colour at each point from (-1, -1) to (1, 1). Any size is cheap.
 func Soft(shade func(p geom.Vec2) color.NRGBA) *Art { return &Art{shade: shade} }
 
 // Glow makes [Soft] art: a disc of radius 1 that fades out, from one colour at the centre to another at the rim.

@@ -25,10 +25,10 @@ type Scenery struct {
 // New returns the scenery of a map.
 func New(m *arena.Map) *Scenery { return &Scenery{arena: m, faces: dress(m)} }
 
-// Draw covers the screen. The camera takes the map's units to pixels; it may only scale evenly, and move by whole pixels.
+// Draw covers the screen. The camera, from map units to pixels, may only scale evenly and move by whole pixels.
 //
-// Terrain is rasterised in tiles as it comes near the screen, a few each frame. After a jump of the camera, coarse tiles
-// stand in until the sharp ones are ready, so that no frame is long.
+// Terrain is rasterised in tiles as it comes near the screen, a few each frame. After a jump of the camera, coarse
+// tiles stand in until the sharp ones are ready, so that no frame is long.
 func (s *Scenery) Draw(pen *paint.Pen, camera paint.Matrix) {
 	size, scale := pen.Size(), camera.X.X
 	if size != s.size || scale != s.scale {
