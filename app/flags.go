@@ -3,6 +3,8 @@ package app
 import (
 	"context"
 	"fmt"
+	"os"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -18,7 +20,18 @@ type usageError struct{ error }
 func mistake(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 type netFlag struct {
-	Net netsim.Conditions `placeholder:"NET" help:"Simulate a network: wifi, bad, rtt=150ms,loss=5%."`
+	Net netsim.Conditions `type:"net" placeholder:"NET" help:"Simulate a network: wifi, rtt=150ms,loss=5%, trace=FILE."`
+}
+
+// loadNet decodes --net. Unlike the conditions' own UnmarshalText, it can open the files of traces.
+func loadNet(ctx *kong.DecodeContext, target reflect.Value) error {
+	var text string
+	if err := ctx.Scan.PopValueInto("network", &text); err != nil {
+		return err
+	}
+	conditions, err := netsim.Load(text, os.Open)
+	target.Set(reflect.ValueOf(conditions))
+	return err
 }
 
 func (f netFlag) simulated() bool { return f.Net != netsim.Conditions{} }
@@ -67,6 +80,7 @@ func (inv *invocation[W, I]) parse(args []string) (func(context.Context) error, 
 			"bots --join 127.0.0.1:7777 --players 8", "sim --net rtt=150ms,loss=5% --json")),
 		kong.Writers(inv.stdout, inv.stderr),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.NamedMapper("net", kong.MapperFunc(loadNet)),
 		kong.Exit(func(int) { helped = true }),
 		kong.Vars{"bots": strconv.Itoa(inv.Bots), "players": strconv.Itoa(min(8, inv.seats()))},
 	}

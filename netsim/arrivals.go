@@ -1,6 +1,12 @@
 package netsim
 
-import "github.com/riposte-net/riposte/transport"
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/riposte-net/riposte/transport"
+)
 
 // arrivals is a binary heap of packets by arrival time, then by the order of sending. It does not use container/heap,
 // which allocates for each element.
@@ -11,7 +17,8 @@ type arrivals struct {
 
 type arrival struct {
 	transport.Packet
-	order uint64
+	order  uint64
+	leaves time.Time // the bottleneck
 }
 
 func (a *arrivals) before(i, j int) bool {
@@ -23,10 +30,23 @@ func (a *arrivals) before(i, j int) bool {
 
 func (a *arrivals) swap(i, j int) { a.heap[i], a.heap[j] = a.heap[j], a.heap[i] }
 
-func (a *arrivals) push(p transport.Packet) {
+func (a *arrivals) push(p transport.Packet, leaves time.Time) {
 	a.sent++
-	a.heap = append(a.heap, arrival{p, a.sent})
-	for i := len(a.heap) - 1; i > 0 && a.before(i, (i-1)/2); i = (i - 1) / 2 {
+	a.heap = append(a.heap, arrival{p, a.sent, leaves})
+	a.raise(len(a.heap) - 1)
+}
+
+// reschedule lets move change the time of each packet, in the order of sending.
+func (a *arrivals) reschedule(move func(*arrival)) {
+	slices.SortFunc(a.heap, func(x, y arrival) int { return cmp.Compare(x.order, y.order) })
+	for i := range a.heap {
+		move(&a.heap[i])
+		a.raise(i)
+	}
+}
+
+func (a *arrivals) raise(i int) {
+	for ; i > 0 && a.before(i, (i-1)/2); i = (i - 1) / 2 {
 		a.swap(i, (i-1)/2)
 	}
 }

@@ -1,4 +1,5 @@
-// Package netsim simulates a bad network: latency, jitter, loss, duplication and reordering, all drawn from a seed.
+// Package netsim simulates a bad network: latency, jitter, loss in bursts, duplication, reordering, a bottleneck with
+// a queue, a path MTU and outages, or the replay of a recorded link. All chance is drawn from a seed.
 //
 //	c, err := netsim.Parse("rtt=150ms,jitter=20ms,loss=5%")
 //	link = netsim.Client(link, c, seed, time.Now)
@@ -7,16 +8,19 @@
 // the same arrivals for the same seed and the same packets.
 package netsim
 
-import (
-	"errors"
-	"fmt"
-	"strconv"
-	"strings"
-	"time"
-)
+import "time"
 
-// MaxDelay is the longest delay, and the most jitter, in one direction.
-const MaxDelay = time.Minute
+const (
+	// MaxDelay is the longest delay, the most jitter, and the longest wait in a queue, in one direction.
+	MaxDelay = time.Minute
+	// MaxPacket is the most bytes in a packet: what UDP carries over IPv4.
+	MaxPacket = 65535 - headerBytes
+
+	headerBytes      = 28 // IPv4 and UDP
+	minRate, maxRate = 1e3, 100e9
+	defaultQueue     = 250 * time.Millisecond
+	maxBurst         = 10_000
+)
 
 // Conditions describes one player's link. The zero value is a perfect link.
 type Conditions struct {
@@ -25,6 +29,9 @@ type Conditions struct {
 }
 
 // Direction describes one way of a link. A value out of range acts as the nearest one in range.
+//
+// A packet meets the MTU, the outage and the loss as it is sent, then waits its turn at the bottleneck, and then
+// serves its delay.
 type Direction struct {
 	// Delay is the mean time that a packet takes: half the round trip of an even link.
 	Delay time.Duration
@@ -33,167 +40,72 @@ type Direction struct {
 	Jitter time.Duration
 	// Loss is the share of packets, from 0 to 1, that never arrive.
 	Loss float64
+	// Burst gathers that loss into runs of this many packets on average. Up to 1, each packet is lost on its own.
+	Burst float64
 	// Duplicate is the share of arriving packets that arrive twice, each copy with a delay of its own.
 	Duplicate float64
 	// Reorder is the share of packets that are held for a further 20 to 60 ms, while later ones pass them.
 	Reorder float64
+	// Rate is the bottleneck's bits a second, from 1,000 up, counting 28 bytes of IP and UDP headers a packet. Zero
+	// is no bottleneck. A capacity trace takes its place.
+	Rate int64
+	// Queue is the longest that a packet waits for its turn at the bottleneck; one that would wait longer is dropped.
+	// The default is 250 ms with a Rate, and MaxDelay with a capacity trace.
+	Queue time.Duration
+	// MTU drops the packets that are larger, with their 28 bytes of headers. Zero lets through up to MaxPacket.
+	MTU int
+	// Outage is when every packet is lost.
+	Outage Outage
+	// Trace, if set, replays a recording on top of the other fields. It comes from [Load].
+	Trace *Trace
 }
 
-var presets = []struct{ name, settings string }{
-	{"perfect", ""},
-	{"lan", "rtt=2ms"},
-	{"broadband", "rtt=30ms,jitter=2ms,loss=0.1%"},
-	{"wifi", "rtt=50ms,jitter=15ms,loss=1%"},
-	{"mobile", "rtt=100ms,jitter=30ms,loss=2%,reorder=1%"},
-	{"bad", "rtt=150ms,jitter=20ms,loss=5%"},
-	{"awful", "rtt=300ms,jitter=60ms,loss=15%,dup=2%,reorder=5%"},
+// An Outage loses the packets that are sent during it. The zero value is none.
+type Outage struct {
+	// Start counts from the path's first packet, or from the [Path.Set] that brought the outage.
+	Start, Length time.Duration
+	// Every is the time from one start to the next. Zero means that it happens once.
+	Every time.Duration
 }
 
-// A setting is one key of the text form. Its format is empty when the value is zero.
-type setting struct {
-	key    string
-	parse  func(d *Direction, text string) error
-	format func(d Direction) string
+func (o Outage) covers(elapsed time.Duration) bool {
+	if elapsed < o.Start {
+		return false
+	}
+	if o.Every > 0 {
+		return (elapsed-o.Start)%o.Every < o.Length
+	}
+	return elapsed-o.Start < o.Length
 }
 
-var settings = []setting{
-	duration("rtt", 2, func(d *Direction) *time.Duration { return &d.Delay }),
-	duration("jitter", 1, func(d *Direction) *time.Duration { return &d.Jitter }),
-	share("loss", func(d *Direction) *float64 { return &d.Loss }),
-	share("dup", func(d *Direction) *float64 { return &d.Duplicate }),
-	share("reorder", func(d *Direction) *float64 { return &d.Reorder }),
+// clamped brings the fields that arithmetic depends on into range, and fills in the default queue.
+func (d Direction) clamped() Direction {
+	d.Delay, d.Jitter = min(max(d.Delay, 0), MaxDelay), min(max(d.Jitter, 0), MaxDelay)
+	d.Burst = min(d.Burst, maxBurst)
+	if d.Rate > 0 {
+		d.Rate = min(max(d.Rate, minRate), maxRate)
+	}
+	if d.MTU <= 0 || d.MTU > MaxPacket+headerBytes {
+		d.MTU = MaxPacket + headerBytes
+	}
+	switch {
+	case d.Queue > MaxDelay, d.Queue <= 0 && d.Trace.limitsCapacity():
+		d.Queue = MaxDelay
+	case d.Queue <= 0:
+		d.Queue = defaultQueue
+	}
+	return d
 }
 
-// duration makes a setting whose text is a multiple of the field.
-func duration(key string, multiple time.Duration, field func(*Direction) *time.Duration) setting {
-	parse := func(d *Direction, text string) error {
-		v, err := time.ParseDuration(text)
-		if err != nil || v < 0 || v > multiple*MaxDelay {
-			return fmt.Errorf("want a time from 0 to %v with its unit, such as %s=50ms", multiple*MaxDelay, key)
-		}
-		*field(d) = v / multiple
-		return nil
+// lossChance is a two-state Markov chain (Gilbert's model) whose long-run share of losses is Loss.
+func (d *Direction) lossChance(lostLast bool) float64 {
+	if !(d.Burst > 1 && d.Loss > 0 && d.Loss < 1) {
+		return d.Loss
 	}
-	format := func(d Direction) string {
-		if *field(&d) == 0 {
-			return ""
-		}
-		return (*field(&d) * multiple).String()
+	// Independent losses already run to 1/(1-Loss) packets, and a burst is never shorter than that.
+	recovery := min(1/d.Burst, 1-d.Loss)
+	if lostLast {
+		return 1 - recovery
 	}
-	return setting{key, parse, format}
-}
-
-func share(key string, field func(*Direction) *float64) setting {
-	parse := func(d *Direction, text string) error {
-		number, isPercent := strings.CutSuffix(text, "%")
-		v, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-		// A bare 1 could mean one packet in a hundred or all of them, so only 0 may go without the sign.
-		if valid := err == nil && v >= 0 && v <= 100 && (isPercent || v == 0); !valid {
-			return fmt.Errorf("want a percentage from 0%% to 100%%, such as %s=5%%", key)
-		}
-		*field(d) = v / 100
-		return nil
-	}
-	format := func(d Direction) string {
-		if *field(&d) == 0 {
-			return ""
-		}
-		return strconv.FormatFloat(*field(&d)*100, 'g', 12, 64) + "%"
-	}
-	return setting{key, parse, format}
-}
-
-// Parse reads a list such as "rtt=150ms,jitter=20ms,loss=5%,dup=1%,reorder=2%". The empty list is a perfect link.
-//
-// The round trip is split evenly, and the other settings apply to each direction. A key that starts with "up." or
-// "down." sets that direction alone; "up.rtt=100ms" gives it a delay of 50 ms. The list may start with a preset, which
-// the rest then adjusts: perfect, lan, broadband, wifi, mobile, bad or awful.
-func Parse(text string) (Conditions, error) {
-	var c Conditions
-	for i, item := range strings.Split(text, ",") {
-		item = strings.TrimSpace(item)
-		var err error
-		switch key, value, isSetting := strings.Cut(strings.ToLower(item), "="); {
-		case item == "":
-		case isSetting:
-			err = c.set(strings.TrimSpace(key), strings.TrimSpace(value))
-		case i == 0:
-			c, err = preset(key)
-		default:
-			err = errors.New("want key=value, such as loss=5%; a preset goes first in the list")
-		}
-		if err != nil {
-			return Conditions{}, fmt.Errorf("network conditions %.40q: %w", item, err)
-		}
-	}
-	return c, nil
-}
-
-func preset(name string) (Conditions, error) {
-	var names []string
-	for _, p := range presets {
-		if p.name == name {
-			return Parse(p.settings)
-		}
-		names = append(names, p.name)
-	}
-	return Conditions{}, fmt.Errorf("no such preset: use one of %s, or a list such as rtt=150ms,loss=5%%",
-		strings.Join(names, ", "))
-}
-
-func (c *Conditions) set(key, value string) error {
-	directions := []*Direction{&c.Up, &c.Down}
-	if rest, ok := strings.CutPrefix(key, "up."); ok {
-		key, directions = rest, directions[:1]
-	} else if rest, ok := strings.CutPrefix(key, "down."); ok {
-		key, directions = rest, directions[1:]
-	}
-	var keys []string
-	for _, s := range settings {
-		if s.key != key {
-			keys = append(keys, s.key)
-			continue
-		}
-		for _, d := range directions {
-			if err := s.parse(d, value); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	return fmt.Errorf("no such setting: use one of %s", strings.Join(keys, ", "))
-}
-
-// String returns the form that [Parse] reads.
-func (c Conditions) String() string {
-	var items []string
-	add := func(key, value string) {
-		if value != "" {
-			items = append(items, key+"="+value)
-		}
-	}
-	for _, s := range settings {
-		if up, down := s.format(c.Up), s.format(c.Down); up == down {
-			add(s.key, up)
-		} else {
-			add("up."+s.key, up)
-			add("down."+s.key, down)
-		}
-	}
-	if len(items) == 0 {
-		return "perfect"
-	}
-	return strings.Join(items, ",")
-}
-
-// MarshalText returns the form that [Parse] reads.
-func (c Conditions) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
-
-// UnmarshalText calls [Parse], so that Conditions can be a flag or a field of a settings file.
-func (c *Conditions) UnmarshalText(text []byte) error {
-	parsed, err := Parse(string(text))
-	if err == nil {
-		*c = parsed
-	}
-	return err
+	return recovery * d.Loss / (1 - d.Loss)
 }

@@ -22,9 +22,11 @@ func TestParseReadsListsAndPresets(t *testing.T) {
 	for text, want := range map[string]Conditions{
 		"":       {},
 		"loss=0": {},
-		"rtt=150ms,jitter=20ms,loss=5%,dup=1%,reorder=2%": even(Direction{75 * ms, 20 * ms, 0.05, 0.01, 0.02}),
-		"Bad , LOSS = 50 %,":                              even(Direction{Delay: 75 * ms, Jitter: 20 * ms, Loss: 0.5}),
-		"up.loss=7%,down.rtt=1s":                          {Direction{Loss: 0.07}, Direction{Delay: 500 * ms}},
+		"rtt=150ms,jitter=20ms,loss=5%,dup=1%,reorder=2%": even(Direction{
+			Delay: 75 * ms, Jitter: 20 * ms, Loss: 0.05, Duplicate: 0.01, Reorder: 0.02,
+		}),
+		"Bad , LOSS = 50 %,":     even(Direction{Delay: 75 * ms, Jitter: 20 * ms, Loss: 0.5}),
+		"up.loss=7%,down.rtt=1s": {Direction{Loss: 0.07}, Direction{Delay: 500 * ms}},
 	} {
 		if got := mustParse(t, text); got != want {
 			t.Errorf("%q is %v, want %v", text, got, want)

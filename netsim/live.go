@@ -2,6 +2,7 @@ package netsim
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 const (
 	maxPeers = 4096
 	peerIdle = 30 * time.Second
+	forever  = time.Duration(math.MaxInt64)
 )
 
 // Client puts conditions around a client's link: what it sends goes Up, and what it receives has come Down.
@@ -28,16 +30,14 @@ func Server(l transport.Link, c Conditions, seed uint64, now func() time.Time) t
 }
 
 type live struct {
-	link       transport.Link
-	conditions Conditions
-	nextSeed   uint64
-	now        func() time.Time
-	orient     func(*Path) (in, out *Pipe)
+	link    transport.Link
+	network *Network
+	now     func() time.Time
+	orient  func(*Path) (in, out *Pipe)
 
-	ended   error
-	buffers buffers
-	byAddr  map[transport.Addr]*peer
-	peers   []*peer // in order of appearance, since a map's order would differ between runs
+	ended  error
+	byAddr map[transport.Addr]*peer
+	peers  []*peer // in order of appearance, since a map's order would differ between runs
 
 	// Method values are bound once, since one that is passed through an interface is allocated each time.
 	admit, forward func(transport.Packet)
@@ -52,7 +52,7 @@ type peer struct {
 func newLive(link transport.Link, c Conditions, seed uint64, now func() time.Time,
 	orient func(*Path) (in, out *Pipe),
 ) *live {
-	l := &live{link: link, conditions: c, nextSeed: seed, now: now, orient: orient, byAddr: map[transport.Addr]*peer{}}
+	l := &live{link: link, network: NewNetwork(c, seed), now: now, orient: orient, byAddr: map[transport.Addr]*peer{}}
 	l.admit, l.forward = l.delayIncoming, link.Send
 	return l
 }
@@ -66,8 +66,7 @@ func (l *live) peer(addr transport.Addr, now time.Time) *peer {
 			return nil
 		}
 		p = &peer{addr: addr}
-		p.in, p.out = l.orient(newPath(l.conditions, l.nextSeed, &l.buffers))
-		l.nextSeed++
+		p.in, p.out = l.orient(l.network.NewPath())
 		l.byAddr[addr], l.peers = p, append(l.peers, p)
 	}
 	p.active = now
@@ -117,11 +116,11 @@ func (l *live) Send(packet transport.Packet) {
 
 // forwardDue hands the real link the outgoing packets that have served their delay, and reports whether there were any.
 func (l *live) forwardDue(now time.Time) bool {
-	held := l.buffers.lent
+	held := l.network.buffers.lent
 	for _, p := range l.peers {
 		p.out.Receive(now, l.forward)
 	}
-	return l.buffers.lent < held
+	return l.network.buffers.lent < held
 }
 
 func (l *live) Flush() error {
@@ -142,7 +141,7 @@ func (l *live) err() error {
 
 func (l *live) Close() error {
 	var err error
-	if l.ended == nil && l.forwardDue(l.now().Add(2*MaxDelay+longestHold)) {
+	if l.ended == nil && l.forwardDue(l.now().Add(forever)) {
 		err = l.link.Flush()
 	}
 	return errors.Join(err, l.link.Close())

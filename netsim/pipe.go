@@ -10,67 +10,107 @@ import (
 // A reordered packet is held for longer than a tick, so that another passes it.
 const shortestHold, longestHold = 20 * time.Millisecond, 60 * time.Millisecond
 
-// Path is one player's link, in both directions. It holds up to 65,536 packets of up to 1,500 bytes, and drops any
-// more. Once it has carried its peak load it allocates nothing. One goroutine uses it at a time.
-type Path struct {
-	// Up leads from the client to the server, and Down back. Traffic in one has no effect on the other's luck.
-	Up, Down *Pipe
-}
-
-// NewPath returns an empty path whose luck is decided by seed.
-func NewPath(c Conditions, seed uint64) *Path { return newPath(c, seed, new(buffers)) }
-
-func newPath(c Conditions, seed uint64, b *buffers) *Path {
-	seeds := rand.NewPCG(seed, 0)
-	pipe := func(d Direction) *Pipe {
-		return &Pipe{direction: d, random: rand.New(rand.NewPCG(seeds.Uint64(), seeds.Uint64())), buffers: b}
-	}
-	return &Path{Up: pipe(c.Up), Down: pipe(c.Down)}
-}
-
-// Set changes the conditions for the packets that are sent from now on.
-func (p *Path) Set(c Conditions) { p.Up.direction, p.Down.direction = c.Up, c.Down }
-
 // Pipe is one direction of a [Path].
 type Pipe struct {
-	direction Direction
+	path      *Path
+	direction Direction // clamped
 	random    *rand.Rand
 	buffers   *buffers
 	flying    arrivals
-	doomed    int
+
+	bottleneck              bottleneck
+	outageStart, traceStart time.Time
+	lostLast                bool
+	doomed                  int
+	drops                   Drops
 }
+
+// Drops counts the packets that a pipe has dropped, by cause.
+type Drops struct {
+	// Loss is those lost by chance, or to [Pipe.DropNext].
+	Loss int64 `json:"loss"`
+	// Outage is those sent during one.
+	Outage int64 `json:"outage"`
+	// MTU is those that were too large.
+	MTU int64 `json:"mtu"`
+	// Queue is those that found the queue, or the whole path, full.
+	Queue int64 `json:"queue"`
+}
+
+// Drops returns the counts so far.
+func (p *Pipe) Drops() Drops { return p.drops }
 
 // Send copies a packet into the pipe at the time packet.At.
 func (p *Pipe) Send(packet transport.Packet) {
-	if p.doomed > 0 {
+	p.path.noteSend(packet.At)
+	switch d := &p.direction; {
+	case p.doomed > 0:
 		p.doomed--
-		return
-	}
-	if p.chance(p.direction.Loss) {
-		return
-	}
-	p.launch(packet)
-	if p.chance(p.direction.Duplicate) {
+		p.drops.Loss++
+	case len(packet.Data)+headerBytes > d.MTU:
+		p.drops.MTU++
+	case d.Outage.covers(packet.At.Sub(p.outageStart)):
+		p.drops.Outage++
+	case p.lose():
+		p.drops.Loss++
+	default:
 		p.launch(packet)
+		if p.chance(d.Duplicate) {
+			p.launch(packet)
+		}
 	}
+}
+
+func (p *Pipe) lose() bool {
+	p.lostLast = p.chance(p.direction.lossChance(p.lostLast))
+	return p.lostLast
 }
 
 func (p *Pipe) launch(packet transport.Packet) {
-	data, ok := p.buffers.copyOf(packet.Data)
-	if !ok {
+	booked, wait := p.bottleneck.book(&p.direction, p.traceStart, packet.At, wireBits(packet.Data))
+	fits := wait <= p.direction.Queue
+	if fits {
+		packet.Data, fits = p.buffers.copyOf(packet.Data)
+	}
+	if !fits {
+		p.drops.Queue++
 		return
 	}
-	packet.Data, packet.At = data, packet.At.Add(p.delay())
-	p.flying.push(packet)
+	p.bottleneck = booked
+	packet.At = booked.freeAt.Add(p.delay(packet.At))
+	p.flying.push(packet, booked.freeAt)
 }
 
-func (p *Pipe) delay() time.Duration {
-	mean, jitter := min(max(p.direction.Delay, 0), MaxDelay), min(max(p.direction.Jitter, 0), MaxDelay)
-	delay := max(p.between(mean-jitter, mean+jitter), 0)
-	if p.chance(p.direction.Reorder) {
+func (p *Pipe) delay(sent time.Time) time.Duration {
+	d := &p.direction
+	mean := d.Delay + d.Trace.delay(sent.Sub(p.traceStart))
+	delay := max(p.between(mean-d.Jitter, mean+d.Jitter), 0)
+	if p.chance(d.Reorder) {
 		delay += p.between(shortestHold, longestHold)
 	}
 	return delay
+}
+
+func (p *Pipe) set(d Direction, now time.Time) {
+	old := p.direction
+	p.direction = d
+	if d.Outage != old.Outage {
+		p.outageStart = now
+	}
+	if d.Trace != old.Trace {
+		p.traceStart = now
+	} else if d.Rate == old.Rate || d.Trace.limitsCapacity() {
+		return
+	}
+	p.bottleneck = bottleneck{}
+	p.flying.reschedule(func(a *arrival) {
+		if !a.leaves.After(now) {
+			return
+		}
+		bits := unsentBits(&old, wireBits(a.Data), a.leaves.Sub(now))
+		p.bottleneck, _ = p.bottleneck.book(&p.direction, p.traceStart, now, bits)
+		a.At, a.leaves = p.bottleneck.freeAt.Add(a.At.Sub(a.leaves)), p.bottleneck.freeAt
+	})
 }
 
 func (p *Pipe) chance(share float64) bool { return p.random.Float64() < share }
@@ -82,6 +122,7 @@ func (p *Pipe) between(lo, hi time.Duration) time.Duration {
 // Receive hands deliver the packets that have arrived by now, in order of arrival, each with that time in At.
 // Deliver may send on this pipe or any other.
 func (p *Pipe) Receive(now time.Time, deliver func(transport.Packet)) {
+	p.path.now = later(p.path.now, now)
 	// The count ends the loop even if deliver echoes into a pipe that has no delay.
 	for range len(p.flying.heap) {
 		if at, ok := p.Next(); !ok || at.After(now) {

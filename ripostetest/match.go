@@ -10,6 +10,7 @@
 package ripostetest
 
 import (
+	"os"
 	"time"
 
 	"github.com/riposte-net/riposte"
@@ -159,7 +160,7 @@ type Link struct {
 // Set changes the link's conditions, given as for [Net].
 func (l Link) Set(conditions string) {
 	l.t.Helper()
-	c, err := netsim.Parse(conditions)
+	c, err := netsim.Load(conditions, os.Open)
 	if err != nil {
 		l.t.Fatalf("%v", err)
 	}

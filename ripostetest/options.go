@@ -2,6 +2,7 @@ package ripostetest
 
 import (
 	"fmt"
+	"os"
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/netsim"
@@ -26,10 +27,10 @@ func Players(n int) Option { return func(s *settings) error { s.players = n; ret
 // Seed decides all chance: the rules', the network's and the keys'. The default is 1.
 func Seed(seed uint64) Option { return func(s *settings) error { s.seed = seed; return nil } }
 
-// Net sets each player's link, as netsim.Parse reads it. The default is a perfect link.
+// Net sets each player's link, as netsim.Load reads it. The default is a perfect link.
 func Net(conditions string) Option {
 	return func(s *settings) (err error) {
-		s.net, err = netsim.Parse(conditions)
+		s.net, err = netsim.Load(conditions, os.Open)
 		return err
 	}
 }
