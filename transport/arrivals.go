@@ -5,7 +5,9 @@ import "time"
 const (
 	// replayWindow is how far a packet may be overtaken and still count.
 	replayWindow = 1024
-	// A reliable segment is acknowledged by the next flush, and again by the few after it in case that one is lost.
+	// Every second packet with a segment is acknowledged at once, and a single one after this wait.
+	segmentAckDelay = 25 * time.Millisecond
+	// The next few acknowledgements cover it too, in case that one is lost.
 	ackRepeats = 4
 	// Unreliable messages wait for a packet that is going anyway, up to this long or this many packets.
 	lazyAckDelay   = 120 * time.Millisecond
@@ -21,6 +23,7 @@ type arrivals struct {
 
 	owed     bool
 	ackBy    time.Duration
+	waiting  uint64 // a packet with a segment that has not been acknowledged, or 0
 	reported uint64 // the largest at the last flush
 	// reach[i] is the oldest packet that the i-th flush from now must report on, or 0.
 	reach [ackRepeats]uint64
@@ -68,9 +71,12 @@ func (r *arrivals) owe(by time.Duration) {
 	}
 }
 
-// oweNow asks for packet n to be acknowledged at once, and repeatedly.
-func (r *arrivals) oweNow(n uint64) {
-	r.owe(0)
+// oweForSegment asks for packet n to be acknowledged soon, and repeatedly.
+func (r *arrivals) oweForSegment(n uint64, now time.Duration) {
+	if r.owe(now + segmentAckDelay); r.waiting != 0 && r.waiting != n {
+		r.owe(0)
+	}
+	r.waiting = n
 	for flush := range r.reach {
 		r.cover(flush, n)
 	}
@@ -95,6 +101,6 @@ func (r *arrivals) report(now time.Duration, buf []byte) ack {
 	}
 	copy(r.reach[:], r.reach[1:])
 	r.reach[ackRepeats-1] = 0
-	r.owed, r.reported = false, r.largest
+	r.owed, r.waiting, r.reported = false, 0, r.largest
 	return a
 }

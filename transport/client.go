@@ -98,6 +98,10 @@ func (c *Client) Done() bool {
 
 // Receive takes a packet that has arrived. It ignores any that is not from the server.
 func (c *Client) Receive(p Packet) {
+	if c.accepted && len(p.Data) == minData && p.Data[0]&kindMask == kindPath {
+		c.conn.receive(p)
+		return
+	}
 	if id, ok := dataID(p.Data); ok {
 		if c.conn != nil && c.conn.receive(p) && !c.accepted {
 			c.takeVerdict(id)

@@ -3,6 +3,7 @@ package transport
 import (
 	"encoding/binary"
 	"errors"
+	"math"
 	"strings"
 	"time"
 )
@@ -112,10 +113,14 @@ func (c *Conn) end(err error) {
 
 func (c *Conn) leave(f farewell) { c.state, c.parting.ours = stateLeaving, f }
 
-// discard drops all but the unread messages.
+// discard drops all but the unread messages, the receipts and the counts of progress.
 func (c *Conn) discard() {
 	c.state = stateDone
-	c.outbox, c.sender, c.assembler = outbox{}, sender{}, assembler{}
+	c.outbox.clear(c.receipts)
+	c.receipts.settle(math.MaxUint64, false)
+	c.outbox, c.riders = outbox{}, nil
+	c.sender.discard()
+	c.assembler.discard()
 }
 
 // abort ends a connection whose peer has broken the protocol.

@@ -2,6 +2,7 @@ package transport
 
 import (
 	"fmt"
+	"io"
 	"time"
 )
 
@@ -25,6 +26,15 @@ type Conn struct {
 	congestion       congestion
 	arrivals         arrivals
 
+	// What only some connections use is made when it is first needed.
+	priority  *priorities
+	receipts  *receipts
+	sequenced *[Channels]uint64 // the packet of each such channel's newest message
+	small     *smallSegments
+	proof     *pathProof // on a server
+	echo      *challenge // on a client: owed to the server
+	riders    []rider
+
 	sender    sender
 	assembler assembler
 	parting   parting
@@ -35,12 +45,17 @@ type Conn struct {
 type host struct {
 	timeout    time.Duration
 	maxMessage int
+	random     io.Reader
+	isServer   bool
+	sorting    []byte
 	open       int // connections whose Err is nil
 	in, out    [MaxPacket]byte
 	olderAcks  [replayWindow / 8]byte
 }
 
-func newHost(c Config) *host { return &host{timeout: c.Timeout, maxMessage: c.MaxMessage} }
+func newHost(c Config) *host {
+	return &host{timeout: c.Timeout, maxMessage: c.MaxMessage, random: c.Rand}
+}
 
 // session is the outcome of a handshake.
 type session struct {
@@ -71,27 +86,39 @@ func newConn(h *host, s session, addr Addr, now time.Time) *Conn {
 // Send queues a copy of msg. The next flush sends all unreliable messages, and as much reliable data as the path
 // takes. The error is ErrTooLarge, ErrBusy or the connection's Err, and nothing is queued then.
 //
-// The reliable queue holds one message of the largest size that the peer accepts and 2 MiB more, counting each
-// message in whole KiB. The unreliable queue holds 512 KiB.
+// The reliable queue holds one message of the largest size that the peer accepts and 1.5 MiB more, counting each
+// message in whole KiB, and beyond that 16 KiB for each channel. The unreliable queue holds 512 KiB.
 func (c *Conn) Send(ch Channel, msg []byte) error {
-	if c.err != nil {
+	switch {
+	case c.err != nil:
 		return c.err
-	}
-	switch ch.mode() {
-	case modeUnreliable:
-		if len(msg) > MaxUnreliable {
-			return fmt.Errorf("%w: %d bytes, and an unreliable one holds %d: split it or send it reliably",
-				ErrTooLarge, len(msg), MaxUnreliable)
-		}
+	case !ch.valid():
+		return errNoChannel
+	case ch.inSegments() && len(msg) > c.sender.maxMessage:
+		return fmt.Errorf("%w: %d bytes, and the peer accepts %d: split it or raise the peer's MaxMessage",
+			ErrTooLarge, len(msg), c.sender.maxMessage)
+	case ch.inSegments():
+		return c.sender.add(ch.lane(), msg)
+	case len(msg) > MaxUnreliable:
+		return fmt.Errorf("%w: %d bytes, and an unreliable one holds %d: split it or send it reliably",
+			ErrTooLarge, len(msg), MaxUnreliable)
+	default:
 		return c.outbox.add(ch, msg)
-	case modeReliable:
-		if len(msg) > c.sender.maxMessage {
-			return fmt.Errorf("%w: %d bytes, and the peer accepts %d: split it or raise the peer's MaxMessage",
-				ErrTooLarge, len(msg), c.sender.maxMessage)
-		}
-		return c.sender.add(ch.index(), msg)
 	}
-	return fmt.Errorf("no such channel: use Unreliable or Reliable with an index from 0 to %d", Channels-1)
+}
+
+// SetPriority ranks a channel for this end's sending. All start at 0, and an invalid one is ignored.
+//
+// Reliable and unordered channels share what the path takes: one sends only while none of a higher priority has data,
+// and equals take turns. Unreliable and sequenced messages all go out, ahead of those, the higher priorities in the
+// earlier packets, which an overflowing queue is least likely to drop.
+func (c *Conn) SetPriority(ch Channel, priority int8) {
+	if c.priority == nil {
+		c.priority = new(priorities)
+	}
+	if ch.valid() {
+		c.priority[ch] = priority
+	}
 }
 
 // Receive returns the next message, if there is one. Messages that came before the connection ended can still be read
@@ -132,5 +159,5 @@ func (c *Conn) Err() error { return c.err }
 // PeerKey returns the key that the peer proved in the handshake.
 func (c *Conn) PeerKey() PublicKey { return c.peerKey }
 
-// Addr returns where the connection's packets go.
+// Addr returns where the connection's packets go. On a server it changes once a client has proved a new address.
 func (c *Conn) Addr() Addr { return c.addr }

@@ -30,11 +30,14 @@ func (c *Conn) flush(at time.Time, send func(Packet)) {
 	}
 	if c.state < stateLeaving {
 		c.sendData(now, out)
+		if c.proof != nil {
+			c.sendChallenge(now, at, send)
+		}
 	}
 	if c.state != stateOpen {
 		c.part(now, out)
 	}
-	c.outbox.clear()
+	c.outbox.clear(c.receipts)
 }
 
 // sendData sends unreliable messages first, so that bulk data never delays them, and then reliable segments.
@@ -46,9 +49,13 @@ func (c *Conn) sendData(now time.Duration, out func([]byte)) {
 		c.congestion.pace(now, c.rtt.smooth)
 	}
 	probe := c.probe(now)
-	ping := probe || c.pingDue(now)
-	if !ping && !c.hasData() && !c.arrivals.ackDue(now) {
+	ping, data := probe || c.pingDue(now), c.hasData()
+	repeats := len(c.riders) > 0 && c.callRiders(now, data)
+	if !ping && !data && !repeats && c.echo == nil && !c.arrivals.ackDue(now) {
 		return
+	}
+	if c.priority != nil {
+		c.host.sorting = c.outbox.sort(c.priority, c.host.sorting)
 	}
 	a := c.arrivals.report(now, c.host.olderAcks[:])
 	for olderOwed := len(a.older) > 0; ; ping, probe = false, false {
@@ -57,15 +64,24 @@ func (c *Conn) sendData(now time.Duration, out func([]byte)) {
 			d.buf = append(append(d.buf, frameOlderAcks, byte(len(a.older))), a.older...)
 			olderOwed = false
 		}
-		if ping {
-			d.buf = append(d.buf, framePing)
-			c.pingedAt = now
+		c.addSignals(&d, ping, now)
+		if c.outbox.fill(&d, c.history.packets.tail, c.receipts); repeats && c.outbox.empty() {
+			c.addRepeats(&d)
+			repeats = false
 		}
-		c.outbox.fill(&d)
-		out(c.seal(&d, c.addSegments(&d, probe), now))
+		out(c.seal(&d, c.addSegments(&d, probe, now), now))
 		if !olderOwed && !c.hasData() || c.history.unacked() > maxUnacked {
 			return
 		}
+	}
+}
+
+func (c *Conn) addSignals(d *draft, ping bool, now time.Duration) {
+	if ping {
+		d.buf, c.pingedAt = append(d.buf, framePing), now
+	}
+	if c.echo != nil {
+		d.buf, c.echo = append(append(d.buf, frameEcho), c.echo[:]...), nil
 	}
 }
 
@@ -75,6 +91,10 @@ func (c *Conn) pingDue(now time.Duration) bool {
 	if c.traffic.PacketsReceived == 0 {
 		return now-c.pingedAt >= retryInterval(now)
 	}
+	// Only a later packet's acknowledgement can show that a tracked message was lost.
+	if r := c.receipts; r != nil && r.flying.len() > 0 && now-c.sentAt >= c.rtt.patience() {
+		return true
+	}
 	return now-max(c.heardAt, c.pingedAt) >= min(keepalive, c.host.timeout/8)
 }
 
@@ -82,7 +102,7 @@ func (c *Conn) hasData() bool {
 	if !c.outbox.empty() {
 		return true
 	}
-	_, waiting := c.sender.next()
+	_, waiting := c.sender.next(c.priority)
 	if waiting && !c.congestion.open() {
 		c.congestion.blocked()
 		return false
@@ -91,13 +111,20 @@ func (c *Conn) hasData() bool {
 }
 
 // addSegments fills the rest of a packet with reliable data. A probe ignores the congestion window.
-func (c *Conn) addSegments(d *draft, probe bool) sentPacket {
+func (c *Conn) addSegments(d *draft, probe bool, now time.Duration) sentPacket {
 	p := sentPacket{firstRef: c.history.refs.tail}
 	if !probe && !c.congestion.open() {
 		return p
 	}
 	start := len(d.buf)
-	for ref, ok := c.sender.next(); ok && c.sender.write(d, ref); ref, ok = c.sender.next() {
+	for ref, ok := c.sender.next(c.priority); ok; ref, ok = c.sender.next(c.priority) {
+		seg := c.sender.piece(ref)
+		if !d.fits(labelSize + len(seg.data)) {
+			break
+		}
+		if d.addSegment(seg); c.sender.advance(ref) {
+			c.board(ref, len(seg.data), now)
+		}
 		c.history.refs.push(ref)
 		p.refs++
 	}

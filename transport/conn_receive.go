@@ -10,7 +10,7 @@ var (
 	errAck   = errors.New("an acknowledgement of a packet that was never sent")
 )
 
-// receive takes a packet that dataID has passed, and reports whether it was authentic and new.
+// receive takes a data packet or a path's challenge of a valid length, and reports whether it was authentic and new.
 func (c *Conn) receive(p Packet) bool {
 	number, fresh := c.arrivals.expand(be.Uint16(p.Data[headerSize-2:]))
 	if !fresh || c.state >= stateLeaving {
@@ -24,13 +24,21 @@ func (c *Conn) receive(p Packet) bool {
 	c.heardAt = max(c.heardAt, now)
 	c.traffic.PacketsReceived++
 	c.traffic.BytesReceived += uint64(len(p.Data))
-	if err := c.takeBody(body, number, now, p.At); err != nil {
+	if p.Data[0]&kindMask == kindPath {
+		c.echo = new(challenge(body))
+		c.arrivals.add(number, now)
+		return true
+	}
+	if c.host.isServer && number > c.arrivals.largest {
+		c.noteSource(p.Addr)
+	}
+	if err := c.takeBody(body, number, now, &p); err != nil {
 		c.abort(err)
 	}
 	return true
 }
 
-func (c *Conn) takeBody(body []byte, number uint64, now time.Duration, at time.Time) error {
+func (c *Conn) takeBody(body []byte, number uint64, now time.Duration, p *Packet) error {
 	a, frames := parseAck(body)
 	// Only acknowledgements that move forward can be expanded from 16 bits without doubt.
 	if number > c.arrivals.largest && !c.takeAck(&a, now) {
@@ -41,12 +49,12 @@ func (c *Conn) takeBody(body []byte, number uint64, now time.Duration, at time.T
 		return nil
 	}
 	c.arrivals.add(number, now)
-	for len(frames) > 0 {
+	for len(frames) > 0 && c.state != stateDone {
 		f, rest, ok := parseFrame(frames)
 		if !ok {
 			return errFrame
 		}
-		if err := c.takeFrame(f, number, now, at); err != nil {
+		if err := c.takeFrame(f, number, now, p); err != nil {
 			return err
 		}
 		frames = rest
@@ -57,22 +65,54 @@ func (c *Conn) takeBody(body []byte, number uint64, now time.Duration, at time.T
 	return nil
 }
 
-func (c *Conn) takeFrame(f frame, number uint64, now time.Duration, at time.Time) error {
+func (c *Conn) takeFrame(f frame, number uint64, now time.Duration, p *Packet) error {
 	switch {
 	case f.kind == frameClose:
 		return c.takeFarewell(f.data, now)
 	case f.kind == framePing:
 		c.arrivals.owe(0)
+	case f.kind == frameEcho:
+		c.takeEcho(challenge(f.data), p.Addr)
 	case c.state == stateClosing:
 		// Nobody is reading any more.
-	case f.channel.mode() == modeUnreliable:
+	case f.kind == frameParity:
+		return c.takeParity(f.data, p.At)
+	case !f.channel.inSegments():
 		c.arrivals.owe(now + lazyAckDelay)
-		c.inbox.add(f.channel, f.data, at)
-	case f.channel.mode() == modeReliable:
-		c.arrivals.oweNow(number)
-		return c.assembler.add(f, at, &c.inbox)
+		if f.channel.mode() == modeUnreliable || c.isLatest(f.channel, number) {
+			c.inbox.add(f.channel, f.data, p.At)
+		}
+	case len(f.data) < labelSize:
+		return errSegment
 	default:
-		return errFrame
+		c.arrivals.oweForSegment(number, now)
+		return c.takeSegment(piece{f.channel, parseLabel(f.data), f.data[labelSize:]}, p.At)
 	}
 	return nil
+}
+
+// isLatest reports whether a sequenced message is in order. The packet's number tells, so it needs none of its own.
+func (c *Conn) isLatest(ch Channel, packet uint64) bool {
+	if c.sequenced == nil {
+		c.sequenced = new([Channels]uint64)
+	}
+	newest := &c.sequenced[ch.index()]
+	*newest = max(*newest, packet)
+	return *newest == packet
+}
+
+func (c *Conn) takeSegment(p piece, at time.Time) error {
+	c.small.remember(p)
+	return c.assembler.add(p, at, &c.inbox)
+}
+
+func (c *Conn) takeParity(frame []byte, at time.Time) error {
+	if c.small == nil {
+		c.small = new(smallSegments)
+	}
+	p, solved, err := c.small.solve(frame)
+	if !solved {
+		return err
+	}
+	return c.takeSegment(p, at)
 }

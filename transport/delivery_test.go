@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -30,7 +32,8 @@ func newConversation(n *network, from, to *transport.Conn) *conversation {
 func (c *conversation) speak(r *rand.Rand) {
 	c.n.send(c.from, transport.Unreliable(r.IntN(transport.Channels)), c.n.noise(16+r.IntN(transport.MaxUnreliable-15)))
 	sizes := []int{0, 1, 30, 30, 30, 200, 1023, 1024, 1025, 2048, r.IntN(9000)}
-	ch, data := transport.Reliable(5*r.IntN(4)), c.n.noise(sizes[r.IntN(len(sizes))])
+	mode := []func(int) transport.Channel{transport.Reliable, transport.Unordered}[r.IntN(2)]
+	ch, data := mode(15*r.IntN(2)), c.n.noise(sizes[r.IntN(len(sizes))])
 	c.n.send(c.from, ch, data)
 	c.expected[ch] = append(c.expected[ch], data)
 	c.waiting++
@@ -40,15 +43,16 @@ func (c *conversation) speak(r *rand.Rand) {
 func (c *conversation) listen() bool {
 	for m, ok := c.to.Receive(); ok; m, ok = c.to.Receive() {
 		queue, reliable := c.expected[m.Channel]
+		turn := slices.IndexFunc(queue, func(data []byte) bool { return bytes.Equal(data, m.Data) })
 		switch {
 		case !reliable && c.seen[string(m.Data)]:
 			c.n.t.Fatal("an unreliable message came twice")
 		case !reliable:
 			c.seen[string(m.Data)] = true
-		case len(queue) == 0 || !bytes.Equal(queue[0], m.Data):
+		case turn < 0 || turn > 0 && strings.HasPrefix(m.Channel.String(), "reliable"):
 			c.n.t.Fatalf("%v delivered %d bytes out of turn", m.Channel, len(m.Data))
 		default:
-			c.expected[m.Channel] = queue[1:]
+			c.expected[m.Channel] = slices.Delete(queue, turn, turn+1)
 			c.waiting--
 		}
 	}

@@ -6,51 +6,79 @@ package transport
 //	1 bit    set if a length follows; the last frame of a packet needs none
 //	6 bits   channel: mode (2), index (4)
 //	2 bytes  length of the rest, if present
-//	3 bytes  on a reliable channel: a bit that marks a message's last segment, then the segment's number, low bits
+//	3 bytes  in the reliable modes, the segment's label
 //	         data
 const (
 	framePing      = 0x01 // asks for an acknowledgement
 	frameOlderAcks = 0x02 // a count and that many bytes of ack bits; only as the first frame
 	frameClose     = 0x03 // a farewell, to the end of the packet
+	frameEcho      = 0x04 // the answer to a path's challenge; see path.go
+	frameParity    = 0x05 // two small segments in the space of one; see parity.go
 	frameMessage   = 0x80
 	frameHasLength = 0x40
 
 	messageHeader = 3
-	segmentHeader = 3
-	lastSegment   = 1 << 23
+	labelSize     = 3
 )
 
+// A label says where a segment belongs: whether it ends a message, whether it starts one, and its number's low bits.
+type label uint32
+
+const (
+	labelLast    label = 1 << 23
+	labelFirst   label = 1 << 22
+	labelNumbers       = 1 << 22
+)
+
+func (l label) append(b []byte) []byte { return be.AppendUint16(append(b, byte(l>>16)), uint16(l)) }
+func parseLabel(b []byte) label        { return label(b[0])<<16 | label(be.Uint16(b[1:])) }
+
+// A piece is a segment as it travels.
+type piece struct {
+	channel Channel
+	label   label
+	data    []byte
+}
+
 type frame struct {
-	kind    byte // framePing, frameClose or frameMessage
+	kind    byte // frameMessage, or the first byte of any other
 	channel Channel
 	data    []byte
 }
 
 // parseFrame splits the first frame off frames, which is not empty.
 func parseFrame(frames []byte) (f frame, rest []byte, ok bool) {
-	first, rest := frames[0], frames[1:]
+	f.kind, rest = frames[0], frames[1:]
+	size := len(rest)
 	switch {
-	case first == framePing:
-		return frame{kind: framePing}, rest, true
-	case first == frameClose:
-		return frame{kind: frameClose, data: rest}, nil, true
-	case first&frameMessage == 0:
+	case f.kind&frameMessage != 0:
+		if f.kind&frameHasLength != 0 {
+			if len(rest) < 2 {
+				return frame{}, nil, false
+			}
+			size, rest = int(be.Uint16(rest)), rest[2:]
+		}
+		f.kind, f.channel = frameMessage, Channel(f.kind)%channelCount
+	case f.kind == framePing:
+		size = 0
+	case f.kind == frameEcho:
+		size = challengeSize
+	case f.kind == frameParity:
+		size = paritySize(rest)
+	case f.kind != frameClose:
 		return frame{}, nil, false
 	}
-	size := len(rest)
-	if first&frameHasLength != 0 {
-		if len(rest) < 2 || int(be.Uint16(rest)) > len(rest)-2 {
-			return frame{}, nil, false
-		}
-		size, rest = int(be.Uint16(rest)), rest[2:]
+	if size > len(rest) {
+		return frame{}, nil, false
 	}
-	return frame{frameMessage, Channel(first &^ (frameMessage | frameHasLength)), rest[:size]}, rest[size:], true
+	f.data = rest[:size]
+	return f, rest[size:], true
 }
 
 func hasSegment(frames []byte) bool {
 	for len(frames) > 0 {
 		var f frame
-		if f, frames, _ = parseFrame(frames); f.channel.mode() == modeReliable {
+		if f, frames, _ = parseFrame(frames); f.channel.inSegments() || f.kind == frameParity {
 			return true
 		}
 	}
@@ -60,7 +88,7 @@ func hasSegment(frames []byte) bool {
 // draft is a packet that is being written.
 type draft struct {
 	buf  []byte
-	last int // where the latest message frame starts, or 0
+	last int // where the final frame starts if it is a message frame, or 0
 }
 
 // fits reports whether there is room for a message frame with this much after its header.
@@ -76,16 +104,12 @@ func (d *draft) addMessage(ch Channel, data []byte) {
 	d.buf = append(d.buf, data...)
 }
 
-func (d *draft) addSegment(ch Channel, number uint64, last bool, data []byte) {
-	d.beginMessage(ch, segmentHeader+len(data))
-	word := uint32(number % lastSegment)
-	if last {
-		word |= lastSegment
-	}
-	d.buf = append(be.AppendUint16(append(d.buf, byte(word>>16)), uint16(word)), data...)
+func (d *draft) addSegment(p piece) {
+	d.beginMessage(p.channel, labelSize+len(p.data))
+	d.buf = append(p.label.append(d.buf), p.data...)
 }
 
-// finish drops the length of the final message frame. Nothing but message frames may follow a message frame.
+// finish drops the length of a final message frame.
 func (d *draft) finish() []byte {
 	if d.last == 0 {
 		return d.buf

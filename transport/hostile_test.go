@@ -29,7 +29,16 @@ func forge(from, to *Conn, a ack, write func(*draft)) {
 }
 
 func TestPeerThatBreaksTheProtocolIsToldAndDropped(t *testing.T) {
-	full := make([]byte, segmentSize)
+	nth := func(ch Channel, n uint64, last bool) piece {
+		p := piece{ch, label(n), make([]byte, segmentSize)}
+		if n == 0 {
+			p.label |= labelFirst
+		}
+		if last {
+			p.label |= labelLast
+		}
+		return p
+	}
 	raw := func(frames ...byte) func(*draft, uint64) {
 		return func(d *draft, _ uint64) { d.buf = append(d.buf, frames...) }
 	}
@@ -38,22 +47,25 @@ func TestPeerThatBreaksTheProtocolIsToldAndDropped(t *testing.T) {
 		ack   ack
 		write func(d *draft, i uint64)
 	}{
-		"unknown frame":   {errFrame, ack{}, raw(0x7f)},
-		"reserved mode":   {errFrame, ack{}, raw(0x90)},
-		"overlong length": {errFrame, ack{}, raw(0xc0, 0, 2, 0)},
-		"empty farewell":  {errFrame, ack{}, raw(frameClose)},
-		"false ack":       {errAck, ack{largest: 1}, raw()},
-		"cut segment":     {errSegment, ack{}, raw(0xb0, 0)},
-		"short segment":   {errSegment, ack{}, raw(0xb0, 0, 0, 0, 1)},
+		"unknown frame":                 {errFrame, ack{}, raw(0x7f)},
+		"cut echo":                      {errFrame, ack{}, raw(frameEcho, 1)},
+		"cut parity":                    {errFrame, ack{}, raw(frameParity, 0x30, 0xc0, 0, 0, 9, 0x30, 0xc0, 0, 1, 0)},
+		"parity of unreliable messages": {errFrame, ack{}, raw(frameParity, 0, 0xc0, 0, 0, 0, 0, 0xc0, 0, 1, 0)},
+		"message with no start":         {errSegment, ack{}, raw(0xb0, 0x80, 0, 0, 'x')},
+		"overlong length":               {errFrame, ack{}, raw(0xc0, 0, 2, 0)},
+		"empty farewell":                {errFrame, ack{}, raw(frameClose)},
+		"false ack":                     {errAck, ack{largest: 1}, raw()},
+		"cut segment":                   {errSegment, ack{}, raw(0xb0, 0)},
+		"short segment":                 {errSegment, ack{}, raw(0xb0, 0, 0, 0, 1)},
 		"far segment": {errWindow, ack{}, func(d *draft, _ uint64) {
-			d.addSegment(Reliable(0), segmentWindow, true, nil)
+			d.addSegment(piece{Reliable(0), segmentWindow | labelFirst | labelLast, nil})
 		}},
-		"endless message": {errSize, ack{}, func(d *draft, i uint64) { d.addSegment(Reliable(0), i, false, full) }},
+		"endless message": {errSize, ack{}, func(d *draft, i uint64) { d.addSegment(nth(Reliable(0), i, false)) }},
 		"full last segment past the limit": {errSize, ack{}, func(d *draft, i uint64) {
-			d.addSegment(Reliable(0), i, i == 4, full)
+			d.addSegment(nth(Reliable(0), i, i == 4))
 		}},
 		"messages that never finish": {errQuota, ack{}, func(d *draft, i uint64) {
-			d.addSegment(Reliable(int(i%Channels)), 1+i/Channels, false, full)
+			d.addSegment(nth(lane(i%lanes).channel(), 1+i/lanes, false))
 		}},
 	} {
 		attacker, victim := joined(5000)
@@ -117,6 +129,8 @@ func TestKeysRotateAsNoiseRekeysDespiteReordering(t *testing.T) {
 func FuzzFrames(f *testing.F) {
 	f.Add([]byte{0, 3, 0, 0, 1, frameOlderAcks, 1, 0xff, framePing, 0x80, 'x'}, []byte{0, 5, 255, 0, 0})
 	f.Add([]byte{0, 0, 0, 0, 0, 0xf0, 0, 4, 0x80, 0, 1, 'x', 0xb0, 0x80, 0, 0}, []byte{0, 1, 0, 0, 0, frameClose, 0, 9})
+	f.Add([]byte{0, 0, 0, 0, 0, frameParity, 0x20, 0xc0, 0, 1, 1, 0x20, 0xc0, 0, 2, 1, 3, 0xa0, 0xc0, 0, 1, 1},
+		[]byte{0, 0, 0, 0, 0, frameParity, 0x20, 0xc0, 0, 1, 1, 0x20, 0xc0, 0, 2, 1, 3, frameEcho, 1, 2, 3, 4, 5, 0x90})
 	f.Fuzz(func(t *testing.T, first, second []byte) {
 		attacker, victim := joined(MaxReliable)
 		if err := victim.Send(Reliable(0), make([]byte, 30_000)); err != nil {

@@ -18,6 +18,7 @@ type sentPacket struct {
 	size     uint16
 	inFlight uint16 // its share of congestion.inFlight
 	missed   bool   // an acknowledgement has reported it absent
+	arrived  bool
 	settled  bool
 }
 
@@ -58,6 +59,7 @@ func (c *Conn) takeAck(a *ack, now time.Duration) bool {
 		}
 	}
 	for h.packets.len() > 0 && h.packets.front().settled {
+		c.receipts.settle(h.packets.head, h.packets.front().arrived)
 		for range h.packets.pop().refs {
 			h.refs.pop()
 		}
@@ -88,7 +90,7 @@ func (c *Conn) judge(p *sentPacket, arrived bool, overtaken time.Duration) {
 		return
 	}
 	c.release(p)
-	p.settled = true
+	p.arrived, p.settled = arrived, true
 }
 
 // release takes a packet out of flight, and queues those of its segments that are still unacknowledged.

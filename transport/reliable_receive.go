@@ -15,15 +15,18 @@ var (
 	errSize    = errors.New("a message over the size limit")
 )
 
-// earlySegment waits for the ones before it. Its data is nil until it arrives.
+// earlySegment waits for the ones before it.
 type earlySegment struct {
-	data []byte
-	last bool
+	data    []byte
+	label   label
+	arrived bool
+	posted  bool // its message was of an unordered channel, and has gone ahead
 }
 
 type receiveChannel struct {
-	early   ring[earlySegment] // head is the segment that is needed next
-	partial []byte             // the message so far; it grows only as data comes
+	early    ring[earlySegment] // head is the segment that is needed next
+	partial  []byte             // the message so far; it grows only as data comes
+	received uint64             // bytes
 }
 
 // assembler puts segments in order and joins them into messages.
@@ -32,26 +35,30 @@ type assembler struct {
 	held       int    // segments that are early or in a partial message
 	total      uint64 // segments taken in order
 	spare      [][]byte
-	channels   [Channels]*receiveChannel // made on first use
+	overtaking []byte                  // a buffer for overtake
+	channels   *[lanes]*receiveChannel // made on first use
 }
 
-// add takes the contents of a reliable frame, and posts the messages that it completes.
-func (a *assembler) add(f frame, at time.Time, in *inbox) error {
-	if len(f.data) < segmentHeader {
+func (a *assembler) channel(l lane) *receiveChannel {
+	if a.channels == nil {
+		a.channels = new([lanes]*receiveChannel)
+	}
+	if a.channels[l] == nil {
+		a.channels[l] = new(receiveChannel)
+	}
+	return a.channels[l]
+}
+
+// add takes a segment, and posts the messages that it completes.
+func (a *assembler) add(p piece, at time.Time, in *inbox) error {
+	// Only a message's last segment is short, and only an empty message has an empty one.
+	if n := len(p.data); n > segmentSize || p.label&labelLast == 0 && n < segmentSize || p.label&labelFirst == 0 && n == 0 {
 		return errSegment
 	}
-	word, data := uint32(f.data[0])<<16|uint32(be.Uint16(f.data[1:])), f.data[segmentHeader:]
-	last := word&lastSegment != 0
-	if len(data) > segmentSize || !last && len(data) < segmentSize {
-		return errSegment
-	}
-	if a.channels[f.channel.index()] == nil {
-		a.channels[f.channel.index()] = new(receiveChannel)
-	}
-	ch := a.channels[f.channel.index()]
-	ahead := (uint64(word) - ch.early.head) % lastSegment
+	ch := a.channel(p.channel.lane())
+	ahead := (uint64(p.label) - ch.early.head) % labelNumbers
 	switch {
-	case ahead >= lastSegment/2:
+	case ahead >= labelNumbers/2:
 		return nil // a repeat of one that was taken
 	case ahead >= segmentWindow:
 		return errWindow
@@ -60,14 +67,18 @@ func (a *assembler) add(f frame, at time.Time, in *inbox) error {
 		ch.early.push(earlySegment{})
 	}
 	slot := ch.early.at(ch.early.head + ahead)
-	if slot.data != nil {
+	if slot.arrived {
 		return nil
 	}
 	if a.held++; a.held > segmentQuota(a.maxMessage) {
 		return errQuota
 	}
-	*slot = earlySegment{append(a.buffer(), data...), last}
-	return a.advance(f.channel, at, in)
+	*slot = earlySegment{data: append(a.buffer(), p.data...), label: p.label, arrived: true}
+	ch.received += uint64(len(p.data))
+	if err := a.advance(p.channel, at, in); err != nil || ahead == 0 || p.channel.mode() != modeUnordered {
+		return err
+	}
+	return a.overtake(p.channel, ch.early.head+ahead, at, in)
 }
 
 func (a *assembler) buffer() []byte {
@@ -80,30 +91,87 @@ func (a *assembler) buffer() []byte {
 	return buf
 }
 
+// consume appends a segment to a message.
+func (a *assembler) consume(message, segment []byte) ([]byte, error) {
+	if len(message)+len(segment) > a.maxMessage {
+		return nil, errSize
+	}
+	message = append(message, segment...)
+	if len(a.spare) < keptBuffers {
+		a.spare = append(a.spare, segment[:0])
+	}
+	return message, nil
+}
+
 // advance takes a channel's segments for as long as they are in order.
-func (a *assembler) advance(name Channel, at time.Time, in *inbox) error {
-	ch := a.channels[name.index()]
-	for ch.early.len() > 0 && ch.early.front().data != nil {
+func (a *assembler) advance(name Channel, at time.Time, in *inbox) (err error) {
+	ch := a.channels[name.lane()]
+	for ch.early.len() > 0 && ch.early.front().arrived {
 		seg := ch.early.pop()
-		if len(ch.partial)+len(seg.data) > a.maxMessage {
-			return errSize
-		}
-		ch.partial = append(ch.partial, seg.data...)
-		if len(a.spare) < keptBuffers {
-			a.spare = append(a.spare, seg.data[:0])
-		}
 		a.total++
-		if !seg.last {
+		if starts := seg.label&labelFirst != 0; !seg.posted && starts != (len(ch.partial) == 0) {
+			return errSegment
+		}
+		if seg.posted {
 			continue
 		}
-		a.held -= segmentsIn(len(ch.partial))
-		if cap(ch.partial) > keptBytes {
-			in.adopt(name, ch.partial, at)
-			ch.partial = nil
-		} else {
-			in.add(name, ch.partial, at)
-			ch.partial = ch.partial[:0]
+		if ch.partial, err = a.consume(ch.partial, seg.data); err != nil {
+			return err
+		}
+		if seg.label&labelLast != 0 {
+			ch.partial = a.post(name, ch.partial, at, in)
 		}
 	}
 	return nil
+}
+
+// post delivers a message, and returns a buffer for the next.
+func (a *assembler) post(name Channel, message []byte, at time.Time, in *inbox) []byte {
+	a.held -= segmentsIn(len(message))
+	if cap(message) > keptBytes {
+		in.adopt(name, message, at)
+		return nil
+	}
+	in.add(name, message, at)
+	return message[:0]
+}
+
+// overtake posts the message around an early segment, if all of it has arrived.
+func (a *assembler) overtake(name Channel, number uint64, at time.Time, in *inbox) (err error) {
+	early := &a.channels[name.lane()].early
+	waits := func(n uint64) bool { return n-early.head < uint64(early.len()) && early.at(n).data != nil }
+	first, last := number, number
+	for ; waits(last) && early.at(last).label&labelLast == 0; last++ {
+	}
+	if !waits(last) {
+		return nil
+	}
+	for ; waits(first) && early.at(first).label&labelFirst == 0; first-- {
+	}
+	if !waits(first) {
+		return nil
+	}
+	for n := first; n <= last; n++ {
+		seg := early.at(n)
+		if n < last && seg.label&labelLast != 0 {
+			return errSegment
+		}
+		if a.overtaking, err = a.consume(a.overtaking, seg.data); err != nil {
+			return err
+		}
+		seg.data, seg.posted = nil, true
+	}
+	a.overtaking = a.post(name, a.overtaking, at, in)
+	return nil
+}
+
+func (a *assembler) discard() {
+	if a.channels != nil {
+		for _, ch := range a.channels {
+			if ch != nil {
+				*ch = receiveChannel{received: ch.received}
+			}
+		}
+	}
+	*a = assembler{channels: a.channels}
 }

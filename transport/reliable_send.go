@@ -1,5 +1,7 @@
 package transport
 
+import "slices"
+
 const (
 	// segmentSize leaves room in a packet for the longest acknowledgement.
 	segmentSize = 1024
@@ -7,6 +9,8 @@ const (
 	segmentWindow = 2048
 	// spareSegments is the room for other messages beside one of the largest size.
 	spareSegments = 2048
+	// Each channel can always queue this many of them, however backed up the others are.
+	reservedSegments = 16
 )
 
 func segmentsIn(size int) int { return max(1, (size+segmentSize-1)/segmentSize) }
@@ -16,25 +20,30 @@ func segmentsIn(size int) int { return max(1, (size+segmentSize-1)/segmentSize) 
 func segmentQuota(maxMessage int) int { return segmentsIn(maxMessage) + spareSegments }
 
 type segment struct {
-	position    uint64 // in the channel's byte queue
-	size        uint16
-	last, acked bool
+	position uint64 // in the channel's byte queue
+	label    label
+	size     uint16
+	acked    bool
 }
 
-// segmentRef names a segment by its channel's index and its number in that channel.
+// segmentRef names a segment by its lane and its number in that lane.
 type segmentRef uint64
 
-func makeSegmentRef(index uint8, number uint64) segmentRef {
-	return segmentRef(number*Channels + uint64(index))
-}
-func (r segmentRef) index() uint8   { return uint8(r % Channels) }
-func (r segmentRef) number() uint64 { return uint64(r / Channels) }
+func makeSegmentRef(l lane, number uint64) segmentRef { return segmentRef(number*lanes + uint64(l)) }
+func (r segmentRef) lane() lane                       { return lane(r % lanes) }
+func (r segmentRef) number() uint64                   { return uint64(r / lanes) }
 
 type sendChannel struct {
 	segments ring[segment] // from the oldest that is unacknowledged
 	bytes    byteQueue
 	unsent   uint64 // the first segment that has never been sent
 	boundary uint64 // the first segment of the oldest unfinished message
+
+	queued, acknowledged uint64 // bytes
+}
+
+func (ch *sendChannel) ready() bool {
+	return ch.unsent < min(ch.segments.tail, ch.segments.head+segmentWindow)
 }
 
 // sender cuts reliable messages into segments, and keeps each until it is acknowledged.
@@ -42,72 +51,88 @@ type sender struct {
 	unfinished int    // segments of messages that are not wholly acknowledged
 	total      uint64 // segments ever queued
 	maxMessage int    // the peer's limit
-	turn       uint8  // the channel to serve next
 	lost       ring[segmentRef]
-	channels   [Channels]*sendChannel // made on first use
+	channels   *[lanes]*sendChannel // made on first use
+	turns      []lane               // those in use, from the one that was served longest ago
 }
 
-func (s *sender) add(index uint8, data []byte) error {
-	count := segmentsIn(len(data))
-	if s.unfinished+count > segmentQuota(s.maxMessage) {
+func (s *sender) add(l lane, data []byte) error {
+	if s.channels == nil {
+		s.channels = new([lanes]*sendChannel)
+	}
+	if s.channels[l] == nil {
+		s.channels[l], s.turns = new(sendChannel), append(s.turns, l)
+	}
+	ch, count, quota := s.channels[l], segmentsIn(len(data)), segmentQuota(s.maxMessage)
+	if int(ch.segments.tail-ch.boundary)+count > reservedSegments {
+		quota -= lanes * reservedSegments
+	}
+	if s.unfinished+count > quota {
 		return ErrBusy
 	}
-	if s.channels[index] == nil {
-		s.channels[index] = new(sendChannel)
-	}
-	ch := s.channels[index]
 	position := ch.bytes.push(data)
 	for i := range count {
 		offset := i * segmentSize
-		size := min(segmentSize, len(data)-offset)
-		ch.segments.push(segment{position: position + uint64(offset), size: uint16(size), last: i == count-1})
+		seg := segment{position + uint64(offset), label(ch.segments.tail % labelNumbers), 0, false}
+		if seg.size = uint16(min(segmentSize, len(data)-offset)); i == 0 {
+			seg.label |= labelFirst
+		}
+		if i == count-1 {
+			seg.label |= labelLast
+		}
+		ch.segments.push(seg)
 	}
 	s.unfinished += count
 	s.total += uint64(count)
+	ch.queued += uint64(len(data))
 	return nil
 }
 
 // unacked returns a segment, or nil once it has been acknowledged.
 func (s *sender) unacked(ref segmentRef) *segment {
-	segments := &s.channels[ref.index()].segments
+	segments := &s.channels[ref.lane()].segments
 	if ref.number() < segments.head || segments.at(ref.number()).acked {
 		return nil
 	}
 	return segments.at(ref.number())
 }
 
-// next returns the segment to send: lost ones first, then new ones from each channel in turn.
-func (s *sender) next() (segmentRef, bool) {
+// piece returns an unacknowledged segment's contents.
+func (s *sender) piece(ref segmentRef) piece {
+	seg := s.unacked(ref)
+	return piece{ref.lane().channel(), seg.label, s.channels[ref.lane()].bytes.at(seg.position, int(seg.size))}
+}
+
+// next returns the segment to send: one of the highest priority; of those, a lost one, or else each channel's in turn.
+func (s *sender) next(priority *priorities) (best segmentRef, found bool) {
 	if s.unfinished == 0 {
 		return 0, false
 	}
 	for ; s.lost.len() > 0; s.lost.pop() {
-		if ref := *s.lost.front(); s.unacked(ref) != nil {
-			return ref, true
+		if best = *s.lost.front(); s.unacked(best) != nil {
+			found = true
+			break
 		}
 	}
-	for i := range uint8(Channels) {
-		index := (s.turn + i) % Channels
-		if ch := s.channels[index]; ch != nil && ch.unsent < min(ch.segments.tail, ch.segments.head+segmentWindow) {
-			return makeSegmentRef(index, ch.unsent), true
+	for _, l := range s.turns {
+		ch := s.channels[l]
+		if ch.ready() && (!found || priority.of(l.channel()) > priority.of(best.lane().channel())) {
+			best, found = makeSegmentRef(l, ch.unsent), true
 		}
 	}
-	return 0, false
+	return best, found
 }
 
-// write moves the segment that next returned into a packet, if it fits.
-func (s *sender) write(d *draft, ref segmentRef) bool {
-	ch, seg := s.channels[ref.index()], s.unacked(ref)
-	if !d.fits(segmentHeader + int(seg.size)) {
+// advance moves past the segment that next returned, and reports whether it was new rather than lost.
+func (s *sender) advance(ref segmentRef) bool {
+	ch := s.channels[ref.lane()]
+	if ref.number() != ch.unsent {
+		s.lost.pop()
 		return false
 	}
-	d.addSegment(modeReliable|Channel(ref.index()), ref.number(), seg.last, ch.bytes.at(seg.position, int(seg.size)))
-	if ref.number() == ch.unsent {
-		ch.unsent++
-		s.turn = ref.index() + 1
-	} else {
-		s.lost.pop()
-	}
+	ch.unsent++
+	i := slices.Index(s.turns, ref.lane())
+	s.turns = append(slices.Delete(s.turns, i, i+1), ref.lane())
 	return true
 }
 
@@ -123,13 +148,22 @@ func (s *sender) acknowledge(ref segmentRef) {
 		return
 	}
 	seg.acked = true
-	ch := s.channels[ref.index()]
+	ch := s.channels[ref.lane()]
 	for ch.segments.len() > 0 && ch.segments.front().acked {
 		done := ch.segments.pop()
 		ch.bytes.pop(int(done.size))
-		if done.last {
+		ch.acknowledged += uint64(done.size)
+		if done.label&labelLast != 0 {
 			s.unfinished -= int(ch.segments.head - ch.boundary)
 			ch.boundary = ch.segments.head
 		}
 	}
+}
+
+func (s *sender) discard() {
+	for _, l := range s.turns {
+		ch := s.channels[l]
+		*ch = sendChannel{queued: ch.queued, acknowledged: ch.acknowledged}
+	}
+	s.unfinished, s.lost = 0, ring[segmentRef]{}
 }

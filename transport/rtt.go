@@ -54,6 +54,9 @@ func (r *roundTrip) queueing() time.Duration { return r.standing() - r.floor() -
 // resetFloor takes the present round trip for that of an empty path.
 func (r *roundTrip) resetFloor() { r.floors = [2]time.Duration{r.standing(), r.standing()} }
 
+// forgetFloor leaves the next sample to set the floor.
+func (r *roundTrip) forgetFloor() { r.floors = [2]time.Duration{maxTimeout, maxTimeout} }
+
 // reordering is how long a packet may be overtaken before it counts as lost.
 func (r *roundTrip) reordering() time.Duration {
 	return max(r.smooth/8, 3*r.jitter, 2*time.Millisecond)
@@ -61,5 +64,5 @@ func (r *roundTrip) reordering() time.Duration {
 
 // patience is how long to wait for an answer from a peer that flushes at least 20 times a second.
 func (r *roundTrip) patience() time.Duration {
-	return max(r.smooth, r.latest[0]) + r.reordering() + 50*time.Millisecond
+	return max(r.smooth, r.latest[0]) + r.reordering() + segmentAckDelay + 50*time.Millisecond
 }

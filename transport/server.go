@@ -33,7 +33,9 @@ func NewServer(config ServerConfig) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Server{config: config, host: newHost(config.Config), gate: g}, nil
+	s := &Server{config: config, host: newHost(config.Config), gate: g}
+	s.host.isServer = true
+	return s, nil
 }
 
 // PublicKey returns the key that clients may pin as their ServerKey.

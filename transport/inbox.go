@@ -6,39 +6,9 @@ const (
 	// messageCost is added to a waiting message's size, so that the limits below also bound empty messages.
 	messageCost = 64
 
-	maxUnsent           = 512 << 10 // unreliable messages between two flushes; then Send fails
-	maxUnreadUnreliable = 1 << 20   // then new ones are dropped
-	maxUnreadReliable   = 4 << 20   // then packets with segments go unacknowledged, which holds the sender back
+	maxUnreadUnreliable = 1 << 20 // then new ones are dropped
+	maxUnreadReliable   = 4 << 20 // then packets with segments go unacknowledged, which holds the sender back
 )
-
-// outbox holds unreliable messages until the next flush.
-type outbox struct {
-	records []byte // for each: channel, two bytes of size, data
-	read    int
-}
-
-func (o *outbox) empty() bool { return o.read == len(o.records) }
-
-func (o *outbox) add(ch Channel, data []byte) error {
-	if len(o.records)+messageHeader+len(data) > maxUnsent {
-		return ErrBusy
-	}
-	o.records = append(be.AppendUint16(append(o.records, byte(ch)), uint16(len(data))), data...)
-	return nil
-}
-
-func (o *outbox) nextSize() int { return int(be.Uint16(o.records[o.read+1:])) }
-
-// fill moves messages into a packet, in order, while they fit.
-func (o *outbox) fill(d *draft) {
-	for !o.empty() && d.fits(o.nextSize()) {
-		record := o.records[o.read:][:messageHeader+o.nextSize()]
-		d.addMessage(Channel(record[0]), record[messageHeader:])
-		o.read += len(record)
-	}
-}
-
-func (o *outbox) clear() { o.records, o.read = o.records[:0], 0 }
 
 // inbox holds whole messages until the application reads them.
 type inbox struct {
@@ -57,7 +27,7 @@ type letter struct {
 func (in *inbox) backedUp() bool { return in.reliable >= maxUnreadReliable }
 
 func (in *inbox) account(ch Channel) *int {
-	if ch.mode() == modeReliable {
+	if ch.inSegments() {
 		return &in.reliable
 	}
 	return &in.unreliable
@@ -65,7 +35,7 @@ func (in *inbox) account(ch Channel) *int {
 
 // add copies a message in.
 func (in *inbox) add(ch Channel, data []byte, at time.Time) {
-	if ch.mode() == modeUnreliable && in.unreliable >= maxUnreadUnreliable {
+	if !ch.inSegments() && in.unreliable >= maxUnreadUnreliable {
 		return
 	}
 	in.bytes.push(data)

@@ -1,0 +1,72 @@
+package transport
+
+import (
+	"io"
+	"time"
+)
+
+// When a client's newest packet comes from another address, the server goes on writing to the old one, and sends the
+// new one a challenge: a data packet of another kind, whose body is five random bytes in place of an acknowledgement.
+// It is as small as a packet can be, so the reply to an unproved address is never larger than the request. Only when
+// the client echoes the bytes from that address does the connection move.
+const (
+	kindPath      = 0xd0
+	challengeSize = ackSize
+
+	challengeInterval = 50 * time.Millisecond
+)
+
+type challenge [challengeSize]byte
+
+// pathProof is a server's test of a client's new address.
+type pathProof struct {
+	addr      Addr
+	challenge challenge
+	owed      bool // a packet has come from there since the last challenge
+	sentAt    time.Duration
+}
+
+// noteSource follows the address of the client's newest packet.
+func (c *Conn) noteSource(from Addr) {
+	if from == c.addr {
+		return
+	}
+	if c.proof == nil {
+		c.proof = &pathProof{sentAt: -challengeInterval}
+	}
+	if p := c.proof; p.addr != from {
+		if _, err := io.ReadFull(c.host.random, p.challenge[:]); err != nil {
+			c.proof = nil
+			return
+		}
+		p.addr = from
+	}
+	c.proof.owed = true
+}
+
+func (c *Conn) sendChallenge(now time.Duration, at time.Time, send func(Packet)) {
+	p := c.proof
+	if !p.owed || now-p.sentAt < challengeInterval || c.history.unacked() > maxUnacked {
+		return
+	}
+	p.owed, p.sentAt = false, now
+	d := draft{buf: append(appendHeader(c.host.out[:0], c.id, c.history.packets.tail), p.challenge[:]...)}
+	d.buf[0] ^= kindData ^ kindPath
+	send(Packet{Addr: p.addr, Data: c.seal(&d, sentPacket{}, now), At: at})
+}
+
+// takeEcho moves the connection if the echo proves the address that it came from.
+func (c *Conn) takeEcho(echo challenge, from Addr) {
+	p := c.proof
+	if p == nil || p.addr != from || p.challenge != echo {
+		return
+	}
+	// A new port is a NAT's doing, and the path is the same. Another network has another delay and capacity.
+	if from.Remote.Addr() != c.addr.Remote.Addr() {
+		inFlight := c.congestion.inFlight
+		c.congestion = newCongestion()
+		c.congestion.inFlight = inFlight
+		c.rtt.forgetFloor()
+	}
+	c.addr, c.proof = from, nil
+}
