@@ -25,8 +25,11 @@ func TestParseReadsListsAndPresets(t *testing.T) {
 		"rtt=150ms,jitter=20ms,loss=5%,dup=1%,reorder=2%": even(Direction{
 			Delay: 75 * ms, Jitter: 20 * ms, Loss: 0.05, Duplicate: 0.01, Reorder: 0.02,
 		}),
-		"Bad , LOSS = 50 %,":     even(Direction{Delay: 75 * ms, Jitter: 20 * ms, Loss: 0.5}),
-		"up.loss=7%,down.rtt=1s": {Direction{Loss: 0.07}, Direction{Delay: 500 * ms}},
+		"Bad , LOSS = 50 %,":                      even(Direction{Delay: 75 * ms, Jitter: 20 * ms, Loss: 0.5}),
+		"down.rate=1.5Mbit/s,down.queue=1s":       {Down: Direction{Rate: 1_500_000, Queue: time.Second}},
+		"burst=2.5,mtu=1280,outage=2ms/5ms":       even(Direction{Burst: 2.5, MTU: 1280, Outage: Outage{3 * ms, 2 * ms, 5 * ms}}),
+		"rate=1kbit,outage=1s@0s,rate=0,outage=0": {},
+		"up.loss=7%,down.rtt=1s":                  {Direction{Loss: 0.07}, Direction{Delay: 500 * ms}},
 	} {
 		if got := mustParse(t, text); got != want {
 			t.Errorf("%q is %v, want %v", text, got, want)
@@ -51,6 +54,14 @@ func TestParseNamesTheMistakeAndTheWayOut(t *testing.T) {
 		"loss=101%":       "want a percentage",
 		"loss=NaN%":       "want a percentage",
 		"ping=5ms":        "use one of rtt, jitter, loss",
+		"rate=2mbps":      "such as rate=500kbit",
+		"rate=2000":       "want bits a second",
+		"burst=5%":        "lost in a row",
+		"mtu=20":          "from 68 to 65535",
+		"outage=2s":       "want a length and when",
+		"outage=2s/2s":    "never be up",
+		"trace=":          "needs a file",
+		"trace=a.csv":     "use netsim.Load",
 		"dialup":          "use one of perfect, lan",
 		"loss=1%,wifi":    "a preset goes first",
 	} {
@@ -62,12 +73,22 @@ func TestParseNamesTheMistakeAndTheWayOut(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add("mobile,up.rtt=3ns,down.dup=0.001%")
+	f.Add("3g,rate=1.5mbit,queue=1s,burst=2.5,mtu=1280,up.outage=2s@1s/30s")
 	f.Fuzz(func(t *testing.T, text string) {
 		var c Conditions
-		if c.UnmarshalText([]byte(text)) == nil {
-			if again := mustParse(t, c.String()); again.Up.Delay != c.Up.Delay || again.Down.Jitter != c.Down.Jitter {
-				t.Errorf("%v reads back as %v", c, again)
-			}
+		if c.UnmarshalText([]byte(text)) != nil {
+			return
+		}
+		again := mustParse(t, c.String())
+		// Shares are printed to 12 digits, so they compare as text.
+		if again.String() != c.String() || again.Up.Rate != c.Up.Rate || again.Down.Outage != c.Down.Outage {
+			t.Errorf("%v reads back as %v", c, again)
+		}
+		path := NewPath(c, 1)
+		offer(path.Up, 0, 100, 60_000, 100)
+		path.Set(Conditions{Up: c.Down})
+		if at, ok := path.Up.Next(); ok && at.Before(start) {
+			t.Errorf("a packet arrives at %v, before it was sent", at)
 		}
 	})
 }

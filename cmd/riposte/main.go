@@ -1,0 +1,71 @@
+// Riposte holds the tools that belong to no one game.
+//
+//	riposte proxy --listen 127.0.0.1:7778 --to 127.0.0.1:7777 --net rtt=150ms,loss=5%
+//
+// Figures go to standard output, as a table or with --json as one object. All else goes to standard error.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+// commandLine lists the commands. Each is a struct of flags with the method Run(context.Context, console) error.
+type commandLine struct {
+	Proxy proxyCommand `cmd:"" help:"Put a simulated network in front of any UDP program."`
+}
+
+type console struct{ stdout, stderr io.Writer }
+
+// A usageError is a mistake in the arguments.
+type usageError struct{ error }
+
+func mistake(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second interrupt kills
+	err := run(ctx, os.Args[1:], console{os.Stdout, os.Stderr})
+	if err == nil {
+		return
+	}
+	fmt.Fprintln(os.Stderr, "riposte:", err)
+	if errors.As(err, new(usageError)) {
+		os.Exit(2)
+	}
+	os.Exit(1)
+}
+
+func run(ctx context.Context, args []string, out console) error {
+	helped := false
+	parser, err := kong.New(new(commandLine),
+		kong.Name("riposte"),
+		kong.Description("Tools for networked games.\n\nExample:\n\n\triposte proxy --to 127.0.0.1:7777 --net wifi"),
+		kong.Writers(out.stdout, out.stderr),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Exit(func(int) { helped = true }),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(out),
+	)
+	if err != nil {
+		return err
+	}
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	parsed, err := parser.Parse(args)
+	if helped {
+		return nil
+	}
+	if err != nil {
+		return mistake("%w (see --help)", err)
+	}
+	return parsed.Run()
+}
