@@ -145,7 +145,8 @@ func (a *Authority[W, I]) PublicKey() transport.PublicKey { return a.server.Publ
 // OnTick adds a function that runs at the end of every tick, while that tick's events can still be read.
 func (a *Authority[W, I]) OnTick(f func()) { a.onTick = append(a.onTick, f) }
 
-// SetPaused stops or restarts Bot, Predict and Step. Ticks go on being counted, and players may come and go.
+// SetPaused stops or restarts Bot, Predict and Step. Ticks go on being counted, players may come and go, and
+// commands reach only the OnTick functions.
 func (a *Authority[W, I]) SetPaused(paused bool) { a.paused = paused }
 
 // Close ends the match and tells every client why. Go on calling Update until Done, for that to reach them.
@@ -291,12 +292,15 @@ func (a *Authority[W, I]) broadcast() {
 	snap, interval := &a.snapshot, a.rules.duration(float64(a.rules.interval))
 	snap.Tick = int64(a.tick)
 	for _, p := range a.peers {
-		if p.stream == nil || p.conn.Err() != nil {
+		if p.id == 0 || p.conn.Err() != nil {
 			continue
 		}
 		// The queue is full only when the player has been unreachable for long enough not to miss these.
-		if a.events.write(&a.writer, p.id, p.since, a.tick) {
+		if a.events.write(&a.writer, p.id, p.seated, a.tick) {
 			_ = p.conn.Send(eventChannel, a.writer.Bytes())
+		}
+		if p.stream == nil || p.level != a.world.level.serial {
+			continue
 		}
 		for table := range snap.Interests {
 			snap.Interests[table] = a.history.All(table)

@@ -99,6 +99,7 @@ type stream struct {
 type streamItem struct {
 	from, to PlayerID
 	ordinal  uint8
+	dropped  bool
 	data     unsafe.Pointer
 }
 
@@ -126,7 +127,7 @@ func (s *stream) add(from PlayerID) *streamItem {
 
 func each[T any](s *stream, yield func(PlayerID, T) bool) {
 	for i := 0; i < len(s.items); i++ {
-		if !yield(s.items[i].from, *(*T)(s.items[i].data)) {
+		if it := s.items[i]; !it.dropped && !yield(it.from, *(*T)(it.data)) {
 			return
 		}
 	}
@@ -138,16 +139,11 @@ func empty(streams []*stream) {
 	}
 }
 
-// drop removes a player's items.
+// drop hides a player's items. They keep their places, since the rules may be ranging over them.
 func (s *stream) drop(from PlayerID) {
-	kept := 0
 	for i := range s.items {
-		if s.items[i].from != from {
-			s.items[kept], s.items[i] = s.items[i], s.items[kept]
-			kept++
-		}
+		s.items[i].dropped = s.items[i].dropped || s.items[i].from == from
 	}
-	s.items = s.items[:kept]
 }
 
 // queueCommand is how a bot or the host sends a command.

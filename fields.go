@@ -135,7 +135,8 @@ func Delay(f *Fields, v *Lag) Field {
 	return f.integer(unsafe.Pointer(v), schema.Number, 0, input.MaxLag)
 }
 
-// String describes text of up to limit bytes, which is at most 512. Longer text is cut between characters.
+// String describes text of up to limit bytes, which is at most 512. Longer text is cut between characters, and
+// bytes that are not UTF-8 are dropped. A player's text may still hold control characters or markup.
 func String[T ~string](f *Fields, v *T, limit int) Field {
 	limit = f.within(unsafe.Pointer(v), limit, 1, schema.MaxText, "bytes")
 	return f.field(func(b *schema.Builder) { b.Text(unsafe.Pointer(v), limit) })

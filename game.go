@@ -107,7 +107,8 @@ func (g *Game[W, I]) compile(report func(error)) (*rules, *instance[W], error) {
 	}
 	r.layout.Horizon = int64(r.ticks(maxMaxLag)) + 4*r.interval
 	for _, t := range w.tables {
-		r.layout.Tables = append(r.layout.Tables, replica.Table{Table: t.Table, Limit: t.Limit})
+		isValue := t.Number < len(w.single)
+		r.layout.Tables = append(r.layout.Tables, replica.Table{Table: t.Table, Limit: t.Limit, Urgent: isValue})
 	}
 	r.schema = hashSchema(r, &w.world)
 	return r, w, nil

@@ -30,7 +30,6 @@ func (a *Authority[W, I]) drawnBy(t *store.Table, row *store.Row, viewer PlayerI
 		return false
 	}
 	now := float64(a.world.tick)
-	// A view stands still at its newest snapshot, so that claim is held to the same limit.
-	seen := max(s.seen, int64(now-a.lagLimit(s.peer).Ticks()))
-	return s.peer.stream.Drawn(values[:len(t.Columns)], t.Number, row.Slot, now-min(lag, a.maxLag).Ticks(), seen)
+	moment, floor := now-min(lag, a.maxLag).Ticks(), int64(now-a.lagLimit(s.peer).Ticks())
+	return s.peer.stream.Drawn(values[:len(t.Columns)], t.Number, row.Slot, moment, s.seen, floor)
 }

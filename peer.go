@@ -15,10 +15,12 @@ import (
 type peer struct {
 	conn *transport.Conn
 	name string
-	id   PlayerID // 0 until it has a seat
+
+	id     PlayerID // 0 until it has a seat
+	seated Tick     // the last tick before that
 
 	stage stage
-	since Tick   // when it was last offered a level, or began to play
+	since Tick   // when it was last offered a level
 	level uint64 // the serial of that level
 
 	stream    *replica.Sender // while it is playing

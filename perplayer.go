@@ -51,10 +51,10 @@ func (m *Memory[T]) bind(w *world, name string) error {
 	return m.rows.bindTo(&w.memories, w, name, w.rules.maxPlayers)
 }
 
-// Of returns a player's notes, which start at zero and may be changed through a view. It is nil for nobody.
+// Of returns a player's notes, which start at zero and may be changed through a view, or nil if there is no such player.
 func (m *Memory[T]) Of(id PlayerID) *T {
 	table := m.rows.table
-	if id.Seat() < 0 || id.Seat() >= table.Limit {
+	if ofPlayer(m.rows.world.roster.rows.table, id) == nil {
 		return nil
 	}
 	row := ofPlayer(table, id)

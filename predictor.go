@@ -2,6 +2,7 @@ package riposte
 
 import (
 	"math"
+	"slices"
 	"time"
 	"unsafe"
 
@@ -35,7 +36,8 @@ const fadeHalfLife = 70 * time.Millisecond
 func (p *predictor[W, I]) run(in *input.Input, into *store.Frame) {
 	w := p.world
 	empty(w.events)
-	if p.predict == nil {
+	// Predict may count on the player's rows in the PerPlayer tables, whatever a server has sent.
+	if p.predict == nil || slices.ContainsFunc(w.seated, func(t *store.Table) bool { return ofPlayer(t, p.me) == nil }) {
 		return
 	}
 	w.rules.input.Unpack(unsafe.Pointer(&p.input), in.Row)
@@ -49,6 +51,12 @@ func (p *predictor[W, I]) capture(into *store.Frame) {
 
 // step predicts the tick after the present.
 func (p *predictor[W, I]) step(in *input.Input) { p.run(in, &p.present) }
+
+// rewind takes back the ticks after one. The next reconcile makes the rows agree.
+func (p *predictor[W, I]) rewind(tick int64) {
+	p.inputs.Rewind(tick)
+	p.confirmed = 0
+}
 
 // reconcile starts again from a snapshot, replays the inputs since, and reports whether that moved anything.
 //

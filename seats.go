@@ -18,6 +18,8 @@ type seat[I any] struct {
 	uses uint32
 	peer *peer
 
+	leaving bool
+
 	// This tick's.
 	input I
 	lag   Lag
@@ -40,7 +42,7 @@ func (a *Authority[W, I]) freeSeat() int {
 // AddBot gives a seat to Game.Bot, until a person would otherwise find the match full.
 func (a *Authority[W, I]) AddBot(name string) (PlayerID, error) {
 	if a.game.Bot == nil {
-		return 0, fmt.Errorf("%s has no Bot", a.rules.name)
+		return 0, fmt.Errorf("%s has no bot: set Game.Bot", a.rules.name)
 	}
 	n := a.freeSeat()
 	if n < 0 {
@@ -82,21 +84,21 @@ func (a *Authority[W, I]) accept(request *transport.Request) error {
 	return nil
 }
 
-// maxLoading is how long a client may hold a place without playing.
-const maxLoading = 2 * time.Minute
+// How long a client may hold a place without answering an offer, and without playing.
+const maxAnswer, maxLoading = 30 * time.Second, 2 * time.Minute
 
 // admit moves each client on toward playing the present level.
 func (a *Authority[W, I]) admit() {
 	level := &a.world.level
 	for _, p := range a.peers {
-		switch {
+		switch waited := a.rules.duration(float64(a.tick - p.since)); {
 		case p.conn.Err() != nil:
 		case p.stage == connected || p.level != level.serial:
 			p.offer(level, a.tick)
 		case p.stage == ready:
 			a.begin(p)
-		case p.stage != playing && a.rules.duration(float64(a.tick-p.since)) > maxLoading:
-			p.kick("the level took over two minutes to load")
+		case p.stage == offered && waited > maxAnswer, p.stage == downloading && waited > maxLoading:
+			p.kick("the level took too long to load")
 		}
 	}
 }
@@ -115,10 +117,13 @@ func (a *Authority[W, I]) begin(p *peer) {
 			return // whoever made room for it leaves at the end of this tick
 		}
 		p.inputs = input.NewInbox(a.rules.inputRules, int64(a.tick))
-		p.id = a.occupy(n, p.name, p)
+		p.id, p.seated = a.occupy(n, p.name, p), a.tick
+	}
+	if p.level != a.world.level.serial {
+		return // Join changed it
 	}
 	mark := replica.Mark{Number: p.snapshots, Tick: int64(a.tick)}
-	p.stage, p.since, p.stream = playing, a.tick, replica.NewSender(a.history, uint32(p.id), mark)
+	p.stage, p.stream = playing, replica.NewSender(a.history, uint32(p.id), mark)
 	p.send(start{hash: a.world.level.hash, player: p.id, seed: a.publicSeed, maxLag: a.maxLag, mark: mark}.encode())
 }
 
@@ -157,7 +162,10 @@ func (a *Authority[W, I]) dismiss() {
 
 func (a *Authority[W, I]) vacate(s *seat[I], kind NoticeKind, reason string) {
 	w, id := a.world, s.id
-	if a.game.Leave != nil {
+	if s.leaving { // and Leave has kicked them
+		return
+	}
+	if s.leaving = true; a.game.Leave != nil {
 		a.game.Leave(&a.sim, id)
 	}
 	player, _ := w.findPlayer(id)

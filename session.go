@@ -97,17 +97,26 @@ func (s *session[W, I]) writeUpdate(w *bitpack.Writer, clock float64) bool {
 	return true
 }
 
-// frame brings the view to a time on the client's clock. Neither of its moments ever goes back.
+// maxHold is the longest that either of the view's moments stands still to let the authority catch up with it.
+const maxHold = 250 * time.Millisecond
+
+// frame brings the view to a time on the client's clock.
 func (s *session[W, I]) frame(clock float64, controls I) {
 	v, elapsed := &s.view, 0.0
 	if s.frameAt != 0 {
 		elapsed = max(clock-s.frameAt, 0)
 	}
 	s.frameAt = clock
-	v.Remote = max(clock-s.delay.Offset(clock), v.Remote, float64(s.first))
+	newest, hold := float64(s.received.Tick()), s.rules.ticks(maxHold)
+	v.Remote = max(min(clock-s.delay.Offset(clock), newest+hold), v.Remote, float64(s.first))
 	// Prediction stops short of outrunning the inputs that it must replay.
-	now := min(clock+s.lead.Offset(clock), float64(s.whole+input.Memory-2))
-	v.Now = max(now, v.Now, float64(s.whole))
+	now := max(min(clock+s.lead.Offset(clock), float64(s.whole+input.Memory-2)), float64(s.whole))
+	if now < v.Now-hold {
+		// The authority stalled, or a long queue drained. Waiting for it would leave the controls dead for as long.
+		v.Now = now
+		s.rewind(int64(now))
+	}
+	v.Now = max(now, v.Now)
 
 	if s.reconcile(s.received, s.whole) {
 		s.stats.Corrections++
@@ -117,7 +126,6 @@ func (s *session[W, I]) frame(clock float64, controls I) {
 	v.Tick = Tick(s.inputs.Tick())
 	s.draw(elapsed)
 
-	newest := float64(s.received.Tick())
 	s.stats.Frames++
 	if v.Remote > newest {
 		s.stats.StalledFrames++

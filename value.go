@@ -6,11 +6,9 @@ type Value[T any] struct {
 }
 
 func (v *Value[T]) bind(w *world, name string) error {
-	if err := v.rows.bindTo(&w.tables, w, name, 1); err != nil {
-		return err
-	}
-	addAtRest(v.rows.table, 0, 0)
-	return nil
+	err := v.rows.bindTo(&w.tables, w, name, 1)
+	w.single = append(w.single, v.rows.table)
+	return err
 }
 
 // Get returns a copy of the value.

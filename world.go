@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/riposte-net/riposte/internal/entropy"
 	"github.com/riposte-net/riposte/internal/replica"
@@ -21,7 +22,8 @@ type instance[W any] struct {
 type world struct {
 	rules    *rules
 	tables   []*store.Table // the ones that are sent, by number
-	seated   []*store.Table // those of them that have a row for each player
+	single   []*store.Table // those of them that are Values
+	seated   []*store.Table // and those that have a row for each player
 	memories []*store.Table
 	events   []*stream
 	commands []*stream
@@ -80,10 +82,25 @@ func (g *Game[W, I]) newWorld(r *rules, m *mistakes) (*instance[W], error) {
 	if err != nil {
 		return nil, err
 	}
+	w.numberTables()
 	if g.Configure != nil {
 		g.Configure(&w.state)
 	}
 	return w, w.checkLimits()
+}
+
+// numberTables puts Values first and PerPlayer tables next. Snapshots go in this order, so those are never crowded out.
+func (w *world) numberTables() {
+	others := slices.DeleteFunc(w.tables, func(t *store.Table) bool {
+		return slices.Contains(w.single, t) || slices.Contains(w.seated, t)
+	})
+	w.tables = slices.Concat(w.single, w.seated, others)
+	for number, t := range w.tables {
+		t.Number = number
+	}
+	for _, t := range w.single {
+		addAtRest(t, 0, 0)
+	}
 }
 
 func (w *world) checkLimits() error {

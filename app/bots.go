@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"sync"
 	"time"
 
@@ -18,6 +19,9 @@ import (
 
 // joinLimit is how long bots waits for a server that has accepted a client to send it a world.
 const joinLimit = time.Minute
+
+// maxClients is the most that bots runs.
+const maxClients = 4096
 
 type botsFlags struct {
 	Join      string              `default:"127.0.0.1:7777" placeholder:"HOST:PORT" help:"The server (${default})."`
@@ -58,6 +62,9 @@ func (inv *invocation[W, I]) bots(parent context.Context, flags botsFlags) error
 		defer time.AfterFunc(flags.Duration, stop).Stop()
 	} else {
 		joinErr = fmt.Errorf("join %s: %w", flags.Join, joinErr)
+		if errors.Is(joinErr, transport.ErrPassword) {
+			joinErr = fmt.Errorf("%w: give the match's with --password", joinErr)
+		}
 		stop()
 	}
 	running.Wait()
@@ -104,7 +111,7 @@ func (inv *invocation[W, I]) runBot(ctx context.Context, flags botsFlags, i int,
 }
 
 func (inv *invocation[W, I]) join(flags botsFlags, name string) (*play.Client[W, I], error) {
-	udp, server, err := socket.Dial(flags.Join)
+	udp, server, err := socket.Dial(strings.TrimSuffix(strings.TrimPrefix(flags.Join, "http://"), "/")) // or the link
 	if err != nil {
 		return nil, err
 	}

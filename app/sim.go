@@ -11,9 +11,6 @@ import (
 	"github.com/riposte-net/riposte/ripostetest"
 )
 
-// maxClients is the most clients that sim and bots run.
-const maxClients = 4096
-
 type simFlags struct {
 	Players  int           `default:"${players}" help:"How many clients play."`
 	Duration time.Duration `default:"1m" help:"How much virtual time they play for."`
@@ -36,7 +33,7 @@ func positive(flag string, d time.Duration) error {
 }
 
 func (inv *invocation[W, I]) sim(ctx context.Context, flags simFlags) error {
-	err := cmp.Or(within("--players", flags.Players, 1, maxClients), positive("--duration", flags.Duration))
+	err := cmp.Or(within("--players", flags.Players, 1, inv.seats()), positive("--duration", flags.Duration))
 	if err != nil {
 		return err
 	}

@@ -20,10 +20,10 @@ type arena[W, I any] struct {
 	authority *riposte.Authority[W, I]
 	players   []*player[W, I]
 
-	now     time.Time
-	frame   time.Duration
-	chance  *rand.ChaCha8
-	mistake error
+	now, stalledUntil time.Time
+	frame             time.Duration
+	chance            *rand.ChaCha8
+	mistake           error
 }
 
 type player[W, I any] struct {
@@ -45,7 +45,7 @@ const ipAndUDP = 28
 
 func newArena[W, I any](game *riposte.Game[W, I], s settings) (*arena[W, I], error) {
 	if s.bots && game.Bot == nil {
-		return nil, fmt.Errorf("%s has no Bot", game.Name)
+		return nil, fmt.Errorf("%s has no bot: set Game.Bot", game.Name)
 	}
 	var seed [32]byte
 	binary.LittleEndian.PutUint64(seed[:], s.seed)
@@ -108,11 +108,15 @@ func (a *arena[W, I]) gather(n int) error {
 
 // step runs one tick, and the frames up to the next. It returns the first mistake that the rules have made.
 func (a *arena[W, I]) step() error {
-	for _, p := range a.players {
-		p.path.Up.Receive(a.now, a.authority.Receive)
+	if a.now.Before(a.stalledUntil) {
+		a.now = a.now.Add(a.frame)
+	} else {
+		for _, p := range a.players {
+			p.path.Up.Receive(a.now, a.authority.Receive)
+		}
+		a.authority.Update(a.now, a.sendDown)
+		a.now = a.authority.NextTick()
 	}
-	a.authority.Update(a.now, a.sendDown)
-	a.now = a.authority.NextTick()
 	for _, p := range a.players {
 		for ; p.frameAt.Before(a.now); p.frameAt = p.frameAt.Add(a.frame) {
 			p.runFrame(a.game)

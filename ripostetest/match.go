@@ -139,6 +139,9 @@ func (m *Match[W, I]) Freeze(player int, d time.Duration) {
 	m.arena.players[player].frozenUntil = m.arena.now.Add(d)
 }
 
+// Stall makes the authority's program stand still for a while.
+func (m *Match[W, I]) Stall(d time.Duration) { m.arena.stalledUntil = m.arena.now.Add(d) }
+
 // Hide makes a player draw no frames for a while, as in a hidden tab. They stay connected.
 func (m *Match[W, I]) Hide(player int, d time.Duration) {
 	m.arena.players[player].hiddenUntil = m.arena.now.Add(d)

@@ -39,6 +39,9 @@ func (b *Inbox) Read(r *bitpack.Reader, arrival float64) {
 		return
 	}
 	first := replica.Widen(int64(r.Bits(16)), b.current.Tick)
+	if last := first + int64(count) - 1; b.current.Tick < first && last < b.newest-b.rules.Hold/2 {
+		b.newest = first - 1 // the player has turned their clock back
+	}
 	in := &b.parsed
 	in.set(&Input{Tick: first - 1, Row: b.rules.Form.Rest, Seen: first})
 	for range count {
@@ -46,8 +49,8 @@ func (b *Inbox) Read(r *bitpack.Reader, arrival float64) {
 			return
 		}
 		wait := in.Tick - b.current.Tick
-		if slot := &b.waiting[in.Tick&(ahead-1)]; 0 < wait && wait <= ahead && slot.Tick != in.Tick {
-			slot.set(in)
+		if 0 < wait && wait <= ahead {
+			b.waiting[in.Tick&(ahead-1)].set(in)
 		}
 		// A player whose clock is far off needs to hear so, and must not be told that these inputs were kept.
 		if early := float64(in.Tick) - arrival; in.Tick > b.newest && (!b.sampled || early < b.earliness) {

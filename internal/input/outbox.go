@@ -42,6 +42,11 @@ func (o *Outbox) Restart(tick int64) {
 	copy(o.latched, o.rules.Form.Rest)
 }
 
+// Rewind takes back the inputs after a tick.
+func (o *Outbox) Rewind(tick int64) {
+	o.tick, o.from, o.sent = tick, min(o.from, tick+1), min(o.sent, tick)
+}
+
 // Tick returns the newest input's.
 func (o *Outbox) Tick() int64 { return o.tick }
 
@@ -112,7 +117,9 @@ func (o *Outbox) Write(w *bitpack.Writer, repeat int64) {
 // client's clock the sampled input would have had to be to arrive just in time.
 func (o *Outbox) ReadReport(r *bitpack.Reader, tick int64) (lead float64, ok bool) {
 	newest := tick + r.Varint(3)
-	o.from = max(o.from, min(newest, o.tick)+1)
+	if newest <= o.tick {
+		o.from = max(o.from, newest+1)
+	}
 	if !r.Bool() {
 		return 0, false
 	}

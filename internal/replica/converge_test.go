@@ -68,7 +68,7 @@ func newRig(t testing.TB, seed uint64) *rig {
 		for i := range columns {
 			columns[i] = randomColumn(r.Rand)
 		}
-		r.layout.Tables = append(r.layout.Tables, Table{schema.NewTable("table", columns), 1 << r.IntN(9)})
+		r.layout.Tables = append(r.layout.Tables, Table{schema.NewTable("table", columns), 1 << r.IntN(9), false})
 		r.rows, r.hidden = append(r.rows, map[int32]testRow{}), append(r.hidden, map[int32]bool{})
 	}
 	start := Mark{Number: r.Int64N(2) * 65500, Tick: r.tick}

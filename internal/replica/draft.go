@@ -80,7 +80,7 @@ func (d *draft) ration(s *Sender, tick int64, budget int) {
 	for i := range d.items {
 		switch it := &d.items[i]; {
 		case !it.carries():
-		case it.audience == schema.Owner:
+		case it.audience == schema.Owner || s.history.tables[it.key.table()].Urgent:
 			budget -= d.cost(s, it, tick)
 		default:
 			d.waiting = append(d.waiting, claim{s.entries[it.key.table()][it.entry].priority, int32(i)})

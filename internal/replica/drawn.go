@@ -9,8 +9,9 @@ import (
 // at tick newest. It reports false if the client did not have the slot's present row then.
 //
 // It needs no word from the client beyond its acknowledgements: they tell which snapshots arrived, and the entry tells
-// which of those carried the row.
-func (s *Sender) Drawn(row []int64, table int, index int32, moment float64, newest int64) bool {
+// which of those carried the row. A client that withheld them could freeze its targets, so a row that stood still since
+// before the floor tick, or crept from long before it, is given as it was at the floor.
+func (s *Sender) Drawn(row []int64, table int, index int32, moment float64, newest, floor int64) bool {
 	t := &s.history.tables[table]
 	slot := t.live(index)
 	i, found := slices.BinarySearchFunc(s.entries[table], index, func(e entry, index int32) int {
@@ -22,6 +23,9 @@ func (s *Sender) Drawn(row []int64, table int, index int32, moment float64, newe
 	from, to, ok := s.bracket(&s.entries[table][i], keyOf(table, index), moment, newest)
 	if !ok || from < slot.born {
 		return false
+	}
+	if from < floor && (to == 0 || to-from > s.history.layout.Horizon/4) {
+		from, to = floor, 0
 	}
 	audience := slot.identity.audience(s.viewer)
 	start := t.at(slot, from, audience)

@@ -67,7 +67,8 @@ type Layout struct {
 // Table is one table of a Layout.
 type Table struct {
 	*schema.Table
-	Limit int // slots
+	Limit  int  // slots
+	Urgent bool // its rows are sent whatever the budget
 }
 
 // Mark names a snapshot. Numbers count one client's snapshots.

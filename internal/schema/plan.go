@@ -3,6 +3,7 @@ package schema
 import (
 	"math"
 	"reflect"
+	"strings"
 	"unicode/utf8"
 	"unsafe"
 
@@ -132,7 +133,7 @@ func unpackText(dst *string, src []int64) {
 		s[i] = byte(src[1+i/textChunk] >> (i % textChunk * 8))
 	}
 	if *dst != string(s) {
-		*dst = string(s)
+		*dst = strings.ToValidUTF8(string(s), "")
 	}
 }
 

@@ -35,6 +35,7 @@ func (f *Frame) Capture(tables []*Table, owner uint32, clamped func(*schema.Colu
 			}
 			f.rows = append(f.rows, frameRow{r.Identity, t.Number, r.ID, r.Slot, from, to})
 		}
+		t.Recycle()
 	}
 }
 

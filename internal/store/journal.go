@@ -17,7 +17,7 @@ type vacancy struct {
 	reusable int64 // the tick from which it is
 }
 
-// Touch marks a slot for the next Commit.
+// Touch marks a slot for Touched.
 func (t *Table) Touch(slot int32) {
 	if j := &t.journal; !j.marked.has(slot) {
 		j.marked.add(slot)
@@ -68,7 +68,7 @@ func (t *Table) Round(r *Row, scratch []int64) int {
 	return clamped
 }
 
-// Touched returns the slots that were touched since the last call. They are valid until the next Touch.
+// Touched ends a tick, and returns the slots that were touched in it. They are valid until the next Touch.
 func (t *Table) Touched() []int32 {
 	j := &t.journal
 	touched := j.touched
@@ -76,5 +76,6 @@ func (t *Table) Touched() []int32 {
 		j.marked.remove(slot)
 	}
 	j.touched = j.touched[:0]
+	t.Recycle()
 	return touched
 }

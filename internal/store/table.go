@@ -35,9 +35,10 @@ type Table struct {
 	owned [][]*Row // by their owner's seat, in order of ID
 	count int
 
-	kind  reflect.Type
-	spare []*Row
-	made  int
+	kind    reflect.Type
+	spare   []*Row
+	removed []*Row // since the last Recycle
+	made    int
 
 	journal journal
 }
@@ -164,8 +165,11 @@ func (t *Table) Remove(r *Row) {
 		t.owned[seat] = slices.Delete(t.owned[seat], i, i+1)
 	}
 	t.count--
-	t.spare = append(t.spare, r)
+	t.removed = append(t.removed, r)
 }
+
+// Recycle frees the memory of removed rows for new ones. Until then, the game may still hold pointers to them.
+func (t *Table) Recycle() { t.spare, t.removed = append(t.spare, t.removed...), t.removed[:0] }
 
 // Load is Put, and sets the row's data and keeps it from the next Sweep.
 func (t *Table) Load(slot int32, identity replica.Identity, values []int64) {
@@ -184,6 +188,7 @@ func (t *Table) Sweep(owner uint32) {
 			t.sweep(r)
 		}
 	}
+	t.Recycle()
 }
 
 func (t *Table) sweep(r *Row) {
@@ -199,7 +204,7 @@ func (t *Table) newRow() *Row {
 		n := min(max(t.made, 16), t.Limit, 1024)
 		rows, data := make([]Row, n), reflect.MakeSlice(reflect.SliceOf(t.kind), n, n)
 		t.made += n
-		t.spare = slices.Grow(t.spare, t.made)
+		t.spare, t.removed = slices.Grow(t.spare, t.made), slices.Grow(t.removed, t.made)
 		for i := n - 1; i >= 0; i-- {
 			rows[i].Data = data.Index(i).Addr().UnsafePointer()
 			t.spare = append(t.spare, &rows[i])
