@@ -4,9 +4,9 @@ LINT := bin/golangci-lint
 WASM := GOOS=js GOARCH=wasm
 WASM_EXEC := $(shell go env GOROOT)/lib/wasm/go_js_wasm_exec
 
-.PHONY: check programs lint race portable cross identical e2e
+.PHONY: check programs lint race portable cross identical e2e bench
 
-check: programs lint race portable cross identical e2e
+check: programs lint race portable cross identical e2e bench
 
 programs:
 	.ci/install
@@ -22,10 +22,10 @@ lint: $(LINT)
 
 # Only these packages have goroutines.
 race:
-	go test -race ./socket/... ./play/... ./web/... ./app/... ./internal/inbox/...
+	go test -race ./socket/... ./connect/... ./examples/chat/... ./play/... ./web/... ./app/... ./internal/inbox/...
 
 portable:
-	go test -tags portable ./socket/... ./play/... ./app/...
+	go test -tags portable ./socket/... ./connect/... ./play/... ./app/...
 
 cross:
 	GOOS=windows GOARCH=amd64 go vet ./...
@@ -39,4 +39,11 @@ identical:
 
 # One package at a time: each starts browsers.
 e2e:
-	go test -tags e2e -p 1 $$(git grep -l '^//go:build.*e2e' -- '*_test.go' | xargs -n1 dirname | sort -u | sed 's|^|./|')
+	go test -tags e2e -p 1 $$(git grep -l '^//go:build.*e2e' -- '*_test.go' ':!bench' | xargs -n1 dirname | sort -u | sed 's|^|./|')
+
+# The benchmarks are a module of their own. Their tests run every peer for a moment, and assert nothing of speed.
+bench: $(LINT)
+	go -C bench mod tidy -diff
+	cd bench && ../$(LINT) run ./...
+	GOOS=darwin GOARCH=arm64 go -C bench vet ./...
+	go -C bench test -tags e2e ./...
