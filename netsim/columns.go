@@ -80,7 +80,7 @@ func (c columns) read(line string) (sent, roundTrip time.Duration, err error) {
 	}
 	sent, ok := c.number(fields[c.send], maxSendTime)
 	if !ok {
-		return 0, 0, fmt.Errorf("send_ms is %.40q: want plain milliseconds such as 1250, under the header send_ms,rtt_ms",
+		return 0, 0, fmt.Errorf("send_ms is %.40q: want plain milliseconds, under the header send_ms,rtt_ms",
 			fields[c.send])
 	}
 	if roundTrip, ok = c.number(fields[c.roundTrip], 2*MaxDelay); !ok {

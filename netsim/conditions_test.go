@@ -25,9 +25,11 @@ func TestParseReadsListsAndPresets(t *testing.T) {
 		"rtt=150ms,jitter=20ms,loss=5%,dup=1%,reorder=2%": even(Direction{
 			Delay: 75 * ms, Jitter: 20 * ms, Loss: 0.05, Duplicate: 0.01, Reorder: 0.02,
 		}),
-		"Bad , LOSS = 50 %,":                      even(Direction{Delay: 75 * ms, Jitter: 20 * ms, Loss: 0.5}),
-		"down.rate=1.5Mbit/s,down.queue=1s":       {Down: Direction{Rate: 1_500_000, Queue: time.Second}},
-		"burst=2.5,mtu=1280,outage=2ms/5ms":       even(Direction{Burst: 2.5, MTU: 1280, Outage: Outage{3 * ms, 2 * ms, 5 * ms}}),
+		"Bad , LOSS = 50 %,":                even(Direction{Delay: 75 * ms, Jitter: 20 * ms, Loss: 0.5}),
+		"down.rate=1.5Mbit/s,down.queue=1s": {Down: Direction{Rate: 1_500_000, Queue: time.Second}},
+		"burst=2.5,mtu=1280,outage=2ms/5ms": even(Direction{
+			Burst: 2.5, MTU: 1280, Outage: Outage{3 * ms, 2 * ms, 5 * ms},
+		}),
 		"rate=1kbit,outage=1s@0s,rate=0,outage=0": {},
 		"up.loss=7%,down.rtt=1s":                  {Direction{Loss: 0.07}, Direction{Delay: 500 * ms}},
 	} {

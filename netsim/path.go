@@ -19,8 +19,8 @@ type Path struct {
 func NewPath(c Conditions, seed uint64) *Path { return NewNetwork(c, seed).NewPath() }
 
 // Set changes the conditions, as of the latest time that either pipe was given. Packets that are in a queue stay
-// there, and leave at the new rate; all else affects only the packets that are sent from now on. An outage or a trace
-// that differs from the last one starts its time now.
+// there, and leave at the new rate; all else affects only the packets that are sent from now on. A different outage,
+// or a trace from another [Load], starts its time now.
 func (p *Path) Set(c Conditions) {
 	p.Up.set(c.Up.clamped(), p.now)
 	p.Down.set(c.Down.clamped(), p.now)

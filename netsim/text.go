@@ -50,14 +50,16 @@ func decode(data []byte) string {
 	return string(utf16.Decode(units))
 }
 
-// contentLines yields the lines with their numbers, leaving out # comments and those with only spaces and separators.
+// contentLines yields the lines with their numbers, leaving out comments and those with only spaces and separators.
+// A comment has a space after its #, unlike a spreadsheet's #N/A.
 func contentLines(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		number := 0
 		for line := range strings.Lines(text) {
 			number++
 			content := strings.Trim(line, " \t\n,;|\"")
-			if content != "" && content[0] != '#' && !yield(number, strings.Trim(line, " \n")) {
+			isComment := content == "#" || strings.HasPrefix(content, "# ")
+			if content != "" && !isComment && !yield(number, strings.Trim(line, " \n")) {
 				return
 			}
 		}

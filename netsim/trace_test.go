@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -99,6 +98,7 @@ func TestABadTraceNamesFileLineAndCause(t *testing.T) {
 		{"a.csv", "send_ms,rtt_ms\n", "a.csv: no rows"},
 		{"a.csv", "send_ms,rtt_ms\n\n0,\n", `a.csv: line 3: rtt_ms is ""`},
 		{"a.csv", "0,NaN", `line 1: rtt_ms is "NaN"`},
+		{"a.csv", "0,5\n#N/A,5", `line 2: send_ms is "#N/A"`},
 		{"a.csv", "0,-1", `line 1: rtt_ms is "-1"`},
 		{"a.csv", "0,\"1,081\"", `line 1: rtt_ms is "1,081"`},
 		{"a.csv", "0;1.081", `line 1: rtt_ms is "1.081"`},
@@ -115,7 +115,8 @@ func TestABadTraceNamesFileLineAndCause(t *testing.T) {
 		{"a.down", "5\n", "a.up: file does not exist: put it beside"},
 		{"a.up", "5\n", "use trace=a.down"},
 	} {
-		if _, err := Load("trace="+c.name, files{c.name: c.text}.open); err == nil || !strings.Contains(err.Error(), c.want) {
+		_, err := Load("trace="+c.name, files{c.name: c.text}.open)
+		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.40q: got %v, want %q", c.text, err, c.want)
 		}
 	}
@@ -129,7 +130,7 @@ func forRealTraces(t *testing.T, pattern string, test func(t *testing.T, c Condi
 		t.Fatalf("no trace matches %s", pattern)
 	}
 	for _, name := range names {
-		t.Run(filepath.Base(name), func(t *testing.T) {
+		t.Run(name, func(t *testing.T) {
 			c, err := Load("trace="+name, dir.Open)
 			if err != nil {
 				t.Fatal(err)

@@ -15,7 +15,7 @@ import (
 const mostClients = 16384
 
 type proxyCommand struct {
-	Listen     string        `default:"127.0.0.1:7778" help:"Where clients connect. Host 0.0.0.0 lets other machines in."`
+	Listen     string        `default:"127.0.0.1:7778" help:"Where clients connect; 0.0.0.0 lets other machines in."`
 	To         string        `required:"" placeholder:"HOST:PORT" help:"The UDP server."`
 	Net        string        `placeholder:"NET" help:"Each client's link: a preset, a list of settings, or trace=FILE."`
 	Seed       uint64        `default:"1" help:"Decides which packets are lost and delayed."`
@@ -53,7 +53,8 @@ func (c proxyCommand) Run(ctx context.Context, out console) error {
 		ctx, cancel = context.WithTimeout(ctx, c.Duration)
 		defer cancel()
 	}
-	fmt.Fprintf(out.stderr, "Relaying UDP from %v to %v over %v\n", socket.LocalAddr(), config.Server, config.Conditions)
+	fmt.Fprintf(out.stderr, "Relaying UDP from %v to %v over %v\n",
+		socket.LocalAddr(), config.Server, config.Conditions)
 	summary, err := proxy.Run(ctx, socket, config)
 	return cmp.Or(err, printSummary(out.stdout, summary, c.JSON))
 }

@@ -41,7 +41,8 @@ func TestProxyReplaysATraceOnLoopbackAndSumsUp(t *testing.T) {
 	var stdout strings.Builder
 	stderr, done := make(lines, 8), make(chan error, 1)
 	go func() {
-		args := []string{"proxy", "--listen", ":0", "--to", server.LocalAddr().String(), "--net", "trace=" + trace, "--json"}
+		to := server.LocalAddr().String()
+		args := []string{"proxy", "--listen", ":0", "--to", to, "--net", "trace=" + trace, "--json"}
 		done <- run(ctx, args, console{&stdout, stderr})
 		close(stderr)
 	}()
