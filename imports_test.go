@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"geom", "bitpack", "internal/schema", "internal/entropy"},
 	{"internal/replica", "internal/store", "internal/input", "internal/timing", "transport", "netsim"},
 	{"."},
-	{"internal/inbox", "socket"},
+	{"internal/inbox", "socket", "connect"},
 	{"play", "ripostetest"},
 	{"web"},
 	{"app"},
