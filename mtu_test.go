@@ -19,7 +19,8 @@ func TestJoinAndFullSnapshotCrossAPathThatDropsLargePackets(t *testing.T) {
 		m.World().Crates.Spawn(crate{Pos: geom.V2(float64(i), 0), Label: fmt.Sprint("crate ", i)})
 	}
 	late := m.Join()
-	m.RunUntil(10*time.Second, func() bool { return m.View(late).Crates.Len() == crates })
+	// Oversized snapshots would get through in the end, in their small last packets, but far more slowly.
+	m.RunUntil(2*time.Second, func() bool { return m.View(late).Crates.Len() == crates })
 	if m.View(late).Terrain.Get().Data != level {
 		t.Error("the late joiner has another level")
 	}
