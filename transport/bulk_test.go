@@ -91,10 +91,10 @@ func TestSmallMessageOvertakesBulkData(t *testing.T) {
 
 func TestBudgetFollowsThePath(t *testing.T) {
 	n, p := connected(t, 1, "rtt=100ms")
-	data := make([]byte, 500)
+	data := make([]byte, 250)
 	spend := func(d time.Duration) (bytesPerSecond int, meanRTT time.Duration) {
 		for range d / tick {
-			for range min(p.remote.Budget(tick)/len(data), 10) {
+			for range min(p.remote.Budget(tick)/len(data), 20) {
 				n.send(p.remote, transport.Unreliable(0), data)
 			}
 			n.send(p.Conn(), transport.Unreliable(0), nil)
@@ -120,12 +120,52 @@ func TestBudgetFollowsThePath(t *testing.T) {
 func TestJitterIsNotTakenForCongestion(t *testing.T) {
 	for seed := range uint64(16) {
 		n, p := connected(t, seed, "rtt=150ms,jitter=20ms,loss=5%")
+		short := 0 // ticks; three losses in a row look like a narrowed path until the next packet arrives
 		for range time.Minute / tick {
 			exchange(n, transport.Unreliable(0))
 			n.step()
-			if budget := p.remote.Budget(time.Second); budget < 100e3 {
-				t.Fatalf("the budget fell to %d bytes a second", budget)
+			if p.remote.Budget(time.Second) < 100e3 {
+				short++
 			}
+		}
+		if short > 3 {
+			t.Fatalf("the budget was under 100 kB/s for %d ticks", short)
+		}
+	}
+}
+
+// A game that wants 600 bytes in each of 30 packets a second, on a path that falls to a third of that.
+func TestBudgetKeepsANarrowedPathsQueueShort(t *testing.T) {
+	for _, conditions := range []string{"rtt=20ms,loss=1%", "rtt=80ms,loss=1%", "rtt=150ms,jitter=10ms,loss=1%"} {
+		n, p := connected(t, 1, conditions)
+		play := func(d time.Duration) (worst time.Duration, bytesPerSecond int) {
+			for range d / (2 * tick) {
+				message := make([]byte, max(min(p.remote.Budget(2*tick), 600), 20))
+				copy(message, must(n.now.MarshalBinary()))
+				n.send(p.remote, transport.Unreliable(0), message)
+				n.send(p.Conn(), transport.Unreliable(0), nil)
+				n.run(2 * tick)
+				for m, ok := p.Conn().Receive(); ok; m, ok = p.Conn().Receive() {
+					var at time.Time
+					if err := at.UnmarshalBinary(m.Data[:len(must(n.now.MarshalBinary()))]); err != nil {
+						t.Fatal(err)
+					}
+					worst, bytesPerSecond = max(worst, m.At.Sub(at)), bytesPerSecond+len(m.Data)
+				}
+			}
+			return worst, bytesPerSecond / int(d.Seconds())
+		}
+		usual, _ := play(5 * time.Second)
+		n.tap = bottleneck(8*(600+56)*30/3, time.Second)
+		first, _ := play(3 * time.Second)
+		worst, narrow := play(2 * time.Minute)
+		n.tap = nil
+		play(10 * time.Second)
+		_, wide := play(5 * time.Second)
+		t.Logf("%s: delay %v, at first %v, then %v with %d bytes a second; %d once it is wide again",
+			conditions, usual, first, worst, narrow, wide)
+		if worst > usual+130*time.Millisecond || narrow < 3500 || wide < 17_000 {
+			t.Error("want at most 130 ms more delay, and 3,500 and 17,000 bytes a second")
 		}
 	}
 }

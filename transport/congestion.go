@@ -17,31 +17,24 @@ const (
 	// maxFutileCuts is how many cuts in a row may fail to shorten the round trip before the path is taken to be longer.
 	maxFutileCuts = 3
 	// Radio links lose packets at any rate of sending. So the window is cut only when more than one packet in lossShare
-	// is lost, and the rate at one in heavyLossShare, judged over lossSample packets.
+	// is lost, and the budget at one in heavyLossShare, judged over lossSample packets.
 	lossShare      = 8
 	heavyLossShare = 3
 	lossSample     = 48
-
-	// The limits of the rate behind Conn.Budget, in bytes a second.
-	minRate = 16 << 10
-	maxRate = 2 << 20
 )
 
-// congestion decides how much to send. Once a round trip it looks at the delay and the loss, and moves a window, which
-// binds reliable data, and a rate, which is advice for the unreliable messages that the application chooses.
+// congestion decides how much reliable data to send. Once a round trip it looks at the delay and the loss, and moves
+// its window.
 type congestion struct {
 	window   int
 	inFlight int // reliable bytes that are neither acknowledged nor given up
 	credit   int // the pacer's allowance
 	paidAt   time.Duration
-	rate     int
 
 	roundEnd   uint64 // the round is over when this packet is acknowledged
-	roundStart time.Duration
-	delivered  int  // bytes of any kind acknowledged in this round
-	pressed    bool // reliable data had to wait in this round
-	starting   bool // no congestion has been seen yet
-	recovering bool // this round's packets were sent before the last cut
+	pressed    bool   // reliable data had to wait in this round
+	starting   bool   // no congestion has been seen yet
+	recovering bool   // this round's packets were sent before the last cut
 
 	judged, lost int
 	futileCuts   int
@@ -49,7 +42,7 @@ type congestion struct {
 }
 
 func newCongestion() congestion {
-	return congestion{window: initialWindow, credit: initialWindow, rate: maxRate, starting: true}
+	return congestion{window: initialWindow, credit: initialWindow, starting: true}
 }
 
 // pace adds the credit that has been earned since the last flush.
@@ -71,10 +64,7 @@ func (c *congestion) sent(reliable int) {
 // blocked notes that reliable data was left waiting. A window that is mostly unused has not earned growth.
 func (c *congestion) blocked() { c.pressed = c.pressed || 2*c.inFlight >= c.window }
 
-func (c *congestion) arrived(size int) {
-	c.judged++
-	c.delivered += size
-}
+func (c *congestion) arrived() { c.judged++ }
 
 func (c *congestion) dropped() {
 	c.judged++
@@ -85,8 +75,11 @@ func (c *congestion) lossKnown() bool {
 	return c.judged >= lossSample || c.lost*heavyLossShare >= lossSample
 }
 
+// heavyLoss reports whether the path is dropping so much that even unreliable messages should yield.
+func (c *congestion) heavyLoss() bool { return c.lossKnown() && c.lost*heavyLossShare > c.judged }
+
 // review runs after each acknowledgement, given the largest packet acknowledged and the next to be sent.
-func (c *congestion) review(acked, next uint64, now time.Duration, rtt *roundTrip) {
+func (c *congestion) review(acked, next uint64, rtt *roundTrip) {
 	if acked < c.roundEnd && (!c.starting || rtt.queueing() <= targetQueue) {
 		return
 	}
@@ -95,11 +88,8 @@ func (c *congestion) review(acked, next uint64, now time.Duration, rtt *roundTri
 		c.recovering = false
 		c.judged, c.lost = 0, 0
 	case rtt.queueing() > targetQueue:
-		c.drain(now, rtt)
+		c.drain(rtt)
 	case c.lossKnown() && c.lost*lossShare > c.judged:
-		if c.lost*heavyLossShare > c.judged {
-			c.cutRate(now)
-		}
 		c.cutWindow(c.window * 7 / 10)
 	default:
 		c.grow(rtt.queueing())
@@ -107,19 +97,18 @@ func (c *congestion) review(acked, next uint64, now time.Duration, rtt *roundTri
 	if c.lossKnown() {
 		c.judged, c.lost = 0, 0
 	}
-	c.roundEnd, c.roundStart, c.delivered, c.pressed = next, now, 0, false
+	c.roundEnd, c.pressed = next, false
 }
 
 // drain shrinks the window to what the path holds without a queue.
-func (c *congestion) drain(now time.Duration, rtt *roundTrip) {
+func (c *congestion) drain(rtt *roundTrip) {
 	standing := rtt.standing()
-	if (standing - c.cutAt).Abs() < targetQueue/2 {
+	if c.pressed && (standing-c.cutAt).Abs() < targetQueue/2 {
 		c.futileCuts++
 	} else {
 		c.futileCuts = 0
 	}
 	c.cutAt = standing
-	c.cutRate(now)
 	c.cutWindow(max(c.window/2, int(int64(c.window)*int64(standing-rtt.queueing())/int64(standing))))
 	if c.futileCuts >= maxFutileCuts {
 		rtt.resetFloor()
@@ -131,19 +120,11 @@ func (c *congestion) cutWindow(to int) {
 	c.starting, c.recovering = false, true
 }
 
-// cutRate puts the rate under what the path has just delivered. An application that sends little proves little about
-// the path, so one spike takes at most three quarters away.
-func (c *congestion) cutRate(now time.Duration) {
-	delivery := int64(c.delivered) * int64(time.Second) / int64(max(now-c.roundStart, time.Millisecond))
-	c.rate = max(int(min(delivery, int64(c.rate)))*3/4, c.rate/4, minRate)
-}
-
 func (c *congestion) grow(queueing time.Duration) {
 	c.futileCuts, c.cutAt = 0, 0
 	if queueing > targetQueue/2 {
 		return
 	}
-	c.rate = min(c.rate+c.rate/16, maxRate)
 	switch {
 	case c.pressed && c.starting:
 		c.window = min(c.window+c.window/2, maxWindow)

@@ -24,6 +24,7 @@ type Conn struct {
 	history          history
 	rtt              roundTrip
 	congestion       congestion
+	budget           budget
 	arrivals         arrivals
 
 	// What only some connections use is made when it is first needed.
@@ -77,6 +78,7 @@ func newConn(h *host, s session, addr Addr, now time.Time) *Conn {
 		history:    history{packets: ring[sentPacket]{head: 1, tail: 1}},
 		rtt:        newRoundTrip(s.rtt),
 		congestion: newCongestion(),
+		budget:     budget{rate: maxRate},
 		sender:     sender{maxMessage: s.peerMaxMessage},
 		assembler:  assembler{maxMessage: h.maxMessage},
 		peerKey:    s.peerKey,
@@ -145,12 +147,6 @@ func (c *Conn) Stats() Stats {
 	s := c.traffic
 	s.RTT, s.Jitter, s.Loss = c.rtt.smooth, c.rtt.jitter, c.history.loss
 	return s
-}
-
-// Budget returns how many bytes of unreliable messages are worth sending in the coming interval, of up to a minute.
-// It lies between 16 KiB and 2 MiB a second, and falls when the path queues or drops much. Send does not enforce it.
-func (c *Conn) Budget(interval time.Duration) int {
-	return int(int64(c.congestion.rate) * int64(min(max(interval, 0), time.Minute)) / int64(time.Second))
 }
 
 // Err returns nil while the connection is open, and then an error that matches ErrClosed or ErrTimeout.

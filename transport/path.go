@@ -65,7 +65,7 @@ func (c *Conn) takeEcho(echo challenge, from Addr) {
 	if from.Remote.Addr() != c.addr.Remote.Addr() {
 		inFlight := c.congestion.inFlight
 		c.congestion = newCongestion()
-		c.congestion.inFlight = inFlight
+		c.congestion.inFlight, c.budget = inFlight, budget{rate: maxRate}
 		c.rtt.forgetFloor()
 	}
 	c.addr, c.proof = from, nil

@@ -64,7 +64,14 @@ func (c *Conn) takeAck(a *ack, now time.Duration) bool {
 			h.refs.pop()
 		}
 	}
-	c.congestion.review(largest, h.packets.tail, now, &c.rtt)
+	if c.congestion.heavyLoss() {
+		c.budget.lossy = true
+	}
+	c.congestion.review(largest, h.packets.tail, &c.rtt)
+	c.budget.review(now, &c.rtt)
+	// The next packet may just be lost, so the one after it is the witness.
+	c.budget.backedUp = largest+2 < h.packets.tail && c.budget.delivery > 0 &&
+		now-h.packets.at(largest+2).at > c.rtt.floor()+4*c.rtt.jitter+targetQueue
 	return true
 }
 
@@ -76,7 +83,8 @@ func (c *Conn) judge(p *sentPacket, arrived bool, overtaken time.Duration) {
 		for i := range uint64(p.refs) {
 			c.sender.acknowledge(*h.refs.at(p.firstRef + i))
 		}
-		c.congestion.arrived(int(p.size))
+		c.congestion.arrived()
+		c.budget.arrived(int(p.size))
 		h.loss -= float64(h.loss / lossMemory) // the conversion forbids fusing, so every target gets the same figure
 		if h.loss < 1e-6 {
 			h.loss = 0 // before it decays into denormals, which are slow

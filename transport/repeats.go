@@ -12,9 +12,9 @@ const (
 	minRepeatLoss = 0.001 // below this loss, nothing rides again
 	maxParityLoss = 0.2   // above this, a sum too often lacks both its terms, and whole copies go instead
 
-	// A flush spends on repeats at most this many bytes, and at most what the path carries in this time.
+	// A flush spends on repeats at most this many bytes, and at most this fraction of a second of the budget.
 	maxRepeatBytes = 400
-	repeatShare    = 16 * time.Millisecond
+	repeatShare    = 64
 	maxRiders      = 24
 )
 
@@ -59,7 +59,7 @@ func (c *Conn) callRiders(now time.Duration, messages bool) (due bool) {
 
 // addRepeats writes the riders that are due. Those that find no room miss their ride.
 func (c *Conn) addRepeats(d *draft) {
-	limit := len(d.buf) + min(c.Budget(repeatShare), maxRepeatBytes)
+	limit := len(d.buf) + min(c.budget.rate/repeatShare, maxRepeatBytes)
 	// Riders are in the order in which they were sent, so the oldest is paired with the newest.
 	for first, last := 0, len(c.riders)-1; ; first++ {
 		for ; first <= last && !c.riders[first].due; first++ {

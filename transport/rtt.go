@@ -51,6 +51,12 @@ func (r *roundTrip) standing() time.Duration {
 // twice its own size above the least.
 func (r *roundTrip) queueing() time.Duration { return r.standing() - r.floor() - 2*r.jitter }
 
+// surge is the like of queueing for the newest sample alone, with room for any ordinary spike. A queue that grows fast
+// spaces the samples out, and waiting for several would let it grow for as long.
+func (r *roundTrip) surge() time.Duration {
+	return r.latest[0] - r.floor() - 4*r.jitter - 50*time.Millisecond
+}
+
 // resetFloor takes the present round trip for that of an empty path.
 func (r *roundTrip) resetFloor() { r.floors = [2]time.Duration{r.standing(), r.standing()} }
 
