@@ -141,12 +141,14 @@ func (a *assembler) overtake(name Channel, number uint64, at time.Time, in *inbo
 	early := &a.channels[name.lane()].early
 	waits := func(n uint64) bool { return n-early.head < uint64(early.len()) && early.at(n).data != nil }
 	first, last := number, number
-	for ; waits(last) && early.at(last).label&labelLast == 0; last++ {
+	for waits(last) && early.at(last).label&labelLast == 0 {
+		last++
 	}
 	if !waits(last) {
 		return nil
 	}
-	for ; waits(first) && early.at(first).label&labelFirst == 0; first-- {
+	for waits(first) && early.at(first).label&labelFirst == 0 {
+		first--
 	}
 	if !waits(first) {
 		return nil

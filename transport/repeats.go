@@ -62,9 +62,11 @@ func (c *Conn) addRepeats(d *draft) {
 	limit := len(d.buf) + min(c.budget.rate/repeatShare, maxRepeatBytes)
 	// Riders are in the order in which they were sent, so the oldest is paired with the newest.
 	for first, last := 0, len(c.riders)-1; ; first++ {
-		for ; first <= last && !c.riders[first].due; first++ {
+		for first <= last && !c.riders[first].due {
+			first++
 		}
-		for ; first <= last && !c.riders[last].due; last-- {
+		for first <= last && !c.riders[last].due {
+			last--
 		}
 		if first > last {
 			return
