@@ -53,6 +53,9 @@ func newPort(conn *net.UDPConn, learnLocal bool) (*port, error) {
 }
 
 func (p *port) adopt(fd int, learnLocal bool) error {
+	// Our packets are sized to need no fragments. Saying so spares the kernel hashing an IPv4 identifier for each, and
+	// a kernel that refuses is only slower.
+	_ = unix.SetsockoptInt(fd, unix.IPPROTO_IP, unix.IP_MTU_DISCOVER, unix.IP_PMTUDISC_PROBE)
 	err := unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_TIMESTAMPNS, 1)
 	if err == nil && learnLocal {
 		if p.ipv6 {
