@@ -2,6 +2,7 @@ package transport_test
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 	"testing"
 	"time"
@@ -167,5 +168,32 @@ func TestBudgetKeepsANarrowedPathsQueueShort(t *testing.T) {
 		if worst > usual+130*time.Millisecond || narrow < 3500 || wide < 17_000 {
 			t.Error("want at most 130 ms more delay, and 3,500 and 17,000 bytes a second")
 		}
+	}
+}
+
+func TestSenderOfTwelveMegabytesIsHeldBackWhileSnapshotsFlow(t *testing.T) {
+	const total, piece = 12_000_000, 100_000
+	n := newNetwork(t, 1, transport.ServerConfig{})
+	p := n.join("rtt=100ms,rate=1mbit,queue=1s", transport.ClientConfig{Config: transport.Config{MaxMessage: piece}})
+	ch, data, busy, ticks, snapshots := transport.Reliable(0), make([]byte, piece), 0, 0, 0
+	n.await("the transfer", 3*time.Minute, func() bool {
+		sent := p.remote.Progress(ch)
+		if sent.Queued < total && errors.Is(p.remote.Send(ch, data), transport.ErrBusy) {
+			busy++
+		}
+		if sent.Queued-sent.Acknowledged > piece+2<<20 {
+			t.Fatalf("the sender holds %+v", sent)
+		}
+		n.send(p.remote, transport.Unreliable(0), snapshot)
+		for m, ok := p.Conn().Receive(); ok; m, ok = p.Conn().Receive() {
+			if m.Channel != ch {
+				snapshots++
+			}
+		}
+		ticks++
+		return sent.Acknowledged == total
+	})
+	if busy == 0 || snapshots < ticks-10 {
+		t.Fatalf("Send was busy %d times, and %d of %d snapshots came", busy, snapshots, ticks)
 	}
 }

@@ -129,3 +129,16 @@ func TestProgressFollowsALargeMessage(t *testing.T) {
 		t.Fatalf("after %d steps: %+v and %+v", steps, p.remote.Progress(ch), p.Conn().Progress(ch))
 	}
 }
+
+func TestLostUrgentMessageOvertakesEverything(t *testing.T) {
+	n, p := connected(t, 1, "rtt=100ms")
+	n.run(time.Second)
+	n.tap = bottleneck(2e6, time.Second)
+	for priority, size := range []int{200, 8 << 20, 200} {
+		p.remote.SetPriority(transport.Reliable(priority), int8(priority))
+		p.path.Down.DropNext(1)
+		n.send(p.remote, transport.Reliable(priority), make([]byte, size))
+		n.step()
+	}
+	n.await("the urgent message", time.Second, func() bool { return p.Conn().Progress(transport.Reliable(2)).Received == 200 })
+}

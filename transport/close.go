@@ -3,7 +3,6 @@ package transport
 import (
 	"encoding/binary"
 	"errors"
-	"math"
 	"strings"
 	"time"
 )
@@ -85,7 +84,8 @@ func (f farewell) err() error {
 }
 
 // Close ends the connection, and tells the peer the reason at the next flush. The peer sees the end after the messages
-// that are already queued, if flushes go on until [Conn.Done]; after 3 seconds, the undelivered ones are given up.
+// that are already queued, if flushes go on until [Conn.Done]; after 3 seconds, the undelivered ones are given up,
+// and the peer's error says so.
 // Closing again does nothing.
 func (c *Conn) Close(reason string) {
 	if c.err != nil {
@@ -117,7 +117,10 @@ func (c *Conn) leave(f farewell) { c.state, c.parting.ours = stateLeaving, f }
 func (c *Conn) discard() {
 	c.state = stateDone
 	c.outbox.clear(c.receipts)
-	c.receipts.settle(math.MaxUint64, false)
+	for sent := &c.history.packets; c.receipts != nil && c.receipts.flying.len() > 0; {
+		packet := c.receipts.flying.front().packet
+		c.receipts.settle(packet, sent.at(packet).arrived)
+	}
 	c.outbox, c.riders = outbox{}, nil
 	c.sender.discard()
 	c.assembler.discard()
@@ -147,7 +150,8 @@ func (c *Conn) takeFarewell(data []byte, now time.Duration) error {
 }
 
 func (c *Conn) acceptFarewell() {
-	c.end(c.parting.theirs.err())
+	theirs := c.parting.theirs
+	c.end(&Closed{Reason: theirs.reason, ByPeer: true, Incomplete: c.assembler.total < theirs.segments})
 	c.leave(farewell{code: codeAnswer})
 }
 
@@ -162,7 +166,7 @@ func (c *Conn) part(now time.Duration, out func([]byte)) {
 		out(c.sealFarewell(now)) // twice at first, since there may be no other flush
 		out(c.sealFarewell(now))
 	case c.state == stateClosing && now >= p.deadline:
-		c.leave(farewell{code: codeClosed, reason: p.ours.reason})
+		c.leave(p.ours)
 	case c.state == stateClosing && now >= p.nextAt:
 		out(c.sealFarewell(now))
 	}
@@ -175,6 +179,7 @@ func (c *Conn) part(now time.Duration, out func([]byte)) {
 func (c *Conn) sealFarewell(now time.Duration) []byte {
 	a := c.arrivals.report(now, c.host.olderAcks[:])
 	d := c.begin(&a)
+	d.addOlderAcks(a.older)
 	d.buf = c.parting.ours.append(d.buf)
 	c.parting.nextAt = now + c.rtt.patience()
 	return c.seal(&d, sentPacket{}, now)

@@ -49,7 +49,9 @@ func TestCloseIsBoundedWhenDataCannotBeDelivered(t *testing.T) {
 	n.send(p.remote, transport.Reliable(0), make([]byte, transport.MaxReliable))
 	p.remote.Close("kicked")
 	n.await("both ends", 3500*time.Millisecond, func() bool { return p.Done() && p.remote.Done() })
-	closedByPeer(t, p.Err(), "kicked")
+	if err := p.Err(); err.Error() != "closed by the peer before all its messages came: kicked" {
+		t.Fatalf("got %v", err)
+	}
 }
 
 func TestBothEndsMayCloseAtOnce(t *testing.T) {

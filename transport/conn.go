@@ -17,6 +17,7 @@ type Conn struct {
 
 	heardAt, sentAt, pingedAt time.Duration
 	traffic                   Stats
+	newest                    uint64 // of the packets that came, even one that was turned away unacknowledged
 
 	sealing, opening keyChain
 	outbox           outbox
@@ -48,6 +49,7 @@ type host struct {
 	maxMessage int
 	random     io.Reader
 	isServer   bool
+	preloaded  byte // keeps the compiler from dropping the reads of Conn.preload
 	sorting    []byte
 	open       int // connections whose Err is nil
 	in, out    [MaxPacket]byte

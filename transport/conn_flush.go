@@ -61,7 +61,7 @@ func (c *Conn) sendData(now time.Duration, out func([]byte)) {
 	for olderOwed := len(a.older) > 0; ; ping, probe = false, false {
 		d := c.begin(&a)
 		if len(a.older) > 0 && (c.outbox.empty() || d.fits(2+len(a.older)+c.outbox.nextSize())) {
-			d.buf = append(append(d.buf, frameOlderAcks, byte(len(a.older))), a.older...)
+			d.addOlderAcks(a.older)
 			olderOwed = false
 		}
 		c.addSignals(&d, ping, now)

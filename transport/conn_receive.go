@@ -29,7 +29,7 @@ func (c *Conn) receive(p Packet) bool {
 		c.arrivals.add(number, now)
 		return true
 	}
-	if c.host.isServer && number > c.arrivals.largest {
+	if c.host.isServer && number > c.newest {
 		c.noteSource(p.Addr)
 	}
 	if err := c.takeBody(body, number, now, &p); err != nil {
@@ -41,8 +41,10 @@ func (c *Conn) receive(p Packet) bool {
 func (c *Conn) takeBody(body []byte, number uint64, now time.Duration, p *Packet) error {
 	a, frames := parseAck(body)
 	// Only acknowledgements that move forward can be expanded from 16 bits without doubt.
-	if number > c.arrivals.largest && !c.takeAck(&a, now) {
-		return errAck
+	if number > c.newest {
+		if c.newest = number; !c.takeAck(&a, now) {
+			return errAck
+		}
 	}
 	if c.state != stateClosing && c.inbox.backedUp() && hasSegment(frames) {
 		c.arrivals.owe(now + lazyAckDelay) // the peer should still hear that this end is alive

@@ -271,3 +271,18 @@ func TestStatsMatchThePath(t *testing.T) {
 		}
 	}
 }
+
+func TestSlowReaderSurvivesReordering(t *testing.T) {
+	n, p := connected(t, 1, "rtt=20ms")
+	n.send(p.Conn(), transport.Reliable(0), make([]byte, 4<<20))
+	n.await("a full inbox", time.Minute, func() bool { return p.Conn().Progress(transport.Reliable(0)).Acknowledged == 4<<20 })
+	p.set("rtt=50ms,jitter=10ms")
+	const ticks = 600
+	for range ticks {
+		n.send(p.Conn(), transport.Reliable(0), input)
+		n.send(p.remote, transport.Unreliable(0), snapshot)
+		n.step()
+	}
+	read := 0
+	n.await("every message", time.Minute, func() bool { read += drain(p.remote); return read == 1+ticks })
+}

@@ -54,6 +54,8 @@ type Closed struct {
 	// Reason is the text given to Close. The peer gets the first 512 bytes.
 	Reason string
 	ByPeer bool
+	// Incomplete is set if the peer gave up on reliable messages that it had queued.
+	Incomplete bool
 }
 
 // Error returns text such as "closed by the peer: kicked".
@@ -61,6 +63,9 @@ func (c *Closed) Error() string {
 	text := "closed"
 	if c.ByPeer {
 		text = "closed by the peer"
+	}
+	if c.Incomplete {
+		text += " before all its messages came"
 	}
 	if c.Reason != "" {
 		text += ": " + c.Reason

@@ -94,6 +94,12 @@ type draft struct {
 // fits reports whether there is room for a message frame with this much after its header.
 func (d *draft) fits(size int) bool { return len(d.buf)+messageHeader+size+tagSize <= MaxPacket }
 
+func (d *draft) addOlderAcks(bits []byte) {
+	if len(bits) > 0 {
+		d.buf = append(append(d.buf, frameOlderAcks, byte(len(bits))), bits...)
+	}
+}
+
 func (d *draft) beginMessage(ch Channel, size int) {
 	d.last = len(d.buf)
 	d.buf = be.AppendUint16(append(d.buf, frameMessage|frameHasLength|byte(ch)), uint16(size))

@@ -275,3 +275,27 @@ func TestSharedPortCanRouteEveryPacket(t *testing.T) {
 		t.Error("a packet in STUN's range has a route")
 	}
 }
+
+// A restarted server and a migration's new host are the same case: another Server with the same keys at both ends.
+func TestSameKeysNeverGiveTheSameKeystream(t *testing.T) {
+	serverKey, clientKey, now := must(transport.NewKey(nil)), must(transport.NewKey(nil)), time.Unix(1e9, 0)
+	seen := map[string]bool{}
+	for range 3 {
+		server := must(transport.NewServer(transport.ServerConfig{Config: transport.Config{Key: serverKey}}))
+		client := must(transport.NewClient(transport.ClientConfig{Config: transport.Config{Key: clientKey}}))
+		// The sessions' plain texts are the same, so a repeated key and nonce would give the same packet.
+		record := func(p transport.Packet) {
+			if seen[string(p.Data)] {
+				t.Fatalf("%x was sent twice", p.Data)
+			}
+			seen[string(p.Data)] = true
+		}
+		for range 3 {
+			client.Flush(now, func(p transport.Packet) { record(p); server.Receive(p) })
+			server.Flush(now, func(p transport.Packet) { record(p); client.Receive(p) })
+		}
+		if client.Conn() == nil {
+			t.Fatalf("no connection: %v", client.Err())
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -186,4 +187,32 @@ func FuzzHandshake(f *testing.F) {
 			}
 		})
 	})
+}
+
+func TestTenThousandFirstFragmentsHoldLittleMemoryAndHarmNobodyElse(t *testing.T) {
+	const limit = 1 << 20
+	attacker, victim := joined(limit)
+	friend, neighbour := joined(limit)
+	neighbour.host = victim.host
+	heap := func() int {
+		var m runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&m)
+		return int(m.HeapAlloc)
+	}
+	before, most, full := heap(), 0, make([]byte, segmentSize)
+	for i := range 10_000 {
+		first := piece{lane(i % lanes).channel(), labelFirst | label(1+i/lanes), full}
+		if forge(attacker, victim, ack{}, func(d *draft) { d.addSegment(first) }); i%500 == 0 {
+			most = max(most, heap()-before)
+		}
+		forge(friend, neighbour, ack{}, func(d *draft) { d.addMessage(Unreliable(0), []byte("hi")) })
+		if m, _ := neighbour.Receive(); string(m.Data) != "hi" {
+			t.Fatalf("the neighbour got %q", m.Data)
+		}
+	}
+	// The cap is the limit and 2 MiB. The rest is bookkeeping, most of it for the test's own senders.
+	if most > limit+2<<20+3<<19 || victim.Err() == nil {
+		t.Fatalf("the victim held %d bytes, and its error is %v", most, victim.Err())
+	}
 }

@@ -46,7 +46,11 @@ func (c *Conn) noteSource(from Addr) {
 
 func (c *Conn) sendChallenge(now time.Duration, at time.Time, send func(Packet)) {
 	p := c.proof
-	if !p.owed || now-p.sentAt < challengeInterval || c.history.unacked() > maxUnacked {
+	interval := challengeInterval
+	if c.history.unacked() > maxUnacked {
+		interval = stalledInterval
+	}
+	if !p.owed || now-p.sentAt < interval {
 		return
 	}
 	p.owed, p.sentAt = false, now

@@ -76,3 +76,17 @@ func TestPacketFromAThirdAddressMovesNothing(t *testing.T) {
 		t.Fatalf("recorded packets moved the connection to %v, or drew %d bytes", p.remote.Addr(), strayed[third])
 	}
 }
+
+func TestClientIsFollowedAfterAnOutageThatStalledTheServer(t *testing.T) {
+	n, p := connected(t, 1, "rtt=50ms")
+	p.set("loss=100%")
+	for range 300 {
+		for range 60 {
+			n.send(p.remote, transport.Unreliable(0), make([]byte, 1100))
+		}
+		n.step()
+	}
+	p.set("rtt=50ms")
+	p.addr.Remote, n.tap = netip.MustParseAddrPort("10.0.0.0:4000"), onlyReaches(p, map[transport.Addr]int{})
+	n.await("the move", 3*time.Second, func() bool { return p.remote.Addr() == p.addr })
+}

@@ -8,8 +8,9 @@ const maxReceipts = 4096
 // Receipt tells the fate of a message that was sent with [Conn.Track].
 type Receipt struct {
 	Tag uint64
-	// Delivered is set if the message's packet reached the peer. Otherwise it was lost or, rarely, came very late or
-	// had all its acknowledgements lost.
+	// Delivered is set if the message's packet reached the peer, which still drops a sequenced message that was
+	// overtaken, and any while it has 1 MiB unread. Otherwise it was lost or, rarely, came very late or had all its
+	// acknowledgements lost.
 	Delivered bool
 }
 

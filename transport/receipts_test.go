@@ -81,3 +81,35 @@ func TestReceiptsAreBoundedAndAllIssuedAtTheEnd(t *testing.T) {
 		t.Fatalf("%d messages were never reported lost", tracked)
 	}
 }
+
+func TestReceiptsAndProgressAreTrueAfterAClose(t *testing.T) {
+	n, p := connected(t, 1, "rtt=50ms")
+	for range 100 {
+		if err := p.Conn().Track(transport.Unreliable(0), make([]byte, 1000), 0); err != nil {
+			t.Fatal(err)
+		}
+	}
+	n.send(p.Conn(), transport.Reliable(0), make([]byte, 1<<20))
+	p.Conn().Close("")
+	n.await("the end", 3*time.Second, p.Done)
+	delivered := 0
+	for r, ok := p.Conn().Receipt(); ok && r.Delivered; r, ok = p.Conn().Receipt() {
+		delivered++
+	}
+	if progress := p.Conn().Progress(transport.Reliable(0)); delivered != 100 || progress.Acknowledged != 1<<20 {
+		t.Fatalf("%d of 100 were said to be delivered, and %+v", delivered, progress)
+	}
+}
+
+func TestCloseThatCutsMessagesOffSaysSo(t *testing.T) {
+	for size, cutOff := range map[int]bool{1000: false, 1 << 20: true} {
+		n, p := connected(t, 1, "rtt=100ms,rate=1mbit")
+		n.send(p.remote, transport.Reliable(0), make([]byte, size))
+		p.remote.Close("done")
+		n.await("the end", 7*time.Second, p.Done)
+		closed, ok := errors.AsType[*transport.Closed](p.Err())
+		if !ok || closed.Incomplete != cutOff || (drain(p.Conn()) == 0) != cutOff {
+			t.Errorf("after %d bytes: %#v", size, p.Err())
+		}
+	}
+}

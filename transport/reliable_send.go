@@ -1,6 +1,9 @@
 package transport
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 const (
 	// segmentSize leaves room in a packet for the longest acknowledgement.
@@ -35,6 +38,7 @@ func (r segmentRef) number() uint64                   { return uint64(r / lanes)
 
 type sendChannel struct {
 	segments ring[segment] // from the oldest that is unacknowledged
+	lost     ring[segmentRef]
 	bytes    byteQueue
 	unsent   uint64 // the first segment that has never been sent
 	boundary uint64 // the first segment of the oldest unfinished message
@@ -48,10 +52,9 @@ func (ch *sendChannel) ready() bool {
 
 // sender cuts reliable messages into segments, and keeps each until it is acknowledged.
 type sender struct {
-	unfinished int    // segments of messages that are not wholly acknowledged
-	total      uint64 // segments ever queued
-	maxMessage int    // the peer's limit
-	lost       ring[segmentRef]
+	unfinished int                  // segments of messages that are not wholly acknowledged
+	total      uint64               // segments ever queued
+	maxMessage int                  // the peer's limit
 	channels   *[lanes]*sendChannel // made on first use
 	turns      []lane               // those in use, from the one that was served longest ago
 }
@@ -104,30 +107,30 @@ func (s *sender) piece(ref segmentRef) piece {
 }
 
 // next returns the segment to send: one of the highest priority; of those, a lost one, or else each channel's in turn.
-func (s *sender) next(priority *priorities) (best segmentRef, found bool) {
+func (s *sender) next(priority *priorities) (best segmentRef, _ bool) {
 	if s.unfinished == 0 {
 		return 0, false
 	}
-	for ; s.lost.len() > 0; s.lost.pop() {
-		if best = *s.lost.front(); s.unacked(best) != nil {
-			found = true
-			break
-		}
-	}
+	top := math.MinInt
 	for _, l := range s.turns {
-		ch := s.channels[l]
-		if ch.ready() && (!found || priority.of(l.channel()) > priority.of(best.lane().channel())) {
-			best, found = makeSegmentRef(l, ch.unsent), true
+		ch, rank := s.channels[l], 2*int(priority.of(l.channel()))
+		for ch.lost.len() > 0 && s.unacked(*ch.lost.front()) == nil {
+			ch.lost.pop()
+		}
+		if ch.lost.len() > 0 && rank+1 > top {
+			best, top = *ch.lost.front(), rank+1
+		} else if ch.ready() && rank > top {
+			best, top = makeSegmentRef(l, ch.unsent), rank
 		}
 	}
-	return best, found
+	return best, top != math.MinInt
 }
 
 // advance moves past the segment that next returned, and reports whether it was new rather than lost.
 func (s *sender) advance(ref segmentRef) bool {
 	ch := s.channels[ref.lane()]
 	if ref.number() != ch.unsent {
-		s.lost.pop()
+		ch.lost.pop()
 		return false
 	}
 	ch.unsent++
@@ -138,7 +141,7 @@ func (s *sender) advance(ref segmentRef) bool {
 
 func (s *sender) resend(ref segmentRef) {
 	if s.unacked(ref) != nil {
-		s.lost.push(ref)
+		s.channels[ref.lane()].lost.push(ref)
 	}
 }
 
@@ -165,5 +168,5 @@ func (s *sender) discard() {
 		ch := s.channels[l]
 		*ch = sendChannel{queued: ch.queued, acknowledged: ch.acknowledged}
 	}
-	s.unfinished, s.lost = 0, ring[segmentRef]{}
+	s.unfinished = 0
 }

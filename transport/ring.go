@@ -7,7 +7,7 @@ type ring[T any] struct {
 }
 
 const (
-	minRing  = 32
+	minRing  = 4
 	keptRing = 256 // an empty ring that has grown past this gives its memory back
 )
 

@@ -57,6 +57,7 @@ func (s *Server) Conns() iter.Seq[*Conn] {
 func (s *Server) Receive(p Packet) {
 	if id, ok := dataID(p.Data); ok {
 		if slot := id.slot(); slot < len(s.conns) && s.conns[slot] != nil {
+			s.conns[slot].preload()
 			s.conns[slot].receive(p)
 		}
 		return

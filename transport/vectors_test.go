@@ -32,6 +32,7 @@ type vectors struct {
 	ClientKey       hexBytes       `json:"client_private_key"`
 	ClientEphemeral hexBytes       `json:"client_ephemeral_private_key"`
 	ServerKey       hexBytes       `json:"server_private_key"`
+	ServerEphemeral hexBytes       `json:"server_ephemeral_private_key"`
 	Protocol        string         `json:"protocol"`
 	Password        string         `json:"password"`
 	Match           string         `json:"match"`
@@ -71,7 +72,7 @@ func countFrom(first byte) []byte {
 
 // converse records a conversation that has every kind of data packet and frame.
 func converse(t *testing.T) vectors {
-	v := vectors{countFrom(0x00), countFrom(0x40), countFrom(0x20), "example 1", "swordfish", "arena", "hi", nil}
+	v := vectors{countFrom(0x00), countFrom(0x40), countFrom(0x20), countFrom(0xa0), "example 1", "swordfish", "arena", "hi", nil}
 	config := func(key []byte, random byte) Config {
 		return Config{Key: check(NewKey(bytes.NewReader(key))), Rand: &counting{random}}
 	}
@@ -118,7 +119,7 @@ func converse(t *testing.T) vectors {
 	turn("client", "another, and parity that mends the loss", true)
 	for range 17 {
 		say(Unreliable(0), "")
-		turn("client", "an empty message; this packet is lost", false)
+		turn("client", "an empty message, and any ride or resend that is due; this packet is lost", false)
 	}
 	from.Via = 2
 	say(Reliable(3), string(bytes.Repeat([]byte("x"), segmentSize+1)))
@@ -153,6 +154,7 @@ func decrypt(t *testing.T, v *vectors) {
 	proof.Plain = slices.Concat(password.Sum(nil), []byte{1, 0, 0, 0, byte(len(v.Protocol))}, []byte(v.Protocol+v.Hello))
 	third, up, down, _ := state.WriteMessage(nil, proof.Plain)
 	if !bytes.HasPrefix(hello.Wire[request+16:], first) || !bytes.Equal(proof.Wire[request:], third) ||
+		!bytes.Equal(state.PeerEphemeral(), pair(v.ServerEphemeral).Public) ||
 		!bytes.Equal(state.PeerStatic(), pair(v.ServerKey).Public) {
 		t.Fatal("the handshake is not the documented one")
 	}

@@ -122,6 +122,14 @@ func TestALossyChannelDropsTheExcessAndGoesOn(t *testing.T) {
 				t.Fatalf("at loss %v the channel holds %d bytes", loss, held)
 			}
 		}
+		// A browser's player must hear something while the excess is still being offered.
+		if loss < 1 {
+			until(t, "delivery under load", func() bool {
+				f.Send(transport.Packet{Addr: addr, Data: make([]byte, 834)})
+				text, _ := latest.Load().(string)
+				return len(text) == 834
+			})
+		}
 	}
 	path.set(0.06, 100*time.Millisecond)
 	until(t, "delivery to resume", func() bool {
