@@ -29,6 +29,9 @@ func TestSteadyTickAllocatesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	m.World().Door.Edit().DartsFlyOn = 25
+	// Chores are not part of a tick. Those of the first half minute are done, so the fitted code is what is measured.
+	m.Run(30 * time.Second)
+	m.Authority().OnTick(func() { m.Authority().Chore() })
 	play := func() {
 		for range 20 {
 			if err := m.View(0).Say.Send(number{N: 1}); err != nil {

@@ -62,15 +62,21 @@ type Authority[W, I any] struct {
 	epoch  time.Time
 	paused bool
 
-	history *replica.History
-	events  eventLog
-	notices []Notice
-	onTick  []func()
+	history   *replica.History
+	tuner     tuner
+	tally     *replica.Tally
+	eventBits []int64 // by stream, beside the tally
+	notices   []Notice
+	onTick    []func()
 
 	sim        Sim[W, I]
 	prediction Prediction[W]
 	botView    View[W]
+	surveyor   Survey[W]
 
+	viewers  []*peer
+	serve    func(*peer)       // sendSnapshot, made once
+	coded    [2]bitpack.Writer // an event, for each audience
 	snapshot replica.Snapshot
 	reader   bitpack.Reader
 	writer   bitpack.Writer
@@ -111,6 +117,8 @@ func NewAuthority[W, I any](game *Game[W, I], config AuthorityConfig) (*Authorit
 	}
 	a.sim = Sim[W, I]{World: &w.state, authority: a}
 	a.botView = View[W]{World: &w.state, world: &w.world}
+	a.surveyor, a.serve = Survey[W]{World: &w.state, world: &w.world}, a.sendSnapshot
+	a.tuner.init(r.layout)
 	w.isAuthority, w.past, w.command = true, a.drawnBy, w.queueCommand
 	a.prepare()
 	return a, nil
@@ -207,12 +215,14 @@ func (a *Authority[W, I]) runTick() {
 	for _, f := range a.onTick {
 		f()
 	}
-	a.commit()
+	interval := Tick(a.rules.interval)
+	snapshot := (a.tick + interval - 1) / interval * interval
+	a.commit(snapshot)
 	a.notices = w.appendNotices(a.notices)
-	a.events.record(&w.world, a.tick)
+	a.logEvents(snapshot)
 	empty(w.events)
 	empty(w.commands)
-	if int64(a.tick)%a.rules.interval == 0 {
+	if a.tick == snapshot {
 		a.broadcast()
 	}
 	a.prepare()
@@ -259,13 +269,12 @@ func (a *Authority[W, I]) think(s *seat[I], tick Tick) {
 }
 
 // commit rounds the rows that were touched, and records them for the coming snapshot.
-func (a *Authority[W, I]) commit() {
-	w, interval := a.world, a.rules.interval
-	snapshot := (int64(a.tick) + interval - 1) / interval * interval
+func (a *Authority[W, I]) commit(snapshot Tick) {
+	w := a.world
 	for _, t := range w.tables {
 		for _, slot := range t.Touched() {
 			if row := w.round(t, slot); row != nil {
-				a.history.Put(t.Number, slot, row.Identity, w.values, snapshot)
+				a.history.Put(t.Number, slot, row.Identity, w.values, int64(snapshot))
 			} else {
 				a.history.Remove(t.Number, slot)
 			}
@@ -285,30 +294,4 @@ func (w *world) round(t *store.Table, slot int32) *store.Row {
 		w.mistakes.check(t.Plan, t.Round(row, w.values))
 	}
 	return row
-}
-
-// broadcast sends each player a snapshot, and the events since the last.
-func (a *Authority[W, I]) broadcast() {
-	snap, interval := &a.snapshot, a.rules.duration(float64(a.rules.interval))
-	snap.Tick = int64(a.tick)
-	for _, p := range a.peers {
-		if p.id == 0 || p.conn.Err() != nil {
-			continue
-		}
-		// The queue is full only when the player has been unreachable for long enough not to miss these.
-		if a.events.write(&a.writer, p.id, p.seated, a.tick) {
-			_ = p.conn.Send(eventChannel, a.writer.Bytes())
-		}
-		if p.stream == nil || p.level != a.world.level.serial {
-			continue
-		}
-		for table := range snap.Interests {
-			snap.Interests[table] = a.history.All(table)
-		}
-		a.writer.Reset()
-		p.inputs.WriteReport(&a.writer, snap.Tick)
-		snap.Budget = p.conn.Budget(interval)
-		p.stream.Send(snap, func(part []byte) { _ = p.conn.Send(stateChannel, part) }) // a part may always be lost
-	}
-	a.events.reset()
 }

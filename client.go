@@ -185,6 +185,8 @@ func (c *Client[W, I]) hear(m transport.Message) error {
 		return c.hearLevel(m.Data)
 	case kindStart:
 		return c.hearStart(m.Data)
+	case kindModel:
+		return c.hearModel(r)
 	case kindEvents:
 		c.events.read(r, &c.viewed.world)
 		return r.Err()
@@ -203,7 +205,7 @@ func (c *Client[W, I]) hearOffer(message []byte) (err error) {
 			return c.use(l)
 		}
 	}
-	return c.answer(kindWant)
+	return c.answer(levelMessage(kindWant, c.offer, nil))
 }
 
 func (c *Client[W, I]) hearLevel(message []byte) error {
@@ -226,11 +228,21 @@ func (c *Client[W, I]) use(l openLevel) error {
 	for _, level := range [...]*level{&c.viewed.level, &c.predicted.level} {
 		level.hash, level.value = l.hash, l.value
 	}
-	return c.answer(kindReady)
+	return c.answer(levelMessage(kindReady, c.offer, nil))
 }
 
-func (c *Client[W, I]) answer(kind byte) error {
-	if err := c.link.Conn().Send(controlChannel, levelMessage(kind, c.offer, nil)); c.link.Err() == nil {
+func (c *Client[W, I]) hearModel(r *bitpack.Reader) error {
+	if c.session == nil {
+		return errors.New("a model came before play began")
+	}
+	if err := c.session.received.Adopt(r); err != nil {
+		return err
+	}
+	return c.answer([]byte{kindModel})
+}
+
+func (c *Client[W, I]) answer(message []byte) error {
+	if err := c.link.Conn().Send(controlChannel, message); c.link.Err() == nil {
 		return err
 	}
 	return nil

@@ -11,42 +11,52 @@ import (
 
 // Compare returns nil if the newest state that a client has received is exactly its player's part of the live world,
 // and otherwise names the first difference. It is for tests, once the match has been paused for a while.
-func (a *Authority[W, I]) Compare(c *Client[W, I]) error {
+func (a *Authority[W, I]) Compare(c *Client[W, I]) (err error) {
 	if err := c.Err(); err != nil {
 		return err
 	}
-	if c.session == nil || c.viewed.level.hash != a.world.level.hash {
+	if c.session == nil || c.viewed.level.hash != a.world.level.hash || a.seatOf(c.session.me) == nil {
 		return errors.New("the client is not playing the authority's level")
 	}
-	for _, t := range a.world.tables {
-		if err := compareTable(t, c.session.received, c.session.me); err != nil {
-			return err
+	a.survey([]*peer{a.seatOf(c.session.me).peer}, func(p *peer) {
+		for _, t := range a.world.tables {
+			err = errors.Join(err, compareTable(t, a.interests(t, p.id), c.session.received, p.id))
 		}
-	}
-	return nil
+	})
+	return err
 }
 
-func compareTable(t *store.Table, received *replica.Receiver, me PlayerID) error {
-	got, count := make([]int64, len(t.Columns)), 0
+func compareTable(t *store.Table, interests []replica.Interest, received *replica.Receiver, me PlayerID) error {
+	got, held := make([]int64, len(t.Columns)), 0
+	draw := func(track *replica.Track) (replica.Identity, bool) {
+		if track == nil {
+			return replica.Identity{}, false
+		}
+		return received.Newest(got, t.Number, track)
+	}
 	for _, track := range received.Tracks(t.Number) {
-		identity, state := received.Draw(got, t.Number, track, float64(received.Tick()))
-		if state != replica.Present {
+		if _, present := draw(track); present {
+			held++
+		}
+	}
+	for _, i := range interests {
+		identity, present := draw(received.Track(t.Number, i.Slot))
+		row := t.At(int(i.Slot))
+		if !present && i.Fringe {
 			continue
 		}
-		count++
-		row := t.At(int(track.Slot))
-		if row == nil || row.Identity != identity {
-			return fmt.Errorf("%s: the client has a row in slot %d that the authority does not", t.Name, track.Slot)
+		if held--; !present || row == nil || row.Identity != identity {
+			return fmt.Errorf("%s: the client lacks the row in slot %d", t.Name, i.Slot)
 		}
-		for i, want := range asSentTo(me, t, row) {
-			if got[i] != want {
+		for column, want := range asSentTo(me, t, row) {
+			if got[column] != want {
 				return fmt.Errorf("%s, slot %d: %s is %d steps on the client and %d on the authority",
-					t.Name, track.Slot, t.Columns[i].Name, got[i], want)
+					t.Name, i.Slot, t.Columns[column].Name, got[column], want)
 			}
 		}
 	}
-	if count != t.Len() {
-		return fmt.Errorf("%s: the client has %d of the authority's %d rows", t.Name, count, t.Len())
+	if held != 0 {
+		return fmt.Errorf("%s: the client has %d rows that are gone, or that it may not see", t.Name, held)
 	}
 	return nil
 }

@@ -16,8 +16,9 @@
 //		},
 //	}
 //
-// A world is a struct of [Table], [PerPlayer], [Value], [Events], [Commands], [Memory] and [Level] fields. An
-// [Authority] runs the one true world. A [Client] gives a [View] of it for each frame, with the player's own rows
+// A world is a struct of [Table], [PerPlayer], [Value], [Events], [Commands], [Memory], [Level] and [Scratch]
+// fields. An [Authority] runs the one true world.
+// A [Client] gives a [View] of it for each frame, with the player's own rows
 // predicted and the others interpolated.
 //
 // Neither has a socket, a goroutine or a clock: each is handed packets and the time, and one goroutine uses it at a

@@ -5,10 +5,10 @@ import (
 	"github.com/riposte-net/riposte/internal/entropy"
 	"github.com/riposte-net/riposte/internal/replica"
 	"github.com/riposte-net/riposte/internal/schema"
+	"github.com/riposte-net/riposte/transport"
 )
 
-// eventLog is the authority's events since the last snapshot, coded once for all who get them. Beside each snapshot,
-// a player's events go in one reliable message:
+// eventLog is one player's events since the last snapshot. They go beside the next, in one reliable message:
 //
 //	8 bits   kindEvents
 //	varint   the snapshot's tick
@@ -21,78 +21,75 @@ import (
 //
 // A command is 8 bits of kindCommand, a varint for its stream, and the row.
 type eventLog struct {
-	events []loggedEvent
-	bits   bitpack.Writer
+	bits bitpack.Writer
+	sent int // the bytes of the last message
 }
 
 const orderEventTick = 18
 
-type loggedEvent struct {
-	tick     Tick
-	from, to PlayerID
-	coded    [2]struct{ from, bits int } // for each audience
+func (l *eventLog) add(event *bitpack.Writer, snapshot Tick) {
+	if l.bits.Len() == 0 {
+		l.bits.Bits(kindEvents, 8)
+		l.bits.Uvarint(uint64(snapshot), orderEventTick)
+	}
+	l.bits.Splice(event, 0, event.Len())
 }
 
-func (l *eventLog) reset() {
-	l.events = l.events[:0]
-	l.bits.Reset()
+func (l *eventLog) send(conn *transport.Conn) {
+	if l.sent = 0; l.bits.Len() > 0 {
+		l.bits.Bool(false)
+		// The queue is full only when the player has been unreachable for long enough not to miss these.
+		_ = conn.Send(eventChannel, l.bits.Bytes())
+		l.sent = len(l.bits.Bytes())
+		l.bits.Reset()
+	}
 }
 
-// record adds a tick's events.
-func (l *eventLog) record(w *world, tick Tick) {
+// logEvents codes each of the tick's events once for each audience, and adds it to the logs of those whom it reaches.
+func (a *Authority[W, I]) logEvents(snapshot Tick) {
+	w := &a.world.world
+	w.enter(viewing, 0)
 	for _, s := range w.events {
-		for _, it := range s.items {
+		for i := range s.items {
+			it := &s.items[i]
 			w.mistakes.check(s.Plan, s.Pack(w.values, it.data))
-			e := loggedEvent{tick: tick, from: it.from, to: it.to}
-			for audience := range e.coded {
-				if audience > 0 && !hasTwoForms(s) {
-					e.coded[audience] = e.coded[0]
-					break
-				}
-				e.coded[audience].from = l.bits.Len()
-				l.code(s, it, schema.Audience(audience), tick, w.values)
-				e.coded[audience].bits = l.bits.Len() - e.coded[audience].from
+			for audience := range a.coded {
+				codeEvent(&a.coded[audience], s, it, schema.Audience(audience), a.tick, snapshot)
 			}
-			l.events = append(l.events, e)
+			for _, p := range a.peers {
+				coded := &a.coded[schema.Owner]
+				if p.id == 0 || it.to != 0 && it.to != p.id {
+					continue
+				}
+				if it.from != p.id && it.to != p.id {
+					if coded = &a.coded[schema.Everyone]; s.reaches != nil && !s.reaches(p.id, it) {
+						continue
+					}
+				}
+				if p.events.add(coded, snapshot); a.eventBits != nil {
+					a.eventBits[s.number] += int64(coded.Len())
+				}
+			}
 		}
 	}
 }
 
 func hasTwoForms(s *stream) bool { return s.Forms[schema.Everyone] != s.Forms[schema.Owner] }
 
-func (l *eventLog) code(s *stream, it streamItem, audience schema.Audience, tick Tick, values []int64) {
-	l.bits.Uvarint(uint64(s.number), 1)
-	if l.bits.Bool(it.from != 0); it.from != 0 {
-		replica.WritePlayer(&l.bits, uint32(it.from))
-		l.bits.Uvarint(uint64(it.ordinal), 0)
+// codeEvent codes the event whose row is in its world's scratch.
+func codeEvent(w *bitpack.Writer, s *stream, it *streamItem, audience schema.Audience, tick, snapshot Tick) {
+	w.Reset()
+	w.Bool(true)
+	w.Uvarint(uint64(snapshot-tick), 0)
+	w.Uvarint(uint64(s.number), 1)
+	if w.Bool(it.from != 0); it.from != 0 {
+		replica.WritePlayer(w, uint32(it.from))
+		w.Uvarint(uint64(it.ordinal), 0)
 	}
 	if hasTwoForms(s) {
-		l.bits.Bool(audience == schema.Owner)
+		w.Bool(audience == schema.Owner)
 	}
-	writeRow(&l.bits, s.Forms[audience], tick, values)
-}
-
-// write makes the message for a player who has been playing since a tick, and reports whether it holds any event.
-func (l *eventLog) write(w *bitpack.Writer, player PlayerID, since, now Tick) (some bool) {
-	w.Reset()
-	w.Bits(kindEvents, 8)
-	w.Uvarint(uint64(now), orderEventTick)
-	for i := range l.events {
-		e := &l.events[i]
-		if e.tick <= since || e.to != 0 && e.to != player {
-			continue
-		}
-		coded := e.coded[schema.Everyone]
-		if e.from == player || e.to == player {
-			coded = e.coded[schema.Owner]
-		}
-		w.Bool(true)
-		w.Uvarint(uint64(now-e.tick), 0)
-		w.Splice(&l.bits, coded.from, coded.bits)
-		some = true
-	}
-	w.Bool(false)
-	return some
+	writeRow(w, s.Forms[audience], tick, s.world.values)
 }
 
 // writeRow codes a row that has no earlier version.

@@ -94,6 +94,7 @@ type stream struct {
 	items    []streamItem // those past its length keep their data, for reuse
 	newData  func() unsafe.Pointer
 	ordinals ordinals
+	reaches  func(PlayerID, *streamItem) bool // nil if all do
 }
 
 type streamItem struct {

@@ -37,7 +37,11 @@ type Game[W, I any] struct {
 	// MaxPlayers is the most seats that a match can have, up to 4,095. The default is 16.
 	MaxPlayers int
 
-	// Configure sets the limits of tables. It runs once on each copy of the world, and must not add to it.
+	// FilterRoster is for matches of many hundreds, in which a list of everyone would cost more than the game. A view's
+	// Players are then only its own and those whom Interest shows in a PerPlayer table, and its Notices only its own.
+	FilterRoster bool
+
+	// Configure sets the limits and filters of tables. It runs once on each copy of the world, and must not add to it.
 	Configure func(w *W)
 	// Predict applies one player's input to the rows that they own. It runs on the authority, and on that player's
 	// client, which runs it ahead and again after every snapshot. Without it, nothing is predicted.
@@ -48,6 +52,8 @@ type Game[W, I any] struct {
 	Join func(s *Sim[W, I], id PlayerID)
 	// Leave runs on the authority just before all the rows that a player owns are removed.
 	Leave func(s *Sim[W, I], id PlayerID)
+	// Interest says, before each snapshot, which rows of the filtered tables each player is sent. See [Survey].
+	Interest func(s *Survey[W])
 	// Bot plays a seat. On the authority its view is the live world; on a client it is what a person would see,
 	// and Bot runs once a frame, which may be more or less than once a tick.
 	Bot func(v *View[W]) I

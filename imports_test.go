@@ -18,7 +18,7 @@ const module = "github.com/riposte-net/riposte"
 
 // layers lists the library from the bottom up. A package may import those before it, in its own layer too.
 var layers = [][]string{
-	{"geom", "bitpack", "internal/schema", "internal/entropy"},
+	{"geom", "interest", "bitpack", "internal/schema", "internal/entropy"},
 	{"internal/replica", "internal/store", "internal/input", "internal/timing", "transport", "netsim"},
 	{"."},
 	{"internal/inbox", "socket", "connect"},

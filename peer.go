@@ -15,9 +15,7 @@ import (
 type peer struct {
 	conn *transport.Conn
 	name string
-
-	id     PlayerID // 0 until it has a seat
-	seated Tick     // the last tick before that
+	id   PlayerID // 0 until it has a seat
 
 	stage stage
 	since Tick   // when it was last offered a level
@@ -26,6 +24,7 @@ type peer struct {
 	stream    *replica.Sender // while it is playing
 	snapshots int64           // how many it was sent in earlier streams
 	inputs    *input.Inbox
+	events    eventLog
 
 	allowance float64 // of commands
 	allowedAt time.Time
@@ -103,6 +102,11 @@ func (a *Authority[W, I]) hear(p *peer, m transport.Message, now time.Time) erro
 	switch kind := r.Bits(8); kind {
 	case kindWant, kindReady:
 		return p.hearOfLevel(kind, m.Data, &a.world.level)
+	case kindModel:
+		if p.stream != nil {
+			p.stream.Confirm()
+		}
+		return nil
 	case kindCommand:
 		return a.hearCommand(p)
 	default:

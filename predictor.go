@@ -73,14 +73,35 @@ func (p *predictor[W, I]) reconcile(received *replica.Receiver, tick int64) (mov
 	if p.predict == nil {
 		return false
 	}
-	p.world.load(received, float64(tick), p.me, false)
-	p.world.sweep(p.me)
+	p.load(received, tick)
 	p.present, p.other = p.other, p.present
 	p.capture(&p.present)
 	for next := tick + 1; next <= p.inputs.Tick(); next++ {
 		p.step(p.inputs.At(next))
 	}
 	return !overtaken && p.fade.Add(p.world.tables, &p.other, &p.present)
+}
+
+func (p *predictor[W, I]) predicts(row replica.Identity) bool {
+	return p.predict != nil && PlayerID(row.Owner) == p.me
+}
+
+// load sets the predicted world to a snapshot.
+func (p *predictor[W, I]) load(received *replica.Receiver, tick int64) {
+	for _, t := range p.world.tables {
+		values := p.world.values[:len(t.Columns)]
+		for _, track := range received.Tracks(t.Number) {
+			identity, state := received.At(values, t.Number, track, tick)
+			slot := track.Slot
+			if p.predicts(identity) && identity.Born != 0 {
+				slot = store.NoSlot // as it was when it was predicted
+			}
+			if state == replica.Present {
+				t.Load(slot, identity, values)
+			}
+		}
+	}
+	p.world.sweep(p.me)
 }
 
 // drawOwn loads the player's rows into the view, a share of the way into the next tick.

@@ -19,6 +19,8 @@ import (
 //	ready                     ->
 //	                          <-   start               the player has a seat, and a new stream of snapshots begins
 //	acknowledgement, inputs   <->  snapshot, report    unreliable; see internal/replica and internal/input
+//	                          <-   model               a code fitted to the match; see tuning.go
+//	model, with no contents   ->                       the client has it
 //	command                   <->  events              reliable; see eventlog.go
 //
 // A reliable message starts with a byte for its kind.
@@ -30,6 +32,7 @@ const (
 	kindStart
 	kindEvents
 	kindCommand
+	kindModel
 )
 
 var (

@@ -117,7 +117,7 @@ func (a *Authority[W, I]) begin(p *peer) {
 			return // whoever made room for it leaves at the end of this tick
 		}
 		p.inputs = input.NewInbox(a.rules.inputRules, int64(a.tick))
-		p.id, p.seated = a.occupy(n, p.name, p), a.tick
+		p.id = a.occupy(n, p.name, p)
 	}
 	if p.level != a.world.level.serial {
 		return // Join changed it

@@ -162,10 +162,13 @@ func (s *session[W, I]) advance(clock, elapsed float64) {
 // draw fills the view's world.
 func (s *session[W, I]) draw(elapsed float64) {
 	w, v := &s.viewed.world, &s.view
-	if s.predict == nil {
-		w.load(s.received, v.Remote, s.me, false)
-	} else {
-		w.load(s.received, v.Remote, s.me, true)
+	for _, t := range w.tables {
+		t.Gone = t.Gone[:0]
+		for _, track := range s.received.Tracks(t.Number) {
+			s.drawTrack(t, track)
+		}
+	}
+	if s.predict != nil {
 		s.drawOwn(w, v.Now-float64(v.Tick), s.rules.duration(elapsed))
 	}
 	w.sweep(s.me)
@@ -174,20 +177,15 @@ func (s *session[W, I]) draw(elapsed float64) {
 	v.dice.seed(^s.seed, s.me, v.Tick)
 }
 
-// load sets a client's world from its snapshots at a moment. Rows that are gone stay until sweep.
-func (w *world) load(from *replica.Receiver, moment float64, me PlayerID, skipOwn bool) {
-	for _, t := range w.tables {
-		values := w.values[:len(t.Columns)]
-		for _, track := range from.Tracks(t.Number) {
-			identity, state := from.Draw(values, t.Number, track, moment)
-			own, slot := PlayerID(identity.Owner) == me, track.Slot
-			if own && identity.Born != 0 {
-				slot = store.NoSlot // as it was when it was predicted
-			}
-			if state == replica.Present && (!own || !skipOwn) {
-				t.Load(slot, identity, values)
-			}
-		}
+// drawTrack loads one slot's row into the view, unless it is predicted.
+func (s *session[W, I]) drawTrack(t *store.Table, track *replica.Track) {
+	values := s.viewed.values[:len(t.Columns)]
+	identity, state := s.received.Draw(values, t.Number, track, s.view.Remote)
+	if old := t.At(int(track.Slot)); old != nil && !s.predicts(old.Identity) && (state != replica.Present || old.Identity != identity) {
+		t.Gone = append(t.Gone, store.Departure{ID: old.ID, Destroyed: state != replica.Absent})
+	}
+	if state == replica.Present && !s.predicts(identity) {
+		t.Load(track.Slot, identity, values)
 	}
 }
 

@@ -21,11 +21,9 @@ func (t *Table[T]) bind(w *world, name string) error { return t.rows.bindTo(&w.t
 // SetLimit sets the most rows that the table holds, up to 16 million. The default is 65,536, and memory is taken only
 // as rows are. Call it from Game.Configure.
 func (t *Table[T]) SetLimit(rows int) {
-	if t.rows.world.tick != 0 {
-		t.rows.world.mistakes.add(t.rows.table.Name, "had its limit set outside Game.Configure, which was ignored")
-		return
+	if t.rows.world.configurable(t.rows.table.Name) {
+		t.rows.table.Limit = rows
 	}
-	t.rows.table.Limit = rows
 }
 
 // Spawn adds a row and returns its id, or reports a mistake and returns 0 if the table is full. In Predict the row

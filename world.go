@@ -34,6 +34,7 @@ type world struct {
 
 	// Who is running, and when.
 	isAuthority bool
+	configured  bool
 	phase       phase
 	player      PlayerID
 	tick        Tick
@@ -51,6 +52,7 @@ const (
 	ruling     phase = iota // Step, Join, Leave or the host: anything may change
 	predicting              // only world.player's rows may
 	viewing                 // nothing may
+	surveying               // nor here, but rows may be shown to world.player
 )
 
 // A part is a field of a world.
@@ -75,7 +77,7 @@ func (g *Game[W, I]) newWorld(r *rules, m *mistakes) (*instance[W], error) {
 		}
 		if p == nil {
 			return nil, fmt.Errorf("%s.%s would not be sent: make it an exported Table, PerPlayer, Value, Events, "+
-				"Commands, Memory or Level", state.Type().Name(), field.Name)
+				"Commands, Memory, Level or Scratch", state.Type().Name(), field.Name)
 		}
 		err = errors.Join(err, p.bind(&w.world, field.Name))
 	}
@@ -83,9 +85,14 @@ func (g *Game[W, I]) newWorld(r *rules, m *mistakes) (*instance[W], error) {
 		return nil, err
 	}
 	w.numberTables()
+	if g.FilterRoster {
+		w.roster.Filter()
+		w.notices.Filter(func(to PlayerID, n noticeRow) bool { return n.Player == to })
+	}
 	if g.Configure != nil {
 		g.Configure(&w.state)
 	}
+	w.configured = true
 	return w, w.checkLimits()
 }
 
@@ -135,6 +142,14 @@ func describe(name string, instance any) (*schema.Plan, error) {
 		}
 	}
 	return plan, nil
+}
+
+// configurable reports whether Game.Configure is running.
+func (w *world) configurable(name string) bool {
+	if w.configured {
+		w.mistakes.add(name, "was configured outside Game.Configure, which was ignored")
+	}
+	return !w.configured
 }
 
 // enter sets who is running.

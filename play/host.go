@@ -19,6 +19,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/riposte-net/riposte"
@@ -53,6 +54,7 @@ type Host[W, I any] struct {
 	config    HostConfig
 	calls     chan func()
 	stopped   chan struct{}
+	chores    sync.WaitGroup
 }
 
 // NewHost returns a host for an authority. Once Run is called, other goroutines reach the authority only through Do.
@@ -73,6 +75,7 @@ func (h *Host[W, I]) Run(ctx context.Context) error {
 		_ = h.tick(links) // a failed link must not keep the news from the others
 		time.Sleep(10 * time.Millisecond)
 	}
+	h.chores.Wait()
 	if closeErr := links.close(); err == nil {
 		err = closeErr
 	}
@@ -113,6 +116,9 @@ func (h *Host[W, I]) tick(links *switchboard) error {
 	err := links.receive()
 	h.authority.Update(time.Now(), links.send)
 	err = errors.Join(err, links.flush())
+	if chore := h.authority.Chore(); chore != nil {
+		h.chores.Go(chore)
+	}
 	if h.config.OnNotice != nil {
 		for _, notice := range h.authority.Notices() {
 			h.config.OnNotice(notice)

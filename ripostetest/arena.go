@@ -115,6 +115,9 @@ func (a *arena[W, I]) step() error {
 			p.path.Up.Receive(a.now, a.authority.Receive)
 		}
 		a.authority.Update(a.now, a.sendDown)
+		if chore := a.authority.Chore(); chore != nil {
+			chore() // it takes no virtual time, so the seed alone decides when it is done
+		}
 		a.now = a.authority.NextTick()
 	}
 	for _, p := range a.players {

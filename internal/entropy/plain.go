@@ -1,4 +1,4 @@
-// Package entropy codes a row against what its receiver already has.
+// Package entropy codes a row against what its receiver already has: in a plain code, or in one fitted to samples.
 package entropy
 
 import (
@@ -20,12 +20,20 @@ type Context struct {
 	PriorTick int64
 }
 
-// extend continues a column's line through Prior and Base to the row's time, in integers, so that both ends agree.
-func (x *Context) extend(c *schema.Column, i int) int64 {
-	if x.Prior == nil {
-		return x.Base[i]
+// elapsed returns the age of the base, or 0 for a new row.
+func (x *Context) elapsed() int64 {
+	if x.Base == nil {
+		return 0
 	}
-	return x.Base[i] + c.Sub(x.Base[i], x.Prior[i])*(x.Tick-x.BaseTick)/(x.BaseTick-x.PriorTick)
+	return x.Tick - x.BaseTick
+}
+
+// slope returns how far a column would have moved since Base along its line through Prior.
+func (x *Context) slope(c *schema.Column, i int) int64 {
+	if x.Prior == nil {
+		return 0
+	}
+	return c.Sub(x.Base[i], x.Prior[i]) * (x.Tick - x.BaseTick) / (x.BaseTick - x.PriorTick)
 }
 
 // The plain code needs no training. A row is its columns in groups:
@@ -42,6 +50,10 @@ const (
 
 // WritePlain codes a row in the plain code.
 func WritePlain(w *bitpack.Writer, f *schema.Form, row []int64, x *Context) {
+	writePlain(w, f, row, x, nil)
+}
+
+func writePlain(w *bitpack.Writer, f *schema.Form, row []int64, x *Context, tally []int64) {
 	base := x.baseOr(f)
 	for first := 0; first < len(row); first += groupSize {
 		group := row[first:min(first+groupSize, len(row))]
@@ -59,8 +71,12 @@ func WritePlain(w *bitpack.Writer, f *schema.Form, row []int64, x *Context) {
 		}
 		w.Bits(changed, len(group))
 		for k, v := range group {
+			before := w.Len()
 			if changed>>k&1 != 0 {
 				writeValue(w, &f.Columns[first+k], first+k, v, x)
+			}
+			if tally != nil {
+				tally[first+k] += int64(w.Len() - before)
 			}
 		}
 	}
@@ -116,7 +132,7 @@ func guess(c *schema.Column, i int, x *Context) (v int64, order int) {
 	case x.Base == nil:
 		return c.Rest(), 3
 	case c.Lerp:
-		return c.Clamp(x.extend(c, i)), 3
+		return c.Clamp(x.Base[i] + x.slope(c, i)), 3
 	case c.Step != 0:
 		return x.Base[i], c.Width() / 2
 	default:

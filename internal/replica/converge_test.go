@@ -181,7 +181,7 @@ func (r *rig) deliver(p flight) {
 func (r *rig) check(table int, track *Track, tick int64) error {
 	t := r.layout.Tables[table]
 	got, want := make([]int64, len(t.Columns)), make([]int64, len(t.Columns))
-	id, state := r.receiver.Draw(got, table, track, float64(tick))
+	id, state := r.receiver.At(got, table, track, tick)
 	row, visible := r.past[tick][table][track.Slot]
 	if visible {
 		form := t.Forms[row.id.audience(viewer)]

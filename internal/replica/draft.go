@@ -50,8 +50,7 @@ type claim struct {
 // cost codes an item's row, and returns about how many bits sending it takes.
 func (d *draft) cost(s *Sender, it *item, tick int64) int {
 	const perCreate = 12
-	t := &s.history.tables[it.key.table()]
-	it.from, it.bits = s.history.code(t, &t.slots[it.key.slot()], it.audience, tick, it.base, it.prior)
+	s.history.code(s.model, it, tick)
 	if it.action == create {
 		return int(it.bits) + perCreate
 	}
@@ -118,7 +117,9 @@ func (d *draft) write(s *Sender, snap *Snapshot, emit func([]byte)) {
 		d.packet.Splice(&d.marks, 0, d.marks.Len())
 		d.packet.Splice(&d.rows, 0, d.rows.Len())
 		d.packet.Splice(snap.Trailer, 0, snap.Trailer.Len())
-		emit(d.packet.Bytes())
+		if emit(d.packet.Bytes()); s.history.tally != nil {
+			s.history.tally.Total += 8 * int64(len(d.packet.Bytes()))
+		}
 	}
 }
 
@@ -131,35 +132,47 @@ func (d *draft) probe(s *Sender, emit func([]byte)) {
 }
 
 func (s *Sender) header() header {
-	return header{base: s.base.Number, numbers: s.number - s.base.Number, ticks: s.sentAs(s.number).tick - s.base.Tick}
+	ticks := s.sentAs(s.number).tick - s.base.Tick
+	return header{base: s.base.Number, numbers: s.number - s.base.Number, ticks: ticks, place: s.place}
 }
+
+func (d *draft) used() int { return d.marks.Len() + d.rows.Len() }
 
 // fill writes the marks and rows of one part, and returns the items that are left and the end of the part's range.
 func (d *draft) fill(s *Sender, items []item, start key, room int) ([]item, key) {
 	const maxMarkBits = 4 + 2*slotBits
 	d.marks.Reset()
 	d.rows.Reset()
-	sent := s.sentAs(s.number)
-	for table := start.table(); table < len(s.entries); table++ {
-		m := marker{w: &d.marks, complete: !sent.deferred.has(table)}
+	sent, end := s.sentAs(s.number), endOfWorld
+	for table := start.table(); table < len(s.entries) && end == endOfWorld; table++ {
+		m, before := marker{w: &d.marks, complete: !sent.deferred.has(table)}, d.used()
 		for ; len(items) > 0 && items[0].key.table() == table; items = items[1:] {
 			it := &items[0]
-			if used := d.marks.Len() + d.rows.Len(); used+int(it.bits)+maxMarkBits > room && it.key != start {
-				m.close()
-				return items, it.key
+			if d.used()+int(it.bits)+maxMarkBits > room && it.key != start {
+				end = it.key
+				break
 			}
 			m.mark(it)
-			switch it.action {
-			case update:
-				d.rows.Splice(&s.history.bits, int(it.from), int(it.bits))
-			case create:
-				d.marks.Splice(&s.history.bits, int(it.from), int(it.bits))
-			}
-			s.entries[table][it.entry].note(it.action, sent.tick)
+			d.carry(s, it, sent.tick)
 		}
-		m.close()
+		if m.close(); s.history.tally != nil {
+			s.history.tally.Tables[table].Total += int64(d.used() - before)
+		}
 	}
-	return nil, endOfWorld
+	return items, end
+}
+
+func (d *draft) carry(s *Sender, it *item, tick int64) {
+	s.entries[it.key.table()][it.entry].note(it.action, tick)
+	switch it.action {
+	case update:
+		d.rows.Splice(&s.history.bits, int(it.from), int(it.bits))
+	case create:
+		d.marks.Splice(&s.history.bits, int(it.from), int(it.bits))
+	default:
+		return
+	}
+	s.history.observe(s.model, it, tick)
 }
 
 func (e *entry) note(a action, tick int64) {

@@ -20,48 +20,55 @@ func (s *Sender) Drawn(row []int64, table int, index int32, moment float64, newe
 	if slot == nil || !found {
 		return false
 	}
-	from, to, ok := s.bracket(&s.entries[table][i], keyOf(table, index), moment, newest)
-	if !ok || from < slot.born {
+	move, ok := s.spanOf(&s.entries[table][i], keyOf(table, index), moment, newest)
+	if !ok || move.from < slot.born {
 		return false
 	}
-	if from < floor && (to == 0 || to-from > s.history.layout.Horizon/4) {
-		from, to = floor, 0
+	horizon := s.history.layout.Horizon
+	if move.from < floor && (move.other == 0 || move.other-move.from > horizon/4 || move.overdue(floor, horizon)) {
+		move = span{from: floor}
 	}
 	audience := slot.identity.audience(s.viewer)
-	start := t.at(slot, from, audience)
+	start := t.at(slot, move.from, audience)
 	if start == nil { // deferred for longer than the horizon, so the oldest version is the nearest there is
 		start = t.form(slot.past.record(slot.past.len()-1), audience)
 	}
 	t.Forms[audience].Expand(row, start)
-	if end := t.at(slot, to, audience); to != 0 && end != nil {
+	if other := t.at(slot, move.other, audience); move.other >= slot.born && other != nil {
 		next := s.history.projected
-		t.Forms[audience].Expand(next, end)
-		t.Blend(row, next, share(moment, from, to))
+		t.Forms[audience].Expand(next, other)
+		t.Blend(row, next, move.share(moment, horizon))
 	}
 	return true
 }
 
-// bracket returns the ticks between which the client was moving a row at a moment. If it stood still, to is 0.
-func (s *Sender) bracket(e *entry, k key, moment float64, newest int64) (from, to int64, ok bool) {
-	oldest := newest
+// spanOf returns the span that the client drew a row from at a moment, and whether it had the row.
+func (s *Sender) spanOf(e *entry, k key, moment float64, newest int64) (move span, ok bool) {
+	oldest, overtaken := newest, false
 	for age := range min(s.number-s.first, recall) {
 		sent := s.sentAs(s.number - age)
 		if oldest = sent.tick; sent.tick > newest || !sent.reached(k) {
 			continue
 		}
 		carried, removed := e.carried>>age&1 != 0, e.removed>>age&1 != 0
-		later := float64(sent.tick) > moment
-		switch {
+		switch later := float64(sent.tick) > moment; {
 		case later && carried:
-			from, to = 0, sent.tick
+			move, overtaken = span{other: sent.tick}, true
 		case later && removed:
-			from, to = 0, 0
-		case carried || removed:
-			return cmp.Or(from, sent.tick), to, carried
-		case from == 0 && !sent.deferred.has(k.table()):
-			from = sent.tick
+			move, overtaken = span{}, true
+		case ok && carried:
+			return span{move.from, sent.tick}, true
+		case removed:
+			return move, ok
+		case carried && (overtaken || move.from != 0):
+			return span{cmp.Or(move.from, sent.tick), move.other}, true
+		case carried:
+			move.from, ok = sent.tick, true // the newest word of it, so it went on as it came from the one before
+		case move.from == 0 && !sent.deferred.has(k.table()):
+			move.from = sent.tick
 		}
 	}
-	// No remembered snapshot before the moment mentioned the row, so the client had it only if it came earlier still.
-	return cmp.Or(from, min(e.acked, oldest)), to, e.acked != 0 && e.offered < oldest
+	// If no remembered snapshot before the moment mentioned the row, the client had it only if it came earlier still.
+	move.from = cmp.Or(move.from, min(e.acked, oldest))
+	return move, ok || e.acked != 0 && e.offered < oldest
 }

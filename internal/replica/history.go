@@ -19,6 +19,9 @@ type History struct {
 	coded     []codedRow
 	bits      bitpack.Writer
 
+	samples *Samples
+	tally   *Tally
+
 	projected []int64
 	draft     draft
 }
@@ -50,6 +53,7 @@ type codedRow struct {
 	base, prior int64 // ticks, or 0
 	from, bits  int32
 	next        int32
+	model       int32
 	audience    schema.Audience
 }
 
@@ -152,35 +156,43 @@ func (t *tableHistory) at(s *slot, tick int64, audience schema.Audience) []int64
 	return t.form(s.past.record(age), audience)
 }
 
-// code returns where in h.bits a slot's row is, coded against its versions at two ticks. With no base it is coded as
-// new, identity included. The work is done once, however many clients ask.
-func (h *History) code(t *tableHistory, s *slot, audience schema.Audience, tick, base, prior int64) (from, bits int32) {
+// context returns an item's row, and what it is coded against.
+func (t *tableHistory) context(s *slot, it *item, tick int64) ([]int64, entropy.Context) {
+	x := entropy.Context{Tick: tick, BaseTick: it.base, PriorTick: it.prior}
+	if it.base != 0 {
+		x.Base = t.at(s, it.base, it.audience)
+	}
+	if it.prior != 0 {
+		x.Prior = t.at(s, it.prior, it.audience)
+	}
+	return t.form(s.past.record(0), it.audience), x
+}
+
+// code notes in an item where in h.bits its row is, coded against its base and prior. With no base it is coded as new,
+// identity included. The work is done once, however many clients ask.
+func (h *History) code(m *Model, it *item, tick int64) {
 	if h.codedTick != tick {
 		h.codedTick, h.coded = tick, h.coded[:0]
 		h.bits.Reset()
 	}
+	t := &h.tables[it.key.table()]
+	s := &t.slots[it.key.slot()]
 	if s.codedTick != tick {
 		s.codedTick, s.coded = tick, endOfList
 	}
 	for i := s.coded; i != endOfList; i = h.coded[i].next {
-		if c := &h.coded[i]; c.base == base && c.prior == prior && c.audience == audience {
-			return c.from, c.bits
+		if c := &h.coded[i]; c.base == it.base && c.prior == it.prior && c.audience == it.audience && c.model == m.id() {
+			it.from, it.bits = c.from, c.bits
+			return
 		}
 	}
 
-	from = int32(h.bits.Len())
-	x := entropy.Context{Tick: tick, BaseTick: base, PriorTick: prior}
-	if base == 0 {
+	if it.from = int32(h.bits.Len()); it.base == 0 {
 		s.identity.write(&h.bits, tick)
-	} else {
-		x.Base = t.at(s, base, audience)
 	}
-	if prior != 0 {
-		x.Prior = t.at(s, prior, audience)
-	}
-	entropy.WritePlain(&h.bits, t.Forms[audience], t.form(s.past.record(0), audience), &x)
-	bits = int32(h.bits.Len()) - from
-	h.coded = append(h.coded, codedRow{base: base, prior: prior, from: from, bits: bits, next: s.coded, audience: audience})
+	row, x := t.context(s, it, tick)
+	m.code(it.key.table(), it.audience).Write(&h.bits, t.Forms[it.audience], row, &x, nil)
+	it.bits = int32(h.bits.Len()) - it.from
+	h.coded = append(h.coded, codedRow{it.base, it.prior, it.from, it.bits, s.coded, m.id(), it.audience})
 	s.coded = int32(len(h.coded) - 1)
-	return from, bits
 }

@@ -16,6 +16,9 @@ type Receiver struct {
 	tables  []trackTable
 	begun   []arrival // the base, and every snapshot since of which a part arrived
 
+	models [2]placedModel
+	model  *Model // of the part being read
+
 	held    []*Track
 	updates []pendingUpdate
 	next    []int64
@@ -65,7 +68,7 @@ func (r *Receiver) Read(in *bitpack.Reader) (Outcome, error) {
 	h := readHeader(in, len(r.tables))
 	got := r.admit(in, &h)
 	if got != nil {
-		r.updates = r.updates[:0]
+		r.updates, r.model = r.updates[:0], r.placed(h.place).Model
 		first, last := h.tables(len(r.tables))
 		for table := first; table <= last && in.Err() == nil; table++ {
 			r.readMarks(in, table, &h)
@@ -94,6 +97,9 @@ func (r *Receiver) admit(in *bitpack.Reader, h *header) *arrival {
 	mark := Mark{Number: base + h.numbers}
 	if in.Err() != nil || mark.Number < newest.Number || mark.Number == newest.Number && newest.closed {
 		return nil
+	}
+	if mark.Number <= r.placed(h.place).after && !h.probe {
+		return nil // its model has been replaced
 	}
 	i := slices.IndexFunc(r.begun, func(a arrival) bool { return a.Number == base })
 	if i < 0 {
@@ -151,7 +157,7 @@ func (r *Receiver) readMarks(in *bitpack.Reader, table int, h *header) {
 			}
 		default:
 			next += in.Count(orderSlot, t.Limit-1-next)
-			r.readNamed(in, t, int32(next))
+			r.readNamed(in, table, int32(next))
 			next++
 		}
 	}
@@ -228,8 +234,8 @@ func (r *Receiver) readRemoval(in *bitpack.Reader, track *Track) {
 	r.push(in, track).set(state, Identity{})
 }
 
-func (r *Receiver) readNamed(in *bitpack.Reader, t *trackTable, slot int32) {
-	isCreate := in.Bool()
+func (r *Receiver) readNamed(in *bitpack.Reader, table int, slot int32) {
+	t, isCreate := &r.tables[table], in.Bool()
 	if in.Err() != nil {
 		return
 	}
@@ -241,7 +247,7 @@ func (r *Receiver) readNamed(in *bitpack.Reader, t *trackTable, slot int32) {
 	id := readIdentity(in, r.Tick())
 	v, form := r.push(in, track), t.Forms[id.audience(r.viewer)]
 	v.set(Present, id)
-	entropy.ReadPlain(in, form, v.row(form), &entropy.Context{Tick: r.Tick()})
+	r.model.code(table, id.audience(r.viewer)).Read(in, form, v.row(form), &entropy.Context{Tick: r.Tick()})
 }
 
 func (r *Receiver) readUpdate(in *bitpack.Reader, u pendingUpdate) {
@@ -255,5 +261,5 @@ func (r *Receiver) readUpdate(in *bitpack.Reader, u pendingUpdate) {
 		x.Prior, x.PriorTick = u.track.version(age).row(form), past.tick(age)
 	}
 	v.set(Present, id)
-	entropy.ReadPlain(in, form, v.row(form), &x)
+	r.model.code(u.table, id.audience(r.viewer)).Read(in, form, v.row(form), &x)
 }

@@ -7,16 +7,11 @@ import (
 	"github.com/riposte-net/riposte/internal/schema"
 )
 
-// Interest is a row that a viewer may see.
-type Interest struct {
-	Slot int32
-	// Weight is how fast the row's claim on a tight budget grows while it waits.
-	Weight float32
-}
-
 // Snapshot is what a Sender needs to make one.
 type Snapshot struct {
 	Tick int64
+	// Count numbers the History's snapshots. It keeps a row that skips some in one phase for all viewers.
+	Count int64
 	// Interests lists, for each table, what the viewer may see, in order of slot.
 	Interests [][]Interest
 	// Budget is the bytes to aim for. The viewer's own rows and removals go out regardless, as does one other row.
@@ -38,7 +33,11 @@ type Sender struct {
 	settled int64 // the fate of this one and all before it is known
 	applied int64 // and, up to this one, is in the entries
 	base    Mark  // the newest settled one that the client began
-	sent    [recall]sentSnapshot
+
+	model, proposed *Model
+	place           bool // where the client keeps model
+
+	sent [recall]sentSnapshot
 }
 
 // An entry is what the Sender knows of one slot on the client.
@@ -52,6 +51,7 @@ type entry struct {
 	// offered is when the row was last sent as new, and offers how often it has been since it last changed.
 	offered int64
 	offers  uint8
+	shown   bool // the row was in view at the last snapshot
 }
 
 type sentSnapshot struct {
@@ -103,7 +103,7 @@ func (s *Sender) Send(snap *Snapshot, emit func(part []byte)) {
 	*s.sentAs(s.number) = sentSnapshot{tick: snap.Tick}
 	d.items = d.items[:0]
 	for table, interests := range snap.Interests {
-		s.survey(table, interests, snap.Tick)
+		s.survey(table, interests, snap)
 	}
 	s.applied = s.settled
 	d.choose(s, snap)
@@ -111,10 +111,11 @@ func (s *Sender) Send(snap *Snapshot, emit func(part []byte)) {
 }
 
 // survey brings a table's entries up to date, merges them with the viewer's interests, and drafts what each needs.
-func (s *Sender) survey(table int, interests []Interest, tick int64) {
+func (s *Sender) survey(table int, interests []Interest, snap *Snapshot) {
 	t, d := &s.history.tables[table], &s.history.draft
 	inFlight := uint64(1)<<(s.number-s.settled) - 1
 	news := (uint64(1)<<(s.number-s.applied) - 1) &^ inFlight
+	last := s.sentAs(s.number - 1)
 	old, merged := s.entries[table], d.entries[:0]
 	for len(old) > 0 || len(interests) > 0 {
 		if len(old) > 0 && (len(interests) == 0 || old[0].slot <= interests[0].Slot) {
@@ -130,11 +131,12 @@ func (s *Sender) survey(table int, interests []Interest, tick int64) {
 		it.expected = it.held && e.acked == s.base.Tick
 		row := t.live(e.slot)
 		wanted := len(interests) > 0 && interests[0].Slot == e.slot
+		// A row on the fringe stays in view, and its slot's next row does not inherit that.
+		e.shown = wanted && row != nil && (!interests[0].Fringe || e.shown && row.born <= last.tick)
 		switch {
-		case wanted && row != nil:
-			s.draftRow(&it, e, row, inFlight, tick)
-			if it.action != keep {
-				e.priority += interests[0].Weight
+		case e.shown:
+			if s.draftRow(&it, e, row, inFlight, snap.Tick, last.deferred.has(table)); it.action != keep {
+				s.pace(&it, e, &interests[0], snap.Count)
 			}
 		case e.acked != 0 || e.carried&inFlight != 0:
 			it.action, it.destroyed, e.offers = remove, row == nil || row.born > max(e.acked, e.offered), 0
@@ -149,7 +151,20 @@ func (s *Sender) survey(table int, interests []Interest, tick int64) {
 		}
 	}
 	d.entries = merged
+	if len(merged) > cap(s.entries[table]) {
+		s.entries[table] = make([]entry, 0, 2*len(merged)) // room for the view to get busier
+	}
 	s.entries[table] = append(s.entries[table][:0], merged...)
+}
+
+// pace holds an update back until its row's turn, and from then on lets its claim grow.
+func (s *Sender) pace(it *item, e *entry, i *Interest, count int64) {
+	if i.Skip > 0 && it.action == update && e.priority == 0 && (count+int64(i.Slot))%(int64(i.Skip)+1) != 0 {
+		it.action = keep
+		s.sentAs(s.number).deferred.add(it.key.table())
+		return
+	}
+	e.priority += i.Weight
 }
 
 // settle applies the snapshots whose fate has become known, oldest first.
@@ -173,11 +188,13 @@ func (s *Sender) settle(e *entry, table int, news uint64) {
 const maxOffers = 2
 
 // draftRow decides what a row in view needs.
-func (s *Sender) draftRow(it *item, e *entry, row *slot, inFlight uint64, tick int64) {
+func (s *Sender) draftRow(it *item, e *entry, row *slot, inFlight uint64, tick int64, deferring bool) {
 	it.audience = row.identity.audience(s.viewer)
 	changed := row.changed[it.audience]
 	if e.acked >= row.born {
-		if changed <= e.acked && e.removed&inFlight == 0 {
+		// While some rows are deferred, silence does not tell the client that this one has stopped. A repeat does.
+		seemsToMove := deferring && e.prior >= row.born && e.prior < changed
+		if changed <= e.acked && e.removed&inFlight == 0 && !seemsToMove {
 			return
 		}
 		horizon := tick - s.history.layout.Horizon

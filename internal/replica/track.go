@@ -109,28 +109,74 @@ func (r *Receiver) Track(table int, slot int32) *Track {
 	return nil
 }
 
-// Draw fills row with a track's row at a moment, counted in ticks: between two versions it is their blend, and past
-// the newest it stands still. Sender.Drawn works out the same row on the authority.
-func (r *Receiver) Draw(row []int64, table int, track *Track, moment float64) (Identity, State) {
-	age := track.past.find(int64(moment))
+// Newest fills row with a track's newest version, and reports whether that is a row.
+func (r *Receiver) Newest(row []int64, table int, track *Track) (Identity, bool) {
+	id, state := r.At(row, table, track, track.past.tick(0))
+	return id, state == Present
+}
+
+// At fills row with the last version of a track that came by a tick.
+func (r *Receiver) At(row []int64, table int, track *Track, tick int64) (Identity, State) {
+	age := track.past.find(tick)
 	if age == track.past.len() {
 		return Identity{}, Absent
 	}
-	t, from := r.tables[table].Table, track.version(age)
-	id := from.identity()
-	if from.state() != Present {
-		return id, from.state()
+	v := track.version(age)
+	if v.state() == Present {
+		r.expand(row, table, v)
 	}
-	form := t.Forms[id.audience(r.viewer)]
-	form.Expand(row, from.row(form))
-	if age > 0 && track.version(age-1).continues(from) {
-		form.Expand(r.next, track.version(age-1).row(form))
-		t.Blend(row, r.next, share(moment, from[wordThrough], track.past.tick(age-1)))
+	return v.identity(), v.state()
+}
+
+func (r *Receiver) expand(row []int64, table int, v version) {
+	form := r.tables[table].Forms[v.identity().audience(r.viewer)]
+	form.Expand(row, v.row(form))
+}
+
+// Draw fills row with a track's row at a moment, counted in ticks. Between two versions it is their blend. Past the
+// newest it goes on a little as it was going, unless it is known to have stopped. Sender.Drawn works out the same row on
+// the authority.
+func (r *Receiver) Draw(row []int64, table int, track *Track, moment float64) (Identity, State) {
+	id, state := r.At(row, table, track, int64(moment))
+	if state != Present {
+		return id, state
 	}
+	age := track.past.find(int64(moment))
+	from, move := track.version(age), span{from: track.version(age)[wordThrough]}
+	switch {
+	case age > 0 && track.version(age-1).continues(from):
+		move.other = track.past.tick(age - 1)
+		r.expand(r.next, table, track.version(age-1))
+	case age == 0 && move.from == track.past.tick(0) && track.past.len() > 1 && from.continues(track.version(1)):
+		move.other = track.past.tick(1)
+		r.expand(r.next, table, track.version(1))
+	default:
+		return id, Present
+	}
+	r.tables[table].Blend(row, r.next, move.share(moment, r.horizon))
 	return id, Present
 }
 
-// share returns how far a moment is along a move that started at one tick and ended at another.
-func share(moment float64, from, to int64) float64 {
-	return max(moment-float64(from), 0) / float64(to-from)
+// A span is the two ticks whose versions a row is drawn from: the last at which it is known, and a later one that it
+// moves toward or an earlier one that it moves away from. If it stands still, other is 0.
+type span struct {
+	from, other int64
+}
+
+// reach returns for how many ticks a row is carried on past its newest version. Two of its own steps bridge one lost
+// update, at whatever rate it is sent.
+func (s span) reach(horizon int64) int64 { return min(2*(s.from-s.other), horizon/2) }
+
+// overdue reports whether a row that is being carried on has come to a stop by a tick.
+func (s span) overdue(tick, horizon int64) bool {
+	return s.other < s.from && s.from+s.reach(horizon) < tick
+}
+
+// share returns how far toward the other version the row is at a moment.
+func (s span) share(moment float64, horizon int64) float64 {
+	passed := max(moment-float64(s.from), 0)
+	if s.other < s.from {
+		passed = min(passed, float64(s.reach(horizon)))
+	}
+	return passed / float64(s.other-s.from)
 }

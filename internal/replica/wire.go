@@ -11,6 +11,7 @@
 //	16 bits  the base's number
 //	varint   this snapshot's number, less the base's
 //	varint   this snapshot's tick, less the base's
+//	1 bit    which of the client's two models the rows are coded in; see model.go
 //	1 bit    the only part; if not:
 //	  1 bit    a probe, which ends here
 //	  4 bits   the part's index; 1 bit: the last part
@@ -165,6 +166,7 @@ type header struct {
 	base       int64 // its low 16 bits
 	numbers    int64 // since the base
 	ticks      int64
+	place      bool
 	probe      bool
 	index      int
 	last       bool
@@ -172,12 +174,13 @@ type header struct {
 }
 
 // maxHeaderBits bounds header.write.
-const maxHeaderBits = 16 + 2*74 + 8 + 2*(14+42)
+const maxHeaderBits = 17 + 2*74 + 8 + 2*(14+42)
 
 func (h *header) write(w *bitpack.Writer) {
 	w.Bits(uint64(h.base), 16)
 	w.Uvarint(uint64(h.numbers-1), orderSeq)
 	w.Uvarint(uint64(h.ticks-1), orderTick)
+	w.Bool(h.place)
 	only := !h.probe && h.index == 0 && h.end == endOfWorld
 	if w.Bool(only); only {
 		return
@@ -199,7 +202,7 @@ func readHeader(r *bitpack.Reader, tables int) header {
 	h := header{base: int64(r.Bits(16)), last: true, end: endOfWorld}
 	h.numbers = readTicks(r, orderSeq, MaxTick) + 1
 	h.ticks = readTicks(r, orderTick, MaxTick) + 1
-	if r.Bool() {
+	if h.place = r.Bool(); r.Bool() {
 		return h
 	}
 	if h.probe = r.Bool(); h.probe {

@@ -65,6 +65,9 @@ func divide(v, by int64) int64 {
 	return (v + by/2) / by
 }
 
+// Source returns the place in the table's row of one of the form's columns.
+func (f *Form) Source(column int) int { return f.source[column] }
+
 // Project reduces a table's row to this form.
 func (f *Form) Project(dst, row []int64) {
 	for i, source := range f.source {

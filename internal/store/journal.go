@@ -42,12 +42,24 @@ func (t *Table) Spawn(identity replica.Identity, tick int64) *Row {
 	default:
 		j.generations = append(j.generations, 0)
 	}
-	if identity.Born == 0 {
-		j.generations[slot] = max(j.generations[slot]+1, 1)
+	if j.generations[slot] = max(j.generations[slot]+1, 1); identity.Born == 0 {
 		identity.Generation = j.generations[slot]
 	}
 	t.Touch(slot)
 	return t.Put(slot, identity)
+}
+
+// SlotOf is Find for a caller that needs only the slot, and spares it a visit to the row.
+func (t *Table) SlotOf(id uint64) (slot int32, found bool) {
+	if id&predictedID != 0 {
+		if r := t.Find(id); r != nil {
+			return r.Slot, true
+		}
+		return 0, false
+	}
+	slot, generations := int32(id&(replica.MaxSlots-1)), t.journal.generations
+	return slot, int(slot) < len(generations) && t.live.has(slot) &&
+		id == t.id(slot, replica.Identity{Generation: generations[slot]})
 }
 
 // Despawn removes a row that Spawn made. Unless the table fills up, its slot rests until the given tick, while clients

@@ -24,11 +24,21 @@ type Row struct {
 	kept bool // see Sweep
 }
 
+// Departure is a row that a view has lost.
+type Departure struct {
+	ID        uint64
+	Destroyed bool
+}
+
 // Table is the rows of one type.
 type Table struct {
 	*schema.Plan
 	Number int
 	Limit  int
+	// Shown collects, on the authority, what one viewer may see. It is nil if all may see everything.
+	Shown *replica.Selection
+	// Gone lists, in a view, the rows that went in this frame.
+	Gone []Departure
 
 	slots []*Row
 	live  bitset

@@ -1,0 +1,154 @@
+package riposte
+
+import (
+	"iter"
+
+	"github.com/riposte-net/riposte/internal/replica"
+	"github.com/riposte-net/riposte/internal/store"
+)
+
+// Survey is what Game.Interest works with. The world is read-only, but for its [Scratch] fields.
+//
+//	func interest(s *riposte.Survey[World]) {
+//		for viewer := range s.Viewers() {
+//			me, _ := s.World.Players.Get(viewer)
+//			for id, m := range s.World.Monsters.All() {
+//				if d := m.Pos.Dist(me.Pos); d < 110 {
+//					s.World.Monsters.Show(id, riposte.Relevance{Weight: 1 / (1 + d), Fringe: d > 100})
+//				}
+//			}
+//		}
+//	}
+//
+// Package interest has a grid, a frustum and lines of sight for worlds that are too large for such a loop.
+type Survey[W any] struct {
+	World *W
+	Tick  Tick
+
+	world   *world
+	waiting []*peer
+	serve   func(*peer)
+}
+
+// Relevance says how much a row matters to a viewer. The zero value is an ordinary row.
+type Relevance struct {
+	// Weight is the row's share when the link cannot carry every change. A waiting row's claim grows by its weight at
+	// each snapshot, so twice the weight is sent twice as often, and none starves. The default is 1.
+	Weight float64
+	// Every sends the row's changes in only one snapshot of so many, up to 256, and the client bridges the gaps. Powers
+	// of two cost the least, since viewers then share coded rows. The default is 1.
+	Every int
+	// Fringe keeps the row in view if it is there, and does not bring it there. Use it for a band at the edge of the
+	// view, so that a row on the edge does not come and go.
+	Fringe bool
+}
+
+// Viewers ranges over the players who are due a snapshot. What the loop's body shows is for that player, and rows that
+// they own are always shown. Range over it once: a player whom the loop does not reach is shown nothing else.
+func (s *Survey[W]) Viewers() iter.Seq[PlayerID] { return s.viewers }
+
+func (s *Survey[W]) viewers(yield func(PlayerID) bool) {
+	for more := true; more && len(s.waiting) > 0; {
+		p := s.waiting[0]
+		s.waiting = s.waiting[1:]
+		s.world.enter(surveying, p.id)
+		more = yield(p.id)
+		s.world.enter(viewing, 0)
+		s.serve(p)
+	}
+}
+
+// survey runs Game.Interest for some peers, and calls serve when each one's interests are ready.
+func (a *Authority[W, I]) survey(peers []*peer, serve func(*peer)) {
+	s := &a.surveyor
+	s.Tick, s.waiting, s.serve = a.tick, peers, serve
+	a.world.enter(viewing, 0)
+	if a.game.Interest != nil {
+		a.game.Interest(s)
+	}
+	s.viewers(func(PlayerID) bool { return true })
+	a.world.enter(ruling, 0)
+}
+
+// interests returns what a viewer has been shown of a table.
+func (a *Authority[W, I]) interests(t *store.Table, viewer PlayerID) []replica.Interest {
+	if t.Shown == nil {
+		return a.history.All(t.Number)
+	}
+	for row := t.NextOwned(uint32(viewer), 0); row != nil; row = t.NextOwned(uint32(viewer), row.ID+1) {
+		t.Shown.Add(replica.Interest{Slot: row.Slot, Weight: 1})
+	}
+	return t.Shown.Take()
+}
+
+func (r *rows[T]) filter() {
+	if r.world.configurable(r.table.Name) {
+		r.table.Shown = new(replica.Selection)
+	}
+}
+
+func (r *rows[T]) show(slot int32, found bool, relevance Relevance) {
+	if r.world.phase != surveying || r.table.Shown == nil {
+		r.world.mistakes.add(r.table.Name, "was shown, which needs Filter in Game.Configure and a viewer in Game.Interest")
+		return
+	}
+	weight := float32(1)
+	if relevance.Weight > 0 {
+		weight = float32(min(max(relevance.Weight, 1e-30), 1e30))
+	}
+	if skip := uint8(min(max(relevance.Every, 1), 256) - 1); found {
+		r.table.Shown.Add(replica.Interest{Slot: slot, Weight: weight, Skip: skip, Fringe: relevance.Fringe})
+	}
+}
+
+// Filter makes the table's rows reach a player only if Game.Interest shows them. Call it from Game.Configure.
+func (t *Table[T]) Filter() { t.rows.filter() }
+
+// Show puts a row in the present viewer's snapshot. Call it from Game.Interest.
+func (t *Table[T]) Show(id ID, relevance Relevance) {
+	slot, found := t.rows.table.SlotOf(uint64(id))
+	t.rows.show(slot, found, relevance)
+}
+
+// Gone ranges over the other players' and nobody's rows that a view had in its last frame and no longer has, each with
+// whether it was destroyed rather than lost from sight.
+func (t *Table[T]) Gone() iter.Seq2[ID, bool] { return t.gone }
+
+func (t *Table[T]) gone(yield func(ID, bool) bool) {
+	for _, g := range t.rows.table.Gone {
+		if !yield(ID(g.ID), g.Destroyed) {
+			return
+		}
+	}
+}
+
+// Filter makes a player's row reach others only if Game.Interest shows it. Call it from Game.Configure.
+func (p *PerPlayer[T]) Filter() { p.rows.filter() }
+
+// Show puts a player's row in the present viewer's snapshot. Call it from Game.Interest.
+func (p *PerPlayer[T]) Show(id PlayerID, relevance Relevance) {
+	slot, found := int32(id.Seat()), ofPlayer(p.rows.table, id) != nil
+	p.rows.show(slot, found, relevance)
+	if roster := &p.rows.world.roster.rows; roster.table.Shown != nil {
+		roster.show(slot, found, relevance)
+	}
+}
+
+// Filter makes an event reach a player only if reaches says so at the end of the event's tick, or if it is from them or
+// for them. Call it from Game.Configure, with a function that reads the world given there.
+func (e *Events[T]) Filter(reaches func(player PlayerID, event T) bool) {
+	if e.stream.world.configurable(e.stream.Name) {
+		e.stream.reaches = func(player PlayerID, it *streamItem) bool { return reaches(player, *(*T)(it.data)) }
+	}
+}
+
+// Scratch is a field of a world for what is worked out from the rest and kept only for speed, such as a spatial index.
+// T may be any type. Each copy of the world has its own, and it is never sent, saved or rolled back.
+type Scratch[T any] struct {
+	value T
+}
+
+func (*Scratch[T]) bind(*world, string) error { return nil }
+
+// Get returns the value, which starts at zero and may be changed at any time.
+func (s *Scratch[T]) Get() *T { return &s.value }

@@ -1,0 +1,55 @@
+package replica
+
+import "github.com/riposte-net/riposte/bitpack"
+
+// Tally counts the bits of snapshots by what they were spent on.
+type Tally struct {
+	// Total is all the bits of all parts, padding included.
+	Total  int64
+	Tables []TableTally
+
+	form    []int64
+	scratch bitpack.Writer
+}
+
+// TableTally is one table's part of a Tally.
+type TableTally struct {
+	// Total is the table's bits: those of its Columns, and those that say which rows and columns follow.
+	Total   int64
+	Columns []int64
+}
+
+// NewTally returns a tally of nothing.
+func NewTally(layout Layout) *Tally {
+	t := &Tally{Tables: make([]TableTally, len(layout.Tables))}
+	for i, table := range layout.Tables {
+		t.Tables[i].Columns = make([]int64, len(table.Columns))
+	}
+	return t
+}
+
+// Count has what is sent from now on added to a tally, or to none if it is nil. Counting codes each row again for each
+// client that is sent it.
+func (h *History) Count(into *Tally) { h.tally = into }
+
+// observe shows a row that is being sent to whatever is sampling or counting.
+func (h *History) observe(m *Model, it *item, tick int64) {
+	table := it.key.table()
+	sampled := h.samples != nil && h.samples.forms[table][it.audience].Wants()
+	if !sampled && h.tally == nil {
+		return
+	}
+	t := &h.tables[table]
+	row, x := t.context(&t.slots[it.key.slot()], it, tick)
+	if sampled {
+		h.samples.forms[table][it.audience].Add(row, &x)
+	}
+	if tally, form := h.tally, t.Forms[it.audience]; tally != nil {
+		tally.form = append(tally.form[:0], make([]int64, len(row))...)
+		tally.scratch.Reset()
+		m.code(table, it.audience).Write(&tally.scratch, form, row, &x, tally.form)
+		for i, bits := range tally.form {
+			tally.Tables[table].Columns[form.Source(i)] += bits
+		}
+	}
+}
