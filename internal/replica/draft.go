@@ -202,9 +202,8 @@ func (m *marker) mark(it *item) {
 		m.begin(0b11, 2)
 		m.w.Uvarint(uint64(it.key.slot()-m.next), orderSlot)
 		m.next = it.key.slot() + 1
-		if m.w.Bool(it.action == create); it.action == remove {
-			m.w.Bool(it.destroyed)
-		}
+		m.w.Bool(it.action == create)
+		m.w.Bool(it.destroyed || it.base != 0)
 	case it.action == remove:
 		m.begin(0b01, 2)
 		m.w.Uvarint(m.passed, orderRemove)

@@ -13,6 +13,7 @@ import (
 type Receiver struct {
 	viewer  uint32
 	horizon int64
+	memory  int64
 	tables  []trackTable
 	begun   []arrival // the base, and every snapshot since of which a part arrived
 
@@ -50,7 +51,7 @@ const (
 
 // NewReceiver returns the other end of NewSender.
 func NewReceiver(layout Layout, viewer uint32, start Mark) *Receiver {
-	r := &Receiver{viewer: viewer, horizon: layout.Horizon, next: make([]int64, schema.MaxColumns)}
+	r := &Receiver{viewer: viewer, horizon: layout.Horizon, memory: layout.memory(), next: make([]int64, schema.MaxColumns)}
 	r.begun = append(make([]arrival, 0, recall), arrival{Mark: start, closed: true})
 	for _, table := range layout.Tables {
 		r.tables = append(r.tables, trackTable{Table: table})
@@ -116,7 +117,7 @@ func (r *Receiver) admit(in *bitpack.Reader, h *header) *arrival {
 		}
 		r.begun = append(slices.Delete(r.begun, 0, i), arrival{Mark: mark})
 		for table := range r.tables {
-			r.tables[table].forget(min(r.base(), mark.Tick-r.horizon))
+			r.tables[table].forget(min(r.base(), mark.Tick-r.horizon), min(r.base(), mark.Tick-r.memory))
 		}
 	}
 	got := &r.begun[len(r.begun)-1]
@@ -231,7 +232,12 @@ func (r *Receiver) readRemoval(in *bitpack.Reader, track *Track) {
 	if in.Bool() {
 		state = Destroyed
 	}
-	r.push(in, track).set(state, Identity{})
+	// A removal is repeated until it is acknowledged, and must not crowd out the row's last version.
+	if track.past.len() == 0 || track.version(0).state() == Present {
+		r.push(in, track).set(state, Identity{})
+	} else if state == Destroyed {
+		track.version(0).set(state, Identity{})
+	}
 }
 
 func (r *Receiver) readNamed(in *bitpack.Reader, table int, slot int32) {
@@ -244,22 +250,41 @@ func (r *Receiver) readNamed(in *bitpack.Reader, table int, slot int32) {
 		r.readRemoval(in, track)
 		return
 	}
+	if in.Bool() {
+		r.readReturn(in, table, track)
+		return
+	}
 	id := readIdentity(in, r.Tick())
 	v, form := r.push(in, track), t.Forms[id.audience(r.viewer)]
 	v.set(Present, id)
 	r.model.code(table, id.audience(r.viewer)).Read(in, form, v.row(form), &entropy.Context{Tick: r.Tick()})
 }
 
+func (r *Receiver) readReturn(in *bitpack.Reader, table int, track *Track) {
+	v := r.push(in, track)
+	if age := track.past.find(r.base()) + 1; age < track.past.len() && track.version(age).state() == Present {
+		r.readChange(in, table, track, v, age, false)
+	} else {
+		in.Fail(errMalformed)
+	}
+}
+
 func (r *Receiver) readUpdate(in *bitpack.Reader, u pendingUpdate) {
 	v, past := r.push(in, u.track), &u.track.past
 	age := past.find(r.base())
-	base := u.track.version(age)
-	id := base.identity()
-	form := r.tables[u.table].Forms[id.audience(r.viewer)]
-	x := entropy.Context{Tick: r.Tick(), Base: base.row(form), BaseTick: past.tick(age)}
-	if age++; age < past.len() && base.continues(u.track.version(age)) && past.tick(age) >= r.Tick()-r.horizon {
-		x.Prior, x.PriorTick = u.track.version(age).row(form), past.tick(age)
+	hasPrior := age+1 < past.len() && u.track.version(age).continues(u.track.version(age+1)) &&
+		past.tick(age+1) >= r.Tick()-r.horizon
+	r.readChange(in, u.table, u.track, v, age, hasPrior)
+}
+
+// readChange reads a version that is coded against the one of some age.
+func (r *Receiver) readChange(in *bitpack.Reader, table int, track *Track, v version, age int, hasPrior bool) {
+	id := track.version(age).identity()
+	form := r.tables[table].Forms[id.audience(r.viewer)]
+	x := entropy.Context{Tick: r.Tick(), Base: track.version(age).row(form), BaseTick: track.past.tick(age)}
+	if hasPrior {
+		x.Prior, x.PriorTick = track.version(age+1).row(form), track.past.tick(age+1)
 	}
 	v.set(Present, id)
-	r.model.code(u.table, id.audience(r.viewer)).Read(in, form, v.row(form), &x)
+	r.model.code(table, id.audience(r.viewer)).Read(in, form, v.row(form), &x)
 }

@@ -47,7 +47,8 @@ type entry struct {
 	// carried and removed have a bit for each snapshot that mentioned the slot, from the newest up.
 	carried, removed uint64
 	// acked is the tick of the version that the client held at the base, or 0 if it held none; prior is the one before.
-	acked, prior int64
+	// If the row has gone out of view, prior is the last version that the client held, and left is when it went.
+	acked, prior, left int64
 	// offered is when the row was last sent as new, and offers how often it has been since it last changed.
 	offered int64
 	offers  uint8
@@ -140,7 +141,7 @@ func (s *Sender) survey(table int, interests []Interest, snap *Snapshot) {
 			}
 		case e.acked != 0 || e.carried&inFlight != 0:
 			it.action, it.destroyed, e.offers = remove, row == nil || row.born > max(e.acked, e.offered), 0
-		default:
+		case !s.mayReturn(e, row, snap.Tick):
 			merged = merged[:len(merged)-1]
 		}
 		if wanted {
@@ -177,10 +178,16 @@ func (s *Sender) settle(e *entry, table int, news uint64) {
 		case !sent.reached(keyOf(table, e.slot)):
 		case e.carried>>age&1 != 0:
 			e.acked, e.prior = sent.tick, e.acked
-		default:
-			e.acked, e.prior = 0, 0
+		case e.acked != 0:
+			e.acked, e.prior, e.left = 0, e.acked, sent.tick
 		}
 	}
+}
+
+// mayReturn reports whether both ends still have the last version that the client held of a row that left its view.
+func (s *Sender) mayReturn(e *entry, row *slot, tick int64) bool {
+	return e.acked == 0 && row != nil && e.prior >= row.born && e.left > tick-s.history.layout.memory() &&
+		row.past.startedBy(0, e.prior)
 }
 
 // maxOffers is how often a new row that does not change is sent before the Sender waits to hear of it. Sending it in
@@ -211,6 +218,8 @@ func (s *Sender) draftRow(it *item, e *entry, row *slot, inFlight uint64, tick i
 	}
 	// An owner's prediction starts from each snapshot, so each must hold all of the owner's rows.
 	if e.offers < maxOffers || it.audience == schema.Owner {
-		it.action = create
+		if it.action = create; s.mayReturn(e, row, tick) {
+			it.base = e.prior
+		}
 	}
 }

@@ -87,10 +87,11 @@ func (t *trackTable) track(slot int32) *Track {
 	return track
 }
 
-// forget drops the tracks whose rows were gone by a tick.
-func (t *trackTable) forget(tick int64) {
+// forget drops the tracks whose rows were destroyed by one tick, or out of view by another.
+func (t *trackTable) forget(destroyed, absent int64) {
 	t.tracks = slices.DeleteFunc(t.tracks, func(track *Track) bool {
-		gone := track.past.tick(0) <= tick && track.version(0).state() != Present
+		state, since := track.version(0).state(), track.past.tick(0)
+		gone := state == Destroyed && since <= destroyed || state == Absent && since <= absent
 		if gone {
 			t.spare = append(t.spare, track)
 		}

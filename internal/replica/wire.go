@@ -22,7 +22,9 @@
 //	  marks, each after a 1 bit, then a 0 bit:
 //	    0,  varint held rows passed over    flip: the next held row does the opposite of what is expected
 //	    10, varint held rows passed over    remove the next held row; 1 bit: destroyed, rather than out of view
-//	    11, varint slots passed over        1 bit: create, then identity and row; or remove, then 1 bit as above
+//	    11, varint slots passed over        0 and 1 bit as above: remove a row that is not held
+//	                                        10, identity and row: create
+//	                                        11, and the row against its last version: return to view
 //	rows     every updated row, in order
 //
 // A held row is expected to be updated if the base carried it. The acknowledgements' format is in acks.go.
@@ -64,6 +66,9 @@ type Layout struct {
 	// Horizon is how many ticks of the past both ends keep.
 	Horizon int64
 }
+
+// memory returns for how many ticks a client keeps a row that has left its view, so that it can return cheaply.
+func (l *Layout) memory() int64 { return 8 * l.Horizon }
 
 // Table is one table of a Layout.
 type Table struct {
