@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
+	"text/tabwriter"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -15,6 +17,7 @@ type simFlags struct {
 	Players  int           `default:"${players}" help:"How many clients play."`
 	Duration time.Duration `default:"1m" help:"How much virtual time they play for."`
 	Seed     uint64        `default:"1" help:"The same seed gives the same figures."`
+	Traffic  bool          `help:"Also report the bytes that a player is sent, by table and field."`
 	netFlag
 	lagFlag
 	jsonFlag
@@ -22,7 +25,7 @@ type simFlags struct {
 }
 
 func (simFlags) Help() string {
-	return examples("sim --duration 5m --seed 7", "sim --net rtt=150ms,jitter=20ms,loss=5% --json")
+	return examples("sim --duration 5m --seed 7", "sim --net rtt=150ms,jitter=20ms,loss=5% --json", "sim --traffic")
 }
 
 func positive(flag string, d time.Duration) error {
@@ -44,6 +47,7 @@ func (inv *invocation[W, I]) sim(ctx context.Context, flags simFlags) error {
 		Seed:              flags.Seed,
 		Net:               flags.Net,
 		NoLagCompensation: flags.NoLagCompensation,
+		Traffic:           flags.Traffic,
 		Setup:             inv.Setup,
 		Progress: func(done time.Duration) {
 			inv.progress(fmt.Sprintf("Simulated %v of %v", done.Round(time.Second), flags.Duration))
@@ -56,5 +60,29 @@ func (inv *invocation[W, I]) sim(ctx context.Context, flags simFlags) error {
 	if err != nil {
 		return err
 	}
-	return inv.print(flags.JSON, figures, own)
+	if flags.JSON || !flags.Traffic {
+		return inv.print(flags.JSON, figures, own)
+	}
+	traffic := figures.Traffic
+	figures.Traffic = nil // people get it as a table of its own
+	if err := inv.print(false, figures, own); err != nil {
+		return err
+	}
+	return printTraffic(inv.stdout, traffic, figures.DownBytesPerSecond)
+}
+
+// printTraffic lists the flows with their shares of all that a player is sent, and then the remainder.
+func printTraffic(w io.Writer, traffic []ripostetest.Flow, down float64) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	line := func(name, field string, bytes float64) {
+		fmt.Fprintf(table, "%s\t%s\t%8.1f\t%5.1f%%\n", name, field, bytes, 100*bytes/max(down, 1))
+	}
+	fmt.Fprint(table, "\ntable\tfield\t bytes/s\t share\n")
+	rest := down
+	for _, f := range traffic {
+		line(cmp.Or(f.Table, "(snapshot headers)"), cmp.Or(f.Field, "-"), f.BytesPerSecond)
+		rest -= f.BytesPerSecond
+	}
+	line("(packets and the rest)", "-", rest)
+	return table.Flush()
 }

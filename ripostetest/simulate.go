@@ -1,8 +1,10 @@
 package ripostetest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/riposte-net/riposte"
@@ -19,6 +21,8 @@ type SimConfig[W any] struct {
 	// Net is each player's link.
 	Net               netsim.Conditions
 	NoLagCompensation bool
+	// Traffic asks for Figures.Traffic. It changes no other figure.
+	Traffic bool
 
 	// Setup prepares the authority's world before the first tick.
 	Setup func(*W) error
@@ -46,6 +50,16 @@ type Figures struct {
 	// ViewDelayMillis is the 95th percentile of the time from the frame that made one player's input for a tick to the
 	// frame in which another's view reached that tick.
 	ViewDelayMillis float64 `json:"view_delay_ms"`
+	// Traffic is what the snapshots and events were made of, largest first, if the config asked. The rest of
+	// DownBytesPerSecond is mostly the packets' own headers.
+	Traffic []Flow `json:"traffic,omitempty"`
+}
+
+// Flow is what a player is sent of one thing, on average. Table and Field are as in [riposte.Traffic].
+type Flow struct {
+	Table          string  `json:"table"`
+	Field          string  `json:"field"`
+	BytesPerSecond float64 `json:"bytes_per_s"`
 }
 
 // Simulate plays a match of bots in virtual time. The same config gives the same figures. A mistake in the game's rules
@@ -95,6 +109,7 @@ func (a *arena[W, I]) measure(ctx context.Context, config SimConfig[W]) (Figures
 		p.onFrame = func(v *riposte.View[W]) { delays.frame(i, p.frameAt, v.Tick, riposte.Tick(v.Remote)) }
 	}
 
+	a.authority.CountTraffic(config.Traffic)
 	start, before := a.now, a.totals()
 	for reported := time.Duration(0); a.now.Sub(start) < config.Duration; {
 		if err := a.step(); err != nil {
@@ -116,7 +131,16 @@ func (a *arena[W, I]) measure(ctx context.Context, config SimConfig[W]) (Figures
 		CorrectedShare:     (after.corrections - before.corrections) / max(after.snapshots-before.snapshots, 1),
 		StalledShare:       (after.stalls - before.stalls) / max(after.frames-before.frames, 1),
 		ViewDelayMillis:    delays.percentile(0.95),
+		Traffic:            flows(a.authority.Traffic(), playerSeconds),
 	}, nil
+}
+
+func flows(traffic []riposte.Traffic, playerSeconds float64) (all []Flow) {
+	for _, t := range traffic {
+		all = append(all, Flow{t.Table, t.Field, t.Bytes / playerSeconds})
+	}
+	slices.SortStableFunc(all, func(a, b Flow) int { return cmp.Compare(b.BytesPerSecond, a.BytesPerSecond) })
+	return all
 }
 
 type totals struct {

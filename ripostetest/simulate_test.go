@@ -3,6 +3,7 @@ package ripostetest_test
 import (
 	"context"
 	"errors"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -43,7 +44,8 @@ func simulate(t *testing.T, g *riposte.Game[world, counter], net string, seed ui
 func TestSameSeedGivesTheSameFigures(t *testing.T) {
 	const net = "rtt=150ms,jitter=20ms,loss=5%"
 	first, again, other := simulate(t, adding(), net, 1), simulate(t, adding(), net, 1), simulate(t, adding(), net, 2)
-	if first != again || first == other || !first.Converged || first.Disconnects != 0 {
+	if !reflect.DeepEqual(first, again) || reflect.DeepEqual(first, other) ||
+		!first.Converged || first.Disconnects != 0 {
 		t.Fatalf("seed 1 gave %+v\nand then %+v\nseed 2 gave %+v", first, again, other)
 	}
 }
@@ -64,6 +66,31 @@ func TestFiguresShowWhatIsWrong(t *testing.T) {
 	}
 	if shoved := simulate(t, shoving, "rtt=20ms", 1); shoved.CorrectedShare < 0.99 {
 		t.Errorf("a rule that no client predicts corrected %v of the snapshots", shoved.CorrectedShare)
+	}
+}
+
+func TestTrafficSaysWhereTheBytesGoAndChangesNothingElse(t *testing.T) {
+	counted, err := ripostetest.Simulate(t.Context(), adding(),
+		ripostetest.SimConfig[world]{Players: 3, Duration: 20 * time.Second, Seed: 1, Traffic: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var sum, counters float64
+	for i, f := range counted.Traffic {
+		if sum += f.BytesPerSecond; f.Table == "Totals" && f.Field == "counter.N" {
+			counters = f.BytesPerSecond
+		}
+		if i > 0 && f.BytesPerSecond > counted.Traffic[i-1].BytesPerSecond {
+			t.Errorf("%+v comes after a smaller flow", f)
+		}
+	}
+	// Each of 30 snapshots a second holds three counters, whose changes take from 3 to 16 bits.
+	if counters < 30*3*3/8 || counters > 30*3*16/8 || sum >= counted.DownBytesPerSecond {
+		t.Errorf("of %v bytes a second, the traffic is %+v", counted.DownBytesPerSecond, counted.Traffic)
+	}
+	counted.Traffic = nil
+	if plain := simulate(t, adding(), "rtt=0ms", 1); !reflect.DeepEqual(plain, counted) {
+		t.Errorf("counting changed %+v to %+v", plain, counted)
 	}
 }
 
