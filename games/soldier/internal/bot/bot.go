@@ -1,5 +1,6 @@
-// Package bot plays Soldier Fight. A bot knows roughly where its enemies are, as a person learns to, but shoots only
-// at what it can see, after a moment's reaction and with an unsteady hand.
+// Package bot plays Soldier Fight. On the authority a bot knows roughly where its enemies are, as a person learns to;
+// on a client it roams until it sees or hears one. Either shoots only at what it can see, after a moment's reaction and
+// with an unsteady hand.
 package bot
 
 import (

@@ -13,6 +13,7 @@ import (
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
 	"github.com/riposte-net/riposte/geom"
 	"github.com/riposte-net/riposte/internal/realdata"
+	"github.com/riposte-net/riposte/ripostetest"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -92,6 +93,24 @@ func TestBotFliesOverAChasmAndAWallToItsEnemy(t *testing.T) {
 	if b.run(25 * rules.TickRate); b.kills == 0 || b.accidents != 0 {
 		t.Errorf("seed %d: %d kills, %d accidents", seed, b.kills, b.accidents)
 	}
+}
+
+func TestBotOnAClientRoamsUntilItFindsASilentEnemy(t *testing.T) {
+	game := rules.Game()
+	game.Bot = new(Player).Play
+	m := ripostetest.NewMatch(t, game, ripostetest.Players(2), ripostetest.Bots(), ripostetest.Net("rtt=150ms"),
+		ripostetest.Setup(func(w *rules.World) error {
+			return w.Open(maptest.New(t, 190, geom.V2(-2500, 0), plain), rules.Settings{ScoreLimit: 9, TimeLimit: time.Hour})
+		}))
+	m.SetInput(1, rules.Input{})
+	m.World().Soldiers.Edit(m.ID(1)).Pos.X = 2500
+	if m.Run(time.Second); m.View(0).Soldiers.Len() != 1 {
+		t.Fatal("the bot already knows where its enemy is")
+	}
+	m.RunUntil(3*time.Minute, func() bool {
+		score, _ := m.World().Scores.Get(m.ID(0))
+		return score.Kills > 0
+	})
 }
 
 func TestBotTakesAMomentToReact(t *testing.T) {

@@ -89,11 +89,20 @@ func (t *turn) travel(at nav.Spot) rules.Input {
 // hunt heads for an enemy, usually the nearest. Now and then it lies in wait instead, or two bots could chase each
 // other round a loop for ever.
 func (t *turn) hunt() {
-	if t.Goal != nav.None && t.oneIn(5) {
+	switch quarry, known := t.quarry(); {
+	case !known && t.Goal == nav.None:
+		t.roam()
+	case !known: // It keeps its course, which is what gets it across a large map, and listens.
+		t.Rethink = t.after(20, 40)
+	case t.Goal != nav.None && t.oneIn(5):
 		t.Goal, t.Rethink = nav.None, t.after(60, 200)
-		return
+	default:
+		t.Goal, t.Rethink = t.graph.Landing(quarry), t.after(90, 180)
 	}
-	var quarry geom.Vec2
+}
+
+// quarry returns the place of a near enemy. On a client, none may be in sight or earshot.
+func (t *turn) quarry() (quarry geom.Vec2, known bool) {
 	least := math.Inf(1)
 	for id, s := range t.world.Soldiers.All() {
 		if id == t.me || !s.Alive() {
@@ -103,11 +112,7 @@ func (t *turn) hunt() {
 			quarry, least = s.Pos, d
 		}
 	}
-	if math.IsInf(least, 1) {
-		t.roam()
-		return
-	}
-	t.Goal, t.Rethink = t.graph.Landing(quarry), t.after(90, 180)
+	return quarry, !math.IsInf(least, 1)
 }
 
 // roam heads somewhere else for a while.

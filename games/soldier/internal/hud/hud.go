@@ -60,6 +60,7 @@ func (h *HUD) Draw(pen *paint.Pen, f Frame) {
 
 	s := newSheet(pen)
 	drawTags(s, &f)
+	drawNoises(s, &f)
 	h.drawHurt(s)
 	h.drawLink(s, f.Link)
 	drawClock(s, &f)

@@ -4,6 +4,7 @@ import (
 	"image/color"
 	"math"
 
+	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/games/soldier/internal/figure"
 	"github.com/riposte-net/riposte/games/soldier/internal/paint"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
@@ -14,6 +15,7 @@ var (
 	crosshair = paint.Outlined(1, append(cross(bright, 5, 12), paint.Oval(bright, 0, 0, 1.2, 1.2))...)
 	hitMark   = paint.Outlined(1, cross(red, 8, 17)...)
 	chevron   = paint.Outlined(1, paint.Polygon(bright, -5, -3, 5, -3, 0, 3))
+	noise     = paint.Outlined(1, paint.Polygon(red, -6, -8, 6, 0, -6, 8, -3, 0))
 	redEdge   = paint.Soft(func(p geom.Vec2) color.NRGBA {
 		return paint.Fade(paint.RGB(0xe01828), (1-p.X)*(1-p.X)/4*(1-0.6*p.Y*p.Y))
 	})
@@ -44,6 +46,23 @@ func drawTags(s sheet, f *Frame) {
 				s.box(x-13, y-1, 26*float64(soldier.Health)/rules.MaxHealth, 3, figure.Color(id))
 			}
 		}
+	}
+}
+
+// drawNoises points from the edge of the screen at those who are heard beyond it, more faintly the farther they are.
+func drawNoises(s sheet, f *Frame) {
+	const inset = 8
+	me, _ := f.World.Soldiers.Get(f.Me)
+	middle := geom.V2(s.w/2, s.h/2)
+	for id, soldier := range f.World.Soldiers.All() {
+		to := geom.V2(s.fromPixels(f.Camera.Apply(soldier.Chest()))).Sub(middle)
+		offScreen := math.Abs(to.X) > middle.X || math.Abs(to.Y) > middle.Y
+		nearness := 1 - soldier.Pos.Dist(me.Eye())/rules.Earshot
+		if id == f.Me || !offScreen || nearness <= 0 || !soldier.Loud(riposte.Tick(f.Remote)) {
+			continue
+		}
+		at := middle.Add(to.Scale(min((middle.X-inset)/math.Abs(to.X), (middle.Y-inset)/math.Abs(to.Y))))
+		s.pen.Art(noise, s.at(at.X, at.Y).Turned(to.Angle()), min(0.25+nearness, 1))
 	}
 }
 

@@ -37,6 +37,7 @@ type World struct {
 	Blasts   riposte.Events[Blast]
 	Kills    riposte.Events[Kill]
 	Minds    riposte.Memory[Mind]
+	Clock    riposte.Scratch[riposte.Tick] // the authority's tick, for the filters of events
 }
 
 type (
@@ -52,12 +53,18 @@ func Game() *riposte.Game[World, Input] {
 		TickRate:     TickRate,
 		SnapshotRate: 30,
 		MaxPlayers:   MaxPlayers,
-		Configure:    func(w *World) { w.Bullets.SetLimit(MaxPlayers * maxBulletsEach) },
+		Configure:    configure,
 		Predict:      predict,
 		Step:         step,
 		Join:         join,
 		Leave:        leave,
+		Interest:     interest,
 	}
+}
+
+func configure(w *World) {
+	w.Bullets.SetLimit(MaxPlayers * maxBulletsEach)
+	filter(w)
 }
 
 func predict(p *prediction, in Input) {
@@ -86,6 +93,7 @@ func predict(p *prediction, in Input) {
 }
 
 func step(s *sim) {
+	*s.World.Clock.Get() = s.Tick
 	if !s.World.IsOpen() {
 		return
 	}

@@ -75,10 +75,12 @@ func (r Round) Next() riposte.Tick { return r.Ends + intermission }
 // Frozen reports whether a tick falls between this round and the next.
 func (r Round) Frozen(tick riposte.Tick) bool { return r.Ends <= tick && tick < r.Next() }
 
-// beginRound deals out the starts by seat, which needs no word from the authority.
+// nextStart deals out the next round's starts by seat, which needs no word from the authority.
+func (r Round) nextStart(id riposte.PlayerID) int { return id.Seat() + r.Number }
+
 func beginRound(p *prediction, s *Soldier, ended Round) {
 	*p.World.Scores.Edit(p.Player) = Score{}
-	s.spawn(p.World.Map.Get(), p.Player.Seat()+ended.Number, p.Tick)
+	s.spawn(p.World.Map.Get(), ended.nextStart(p.Player), p.Tick)
 }
 
 // referee decides the round, and later begins the next.

@@ -87,11 +87,14 @@ func firstStruck(s *sim, shooter riposte.PlayerID, lag riposte.Lag, from, to geo
 	return first, ok
 }
 
-// target returns a soldier as the shooter saw them, if the one seen is still alive.
+// target returns a soldier as the shooter saw them, if the one seen is still alive. One who was out of the
+// shooter's sight is taken where they are: there was no aim to honour, but a stray shot still hurts.
 func target(s *sim, shooter riposte.PlayerID, lag riposte.Lag, id riposte.PlayerID, live *Soldier) (Soldier, bool) {
 	if !live.Alive() {
 		return Soldier{}, false
 	}
-	seen, ok := s.World.Soldiers.SeenBy(shooter, lag, id)
-	return seen, ok && seen.Life == live.Life
+	if seen, ok := s.World.Soldiers.SeenBy(shooter, lag, id); ok {
+		return seen, seen.Life == live.Life
+	}
+	return *live, true
 }

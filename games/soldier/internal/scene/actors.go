@@ -37,16 +37,24 @@ type corpse struct {
 	left    float64 // ticks
 }
 
+// animateActors forgets those who have left the view, so one who returns shows nothing of what happened meanwhile.
 func (s *Scene) animateActors(v *view) {
 	maps.DeleteFunc(s.actors, func(id riposte.PlayerID, _ *actor) bool {
 		_, present := v.World.Soldiers.Get(id)
 		return !present
 	})
+	maps.DeleteFunc(s.uniforms, func(id riposte.PlayerID, _ *figure.Uniform) bool {
+		_, seated := v.Player(id)
+		return !seated
+	})
 	for id, soldier := range v.World.Soldiers.All() {
 		a := s.actors[id]
 		if a == nil {
-			a = &actor{uniform: figure.NewUniform(id), state: soldier}
+			a = &actor{uniform: s.uniformOf(id), state: soldier}
 			s.actors[id] = a
+			if float64(soldier.Shielded) > momentOf(v, id) { // they died elsewhere, and have just respawned here
+				s.particles.Arrival(soldier.Chest())
+			}
 		}
 		if soldier.Life != a.state.Life {
 			*a = actor{uniform: a.uniform, state: soldier}
@@ -59,6 +67,13 @@ func (s *Scene) animateActors(v *view) {
 		}
 		a.state = soldier
 	}
+}
+
+func (s *Scene) uniformOf(id riposte.PlayerID) *figure.Uniform {
+	if s.uniforms[id] == nil {
+		s.uniforms[id] = figure.NewUniform(id)
+	}
+	return s.uniforms[id]
 }
 
 // animate poses a living soldier, and shows what they have done since the last frame.

@@ -6,11 +6,13 @@ import (
 
 	"github.com/riposte-net/riposte/games/soldier/internal/arena"
 	"github.com/riposte-net/riposte/games/soldier/internal/paint"
+	"github.com/riposte-net/riposte/games/soldier/internal/rules"
 	"github.com/riposte-net/riposte/geom"
 )
 
 const (
-	// viewArea is how much of the map every window shows, so that a larger screen is sharper and no advantage.
+	// viewArea is how much of the map a window shows, so that a larger screen is sharper and no advantage. One that is
+	// wider or taller than the rules allow shows less.
 	viewArea = 720 * 405
 	// leanShare is how far the view moves toward the pointer, as a share of its distance from the centre.
 	leanShare = 0.55
@@ -25,7 +27,7 @@ type camera struct {
 
 func (c *camera) follow(m *arena.Map, subject, pointer geom.Vec2, screen image.Point, ticks float64) {
 	middle := geom.V2(float64(screen.X), float64(screen.Y)).Scale(0.5)
-	scale := math.Sqrt(4 * middle.X * middle.Y / viewArea)
+	scale := max(math.Sqrt(4*middle.X*middle.Y/viewArea), 2*middle.X/rules.ViewWidth, 2*middle.Y/rules.ViewHeight)
 	first := c.half == geom.Vec2{}
 	c.half = middle.Scale(1 / scale)
 
@@ -35,12 +37,12 @@ func (c *camera) follow(m *arena.Map, subject, pointer geom.Vec2, screen image.P
 		target.X = geom.Clamp(target.X, m.Min.X+c.half.X, m.Max.X-c.half.X)
 	}
 	target.Y = min(target.Y, m.Max.Y-c.half.Y)
-	target = within(target, subject, c.half.Scale(0.65))
+	target = within(target, subject, c.half.Scale(rules.MaxLean))
 
 	if first || !c.sees(subject) {
 		c.centre = target
 	}
-	c.centre = within(target.Lerp(c.centre, math.Exp(-ticks/7)), subject, c.half.Scale(0.9))
+	c.centre = within(target.Lerp(c.centre, math.Exp(-ticks/7)), subject, c.half.Scale(rules.MaxLean))
 	c.clock, c.shake = c.clock+ticks, c.shake*math.Exp(-ticks/7)
 	tremor := geom.V2(math.Sin(c.clock*1.7), math.Sin(c.clock*2.3)).Scale(c.shake)
 

@@ -11,6 +11,7 @@ import (
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/games/soldier/internal/arena"
 	"github.com/riposte-net/riposte/games/soldier/internal/controls"
+	"github.com/riposte-net/riposte/games/soldier/internal/figure"
 	"github.com/riposte-net/riposte/games/soldier/internal/hud"
 	"github.com/riposte-net/riposte/games/soldier/internal/paint"
 	"github.com/riposte-net/riposte/games/soldier/internal/particle"
@@ -42,6 +43,7 @@ type Scene struct {
 	arena     *arena.Map
 	scenery   *scenery.Scenery
 	actors    map[riposte.PlayerID]*actor
+	uniforms  map[riposte.PlayerID]*figure.Uniform // outlast actors, since each is rasterised anew
 	corpses   []*corpse
 	particles *particle.System
 	landed    map[riposte.ID]bool // bullets whose impact has been shown
@@ -52,6 +54,7 @@ func New(b paint.Backend) *Scene {
 	return &Scene{
 		pen: paint.NewPen(b), particles: particle.NewSystem(),
 		actors: map[riposte.PlayerID]*actor{}, landed: map[riposte.ID]bool{},
+		uniforms: map[riposte.PlayerID]*figure.Uniform{},
 	}
 }
 
@@ -107,9 +110,9 @@ func (s *Scene) follow(v *view) {
 	subject := s.arena.Min.Lerp(s.arena.Max, 0.5)
 	me := s.actors[v.Me]
 	if me != nil {
-		subject = me.state.Pos.Sub(geom.V2(0, arena.StandHeight/2))
+		subject = me.state.Eye()
 		if !me.state.Alive() && me.corpse != nil {
-			subject = me.corpse.pose.Centre()
+			subject = within(me.corpse.pose.Centre(), subject, geom.V2(rules.CorpseReach, rules.CorpseReach))
 		}
 	}
 	s.camera.follow(s.arena, subject, s.pointer, s.pen.Size(), s.ticks)
@@ -123,8 +126,11 @@ func (s *Scene) showEvents(v *view) {
 		if !s.camera.sees(hit.Pos) {
 			continue
 		}
-		shooter, _ := v.World.Soldiers.Get(hit.Shooter)
-		s.particles.Wound(hit.Pos, hit.Pos.Sub(shooter.Pos).Unit(), float64(hit.Damage)/rules.MaxHealth)
+		spray := geom.V2(0, -1)
+		if shooter, known := v.World.Soldiers.Get(hit.Shooter); known {
+			spray = hit.Pos.Sub(shooter.Pos).Unit()
+		}
+		s.particles.Wound(hit.Pos, spray, float64(hit.Damage)/rules.MaxHealth)
 	}
 	for _, blast := range v.World.Blasts.All() {
 		if s.camera.sees(blast.Pos) {

@@ -83,6 +83,49 @@ func TestTheSoldierAimsAtThePointerOnAnyScreen(t *testing.T) {
 	}
 }
 
+func TestNoWindowShowsMoreThanTheRulesAllow(t *testing.T) {
+	s := sitDown(t, 0, 30)
+	reach := geom.V2(rules.ViewWidth, rules.ViewHeight).Scale((1 + rules.MaxLean) / 2).Add(geom.V2(1, 1))
+	for _, size := range []image.Point{{1280, 720}, {200, 2000}, {5120, 400}} {
+		for _, toward := range []float64{-3, 0, 1, 4} { // a drag can take the pointer out of the window
+			var c camera
+			corner, subject := geom.V2(float64(size.X), float64(size.Y)), s.me().Eye()
+			for range 60 {
+				subject = subject.Add(geom.V2(-11, -11))
+				c.follow(s.View(0).Map.Get(), subject, corner.Scale(toward), size, 1)
+				lo, hi := c.Apply(subject.Sub(reach)), c.Apply(subject.Add(reach))
+				if lo.X > 0 || lo.Y > 0 || hi.X < corner.X || hi.Y < corner.Y {
+					t.Fatalf("a window of %v shows more than the pixels from %v to %v", size, lo, hi)
+				}
+			}
+		}
+	}
+}
+
+func TestOnlyADeathInViewLeavesABody(t *testing.T) {
+	s := sitDown(t, 0, 30)
+	other := s.ID(s.Join())
+	for _, step := range []struct {
+		what           string
+		away           float64
+		health         int
+		actors, bodies int
+	}{
+		{"arrives", 0, 1, 2, 0}, {"leaves", 2000, 1, 1, 0}, {"dies afar", 2000, 0, 1, 0}, {"is found dead", 0, 0, 2, 0},
+		{"lives", 0, 1, 2, 0}, {"dies in view", 0, 0, 2, 1},
+	} {
+		for range 30 {
+			soldier := s.World().Soldiers.Edit(other)
+			soldier.Pos, soldier.Health = s.me().Pos.Sub(geom.V2(0, step.away)), step.health
+			soldier.Respawn = s.Authority().Tick() + 1000
+			s.play(1)
+		}
+		if len(s.scene.actors) != step.actors || len(s.scene.corpses) != step.bodies {
+			t.Errorf("a soldier %s: %d actors and %d bodies", step.what, len(s.scene.actors), len(s.scene.corpses))
+		}
+	}
+}
+
 func TestControlsShowUntilThePlayerActsAndScoresOnTab(t *testing.T) {
 	s := sitDown(t, 0, 30)
 	for _, step := range []struct {

@@ -1,0 +1,88 @@
+package rules
+
+import (
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/geom"
+)
+
+const (
+	// Earshot is how far a shot or a jet is heard.
+	Earshot = 1100
+	// echoTime is how long a shot is heard for, which is longer than any weapon's pause between two.
+	echoTime = TickRate
+	// fringe is how far past sight or earshot a player keeps what they have. It is more than a jump or a turn moves
+	// the edge of sight.
+	fringe = 120
+	// What is off every screen is updated in one snapshot of so many.
+	fringeEvery, heardEvery = 2, 8
+	// A row this far away has half the weight of one at hand.
+	halfWeight = 300
+)
+
+// Loud reports whether the soldier can be heard at a tick.
+func (s Soldier) Loud(now riposte.Tick) bool {
+	return s.Alive() && (s.Jetting || s.Fired != 0 && now <= s.Fired+echoTime)
+}
+
+// filter keeps from each player what they can neither see nor hear. Scores and kills go to everyone.
+func filter(w *World) {
+	w.Soldiers.Filter()
+	w.Bullets.Filter()
+	w.Grenades.Filter()
+	w.Hits.Filter(func(id riposte.PlayerID, h Hit) bool {
+		return id == h.Shooter || id == h.Victim || w.witnesses(id, h.Pos, 0)
+	})
+	w.Blasts.Filter(func(id riposte.PlayerID, b Blast) bool { return w.witnesses(id, b.Pos, b.Radius()) })
+}
+
+func (w *World) witnesses(id riposte.PlayerID, at geom.Vec2, radius float64) bool {
+	v := w.sightOf(id, *w.Clock.Get())
+	return v.beyond(at, at) <= radius
+}
+
+// interest compares every viewer with every row. For 32 players whose sight is much of a map, an index would not pay.
+func interest(s *riposte.Survey[World]) {
+	w := s.World
+	for viewer := range s.Viewers() {
+		v := w.sightOf(viewer, s.Tick)
+		for id, soldier := range w.Soldiers.All() {
+			r, shown := v.sees(soldier.Pos)
+			if !shown || r.Fringe {
+				r, shown = v.hears(&soldier, s.Tick, FuelCapacity(w.Map.Get()), shown)
+			}
+			if shown {
+				w.Soldiers.Show(id, r)
+			}
+		}
+		for id, g := range w.Grenades.All() {
+			if r, shown := v.sees(g.Pos); shown {
+				w.Grenades.Show(id, r)
+			}
+		}
+		// A bullet that has been sent costs nothing to keep, so all the others are on the fringe.
+		for id, b := range w.Bullets.All() {
+			w.Bullets.Show(id, riposte.Relevance{Weight: v.weight(b.At(float64(s.Tick))), Fringe: !v.crossedBy(&b)})
+		}
+	}
+}
+
+func (v *sight) weight(at geom.Vec2) float64 { return halfWeight / (halfWeight + at.Dist(v.eye)) }
+
+func (v *sight) sees(at geom.Vec2) (r riposte.Relevance, shown bool) {
+	beyond := v.beyond(at, at)
+	if r.Weight = v.weight(at); beyond > 0 {
+		r.Fringe, r.Every = true, fringeEvery
+	}
+	return r, beyond <= fringe
+}
+
+// hears judges a soldier who is out of sight, and may be on its fringe.
+func (v *sight) hears(s *Soldier, now riposte.Tick, tank float64, onFringe bool) (r riposte.Relevance, shown bool) {
+	distance, loud := s.Pos.Dist(v.eye), s.Loud(now)
+	r = riposte.Relevance{Weight: v.weight(s.Pos) / 4, Every: heardEvery, Fringe: !loud || distance > Earshot}
+	if onFringe {
+		r.Every = fringeEvery
+	}
+	// Jets are fired in bursts. One who was heard is kept until their tank is full, and does not come and go with each.
+	return r, onFringe || distance <= Earshot+fringe && (loud || s.Alive() && s.Fuel < tank)
+}
