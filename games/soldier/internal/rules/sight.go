@@ -9,7 +9,8 @@ import (
 // What a camera may show. A player is sent little more, so one that broke these would gain only an empty map.
 const (
 	// ViewWidth and ViewHeight are the most of the map that a screen of any shape shows.
-	ViewWidth, ViewHeight = 840, 480
+	ViewWidth  = 840
+	ViewHeight = 480
 	// MaxLean is how far a view's centre may be from its subject, as a share of the way to its edge.
 	MaxLean = 0.65
 	// CorpseReach is how far from where a player died their camera may follow the body, on each axis.
