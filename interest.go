@@ -111,7 +111,7 @@ func (t *Table[T]) Show(id ID, relevance Relevance) {
 }
 
 // Gone ranges over the other players' and nobody's rows that a view had in its last frame and no longer has, each with
-// whether it was destroyed rather than lost from sight.
+// whether it was seen to be destroyed. A row that left sight was not, nor one that went while no frames were drawn.
 func (t *Table[T]) Gone() iter.Seq2[ID, bool] { return t.gone }
 
 func (t *Table[T]) gone(yield func(ID, bool) bool) {

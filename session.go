@@ -167,6 +167,11 @@ func (s *session[W, I]) draw(elapsed float64) {
 		for _, track := range s.received.Tracks(t.Number) {
 			s.drawTrack(t, track)
 		}
+		for row := range t.Unloaded {
+			if !s.predicts(row.Identity) { // it went so long ago that its track has too
+				t.Depart(row, false)
+			}
+		}
 	}
 	if s.predict != nil {
 		s.drawOwn(w, v.Now-float64(v.Tick), s.rules.duration(elapsed))
@@ -182,7 +187,7 @@ func (s *session[W, I]) drawTrack(t *store.Table, track *replica.Track) {
 	values := s.viewed.values[:len(t.Columns)]
 	identity, state := s.received.Draw(values, t.Number, track, s.view.Remote)
 	if old := t.At(int(track.Slot)); old != nil && !s.predicts(old.Identity) && (state != replica.Present || old.Identity != identity) {
-		t.Gone = append(t.Gone, store.Departure{ID: old.ID, Destroyed: state != replica.Absent})
+		t.Depart(old, state != replica.Absent)
 	}
 	if state == replica.Present && !s.predicts(identity) {
 		t.Load(track.Slot, identity, values)

@@ -78,7 +78,7 @@ func bound(f *schema.Form) int {
 	const perMask, perColumn = 2*maxCodeBits + 14, 2
 	bits := (len(f.Columns)/blockSize+1)*perMask + len(f.Columns)*perColumn
 	for i := range f.Columns {
-		if c := &f.Columns[i]; c.Max-c.Min > 1 {
+		if c := &f.Columns[i]; c.Width() > 1 {
 			bits += maxCodeBits + classBits + c.Width()
 		}
 	}

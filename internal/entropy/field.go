@@ -102,13 +102,18 @@ func (f *fieldCode) write(w *bitpack.Writer, v *view, i int, lastResidual uint64
 		return residual
 	}
 	class := classOf(residual)
-	if table.has(1 + class) {
-		table.write(w, 1+class)
-	} else {
+	word, raw := table.words[1+class], rawBits(class)
+	switch {
+	case word.length == 0:
 		table.write(w, escape)
 		w.Bits(uint64(class), classBits)
+		w.Bits(residual, raw)
+	case raw <= 64-maxCodeBits:
+		w.Bits(residual<<(word.length&63)|uint64(word.bits), int(word.length)+raw)
+	default:
+		table.write(w, 1+class)
+		w.Bits(residual, raw)
 	}
-	w.Bits(residual, rawBits(class))
 	return residual
 }
 

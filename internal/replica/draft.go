@@ -28,18 +28,21 @@ const (
 
 // An item is a row that the client holds, or that needs an action.
 type item struct {
-	key         key
-	entry       int32
-	base, prior int64
-	from, bits  int32 // the coded row, in History.bits
-	action      action
-	audience    schema.Audience
-	held        bool
-	expected    bool
-	destroyed   bool
+	key        key
+	entry      int32
+	base       int64
+	from, bits int32 // the coded row, in codedRows.bits
+	gap        uint16
+	action     action
+	audience   schema.Audience
+	held       bool
+	expected   bool
+	destroyed  bool
 }
 
 func (it *item) carries() bool { return it.action == update || it.action == create }
+
+func (it *item) way(m *Model) way { return way{it.base, m, it.gap, it.audience} }
 
 // A claim is an item that competes for the budget.
 type claim struct {
@@ -48,9 +51,9 @@ type claim struct {
 }
 
 // cost codes an item's row, and returns about how many bits sending it takes.
-func (d *draft) cost(s *Sender, it *item, tick int64) int {
+func (d *draft) cost(s *Sender, it *item) int {
 	const perCreate = 12
-	s.history.code(s.model, it, tick)
+	s.history.code(s.model, it)
 	if it.action == create {
 		return int(it.bits) + perCreate
 	}
@@ -64,23 +67,23 @@ func (d *draft) choose(s *Sender, snap *Snapshot) {
 	spent := 0
 	for i := 0; i < len(d.items) && spent <= budget; i++ {
 		if it := &d.items[i]; it.carries() {
-			spent += d.cost(s, it, snap.Tick)
+			spent += d.cost(s, it)
 		}
 	}
 	if spent > budget {
-		d.ration(s, snap.Tick, budget)
+		d.ration(s, budget)
 	}
 }
 
 // ration spends a budget that is too small on the rows that have waited longest, by their weights.
-func (d *draft) ration(s *Sender, tick int64, budget int) {
+func (d *draft) ration(s *Sender, budget int) {
 	const perChoice = 4 // what it costs, on average, to mark a choice that follows no pattern
 	d.waiting = d.waiting[:0]
 	for i := range d.items {
 		switch it := &d.items[i]; {
 		case !it.carries():
 		case it.audience == schema.Owner || s.history.tables[it.key.table()].Urgent:
-			budget -= d.cost(s, it, tick)
+			budget -= d.cost(s, it)
 		default:
 			d.waiting = append(d.waiting, claim{s.entries[it.key.table()][it.entry].priority, int32(i)})
 		}
@@ -91,7 +94,7 @@ func (d *draft) ration(s *Sender, tick int64, budget int) {
 	for rank, c := range d.waiting {
 		it := &d.items[c.item]
 		if budget >= 0 || rank == 0 {
-			budget -= d.cost(s, it, tick) + perChoice
+			budget -= d.cost(s, it) + perChoice
 		}
 		if budget < 0 && rank > 0 {
 			it.action = keep
@@ -166,9 +169,9 @@ func (d *draft) carry(s *Sender, it *item, tick int64) {
 	s.entries[it.key.table()][it.entry].note(it.action, tick)
 	switch it.action {
 	case update:
-		d.rows.Splice(&s.history.bits, int(it.from), int(it.bits))
+		d.rows.Splice(&s.history.coded.bits, int(it.from), int(it.bits))
 	case create:
-		d.marks.Splice(&s.history.bits, int(it.from), int(it.bits))
+		d.marks.Splice(&s.history.coded.bits, int(it.from), int(it.bits))
 	default:
 		return
 	}

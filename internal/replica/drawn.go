@@ -28,15 +28,11 @@ func (s *Sender) Drawn(row []int64, table int, index int32, moment float64, newe
 	if move.from < floor && (move.other == 0 || move.other-move.from > horizon/4 || move.overdue(floor, horizon)) {
 		move = span{from: floor}
 	}
-	audience := slot.identity.audience(s.viewer)
-	start := t.at(slot, move.from, audience)
-	if start == nil { // deferred for longer than the horizon, so the oldest version is the nearest there is
-		start = t.form(slot.past.record(slot.past.len()-1), audience)
-	}
-	t.Forms[audience].Expand(row, start)
-	if other := t.at(slot, move.other, audience); move.other >= slot.born && other != nil {
+	audience := audienceOf(slot.owner, s.viewer)
+	t.Forms[audience].Expand(row, t.at(index, move.from, audience))
+	if move.other >= max(slot.born, slot.oldest) {
 		next := s.history.projected
-		t.Forms[audience].Expand(next, other)
+		t.Forms[audience].Expand(next, t.at(index, move.other, audience))
 		t.Blend(row, next, move.share(moment, horizon))
 	}
 	return true

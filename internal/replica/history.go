@@ -3,8 +3,6 @@ package replica
 import (
 	"slices"
 
-	"github.com/riposte-net/riposte/bitpack"
-	"github.com/riposte-net/riposte/internal/entropy"
 	"github.com/riposte-net/riposte/internal/schema"
 )
 
@@ -13,11 +11,7 @@ import (
 type History struct {
 	layout Layout
 	tables []tableHistory
-
-	// Rows coded for the present snapshot, which all Senders share.
-	codedTick int64
-	coded     []codedRow
-	bits      bitpack.Writer
+	coded  codedRows
 
 	samples *Samples
 	tally   *Tally
@@ -28,45 +22,38 @@ type History struct {
 
 type tableHistory struct {
 	Table
-	slots []slot
+	slots      []slot
+	identities []Identity // beside the slots
+	log        log
+	fresh      int64 // the log's first record since the last snapshot
 	// A record is the form for everyone and then, if it differs, the owner's.
 	offset [2]int
-	width  int
 
 	all      []Interest // every live slot, unless stale
 	allStale bool
 }
 
+// A slot is what every viewer needs to know of a row. It fills one cache line.
 type slot struct {
-	past     versions
-	changed  [2]int64 // the last tick at which each audience's form did
-	born     int64    // when the identity last changed
-	identity Identity
-	alive    bool
+	trail
+	changed [2]int64 // the last tick at which each audience's form did
+	born    int64    // when the identity last changed
 
 	codedTick int64
-	coded     int32 // heads a list in History.coded, if codedTick is the present
-}
+	coded     int32 // heads a list of codedRows, if codedTick is the present
 
-// A codedRow is one way to send a slot in the present snapshot.
-type codedRow struct {
-	base, prior int64 // ticks, or 0
-	from, bits  int32
-	next        int32
-	model       int32
-	audience    schema.Audience
+	owner uint32
+	alive bool
 }
-
-const endOfList = -1
 
 // NewHistory returns the history of an empty world.
 func NewHistory(layout Layout) *History {
 	h := &History{layout: layout, projected: make([]int64, 2*schema.MaxColumns)}
 	for _, table := range layout.Tables {
-		t := tableHistory{Table: table, width: len(table.Forms[schema.Everyone].Columns)}
+		t := tableHistory{Table: table, log: log{width: len(table.Forms[schema.Everyone].Columns)}}
 		if owner := table.Forms[schema.Owner]; owner != table.Forms[schema.Everyone] {
-			t.offset[schema.Owner] = t.width
-			t.width += len(owner.Columns)
+			t.offset[schema.Owner] = t.log.width
+			t.log.width += len(owner.Columns)
 		}
 		h.tables = append(h.tables, t)
 	}
@@ -77,18 +64,22 @@ func NewHistory(layout Layout) *History {
 func (h *History) Put(table int, index int32, id Identity, row []int64, tick int64) {
 	t := &h.tables[table]
 	for int(index) >= len(t.slots) {
-		t.slots = append(t.slots, slot{past: versions{width: int32(t.width)}})
+		t.slots, t.identities = append(t.slots, slot{}), append(t.identities, Identity{})
+		t.log.floors = append(t.log.floors, make([]int64, t.log.width)...)
 	}
+	t.log.expire(tick-h.layout.Horizon, t.slots)
 	s := &t.slots[index]
 	if !s.alive {
 		s.alive, t.allStale = true, true
 	}
-	isNew := s.past.len() == 0 || s.identity != id
-	if isNew {
-		s.identity, s.born = id, tick
+	var last []int64
+	if s.oldest == 0 || t.identities[index] != id {
+		t.identities[index], s.owner, s.born = id, id.Owner, tick
+	} else {
+		last = t.log.at(index, &s.trail, tick)
 	}
 
-	record, changed := h.projected[:t.width], false
+	record, changed := h.projected[:t.log.width], false
 	for audience, form := range t.Forms {
 		if audience > 0 && form == t.Forms[0] {
 			s.changed[audience] = s.changed[0]
@@ -96,17 +87,13 @@ func (h *History) Put(table int, index int32, id Identity, row []int64, tick int
 		}
 		part := t.form(record, schema.Audience(audience))
 		form.Project(part, row)
-		if isNew || !slices.Equal(part, t.form(s.past.record(0), schema.Audience(audience))) {
+		if s.born == tick || !slices.Equal(part, t.form(last, schema.Audience(audience))) {
 			s.changed[audience], changed = tick, true
 		}
 	}
-	if !changed {
-		return
+	if changed {
+		t.log.put(index, &s.trail, tick, record)
 	}
-	if s.past.len() == 0 || s.past.tick(0) != tick {
-		s.past.push(tick, s.past.startedBy(1, tick-h.layout.Horizon))
-	}
-	copy(s.past.record(0), record)
 }
 
 // Remove records that a slot's row was destroyed.
@@ -118,8 +105,8 @@ func (h *History) Remove(table int, index int32) {
 
 // Holds reports whether a slot's live row has an identity.
 func (h *History) Holds(table int, index int32, id Identity) bool {
-	s := h.tables[table].live(index)
-	return s != nil && s.identity == id
+	t := &h.tables[table]
+	return t.live(index) != nil && t.identities[index] == id
 }
 
 // All returns every live row of a table, as the interests of a viewer who sees everything.
@@ -147,52 +134,7 @@ func (t *tableHistory) form(record []int64, audience schema.Audience) []int64 {
 	return record[t.offset[audience]:][:len(t.Forms[audience].Columns)]
 }
 
-// at returns a slot's row as it stood at a tick, or nil if that is too long ago.
-func (t *tableHistory) at(s *slot, tick int64, audience schema.Audience) []int64 {
-	age := s.past.find(tick)
-	if age == s.past.len() {
-		return nil
-	}
-	return t.form(s.past.record(age), audience)
-}
-
-// context returns an item's row, and what it is coded against.
-func (t *tableHistory) context(s *slot, it *item, tick int64) ([]int64, entropy.Context) {
-	x := entropy.Context{Tick: tick, BaseTick: it.base, PriorTick: it.prior}
-	if it.base != 0 {
-		x.Base = t.at(s, it.base, it.audience)
-	}
-	if it.prior != 0 {
-		x.Prior = t.at(s, it.prior, it.audience)
-	}
-	return t.form(s.past.record(0), it.audience), x
-}
-
-// code notes in an item where in h.bits its row is, coded against its base and prior. With no base it is coded as new,
-// identity included. The work is done once, however many clients ask.
-func (h *History) code(m *Model, it *item, tick int64) {
-	if h.codedTick != tick {
-		h.codedTick, h.coded = tick, h.coded[:0]
-		h.bits.Reset()
-	}
-	t := &h.tables[it.key.table()]
-	s := &t.slots[it.key.slot()]
-	if s.codedTick != tick {
-		s.codedTick, s.coded = tick, endOfList
-	}
-	for i := s.coded; i != endOfList; i = h.coded[i].next {
-		if c := &h.coded[i]; c.base == it.base && c.prior == it.prior && c.audience == it.audience && c.model == m.id() {
-			it.from, it.bits = c.from, c.bits
-			return
-		}
-	}
-
-	if it.from = int32(h.bits.Len()); it.base == 0 {
-		s.identity.write(&h.bits, tick)
-	}
-	row, x := t.context(s, it, tick)
-	m.code(it.key.table(), it.audience).Write(&h.bits, t.Forms[it.audience], row, &x, nil)
-	it.bits = int32(h.bits.Len()) - it.from
-	h.coded = append(h.coded, codedRow{it.base, it.prior, it.from, it.bits, s.coded, m.id(), it.audience})
-	s.coded = int32(len(h.coded) - 1)
+// at returns a slot's row as it stood at a tick, or the oldest that is known.
+func (t *tableHistory) at(index int32, tick int64, audience schema.Audience) []int64 {
+	return t.form(t.log.at(index, &t.slots[index].trail, tick), audience)
 }

@@ -14,7 +14,6 @@ import (
 // place that is not in use, with the number of the last snapshot that may have used what was there before. The Sender
 // switches once the client says that it has it. So no order of arrival can pair a part with the wrong model.
 type Model struct {
-	serial    int32
 	codes     [][2]entropy.Code // by table and audience
 	described bitpack.Writer
 }
@@ -26,13 +25,6 @@ func (m *Model) code(table int, audience schema.Audience) *entropy.Code {
 		return &plainCode
 	}
 	return &m.codes[table][audience]
-}
-
-func (m *Model) id() int32 {
-	if m == nil {
-		return 0
-	}
-	return m.serial
 }
 
 // Size returns the bytes that the model takes to send.
@@ -59,7 +51,7 @@ func (h *History) Sample(into *Samples) { h.samples = into }
 // Fit returns a model for the samples, which it empties, and about how many bits that would have saved over the present
 // one. It takes long, and touches nothing of a History that is not sampling into them.
 func (s *Samples) Fit(present *Model) (m *Model, saved int64) {
-	m = &Model{serial: present.id() + 1, codes: make([][2]entropy.Code, len(s.forms))}
+	m = &Model{codes: make([][2]entropy.Code, len(s.forms))}
 	for table, forms := range s.forms {
 		for audience, samples := range forms {
 			code, bits := entropy.Fit(samples, *present.code(table, schema.Audience(audience)), MaxRowBits)

@@ -103,7 +103,9 @@ func (s *Sender) Send(snap *Snapshot, emit func(part []byte)) {
 	s.number++
 	*s.sentAs(s.number) = sentSnapshot{tick: snap.Tick}
 	d.items = d.items[:0]
+	s.history.begin(snap.Tick)
 	for table, interests := range snap.Interests {
+		s.history.preload(table, interests)
 		s.survey(table, interests, snap)
 	}
 	s.applied = s.settled
@@ -137,7 +139,7 @@ func (s *Sender) survey(table int, interests []Interest, snap *Snapshot) {
 		switch {
 		case e.shown:
 			if s.draftRow(&it, e, row, inFlight, snap.Tick, last.deferred.has(table)); it.action != keep {
-				s.pace(&it, e, &interests[0], snap.Count)
+				s.pace(&it, e, &interests[0], snap.Count, e.acked >= row.born && e.removed&inFlight == 0)
 			}
 		case e.acked != 0 || e.carried&inFlight != 0:
 			it.action, it.destroyed, e.offers = remove, row == nil || row.born > max(e.acked, e.offered), 0
@@ -158,9 +160,9 @@ func (s *Sender) survey(table int, interests []Interest, snap *Snapshot) {
 	s.entries[table] = append(s.entries[table][:0], merged...)
 }
 
-// pace holds an update back until its row's turn, and from then on lets its claim grow.
-func (s *Sender) pace(it *item, e *entry, i *Interest, count int64) {
-	if i.Skip > 0 && it.action == update && e.priority == 0 && (count+int64(i.Slot))%(int64(i.Skip)+1) != 0 {
+// pace holds back a row that the client has until its turn, and from then on lets its claim grow.
+func (s *Sender) pace(it *item, e *entry, i *Interest, count int64, has bool) {
+	if i.Skip > 0 && has && e.priority == 0 && (count+int64(i.Slot))%(int64(i.Skip)+1) != 0 {
 		it.action = keep
 		s.sentAs(s.number).deferred.add(it.key.table())
 		return
@@ -186,8 +188,7 @@ func (s *Sender) settle(e *entry, table int, news uint64) {
 
 // mayReturn reports whether both ends still have the last version that the client held of a row that left its view.
 func (s *Sender) mayReturn(e *entry, row *slot, tick int64) bool {
-	return e.acked == 0 && row != nil && e.prior >= row.born && e.left > tick-s.history.layout.memory() &&
-		row.past.startedBy(0, e.prior)
+	return e.acked == 0 && row != nil && e.prior >= max(row.born, row.oldest) && e.left > tick-s.history.layout.memory()
 }
 
 // maxOffers is how often a new row that does not change is sent before the Sender waits to hear of it. Sending it in
@@ -196,7 +197,7 @@ const maxOffers = 2
 
 // draftRow decides what a row in view needs.
 func (s *Sender) draftRow(it *item, e *entry, row *slot, inFlight uint64, tick int64, deferring bool) {
-	it.audience = row.identity.audience(s.viewer)
+	it.audience = audienceOf(row.owner, s.viewer)
 	changed := row.changed[it.audience]
 	if e.acked >= row.born {
 		// While some rows are deferred, silence does not tell the client that this one has stopped. A repeat does.
@@ -204,11 +205,10 @@ func (s *Sender) draftRow(it *item, e *entry, row *slot, inFlight uint64, tick i
 		if changed <= e.acked && e.removed&inFlight == 0 && !seemsToMove {
 			return
 		}
-		horizon := tick - s.history.layout.Horizon
-		if e.acked >= horizon || row.past.startedBy(0, e.acked) {
+		if e.acked >= row.oldest {
 			it.action, it.base = update, e.acked
-			if e.prior >= max(row.born, horizon) {
-				it.prior = e.prior
+			if e.prior >= max(row.born, tick-s.history.layout.Horizon) {
+				it.gap = uint16(e.acked - e.prior)
 			}
 			return
 		}

@@ -1,6 +1,9 @@
 package replica
 
-import "github.com/riposte-net/riposte/bitpack"
+import (
+	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/entropy"
+)
 
 // Tally counts the bits of snapshots by what they were spent on.
 type Tally struct {
@@ -40,7 +43,8 @@ func (h *History) observe(m *Model, it *item, tick int64) {
 		return
 	}
 	t := &h.tables[table]
-	row, x := t.context(&t.slots[it.key.slot()], it, tick)
+	var x entropy.Context
+	row := t.context(&x, it.key.slot(), it.way(m), tick)
 	if sampled {
 		h.samples.forms[table][it.audience].Add(row, &x)
 	}

@@ -165,8 +165,13 @@ type span struct {
 }
 
 // reach returns for how many ticks a row is carried on past its newest version. Two of its own steps bridge one lost
-// update, at whatever rate it is sent.
-func (s span) reach(horizon int64) int64 { return min(2*(s.from-s.other), horizon/2) }
+// update, at whatever rate it is sent. A step that spans a long rest says nothing of its speed.
+func (s span) reach(horizon int64) int64 {
+	if step := s.from - s.other; step <= horizon/2 {
+		return min(2*step, horizon/2)
+	}
+	return 0
+}
 
 // overdue reports whether a row that is being carried on has come to a stop by a tick.
 func (s span) overdue(tick, horizon int64) bool {

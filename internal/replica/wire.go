@@ -63,7 +63,7 @@ var errMalformed = errors.New("malformed snapshot")
 // Layout is what both ends must agree on.
 type Layout struct {
 	Tables []Table
-	// Horizon is how many ticks of the past both ends keep.
+	// Horizon is how many ticks of the past both ends keep, up to 65,535.
 	Horizon int64
 }
 
@@ -141,8 +141,10 @@ func readTicks(r *bitpack.Reader, order int, limit int64) int64 {
 	return int64(v)
 }
 
-func (id Identity) audience(viewer uint32) schema.Audience {
-	if id.Owner != 0 && id.Owner == viewer {
+func (id Identity) audience(viewer uint32) schema.Audience { return audienceOf(id.Owner, viewer) }
+
+func audienceOf(owner, viewer uint32) schema.Audience {
+	if owner != 0 && owner == viewer {
 		return schema.Owner
 	}
 	return schema.Everyone

@@ -188,6 +188,19 @@ func (t *Table) Load(slot int32, identity replica.Identity, values []int64) {
 	r.kept = true
 }
 
+// Unloaded ranges over the rows with a slot that have not been loaded since the last Sweep.
+func (t *Table) Unloaded(yield func(*Row) bool) {
+	for r := t.Next(0); r != nil && (r.kept || yield(r)); {
+		r = t.Next(r.Slot + 1)
+	}
+}
+
+// Depart removes a row, and lists it in Gone.
+func (t *Table) Depart(r *Row, destroyed bool) {
+	t.Gone = append(t.Gone, Departure{r.ID, destroyed})
+	t.Remove(r)
+}
+
 // Sweep removes the rows that were not loaded since the last sweep. Those with no slot are the given owner's.
 func (t *Table) Sweep(owner uint32) {
 	for r := t.Next(0); r != nil; r = t.Next(r.Slot + 1) {
