@@ -88,3 +88,25 @@ func TestFloodOfCommandsGetsItsSenderKicked(t *testing.T) {
 		t.Errorf("the other player's error is %v", err)
 	}
 }
+
+func TestDelayedMessagesOfOneWhoLeftNeverReachTheNextInTheirSeat(t *testing.T) {
+	m := ripostetest.NewMatch(t, newGame(), ripostetest.Players(2), ripostetest.Net("rtt=20ms"))
+	old, witness := m.ID(1), hear(m, 0)
+	m.Link(1).Set("rtt=4s")
+	m.SetInput(1, right)
+	if err := m.View(1).Say.Send(number{N: 1}); err != nil {
+		t.Fatal(err)
+	}
+	m.World().Heard.EmitTo(old, number{N: 2})
+	m.Step()
+	m.Authority().Kick(old, "")
+	next := m.Join()
+	heard := hear(m, next)
+	m.World().Heard.EmitTo(old, number{N: 3})
+	if m.Run(5 * time.Second); m.ID(next).Seat() != old.Seat() {
+		t.Fatal("the seat was not used again")
+	}
+	if r, _ := m.World().Runners.Get(m.ID(next)); len(*heard)+len(*witness) != 0 || r.Pos.X != 0 {
+		t.Errorf("the newcomer heard %v and is at %v, and the witness heard %v", *heard, r.Pos, *witness)
+	}
+}
