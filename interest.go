@@ -136,9 +136,11 @@ func (p *PerPlayer[T]) Show(id PlayerID, relevance Relevance) {
 
 // Filter makes an event reach a player only if reaches says so at the end of the event's tick, or if it is from them or
 // for them. Call it from Game.Configure, with a function that reads the world given there.
-func (e *Events[T]) Filter(reaches func(player PlayerID, event T) bool) {
+func (e *Events[T]) Filter(reaches func(player PlayerID, tick Tick, event T) bool) {
 	if e.stream.world.configurable(e.stream.Name) {
-		e.stream.reaches = func(player PlayerID, it *streamItem) bool { return reaches(player, *(*T)(it.data)) }
+		e.stream.reaches = func(player PlayerID, it *streamItem) bool {
+			return reaches(player, e.stream.world.tick, *(*T)(it.data))
+		}
 	}
 }
 

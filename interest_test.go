@@ -119,7 +119,10 @@ func TestLateJoinerMaySeeAReferenceToWhatIsHidden(t *testing.T) {
 func TestFilteredEventReachesThoseItConcerns(t *testing.T) {
 	g := newGame()
 	g.Configure = func(w *world) {
-		w.Heard.Filter(func(p riposte.PlayerID, n number) bool { r, _ := w.Runners.Get(p); return r.Pos.X == float64(n.N) })
+		w.Heard.Filter(func(p riposte.PlayerID, _ riposte.Tick, n number) bool {
+			r, _ := w.Runners.Get(p)
+			return r.Pos.X == float64(n.N)
+		})
 	}
 	m := ripostetest.NewMatch(t, g, ripostetest.Players(2), ripostetest.Net(badNet))
 	heard, w := []*[]int{hear(m, 0), hear(m, 1)}, m.World()

@@ -87,7 +87,7 @@ func (g *Game[W, I]) newWorld(r *rules, m *mistakes) (*instance[W], error) {
 	w.numberTables()
 	if g.FilterRoster {
 		w.roster.Filter()
-		w.notices.Filter(func(to PlayerID, n noticeRow) bool { return n.Player == to })
+		w.notices.Filter(func(to PlayerID, _ Tick, n noticeRow) bool { return n.Player == to })
 	}
 	if g.Configure != nil {
 		g.Configure(&w.state)

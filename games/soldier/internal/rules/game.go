@@ -37,7 +37,6 @@ type World struct {
 	Blasts   riposte.Events[Blast]
 	Kills    riposte.Events[Kill]
 	Minds    riposte.Memory[Mind]
-	Clock    riposte.Scratch[riposte.Tick] // the authority's tick, for the filters of events
 }
 
 type (
@@ -93,7 +92,6 @@ func predict(p *prediction, in Input) {
 }
 
 func step(s *sim) {
-	*s.World.Clock.Get() = s.Tick
 	if !s.World.IsOpen() {
 		return
 	}

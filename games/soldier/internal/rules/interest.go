@@ -29,14 +29,16 @@ func filter(w *World) {
 	w.Soldiers.Filter()
 	w.Bullets.Filter()
 	w.Grenades.Filter()
-	w.Hits.Filter(func(id riposte.PlayerID, h Hit) bool {
-		return id == h.Shooter || id == h.Victim || w.witnesses(id, h.Pos, 0)
+	w.Hits.Filter(func(id riposte.PlayerID, now riposte.Tick, h Hit) bool {
+		return id == h.Shooter || id == h.Victim || w.witnesses(id, now, h.Pos, 0)
 	})
-	w.Blasts.Filter(func(id riposte.PlayerID, b Blast) bool { return w.witnesses(id, b.Pos, b.Radius()) })
+	w.Blasts.Filter(func(id riposte.PlayerID, now riposte.Tick, b Blast) bool {
+		return w.witnesses(id, now, b.Pos, b.Radius())
+	})
 }
 
-func (w *World) witnesses(id riposte.PlayerID, at geom.Vec2, radius float64) bool {
-	v := w.sightOf(id, *w.Clock.Get())
+func (w *World) witnesses(id riposte.PlayerID, now riposte.Tick, at geom.Vec2, radius float64) bool {
+	v := w.sightOf(id, now)
 	return v.beyond(at, at) <= radius
 }
 
