@@ -33,18 +33,22 @@ type Survey[W any] struct {
 // Relevance says how much a row matters to a viewer. The zero value is an ordinary row.
 type Relevance struct {
 	// Weight is the row's share when the link cannot carry every change. A waiting row's claim grows by its weight at
-	// each snapshot, so twice the weight is sent twice as often, and none starves. The default is 1.
+	// each snapshot, so twice the weight is sent twice as often, and every row's turn comes. The default is 1.
 	Weight float64
-	// Every sends the row's changes in only one snapshot of so many, up to 256, and the client bridges the gaps. Powers
+	// Every sends the row's changes in only one snapshot of so many, at most 256, and the client bridges the gaps. Powers
 	// of two cost the least, since viewers then share coded rows. The default is 1.
 	Every int
 	// Fringe keeps the row in view if it is there, and does not bring it there. Use it for a band at the edge of the
-	// view, so that a row on the edge does not come and go.
+	// view, so that a row on the edge does not come and go. A row that is only ever on the fringe is never sent.
 	Fringe bool
 }
 
+// leastWeight keeps a claim growing, however small a weight the game gives.
+const leastWeight = 1e-30
+
 // Viewers ranges over the players who are due a snapshot. What the loop's body shows is for that player, and rows that
-// they own are always shown. Range over it once: a player whom the loop does not reach is shown nothing else.
+// they own are always shown, at the full rate. Range over it once: a player whom the loop does not reach gets only their
+// own rows of the filtered tables.
 func (s *Survey[W]) Viewers() iter.Seq[PlayerID] { return s.viewers }
 
 func (s *Survey[W]) viewers(yield func(PlayerID) bool) {
@@ -89,16 +93,24 @@ func (r *rows[T]) filter() {
 
 func (r *rows[T]) show(slot int32, found bool, relevance Relevance) {
 	if r.world.phase != surveying || r.table.Shown == nil {
-		r.world.mistakes.add(r.table.Name, "was shown, which needs Filter in Game.Configure and a viewer in Game.Interest")
+		r.misshown()
 		return
 	}
 	weight := float32(1)
 	if relevance.Weight > 0 {
-		weight = float32(min(max(relevance.Weight, 1e-30), 1e30))
+		weight = float32(relevance.Weight) + leastWeight
 	}
 	if skip := uint8(min(max(relevance.Every, 1), 256) - 1); found {
 		r.table.Shown.Add(replica.Interest{Slot: slot, Weight: weight, Skip: skip, Fringe: relevance.Fringe})
 	}
+}
+
+func (r *rows[T]) misshown() {
+	problem := "was shown outside a loop over Survey.Viewers in Game.Interest"
+	if r.table.Shown == nil {
+		problem = "was shown, and goes to everyone anyway: call its Filter in Game.Configure"
+	}
+	r.world.mistakes.add(r.table.Name, problem)
 }
 
 // Filter makes the table's rows reach a player only if Game.Interest shows them. Call it from Game.Configure.

@@ -89,8 +89,9 @@ func (t *Table[T]) Owner(id ID) PlayerID {
 }
 
 // SeenBy returns a row as a player's screen drew it, at a lag before this tick, and whether it was there. It is the
-// same blend of the same snapshots at the same precision, so a shot that hit on the screen hits here. The live world is
-// never rewound. A player's own rows, and all rows at no lag, are as they are now. A row that Game.Interest had not shown
+// same blend of the same snapshots at the same precision, so a shot that hit on the screen hits here, unless a slow
+// link has held the row back for over a second. The live world is never rewound.
+// A player's own rows, and all rows at no lag, are as they are now. A row that Game.Interest had not shown
 // them was not there: fall back on Get if a blind shot should still hurt.
 func (t *Table[T]) SeenBy(viewer PlayerID, lag Lag, id ID) (T, bool) {
 	return t.rows.seenBy(viewer, lag, t.find(id))

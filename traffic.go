@@ -13,7 +13,7 @@ type Traffic struct {
 	Bytes float64 `json:"bytes"`
 }
 
-// CountTraffic starts counting the bytes of snapshots and events from zero, or stops. Counting is exact, and about
+// CountTraffic starts counting the bytes of snapshots and events from zero, or stops. Counting about
 // doubles the time that snapshots take to make.
 func (a *Authority[W, I]) CountTraffic(count bool) {
 	a.tally, a.eventBits = nil, nil
@@ -24,7 +24,7 @@ func (a *Authority[W, I]) CountTraffic(count bool) {
 }
 
 // Traffic returns where the bytes have gone since CountTraffic, in the order of the world's fields. It leaves out
-// levels, models and the transport's own bytes.
+// levels, models, the headers of event messages and the transport's own bytes.
 func (a *Authority[W, I]) Traffic() (all []Traffic) {
 	if a.tally == nil {
 		return nil

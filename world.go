@@ -165,6 +165,8 @@ func (w *world) mayChange(table string, owner PlayerID) bool {
 		return true
 	case w.phase == predicting:
 		w.mistakes.add(table, "was changed by Predict in a row that its player does not own: do that in Step")
+	case w.phase == surveying:
+		w.mistakes.add(table, "was changed by Interest, which only reads: do that in Step, or in a Scratch")
 	default:
 		w.mistakes.add(table, "was changed through a view, which is read-only: use an input or a command")
 	}

@@ -124,6 +124,10 @@ func (w *Writer) String(s string, limit int) {
 
 // Splice copies n of the bits in another writer, starting at bit from. They must all have been written.
 func (w *Writer) Splice(src *Writer, from, n int) {
+	if at := uint(from) / 8; n <= 56 && at+8 <= uint(len(src.buf)) { // one load has them all
+		w.Bits(binary.LittleEndian.Uint64(src.buf[at:])>>(uint(from)%8), n)
+		return
+	}
 	for ; n > 0; from, n = from+64, n-64 {
 		word, shift := from/64, uint(from%64)
 		v := src.wordAt(word) >> shift

@@ -35,16 +35,19 @@ func (c *Code) Write(w *bitpack.Writer, f *schema.Form, row []int64, x *Context,
 		writePlain(w, f, row, x, tally)
 		return
 	}
-	v, residual := view{x, f.Columns, row, x.baseOr(f)}, uint64(0)
+	v, residual := newView(x, f, row), uint64(0)
 	for block := range code.masks {
 		first := block * blockSize
 		mask := maskOf(row, v.base, first)
 		for code.masks[block].write(w, &v, first, mask); mask != 0; mask &= mask - 1 {
-			i, before := first+bits.TrailingZeros64(mask), w.Len()
-			if f.Columns[i].Max-f.Columns[i].Min != 1 {
-				residual = code.fields[i].write(w, &v, i, residual)
-			}
-			if tally != nil {
+			i := first + bits.TrailingZeros64(mask)
+			switch field := &code.fields[i]; {
+			case field.isFlag():
+			case tally == nil:
+				residual = field.write(w, &v, i, residual)
+			default:
+				before := w.Len()
+				residual = field.write(w, &v, i, residual)
 				tally[i] += int64(w.Len() - before)
 			}
 		}
@@ -58,14 +61,14 @@ func (c *Code) Read(r *bitpack.Reader, f *schema.Form, row []int64, x *Context) 
 		ReadPlain(r, f, row, x)
 		return
 	}
-	v, residual := view{x, f.Columns, row, x.baseOr(f)}, uint64(0)
+	v, residual := newView(x, f, row), uint64(0)
 	copy(row, v.base)
 	for block := range code.masks {
 		first := block * blockSize
 		for mask := code.masks[block].read(r, &v, first); mask != 0; mask &= mask - 1 {
 			i := first + bits.TrailingZeros64(mask)
-			if column := &f.Columns[i]; column.Max-column.Min == 1 {
-				row[i] = column.Min + column.Max - row[i]
+			if field := &code.fields[i]; field.isFlag() {
+				row[i] = field.min + field.max - row[i]
 			} else {
 				residual = code.fields[i].read(r, &v, i, residual)
 			}

@@ -122,5 +122,6 @@ func parseFieldCode(r *bitpack.Reader, columns []schema.Column, i int) (f fieldC
 	for range len(f.cuts) + 1 {
 		f.tables = append(f.tables, parseHuffman(r, f.symbols()))
 	}
+	f.bind(columns, i)
 	return f
 }

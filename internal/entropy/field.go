@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/schema"
 )
 
 // A fieldCode writes a column that has changed as one symbol, and then raw bits. The symbol is one of
@@ -19,6 +20,20 @@ type fieldCode struct {
 	clue   clue
 	cuts   []uint8 // the clue's values at which the next table starts
 	tables []huffman
+
+	tableOf [clueValues]uint8 // the cuts, spelled out
+}
+
+// bind makes the code ready for column i.
+func (f *fieldCode) bind(columns []schema.Column, i int) {
+	f.predictor.bind(columns, i)
+	for value := range f.tableOf {
+		n := 0
+		for n < len(f.cuts) && value >= int(f.cuts[n]) {
+			n++
+		}
+		f.tableOf[value] = uint8(n)
+	}
 }
 
 const (
@@ -30,19 +45,18 @@ const (
 	maxTables = 4
 )
 
+// classOf has no branch, since the size of a residual cannot be foreseen.
 func classOf(residual uint64) int {
-	if residual < 1<<tinyBits {
-		return int(residual)
-	}
-	return 1<<tinyBits - tinyBits - 1 + bits.Len64(residual)
+	return int(min(residual, 1<<tinyBits-1)) + bits.Len64(residual>>tinyBits)
 }
 
 // rawBits returns how many bits follow a class.
 func rawBits(class int) int {
-	if class < 1<<tinyBits {
-		return 0
+	n := class - (1<<tinyBits - tinyBits)
+	if n < tinyBits {
+		n = 0
 	}
-	return class - (1<<tinyBits - tinyBits)
+	return n
 }
 
 // A clue says something of how large a residual will be.
@@ -58,28 +72,28 @@ const (
 	clueValues = 66
 )
 
-func (c clue) value(v *view, i int, lastResidual uint64) uint8 {
+func (c clue) value(v *view, i int, w wrap, lastResidual uint64) int {
 	switch {
 	case c == clueResidual:
-		return uint8(bits.Len64(lastResidual))
+		return bits.Len64(lastResidual)
 	case c == noClue || v.Prior == nil:
 		return 0
 	case c == clueAge:
-		age := uint64(min(v.elapsed(), 1<<30))
-		return uint8(bits.Len64(age * age))
+		return bits.Len64(uint64(v.age * v.age))
 	default:
-		return uint8(1 + bits.Len64(zigzag(v.columns[i].Sub(v.base[i], v.Prior[i]))))
+		return 1 + bits.Len64(zigzag(w.sub(v.base[i], v.Prior[i])))
 	}
 }
 
 func (f *fieldCode) table(v *view, i int, lastResidual uint64) *huffman {
-	n := 0
-	if len(f.cuts) > 0 {
-		for value := f.clue.value(v, i, lastResidual); n < len(f.cuts) && value >= f.cuts[n]; {
-			n++
-		}
+	if len(f.cuts) == 0 {
+		return &f.tables[0]
 	}
-	return &f.tables[n]
+	return f.hinted(v, i, lastResidual)
+}
+
+func (f *fieldCode) hinted(v *view, i int, lastResidual uint64) *huffman {
+	return &f.tables[f.tableOf[f.clue.value(v, i, f.wrap, lastResidual)]]
 }
 
 // symbol returns the preferred symbol for a value and its residual.
@@ -92,14 +106,19 @@ func (f *fieldCode) symbol(value int64, residual uint64) int {
 	return 1 + classOf(residual)
 }
 
+// isFlag reports whether the column has only two values, so that the mask says it all.
+func (f *fieldCode) isFlag() bool { return f.max-f.min == 1 }
+
 func (f *fieldCode) symbols() int { return 1 + classes + len(f.common.values) }
 
 // write returns the residual, which is the next column's clue.
 func (f *fieldCode) write(w *bitpack.Writer, v *view, i int, lastResidual uint64) uint64 {
-	table, residual := f.table(v, i, lastResidual), f.residual(v, i)
-	if symbol := f.symbol(v.row[i], residual); symbol > classes && table.has(symbol) {
-		table.write(w, symbol)
-		return residual
+	table, residual := f.table(v, i, lastResidual), zigzag(f.wrap.sub(v.row[i], f.guess(v, i)))
+	if len(f.common.values) > 0 {
+		if symbol := f.symbol(v.row[i], residual); symbol > classes && table.has(symbol) {
+			table.write(w, symbol)
+			return residual
+		}
 	}
 	class := classOf(residual)
 	word, raw := table.words[1+class], rawBits(class)

@@ -58,6 +58,7 @@ func fitRow(samples []view) *rowCode {
 			}
 		}
 		code.fields = append(code.fields, fitField(changes, i))
+		code.fields[i].bind(columns, i)
 	}
 	return code
 }

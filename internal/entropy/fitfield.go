@@ -47,6 +47,7 @@ func choosePredictor(trials []change, i int, f *fieldCode) (best predictor) {
 	for r := range ruleCount {
 		for source := 0; len(trials) > 0 && source < r.sources(i, len(trials[0].row)); source++ {
 			p := predictor{rule: r, source: source}
+			p.bind(trials[0].columns, i)
 			// A more elaborate rule must earn its place.
 			bits := 2 * int(r)
 			if r >= byLine {
@@ -130,7 +131,7 @@ func (f *fieldCode) fitTables(changes []change, i int) (least int) {
 			byValue[value] = make([]int, f.symbols())
 		}
 		for _, ch := range changes {
-			raw += count(byValue[c.value(ch.view, i, *ch.lastResidual)], f.symbol(ch.row[i], f.residual(ch.view, i)))
+			raw += count(byValue[c.value(ch.view, i, f.wrap, *ch.lastResidual)], f.symbol(ch.row[i], f.residual(ch.view, i)))
 		}
 		if cuts, groups, bits := split(byValue); bits+raw < least {
 			f.clue, f.cuts, best, least = c, cuts, groups, bits+raw

@@ -20,14 +20,6 @@ type Context struct {
 	PriorTick int64
 }
 
-// elapsed returns the age of the base, or 0 for a new row.
-func (x *Context) elapsed() int64 {
-	if x.Base == nil {
-		return 0
-	}
-	return x.Tick - x.BaseTick
-}
-
 // slope returns how far a column would have moved since Base along its line through Prior.
 func (x *Context) slope(c *schema.Column, i int) int64 {
 	if x.Prior == nil {

@@ -74,7 +74,7 @@ func (s *Samples) views() (updates, creates []view) {
 		if x.PriorTick != 0 {
 			x.Prior = words[3+2*n:][:n]
 		}
-		if v := (view{x, s.form.Columns, words[3:][:n], x.baseOr(s.form)}); x.Base == nil {
+		if v := newView(x, s.form, words[3:][:n]); x.Base == nil {
 			creates = append(creates, v)
 		} else {
 			updates = append(updates, v)

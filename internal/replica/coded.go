@@ -38,8 +38,8 @@ const endOfList = -1
 // begin starts a snapshot, unless another Sender has.
 //
 // A client's base stays about as old from one snapshot to the next, so each row that changed is coded at once in the
-// ways that were of use last time. That reads the log in order, which takes a fraction of the time that the same work
-// takes when each client asks for it.
+// ways that were of use last time. That reads the log in order, which misses the cache less than the same work
+// does when each client asks for it.
 func (h *History) begin(tick int64) {
 	c := &h.coded
 	if c.tick == tick {
@@ -123,12 +123,16 @@ func (h *History) encode(k key, s *slot, w way) {
 
 // context returns a slot's row, and sets x to what it is coded against.
 func (t *tableHistory) context(x *entropy.Context, index int32, w way, tick int64) []int64 {
+	l, number := &t.log, t.slots[index].newest
+	from, n := t.offset[w.audience], len(t.Forms[w.audience].Columns)
+	row := l.record(index, number)[from:][:n]
 	if x.Tick, x.BaseTick = tick, w.base; w.base != 0 {
-		x.Base = t.at(index, w.base, w.audience)
+		number = l.back(number, w.base)
+		x.Base = l.record(index, number)[from:][:n]
 	}
 	if w.gap != 0 {
 		x.PriorTick = w.base - int64(w.gap)
-		x.Prior = t.at(index, x.PriorTick, w.audience)
+		x.Prior = l.record(index, l.back(number, x.PriorTick))[from:][:n]
 	}
-	return t.at(index, tick, w.audience)
+	return row
 }

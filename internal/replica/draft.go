@@ -149,14 +149,19 @@ func (d *draft) fill(s *Sender, items []item, start key, room int) ([]item, key)
 	sent, end := s.sentAs(s.number), endOfWorld
 	for table := start.table(); table < len(s.entries) && end == endOfWorld; table++ {
 		m, before := marker{w: &d.marks, complete: !sent.deferred.has(table)}, d.used()
+		entries := s.entries[table]
 		for ; len(items) > 0 && items[0].key.table() == table; items = items[1:] {
 			it := &items[0]
 			if d.used()+int(it.bits)+maxMarkBits > room && it.key != start {
 				end = it.key
 				break
 			}
-			m.mark(it)
-			d.carry(s, it, sent.tick)
+			if it.action == update && it.expected {
+				m.passed++ // all that mark would do
+			} else {
+				m.mark(it)
+			}
+			d.carry(s, it, &entries[it.entry], sent.tick)
 		}
 		if m.close(); s.history.tally != nil {
 			s.history.tally.Tables[table].Total += int64(d.used() - before)
@@ -165,8 +170,8 @@ func (d *draft) fill(s *Sender, items []item, start key, room int) ([]item, key)
 	return items, end
 }
 
-func (d *draft) carry(s *Sender, it *item, tick int64) {
-	s.entries[it.key.table()][it.entry].note(it.action, tick)
+func (d *draft) carry(s *Sender, it *item, e *entry, tick int64) {
+	e.note(it.action, tick)
 	switch it.action {
 	case update:
 		d.rows.Splice(&s.history.coded.bits, int(it.from), int(it.bits))
@@ -175,7 +180,9 @@ func (d *draft) carry(s *Sender, it *item, tick int64) {
 	default:
 		return
 	}
-	s.history.observe(s.model, it, tick)
+	if h := s.history; h.tally != nil || h.samples != nil {
+		h.observe(s.model, it, tick)
+	}
 }
 
 func (e *entry) note(a action, tick int64) {

@@ -34,15 +34,26 @@ func (l *log) floor(slot int32) []int64 { return l.floors[int(slot)*l.width:][:l
 
 // at returns a slot's record as it stood at a tick, or the oldest there is.
 func (l *log) at(slot int32, t *trail, tick int64) []int64 {
-	tick = max(tick, t.oldest)
-	for number := t.newest; number >= l.tail; {
-		entry := l.entry(number)
-		if entry[0]>>slotBits <= tick {
-			return entry[headingWords:]
+	return l.record(slot, l.back(t.newest, max(tick, t.oldest)))
+}
+
+// back follows a trail from one record to the one that stood at a tick.
+func (l *log) back(number, tick int64) int64 {
+	for stride := int64(headingWords + l.width); number >= l.tail; {
+		at := (number & l.mask) * stride
+		if l.words[at]>>slotBits <= tick {
+			break
 		}
-		number = entry[1]
+		number = l.words[at+1]
 	}
-	return l.floor(slot)
+	return number
+}
+
+func (l *log) record(slot int32, number int64) []int64 {
+	if number < l.tail {
+		return l.floor(slot)
+	}
+	return l.entry(number)[headingWords:]
 }
 
 // put sets a slot's record for a tick, which is not before any in the log.

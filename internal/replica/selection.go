@@ -23,20 +23,27 @@ type Selection struct {
 
 // Add selects a row. Of two interests in one row, the keener of each part counts.
 func (s *Selection) Add(i Interest) {
-	slot := int(i.Slot)
+	slot := uint(i.Slot)
+	if slot >= uint(len(s.bySlot)) {
+		s.grow(int(slot))
+	}
+	word, bit := &s.chosen[slot/64], uint64(1)<<(slot%64)
+	if *word&bit != 0 {
+		old := s.bySlot[slot]
+		i.Weight, i.Skip, i.Fringe = max(i.Weight, old.Weight), min(i.Skip, old.Skip), i.Fringe && old.Fringe
+	}
+	s.bySlot[slot] = i
+	*word |= bit
+	s.summary[slot/64/64] |= 1 << (slot / 64 % 64)
+}
+
+func (s *Selection) grow(slot int) {
 	for slot >= len(s.bySlot) {
 		s.bySlot = append(s.bySlot, make([]Interest, 64)...)
 		if s.chosen = append(s.chosen, 0); len(s.chosen) > 64*len(s.summary) {
 			s.summary = append(s.summary, 0)
 		}
 	}
-	if s.chosen[slot/64]>>(slot%64)&1 != 0 {
-		old := s.bySlot[slot]
-		i.Weight, i.Skip, i.Fringe = max(i.Weight, old.Weight), min(i.Skip, old.Skip), i.Fringe && old.Fringe
-	}
-	s.bySlot[slot] = i
-	s.chosen[slot/64] |= 1 << (slot % 64)
-	s.summary[slot/64/64] |= 1 << (slot / 64 % 64)
 }
 
 // Take empties the selection, and returns what it held in order of slot, valid until the next Take.

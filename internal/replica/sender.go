@@ -120,7 +120,12 @@ func (s *Sender) survey(table int, interests []Interest, snap *Snapshot) {
 	news := (uint64(1)<<(s.number-s.applied) - 1) &^ inFlight
 	last := s.sentAs(s.number - 1)
 	old, merged := s.entries[table], d.entries[:0]
+	stride := s.strideOf(news, snap.Tick)
 	for len(old) > 0 || len(interests) > 0 {
+		if n := s.keepStride(&stride, table, old, interests, len(merged)); n > 0 {
+			merged, old, interests = append(merged, old[:n]...), old[n:], interests[n:]
+			continue
+		}
 		if len(old) > 0 && (len(interests) == 0 || old[0].slot <= interests[0].Slot) {
 			merged, old = append(merged, old[0]), old[1:]
 		} else {

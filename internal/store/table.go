@@ -255,7 +255,7 @@ func (b *bitset) add(i int32) {
 
 func (b *bitset) remove(i int32) { (*b)[i/64] &^= 1 << (i % 64) }
 
-func (b *bitset) has(i int32) bool { return int(i/64) < len(*b) && (*b)[i/64]>>(i%64)&1 != 0 }
+func (b *bitset) has(i int32) bool { return int(i>>6) < len(*b) && (*b)[i>>6]>>(i&63)&1 != 0 }
 
 // next returns the lowest member from i up, or -1.
 func (b *bitset) next(i int32) int32 {
