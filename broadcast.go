@@ -1,11 +1,17 @@
 package riposte
 
+import "time"
+
+// On a link so slow that a snapshot's budget is under worthSending bytes, headers would take most of it. Snapshots are
+// then skipped, for up to maxSkip, and their budgets are spent together.
+const worthSending, maxSkip = 150, 70 * time.Millisecond
+
 // broadcast sends each player the events since the last snapshot, any new model, and a snapshot.
 func (a *Authority[W, I]) broadcast() {
 	a.viewers = a.viewers[:0]
 	for _, p := range a.peers {
 		p.events.send(p.conn)
-		if p.stream != nil && p.conn.Err() == nil && p.level == a.world.level.serial {
+		if p.stream != nil && p.conn.Err() == nil && p.level == a.world.level.serial && a.due(p) {
 			a.viewers = append(a.viewers, p)
 		}
 	}
@@ -13,6 +19,20 @@ func (a *Authority[W, I]) broadcast() {
 	a.snapshot.Tick, a.snapshot.Count = int64(a.tick), int64(a.tick)/a.rules.interval
 	a.survey(a.viewers, a.serve)
 }
+
+// due reports whether a peer gets this snapshot, and sets its budget.
+func (a *Authority[W, I]) due(p *peer) bool {
+	interval := Tick(a.rules.interval)
+	waited := a.rules.duration(float64(min(a.tick-p.servedAt, a.rules.skipLimit()+interval)))
+	p.budget = p.conn.Budget(waited) - p.events.sent
+	if p.budget < worthSending && p.stream.Rationed() && a.tick+interval-p.servedAt <= a.rules.skipLimit() {
+		return false
+	}
+	p.servedAt = a.tick
+	return true
+}
+
+func (r *rules) skipLimit() Tick { return Tick(r.ticks(maxSkip) + 0.5) }
 
 // sendSnapshot serves one viewer, once Game.Interest has shown them their rows.
 func (a *Authority[W, I]) sendSnapshot(p *peer) {
@@ -26,6 +46,6 @@ func (a *Authority[W, I]) sendSnapshot(p *peer) {
 	}
 	w.Reset()
 	p.inputs.WriteReport(w, snap.Tick)
-	snap.Budget = p.conn.Budget(a.rules.duration(float64(a.rules.interval))) - p.events.sent
+	snap.Budget = p.budget
 	p.stream.Send(snap, func(part []byte) { _ = p.conn.Send(stateChannel, part) }) // a part may always be lost
 }

@@ -23,6 +23,8 @@ type peer struct {
 
 	stream    *replica.Sender // while it is playing
 	snapshots int64           // how many it was sent in earlier streams
+	servedAt  Tick
+	budget    int // of this snapshot
 	inputs    *input.Inbox
 	events    eventLog
 

@@ -70,7 +70,7 @@ func (d *draft) choose(s *Sender, snap *Snapshot) {
 			spent += d.cost(s, it)
 		}
 	}
-	if spent > budget {
+	if s.rationed = spent > budget; s.rationed {
 		d.ration(s, budget)
 	}
 }

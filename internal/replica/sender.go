@@ -37,7 +37,8 @@ type Sender struct {
 	model, proposed *Model
 	place           bool // where the client keeps model
 
-	sent [recall]sentSnapshot
+	rationed bool
+	sent     [recall]sentSnapshot
 }
 
 // An entry is what the Sender knows of one slot on the client.
@@ -90,6 +91,9 @@ func NewSender(h *History, viewer uint32, start Mark) *Sender {
 
 // Number returns the newest snapshot's.
 func (s *Sender) Number() int64 { return s.number }
+
+// Rationed reports whether the newest snapshot held rows back for want of budget.
+func (s *Sender) Rationed() bool { return s.rationed }
 
 func (s *Sender) sentAs(number int64) *sentSnapshot { return &s.sent[number%recall] }
 
