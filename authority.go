@@ -27,6 +27,11 @@ type AuthorityConfig struct {
 	MaxPlayers int
 	// Timeout drops a player who has been silent this long. The default is 10 seconds.
 	Timeout time.Duration
+	// Grace is how long a dropped player's seat is kept for them, up to a day. The default is 2 minutes, and a negative
+	// one keeps none.
+	Grace time.Duration
+	// Admit, if it is set, may refuse a client with an error, whose text they are shown. It must not block.
+	Admit func(Visitor) error
 
 	// MaxLag is the furthest that SeenBy looks into the past, up to a second. A player's lag is their round trip and
 	// about 130 ms of buffers; past this they must lead their shots. The default is 500 ms.
@@ -51,9 +56,12 @@ type Authority[W, I any] struct {
 	world  *instance[W]
 	server *transport.Server
 
-	seats  []seat[I]
-	peers  []*peer
-	maxLag Lag
+	seats      []seat[I]
+	maxPlayers int // of them are for players in this match
+	peers      []*peer
+	screen     func(Visitor) error
+	grace      time.Duration
+	maxLag     Lag
 
 	// The rules' chance comes from the secret seed, and prediction's from the public one.
 	secretSeed, publicSeed uint64
@@ -98,7 +106,13 @@ func NewAuthority[W, I any](game *Game[W, I], config AuthorityConfig) (*Authorit
 	if maxLag < 0 || maxLag > maxMaxLag {
 		return nil, fmt.Errorf("a MaxLag of %v is not within 0 to %v", maxLag, maxMaxLag)
 	}
-	a := &Authority[W, I]{game: game, rules: r, world: w, seats: make([]seat[I], seats), history: replica.NewHistory(r.layout)}
+	if config.Grace > maxGrace {
+		return nil, fmt.Errorf("a Grace of %v is over the limit of %v", config.Grace, maxGrace)
+	}
+	a := &Authority[W, I]{
+		game: game, rules: r, world: w, history: replica.NewHistory(r.layout), seats: make([]seat[I], r.maxSeats),
+		maxPlayers: seats, screen: config.Admit, grace: max(cmp.Or(config.Grace, defaultGrace), 0),
+	}
 	if !config.NoLagCompensation {
 		a.maxLag = r.lag(maxLag)
 	}
@@ -144,6 +158,9 @@ func (a *Authority[W, I]) Tick() Tick { return a.tick }
 // Players ranges over the players, in order of seat.
 func (a *Authority[W, I]) Players() iter.Seq[Player] { return a.world.players }
 
+// Spectators ranges over those who watch, in order of seat.
+func (a *Authority[W, I]) Spectators() iter.Seq[Player] { return a.world.spectators }
+
 // Notices returns who came and went in the last Update.
 func (a *Authority[W, I]) Notices() []Notice { return a.notices }
 
@@ -153,7 +170,7 @@ func (a *Authority[W, I]) PublicKey() transport.PublicKey { return a.server.Publ
 // OnTick adds a function that runs at the end of every tick, while that tick's events can still be read.
 func (a *Authority[W, I]) OnTick(f func()) { a.onTick = append(a.onTick, f) }
 
-// SetPaused stops or restarts Bot, Predict and Step. Ticks go on being counted, players may come and go, and
+// SetPaused stops or restarts the rules. Ticks go on being counted, players may come and go, and
 // commands reach only the OnTick functions.
 func (a *Authority[W, I]) SetPaused(paused bool) { a.paused = paused }
 
@@ -230,10 +247,11 @@ func (a *Authority[W, I]) runTick() {
 
 func (a *Authority[W, I]) takeInputs() {
 	for i := range a.seats {
-		if s := &a.seats[i]; s.peer != nil {
-			in, _ := s.peer.inputs.Next()
-			a.rules.input.Unpack(unsafe.Pointer(&s.input), in.Row)
-			s.lag, s.seen = min(Lag(in.Lag), a.lagLimit(s.peer)), in.Seen
+		if s := &a.seats[i]; s.inputs != nil {
+			in, _ := s.inputs.Next()
+			if a.rules.input.Unpack(unsafe.Pointer(&s.input), in.Row); s.peer != nil {
+				s.lag, s.seen = a.rules.lagOf(in, a.lagLimit(s.peer)), in.Seen
+			}
 		}
 	}
 }
@@ -242,14 +260,17 @@ func (a *Authority[W, I]) takeInputs() {
 func (a *Authority[W, I]) play() {
 	w, tick := a.world, a.tick+1
 	for i := range a.seats {
-		if s := &a.seats[i]; s.isBot() {
+		if s := &a.seats[i]; s.bot {
 			a.think(s, tick)
 		}
 	}
-	for i := range a.seats {
+	for i := range a.maxPlayers {
 		if s := &a.seats[i]; s.id != 0 && a.game.Predict != nil {
 			a.game.Predict(a.prediction.begin(w, a.publicSeed, s.id, tick, s.lag), s.input)
 		}
+	}
+	if a.game.Advance != nil {
+		a.game.Advance(a.prediction.begin(w, a.publicSeed, 0, tick, 0))
 	}
 	w.enter(ruling, 0)
 	if a.game.Step != nil {

@@ -1,7 +1,10 @@
 package riposte
 
 import (
+	"cmp"
+	"crypto/rand"
 	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -20,10 +23,17 @@ type ClientConfig struct {
 	ServerKey transport.PublicKey
 	// Key is the player's identity. If it is zero, a fresh one is made.
 	Key transport.Key
+	// Tab tells apart the clients that have one Key. One with the same Key and Tab as another takes over its seat, as a
+	// reloaded page should. If it is zero, a fresh one is drawn.
+	Tab uint64
 	// Name is what the others call the player. It is cut to 32 bytes of printable text.
 	Name     string
 	Password string
-	// Timeout gives up on a server that has been silent this long. The default is 10 seconds.
+	// Spectate asks to watch, in a game that has MaxSpectators.
+	Spectate bool
+	Drawing  Drawing
+	// Timeout ends a connection that has been silent this long. A client that had a seat then makes new ones, for as long
+	// as the authority keeps it. The default is 10 seconds.
 	Timeout time.Duration
 	// Rand is the source of keys. The default is crypto/rand; a seeded source is for tests, and keeps no secret.
 	Rand io.Reader
@@ -53,6 +63,11 @@ type Client[W, I any] struct {
 	rules *rules
 	link  *transport.Client
 	err   error
+
+	dial    transport.ClientConfig
+	grace   time.Duration
+	lostAt  time.Time // zero unless it is resuming
+	drawing Drawing
 
 	// The view's world is what the player sees. The predicted one is what Predict runs on.
 	viewed, predicted *instance[W]
@@ -86,26 +101,43 @@ func NewClient[W, I any](game *Game[W, I], config ClientConfig) (*Client[W, I], 
 	if err != nil {
 		return nil, err
 	}
-	link, err := transport.NewClient(transport.ClientConfig{
-		Config: transport.Config{Key: config.Key, Timeout: config.Timeout, Rand: config.Rand},
-		Server: config.Server, ServerKey: config.ServerKey, Protocol: r.protocol(), Password: config.Password,
-		Hello: hello{r.schema, r.version, printable(config.Name, maxPlayerName)}.encode(),
-	})
+	c := &Client[W, I]{game: game, rules: r, drawing: config.Drawing, viewed: viewed, predicted: predicted}
+	if c.dial, err = config.dialing(r); err == nil {
+		c.link, err = transport.NewClient(c.dial)
+	}
 	if err != nil {
 		return nil, err
 	}
-	c := &Client[W, I]{game: game, rules: r, link: link, viewed: viewed, predicted: predicted}
 	c.view = View[W]{World: &viewed.state, world: &viewed.world}
 	c.levels = []openLevel{{value: viewed.level.value}} // an authority that has set no level offers the zero hash
 	viewed.command = c.sendCommand
 	return c, nil
 }
 
+// dialing settles who the client is, so that all its connections are the same player's.
+func (c ClientConfig) dialing(r *rules) (dial transport.ClientConfig, err error) {
+	if c.Key == (transport.Key{}) {
+		c.Key, err = transport.NewKey(c.Rand)
+	}
+	if c.Tab == 0 && err == nil {
+		err = binary.Read(cmp.Or(c.Rand, rand.Reader), binary.LittleEndian, &c.Tab)
+	}
+	return transport.ClientConfig{
+		Config: transport.Config{Key: c.Key, Timeout: c.Timeout, Rand: c.Rand},
+		Server: c.Server, ServerKey: c.ServerKey, Protocol: r.protocol(), Password: c.Password,
+		Hello: hello{r.schema, r.version, printable(c.Name, maxPlayerName), c.Tab, c.Spectate}.encode(),
+	}, err
+}
+
+// SetDrawing changes how the view is drawn, from the next frame.
+func (c *Client[W, I]) SetDrawing(d Drawing) { c.drawing = d }
+
 // Receive takes a packet that has arrived. It ignores any that is damaged or forged.
 func (c *Client[W, I]) Receive(p transport.Packet) { c.link.Receive(p) }
 
 // Frame takes the player's controls as they are now, and returns what to draw. The view already shows their effect.
-// It is nil until the player has a seat, while a level loads, and after the connection has ended.
+// It is nil until the player has a seat, while a level loads, while the client is resuming, and after
+// the connection has ended.
 func (c *Client[W, I]) Frame(now time.Time, in I) *View[W] {
 	c.listen(now)
 	if c.session == nil || c.session.whole == 0 || c.Err() != nil {
@@ -123,10 +155,11 @@ func (c *Client[W, I]) Flush(now time.Time, send func(transport.Packet)) {
 		_ = c.link.Conn().Send(stateChannel, c.writer.Bytes()) // it may always be lost
 	}
 	c.link.Flush(now, send)
+	c.redial(now)
 }
 
-// Err returns nil while the client is joining or playing, and then why it stopped. That matches one of transport's
-// errors, such as ErrFull or ErrTimeout, unless the server sent something that the client could not use.
+// Err returns nil while the client is joining, playing or resuming, and then why it stopped. That matches one of
+// transport's errors, such as ErrFull or ErrTimeout, unless the server sent something that the client could not use.
 func (c *Client[W, I]) Err() error {
 	if c.err != nil {
 		return c.err
@@ -135,7 +168,7 @@ func (c *Client[W, I]) Err() error {
 }
 
 // Close leaves the match. Go on calling Flush until Done, for that to reach the server.
-func (c *Client[W, I]) Close() { c.link.Close("") }
+func (c *Client[W, I]) Close() { c.grace = 0; c.link.Close("") }
 
 // Done reports whether the connection has ended and has nothing more to send.
 func (c *Client[W, I]) Done() bool { return c.link.Done() }
@@ -145,6 +178,10 @@ func (c *Client[W, I]) Stats() ClientStats {
 	stats := c.stats
 	if conn := c.link.Conn(); conn != nil {
 		stats.Stats = conn.Stats()
+		// The totals go on from those of earlier connections.
+		stats.BytesSent, stats.BytesReceived = stats.BytesSent+c.stats.BytesSent, stats.BytesReceived+c.stats.BytesReceived
+		stats.PacketsSent += c.stats.PacketsSent
+		stats.PacketsReceived += c.stats.PacketsReceived
 	}
 	return stats
 }
@@ -253,10 +290,11 @@ func (c *Client[W, I]) hearStart(message []byte) error {
 	if err != nil {
 		return err
 	}
-	if s.hash != c.viewed.level.hash || s.player.Seat() >= c.rules.maxPlayers {
+	if s.hash != c.viewed.level.hash || s.player.Seat() >= c.rules.maxSeats {
 		return errors.New("play was started on another level, or in no seat")
 	}
 	c.session = newSession(c, s)
+	c.grace, c.lostAt, c.dial.ServerKey = s.grace, time.Time{}, c.link.Conn().PeerKey()
 	return nil
 }
 

@@ -15,7 +15,8 @@ func (a *Authority[W, I]) Compare(c *Client[W, I]) (err error) {
 	if err := c.Err(); err != nil {
 		return err
 	}
-	if c.session == nil || c.viewed.level.hash != a.world.level.hash || a.seatOf(c.session.me) == nil {
+	if c.session == nil || c.viewed.level.hash != a.world.level.hash || a.seatOf(c.session.me) == nil ||
+		a.seatOf(c.session.me).peer == nil {
 		return errors.New("the client is not playing the authority's level")
 	}
 	a.survey([]*peer{a.seatOf(c.session.me).peer}, func(p *peer) {

@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 )
 
-// Prediction is what Game.Predict works with. It may change only the rows that Player owns. On a client, the other rows
-// are as the newest snapshot had them.
+// Prediction is what Game.Predict and Game.Advance work with. It may change only the rows that Player owns, and those of
+// shared tables. On a client, the other rows are as the newest snapshot had them. In Advance, Player is 0.
 type Prediction[W any] struct {
 	World  *W
 	Player PlayerID
@@ -61,7 +61,7 @@ func (s *Sim[W, I]) Lag(id PlayerID) Lag {
 // Players ranges over the players, in order of seat.
 func (s *Sim[W, I]) Players() iter.Seq[Player] { return s.authority.world.players }
 
-// Player returns one player, and whether they have a seat.
+// Player returns a player or a spectator, and whether they have a seat.
 func (s *Sim[W, I]) Player(id PlayerID) (Player, bool) { return s.authority.world.findPlayer(id) }
 
 // View is the world as one player sees it in one frame. It is read-only, and valid until the next frame.
@@ -74,6 +74,10 @@ type View[W any] struct {
 	Now float64
 	// Remote is the earlier moment at which the other rows are drawn.
 	Remote float64
+	// Ahead is how many ticks past Remote the extrapolated tables are drawn. It is 0 unless the client extrapolates.
+	Ahead float64
+	// Spectating is set if Me only watches, and has no rows.
+	Spectating bool
 
 	world   *world
 	notices []Notice
@@ -83,8 +87,11 @@ type View[W any] struct {
 // Players ranges over the players, in order of seat.
 func (v *View[W]) Players() iter.Seq[Player] { return v.world.players }
 
-// Player returns one player, and whether they have a seat.
+// Player returns a player or a spectator, and whether they have a seat.
 func (v *View[W]) Player(id PlayerID) (Player, bool) { return v.world.findPlayer(id) }
+
+// Spectators ranges over those who watch, in order of seat.
+func (v *View[W]) Spectators() iter.Seq[Player] { return v.world.spectators }
 
 // Notices returns who came and went in this frame.
 func (v *View[W]) Notices() []Notice {

@@ -15,7 +15,7 @@ import (
 //	for each event, after a 1 bit; then a 0 bit:
 //	  varint   how many ticks before the snapshot
 //	  varint   the stream
-//	  1 bit    predicted; if so, the player, and a varint ordinal
+//	  1 bit    predicted; if so, the player or 0, and a varint ordinal
 //	  1 bit    in the owner's form, unless the stream has only one
 //	  the row
 //
@@ -82,7 +82,7 @@ func codeEvent(w *bitpack.Writer, s *stream, it *streamItem, audience schema.Aud
 	w.Bool(true)
 	w.Uvarint(uint64(snapshot-tick), 0)
 	w.Uvarint(uint64(s.number), 1)
-	if w.Bool(it.from != 0); it.from != 0 {
+	if w.Bool(it.predicted); it.predicted {
 		replica.WritePlayer(w, uint32(it.from))
 		w.Uvarint(uint64(it.ordinal), 0)
 	}

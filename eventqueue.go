@@ -35,14 +35,15 @@ func (q *eventQueue) read(r *bitpack.Reader, w *world) {
 	snapshot := r.Uvarint(orderEventTick)
 	for r.Bool() {
 		key := eventKey{tick: Tick(snapshot) - Tick(r.Count(0, maxTickRate)), stream: r.Count(1, len(w.events)-1)}
-		if r.Bool() {
+		predicted := r.Bool()
+		if predicted {
 			key.from, key.ordinal = PlayerID(replica.ReadPlayer(r)), uint8(r.Count(0, 255))
 		}
 		s, audience := w.events[key.stream], schema.Everyone
 		if hasTwoForms(s) && r.Bool() {
 			audience = schema.Owner
 		}
-		if readRow(r, s.Forms[audience], key.tick, w.values); r.Err() != nil || key.from != 0 && q.confirm(key) {
+		if readRow(r, s.Forms[audience], key.tick, w.values); r.Err() != nil || predicted && q.confirm(key) {
 			continue
 		}
 		if len(q.waiting) == maxWaiting {
@@ -73,8 +74,8 @@ func (q *eventQueue) predict(predicted, view *world, me PlayerID, tick Tick, for
 		for _, it := range s.items {
 			if it.to == 0 || it.to == me {
 				predicted.mistakes.check(s.Plan, s.Pack(predicted.values, it.data))
-				s.Unpack(view.events[number].add(me).data, predicted.values)
-				q.predicted = append(q.predicted, eventKey{tick, number, me, it.ordinal})
+				s.Unpack(view.events[number].add(it.from).data, predicted.values)
+				q.predicted = append(q.predicted, eventKey{tick, number, it.from, it.ordinal})
 			}
 		}
 	}

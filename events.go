@@ -10,7 +10,7 @@ import (
 
 // Events is things that happen once, such as a hit. An event reaches each view reliably and in order, when that view
 // reaches the event's tick. One that Predict emits reaches its own player's view at once, and only once, however often
-// the tick is replayed.
+// the tick is replayed. One that Advance emits does so in every view.
 type Events[T any] struct {
 	stream stream
 }
@@ -31,7 +31,7 @@ func (e *Events[T]) EmitTo(player PlayerID, event T) {
 
 func (e *Events[T]) emit(to PlayerID, event T) {
 	s, w := &e.stream, e.stream.world
-	if !w.mayChange(s.Name, w.player) {
+	if !w.mayChange(s.Name, true) {
 		return
 	}
 	if len(s.items) >= maxEvents {
@@ -44,7 +44,7 @@ func (e *Events[T]) emit(to PlayerID, event T) {
 	}
 	if ok {
 		it := s.add(w.player)
-		it.to, it.ordinal, *(*T)(it.data) = to, ordinal, event
+		it.to, it.predicted, it.ordinal, *(*T)(it.data) = to, w.phase == predicting, ordinal, event
 	}
 }
 
@@ -98,10 +98,11 @@ type stream struct {
 }
 
 type streamItem struct {
-	from, to PlayerID
-	ordinal  uint8
-	dropped  bool
-	data     unsafe.Pointer
+	from, to  PlayerID
+	predicted bool
+	ordinal   uint8
+	dropped   bool
+	data      unsafe.Pointer
 }
 
 func bindStream[T any](s *stream, list *[]*stream, w *world, name string) error {

@@ -132,7 +132,7 @@ func Who(f *Fields, v *PlayerID) Field {
 
 // Delay describes a player's lag.
 func Delay(f *Fields, v *Lag) Field {
-	return f.integer(unsafe.Pointer(v), schema.Number, 0, input.MaxLag)
+	return f.field(func(b *schema.Builder) { b.Split(unsafe.Pointer(v), input.LagBits, input.LagBits) })
 }
 
 // String describes text of up to limit bytes, which is at most 512. Longer text is cut between characters, and

@@ -17,9 +17,9 @@ import (
 
 // Game is a game's rules. W is its world, and I is what a player does in one tick: a struct with a Describe method.
 //
-// A tick runs Join for those who came, Bot and Predict for each player, Step, and Leave for those who went, and then
-// rounds the rows that were edited. The rules must keep all that matters in the world, and take time and chance only
-// from their arguments.
+// A tick runs Join for those who came, Bot and Predict for each player, Advance, Step, and Leave for those who went,
+// and then rounds the rows that were edited. The rules must keep all that matters in the world, and take time and
+// chance only from their arguments.
 type Game[W, I any] struct {
 	// Name tells this game from others. It is required, and at most 64 bytes.
 	Name string
@@ -36,6 +36,12 @@ type Game[W, I any] struct {
 	SnapshotRate int
 	// MaxPlayers is the most seats that a match can have, up to 4,095. The default is 16.
 	MaxPlayers int
+	// MaxSpectators is how many may watch besides, within the same 4,095. A spectator is a viewer in Interest and may
+	// send commands and inputs, but has no rows, and Join, Predict and Leave do not run for them. The default is none.
+	MaxSpectators int
+	// MaxExtrapolation is the furthest that a client draws rows ahead, up to a second; see [Drawing]. The default is
+	// 250 ms.
+	MaxExtrapolation time.Duration
 
 	// FilterRoster is for matches of many hundreds, in which a list of everyone would cost more than the game. A view's
 	// Players are then only its own and those whom Interest shows in a filtered PerPlayer table, if the world has one, and
@@ -47,6 +53,9 @@ type Game[W, I any] struct {
 	// Predict applies one player's input to the rows that they own. It runs on the authority, and on that player's
 	// client, which runs it ahead and again after every snapshot. Without it, nothing is predicted.
 	Predict func(p *Prediction[W], in I)
+	// Advance moves the rows of shared tables, such as a ball, after every Predict of the tick. It runs on the
+	// authority, and ahead of it on every client. See [Table.Share].
+	Advance func(p *Prediction[W])
 	// Step runs the rest of a tick, on the authority alone.
 	Step func(s *Sim[W, I])
 	// Join runs on the authority once a player has their rows in the PerPlayer tables.
@@ -83,6 +92,9 @@ type rules struct {
 	tickRate   int
 	interval   int64 // ticks between snapshots
 	maxPlayers int
+	maxSeats   int // with the spectators'
+	maxAhead   Lag
+	easing     int // how many snapshots are averaged in an extrapolated row
 
 	layout     replica.Layout
 	input      *schema.Plan
@@ -102,9 +114,13 @@ func (g *Game[W, I]) compile(report func(error)) (*rules, *instance[W], error) {
 		return nil, nil, fmt.Errorf("a game needs a Name, and neither that nor its Version may pass %d bytes", maxNameBytes)
 	}
 	r := &rules{name: g.Name, version: g.Version, maxPlayers: cmp.Or(g.MaxPlayers, 16)}
+	r.maxSeats = r.maxPlayers + g.MaxSpectators
 	w, err := g.newWorld(r, &mistakes{report: report})
 	if err == nil {
 		err = errors.Join(r.setRates(cmp.Or(g.TickRate, 60), g.SnapshotRate), r.setInput(new(I)))
+	}
+	if err == nil {
+		err = r.setExtrapolation(cmp.Or(g.MaxExtrapolation, 250*time.Millisecond))
 	}
 	if err == nil && r.version == "" {
 		r.version, err = hashSource(g.Source)
@@ -112,10 +128,10 @@ func (g *Game[W, I]) compile(report func(error)) (*rules, *instance[W], error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("game %s: %w", g.Name, err)
 	}
-	r.layout.Horizon = int64(r.ticks(maxMaxLag)) + 4*r.interval
+	r.layout.Horizon = int64(r.ticks(maxMaxLag)) + int64(4+r.easing)*r.interval
 	for _, t := range w.tables {
-		isValue := t.Number < len(w.single)
-		r.layout.Tables = append(r.layout.Tables, replica.Table{Table: t.Table, Limit: t.Limit, Urgent: isValue})
+		urgent := t.Number < len(w.single) || t.Shared
+		r.layout.Tables = append(r.layout.Tables, replica.Table{Table: t.Table, Limit: t.Limit, Urgent: urgent})
 	}
 	r.schema = hashSchema(r, &w.world)
 	return r, w, nil
@@ -134,6 +150,14 @@ func (r *rules) setRates(ticks, snapshots int) error {
 		return fmt.Errorf("a SnapshotRate of %d does not divide the TickRate of %d", snapshots, ticks)
 	}
 	r.tickRate, r.interval = ticks, int64(ticks/snapshots)
+	return nil
+}
+
+func (r *rules) setExtrapolation(limit time.Duration) error {
+	if limit < 0 || limit > time.Second {
+		return fmt.Errorf("a MaxExtrapolation of %v is not within 0 to 1s", limit)
+	}
+	r.maxAhead, r.easing = r.lag(limit), min(max(int(r.ticks(easeTime)+0.5)/int(r.interval), 1), 4)
 	return nil
 }
 
@@ -172,9 +196,9 @@ func hashSource(sources []fs.FS) (string, error) {
 
 func hashSchema(r *rules, w *world) string {
 	h := sha256.New()
-	fmt.Fprintln(h, r.tickRate, r.interval, r.input.Columns, w.level.open != nil)
+	fmt.Fprintln(h, r.tickRate, r.interval, r.maxPlayers, r.maxAhead, r.input.Columns, w.level.open != nil)
 	for _, t := range w.tables {
-		fmt.Fprintln(h, "table", t.Name, t.Limit, t.Columns)
+		fmt.Fprintln(h, "table", t.Name, t.Limit, t.Shared, t.Extrapolated, t.Columns)
 	}
 	for _, s := range w.events {
 		fmt.Fprintln(h, "events", s.Name, s.Columns)

@@ -21,9 +21,18 @@ const seatMask = 1<<replica.SeatBits - 1
 // It is -1 for nobody.
 func (id PlayerID) Seat() int { return int(id&seatMask) - 1 }
 
-// Lag is how far behind their own player a client drew the rest of the world. Keep it in a projectile, described with
-// [Delay], and the projectile can meet its targets where its shooter saw them.
+// Lag is how a client drew the rest of the world: how far behind their own player and, if they extrapolate, how far it
+// was then moved on. Keep it in a projectile, described with [Delay], and the projectile can meet its targets where its
+// shooter saw them.
 type Lag int32
 
-// Ticks returns the lag in ticks.
-func (l Lag) Ticks() float64 { return float64(l) / input.LagUnit }
+func lagOf(behind, ahead Lag) Lag { return behind | ahead<<input.LagBits }
+func (l Lag) behind() Lag         { return l & input.MaxLag }
+func (l Lag) ahead() Lag          { return l >> input.LagBits & input.MaxLag }
+
+// Ticks returns how far behind the others were drawn, before any extrapolation.
+func (l Lag) Ticks() float64 { return float64(l.behind()) / input.LagUnit }
+
+// Earlier returns the lag at which SeenBy gives the screen of one tick before. With both, a shot can be swept against
+// its target's motion during the tick.
+func (l Lag) Earlier() Lag { return lagOf(min(l.behind()+input.LagUnit, input.MaxLag), l.ahead()) }

@@ -193,7 +193,7 @@ func TestViewerWhomTheSurveyNeverReachesStillPlays(t *testing.T) {
 }
 
 func TestMisuseOfInterestIsReportedOnce(t *testing.T) {
-	const shown, late = "was shown, which needs Filter", "was configured outside Game.Configure"
+	const shown, late = "was shown outside a loop", "was configured outside Game.Configure"
 	eachViewer := func(do func(*world, riposte.PlayerID)) func(*survey) {
 		return func(s *survey) {
 			for viewer := range s.Viewers() {
@@ -212,7 +212,7 @@ func TestMisuseOfInterestIsReportedOnce(t *testing.T) {
 		"a late Events.Filter":   {step: func(s *sim) { s.World.Heard.Filter(nil) }, want: late},
 		"an edit with no viewer": {interest: func(s *survey) { s.World.Door.Edit().Open = true }, want: "Door was changed"},
 		"Show with no Filter": {
-			interest: eachViewer(func(w *world, p riposte.PlayerID) { w.Runners.Show(p, relevance{}) }), want: "Runners " + shown,
+			interest: eachViewer(func(w *world, p riposte.PlayerID) { w.Runners.Show(p, relevance{}) }), want: "call its Filter",
 		},
 		"an edit of the viewer's row": {
 			interest: eachViewer(func(w *world, p riposte.PlayerID) { w.Runners.Edit(p).Held = 1 }), want: "Runners was changed",

@@ -9,6 +9,15 @@ import (
 
 func (r *rules) lag(d time.Duration) Lag { return Lag(min(r.ticks(d)*input.LagUnit, input.MaxLag)) }
 
+// lagOf returns the lag that an input claims, within a limit.
+func (r *rules) lagOf(in *input.Input, limit Lag) Lag {
+	behind := min(Lag(in.Lag), limit)
+	if in.Ahead {
+		return lagOf(behind, min(behind, r.maxAhead))
+	}
+	return behind
+}
+
 // lagLimit returns the most lag that a player can honestly have: their round trip, and what the buffers at both ends
 // need for their jitter, a few lost packets and slow frames. Claiming more would let them shoot where others once were.
 func (a *Authority[W, I]) lagLimit(p *peer) Lag {
@@ -29,7 +38,14 @@ func (a *Authority[W, I]) drawnBy(t *store.Table, row *store.Row, viewer PlayerI
 	if !a.history.Holds(t.Number, row.Slot, row.Identity) {
 		return false
 	}
-	now := float64(a.world.tick)
-	moment, floor := now-min(lag, a.maxLag).Ticks(), int64(now-a.lagLimit(s.peer).Ticks())
-	return s.peer.stream.Drawn(values[:len(t.Columns)], t.Number, row.Slot, moment, s.seen, floor)
+	now, ahead := float64(a.world.tick), min(lag.ahead(), a.rules.maxAhead).Ticks()
+	moment := now - min(lag.behind(), a.maxLag+input.LagUnit).Ticks()
+	floor := int64(now - a.lagLimit(s.peer).Earlier().Ticks())
+	if ahead > 0 {
+		floor -= int64(a.rules.easing+1) * a.rules.interval
+	}
+	at := func(values []int64, moment float64) bool {
+		return s.peer.stream.Drawn(values, t.Number, row.Slot, moment, s.seen, floor)
+	}
+	return a.world.drawRow(t, values[:len(t.Columns)], moment, ahead, at)
 }

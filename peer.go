@@ -14,8 +14,8 @@ import (
 // A peer is the authority's end of one client's connection.
 type peer struct {
 	conn *transport.Conn
-	name string
-	id   PlayerID // 0 until it has a seat
+	visitor
+	id PlayerID // 0 until it has a seat
 
 	stage stage
 	since Tick   // when it was last offered a level
@@ -31,8 +31,9 @@ type peer struct {
 	allowance float64 // of commands
 	allowedAt time.Time
 
-	ended  bool // and all that it sent has been read
-	kicked string
+	ended      bool // and all that it sent has been read
+	kicked     string
+	superseded bool
 }
 
 type stage uint8

@@ -25,6 +25,11 @@ func (p *PerPlayer[T]) SeenBy(viewer PlayerID, lag Lag, id PlayerID) (T, bool) {
 	return p.rows.seenBy(viewer, lag, ofPlayer(p.rows.table, id))
 }
 
+// Latest returns the authority's last word of a player's row. See [Table.Latest].
+func (p *PerPlayer[T]) Latest(id PlayerID) (T, bool) {
+	return p.rows.latest(ofPlayer(p.rows.table, id))
+}
+
 // Len returns the number of rows.
 func (p *PerPlayer[T]) Len() int { return p.rows.table.Len() }
 

@@ -12,13 +12,18 @@ import (
 	"github.com/riposte-net/riposte/internal/store"
 )
 
-// predictor runs a player's own rows ahead of the authority.
+// predictor runs a player's own rows, and those of shared tables, ahead of the authority.
 type predictor[W, I any] struct {
-	predict func(*Prediction[W], I) // nil if the game predicts nothing
-	world   *instance[W]
-	me      PlayerID
-	dice    uint64
-	inputs  *input.Outbox
+	// Either may be nil.
+	predict func(*Prediction[W], I)
+	advance func(*Prediction[W])
+	active  bool
+
+	lagLimit Lag
+	world    *instance[W]
+	me       PlayerID
+	dice     uint64
+	inputs   *input.Outbox
 
 	confirmed int64       // the snapshot that the prediction starts from
 	present   store.Frame // the player's rows at the newest input's tick
@@ -36,13 +41,25 @@ const fadeHalfLife = 70 * time.Millisecond
 func (p *predictor[W, I]) run(in *input.Input, into *store.Frame) {
 	w := p.world
 	empty(w.events)
-	// Predict may count on the player's rows in the PerPlayer tables, whatever a server has sent.
-	if p.predict == nil || slices.ContainsFunc(w.seated, func(t *store.Table) bool { return ofPlayer(t, p.me) == nil }) {
+	if !p.active {
 		return
 	}
-	w.rules.input.Unpack(unsafe.Pointer(&p.input), in.Row)
-	p.predict(p.context.begin(w, p.dice, p.me, Tick(in.Tick), Lag(in.Lag)), p.input)
+	// Predict may count on the player's rows in the PerPlayer tables, whatever a server has sent.
+	if p.predict != nil && !slices.ContainsFunc(w.seated, func(t *store.Table) bool { return ofPlayer(t, p.me) == nil }) {
+		w.rules.input.Unpack(unsafe.Pointer(&p.input), in.Row)
+		p.predict(p.context.begin(w, p.dice, p.me, Tick(in.Tick), w.rules.lagOf(in, p.lagLimit)), p.input)
+	}
+	if p.advance != nil {
+		p.advance(p.context.begin(w, p.dice, 0, Tick(in.Tick), 0))
+	}
 	p.capture(into)
+}
+
+// setActive turns prediction on or off. It starts afresh, with nothing to correct.
+func (p *predictor[W, I]) setActive(wanted bool) {
+	if active := wanted && (p.predict != nil || p.advance != nil); active != p.active {
+		p.active, p.confirmed, p.present, p.fade = active, 0, store.Frame{}, store.Fade{}
+	}
 }
 
 func (p *predictor[W, I]) capture(into *store.Frame) {
@@ -70,7 +87,7 @@ func (p *predictor[W, I]) reconcile(received *replica.Receiver, tick int64) (mov
 	if overtaken {
 		p.inputs.Restart(tick)
 	}
-	if p.predict == nil {
+	if !p.active {
 		return false
 	}
 	p.load(received, tick)
@@ -82,8 +99,8 @@ func (p *predictor[W, I]) reconcile(received *replica.Receiver, tick int64) (mov
 	return !overtaken && p.fade.Add(p.world.tables, &p.other, &p.present)
 }
 
-func (p *predictor[W, I]) predicts(row replica.Identity) bool {
-	return p.predict != nil && PlayerID(row.Owner) == p.me
+func (p *predictor[W, I]) predicts(t *store.Table, row replica.Identity) bool {
+	return p.active && t.PredictedBy(uint32(p.me), row)
 }
 
 // load sets the predicted world to a snapshot.
@@ -93,7 +110,7 @@ func (p *predictor[W, I]) load(received *replica.Receiver, tick int64) {
 		for _, track := range received.Tracks(t.Number) {
 			identity, state := received.At(values, t.Number, track, tick)
 			slot := track.Slot
-			if p.predicts(identity) && identity.Born != 0 {
+			if PlayerID(identity.Owner) == p.me && identity.Born != 0 {
 				slot = store.NoSlot // as it was when it was predicted
 			}
 			if state == replica.Present {

@@ -2,6 +2,7 @@ package riposte
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/riposte-net/riposte/bitpack"
 	"github.com/riposte-net/riposte/internal/input"
@@ -46,6 +47,8 @@ func (r *rules) protocol() string { return "riposte/1 " + r.name }
 
 type hello struct {
 	schema, version, name string
+	tab                   uint64
+	spectator             bool
 }
 
 func (h hello) encode() []byte {
@@ -53,26 +56,28 @@ func (h hello) encode() []byte {
 	w.String(h.schema, maxNameBytes)
 	w.String(h.version, maxNameBytes)
 	w.String(h.name, maxPlayerName)
+	w.Bits(h.tab, 64)
+	w.Bool(h.spectator)
 	return w.Bytes()
 }
 
-// checkHello returns the name that a client asks for, or why the client cannot play.
-func (r *rules) checkHello(data []byte) (name string, err error) {
+// checkHello returns what a client asks for, or why the client cannot play.
+func (r *rules) checkHello(data []byte) (hello, error) {
 	in := bitpack.NewReader(data)
-	h := hello{in.String(maxNameBytes), in.String(maxNameBytes), in.String(maxPlayerName)}
+	h := hello{in.String(maxNameBytes), in.String(maxNameBytes), in.String(maxPlayerName), in.Bits(64), in.Bool()}
 	differs := func(what, ours, theirs string) error {
 		return &transport.Refusal{Reason: transport.ErrVersion, Detail: fmt.Sprintf(
 			"the server has another %s (%q, and yours is %q): get the same version of the game", what, ours, theirs)}
 	}
 	switch {
 	case in.Err() != nil:
-		return "", &transport.Refusal{Reason: transport.ErrVersion}
+		return h, &transport.Refusal{Reason: transport.ErrVersion}
 	case h.schema != r.schema:
-		return "", differs("schema", r.schema, h.schema)
+		return h, differs("schema", r.schema, h.schema)
 	case h.version != r.version:
-		return "", differs("rules version", r.version, h.version)
+		return h, differs("rules version", r.version, h.version)
 	}
-	return h.name, nil
+	return h, nil
 }
 
 // levelMessage is an offer, want, level or ready: the level's hash and, in a level, its bytes.
@@ -92,6 +97,7 @@ type start struct {
 	player PlayerID
 	seed   uint64
 	maxLag Lag
+	grace  time.Duration
 	mark   replica.Mark
 }
 
@@ -100,6 +106,7 @@ func (s start) encode() []byte {
 	w.Bits(uint64(s.player), 32)
 	w.Bits(s.seed, 64)
 	w.Int(int64(s.maxLag), 0, input.MaxLag)
+	w.Int(s.grace.Milliseconds(), 0, maxGrace.Milliseconds())
 	w.Int(s.mark.Number, 0, replica.MaxTick)
 	w.Int(s.mark.Tick, 0, replica.MaxTick)
 	return levelMessage(kindStart, s.hash, w.Bytes())
@@ -112,6 +119,7 @@ func parseStart(message []byte) (start, error) {
 	}
 	r := bitpack.NewReader(data)
 	s := start{hash: hash, player: PlayerID(r.Bits(32)), seed: r.Bits(64), maxLag: Lag(r.Int(0, input.MaxLag))}
+	s.grace = time.Duration(r.Int(0, maxGrace.Milliseconds())) * time.Millisecond
 	s.mark = replica.Mark{Number: r.Int(0, replica.MaxTick), Tick: r.Int(0, replica.MaxTick)}
 	if s.player.Seat() < 0 {
 		r.Fail(bitpack.ErrRange)

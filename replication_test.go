@@ -136,8 +136,9 @@ func TestMatchConvergesOnBadLinks(t *testing.T) {
 
 func TestMatchRecoversFromAnOutageInEitherDirection(t *testing.T) {
 	for name, cut := range map[string]func(ripostetest.Link){
+		// Both last about seven seconds: a sender that hears nothing back sends fewer packets.
 		"up":   func(l ripostetest.Link) { l.DropNextUp(400) },
-		"down": func(l ripostetest.Link) { l.DropNextDown(200) },
+		"down": func(l ripostetest.Link) { l.DropNextDown(140) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := ripostetest.NewMatch(t, newGame(), ripostetest.Players(2), ripostetest.Bots(), ripostetest.Net("rtt=80ms"))

@@ -14,15 +14,21 @@ type Player struct {
 	Name string
 	// Bot is set for a seat that the authority plays.
 	Bot bool
+	// Spectator is set for someone who only watches.
+	Spectator bool
+	// Away is set while the player has lost their connection and the seat is kept. Their rows stay, and Predict goes on
+	// running for them, with their controls at rest.
+	Away bool
 	// Ping is the player's round trip, as of a second or two ago.
 	Ping time.Duration
 }
 
 // Notice announces that a player came or went.
 type Notice struct {
-	Kind   NoticeKind
-	Player PlayerID
-	Name   string
+	Kind      NoticeKind
+	Player    PlayerID
+	Name      string
+	Spectator bool
 	// Reason is why a player was kicked, in up to 120 bytes.
 	Reason string
 }
@@ -36,11 +42,14 @@ const (
 	Left
 	TimedOut
 	Kicked
+	Dropped // the connection is lost, and the seat is kept
+	Resumed
 )
 
 // String returns the words that follow a player's name, such as "joined".
 func (k NoticeKind) String() string {
-	if words := [...]string{"joined", "left", "timed out", "was kicked"}; int(k) < len(words) {
+	words := [...]string{"joined", "left", "timed out", "was kicked", "lost the connection", "is back"}
+	if int(k) < len(words) {
 		return words[k]
 	}
 	return "did something unknown"
@@ -56,7 +65,7 @@ const (
 type (
 	seatRow struct {
 		name       string
-		bot        bool
+		bot, away  bool
 		pingMillis int
 	}
 	noticeRow Notice
@@ -65,27 +74,36 @@ type (
 func (s *seatRow) Describe(f *Fields) {
 	String(f, &s.name, maxPlayerName)
 	Bool(f, &s.bot)
+	Bool(f, &s.away)
 	Int(f, &s.pingMillis, 0, maxPingMillis)
 }
 
 func (n *noticeRow) Describe(f *Fields) {
-	Int(f, &n.Kind, Joined, Kicked)
+	Int(f, &n.Kind, Joined, Resumed)
 	Who(f, &n.Player)
 	String(f, &n.Name, maxPlayerName)
+	Bool(f, &n.Spectator)
 	String(f, &n.Reason, maxReason)
 }
 
-func (s seatRow) player(id PlayerID) Player {
-	return Player{ID: id, Name: s.name, Bot: s.bot, Ping: time.Duration(s.pingMillis) * time.Millisecond}
+func (w *world) playerOf(id PlayerID, s seatRow) Player {
+	return Player{
+		ID: id, Name: s.name, Bot: s.bot, Spectator: id.Seat() >= w.rules.maxPlayers, Away: s.away,
+		Ping: time.Duration(s.pingMillis) * time.Millisecond,
+	}
 }
 
 func (w *world) players(yield func(Player) bool) {
-	w.roster.all(func(id PlayerID, s seatRow) bool { return yield(s.player(id)) })
+	w.roster.all(func(id PlayerID, s seatRow) bool { return id.Seat() < w.rules.maxPlayers && yield(w.playerOf(id, s)) })
+}
+
+func (w *world) spectators(yield func(Player) bool) {
+	w.roster.all(func(id PlayerID, s seatRow) bool { return id.Seat() < w.rules.maxPlayers || yield(w.playerOf(id, s)) })
 }
 
 func (w *world) findPlayer(id PlayerID) (Player, bool) {
 	if s, ok := w.roster.Get(id); ok {
-		return s.player(id), true
+		return w.playerOf(id, s), true
 	}
 	return Player{}, false
 }

@@ -37,7 +37,7 @@ func (r *rows[T]) edit(row *store.Row) *T {
 	switch {
 	case row == nil:
 		return nil
-	case !r.world.mayChange(r.table.Name, PlayerID(row.Owner)):
+	case !r.world.mayEdit(r.table, row):
 		r.spare = *(*T)(row.Data)
 		return &r.spare
 	case r.world.isAuthority:
@@ -48,13 +48,26 @@ func (r *rows[T]) edit(row *store.Row) *T {
 
 func (r *rows[T]) seenBy(viewer PlayerID, lag Lag, row *store.Row) (v T, ok bool) {
 	w := r.world
-	if row == nil || lag <= 0 || PlayerID(row.Owner) == viewer {
+	if row == nil || lag <= 0 || r.table.PredictedBy(uint32(viewer), row.Identity) {
 		return r.get(row)
 	}
-	if !w.past(r.table, row, viewer, lag, w.values) {
+	return r.unpack(w.past(r.table, row, viewer, lag, w.values))
+}
+
+func (r *rows[T]) latest(row *store.Row) (T, bool) {
+	w := r.world
+	if row == nil || w.isAuthority {
+		return r.get(row)
+	}
+	return r.unpack(w.latest(r.table, row, w.values))
+}
+
+// unpack returns the row in the world's scratch, if there is one.
+func (r *rows[T]) unpack(found bool) (v T, ok bool) {
+	if !found {
 		return v, false
 	}
-	r.table.Unpack(unsafe.Pointer(&r.spare), w.values)
+	r.table.Unpack(unsafe.Pointer(&r.spare), r.world.values)
 	return r.spare, true
 }
 

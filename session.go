@@ -8,7 +8,6 @@ import (
 	"github.com/riposte-net/riposte/bitpack"
 	"github.com/riposte-net/riposte/internal/input"
 	"github.com/riposte-net/riposte/internal/replica"
-	"github.com/riposte-net/riposte/internal/store"
 	"github.com/riposte-net/riposte/internal/timing"
 )
 
@@ -30,6 +29,7 @@ type session[W, I any] struct {
 
 	lead, delay timing.Buffer
 	frameAt     float64
+	now         float64 // the moment that is predicted
 	controls    I
 
 	predictor[W, I]
@@ -45,11 +45,16 @@ func newSession[W, I any](c *Client[W, I], st start) *session[W, I] {
 		lead: timing.NewBuffer(c.rules.tickRate, leadMargin), delay: timing.NewBuffer(c.rules.tickRate, delayMargin),
 	}
 	s.predictor = predictor[W, I]{
-		predict: c.game.Predict, world: c.predicted, me: st.player, dice: st.seed,
+		advance: c.game.Advance, world: c.predicted, me: st.player, dice: st.seed, lagLimit: st.maxLag,
 		inputs: input.NewOutbox(c.rules.inputRules, st.mark.Tick),
 	}
-	c.view.Me, c.view.Now, c.view.Remote = st.player, 0, 0
-	c.viewed.past, c.predicted.past = s.drawnIn(&c.viewed.world), s.drawnIn(&c.predicted.world)
+	c.view.Me, c.view.Remote, c.view.Spectating = st.player, 0, st.player.Seat() >= c.rules.maxPlayers
+	if !c.view.Spectating {
+		s.predict = c.game.Predict
+	}
+	for _, w := range [...]*world{&c.viewed.world, &c.predicted.world} {
+		w.past, w.latest = s.drawnIn(w), s.latest
+	}
 	c.viewed.enter(viewing, st.player)
 	return s
 }
@@ -76,6 +81,7 @@ func (s *session[W, I]) readSnapshot(r *bitpack.Reader, arrival float64) error {
 		s.first, s.whole, s.wholeAt = tick, tick-s.rules.interval, arrival
 	}
 	// The view could not pass the snapshot before this one until this one came.
+	s.delay.Typical = s.drawing.Extrapolate
 	s.delay.Add(arrival - float64(s.whole))
 	s.stats.Snapshots++
 	s.stats.LongestGap = max(s.stats.LongestGap, s.rules.duration(arrival-s.wholeAt))
@@ -111,26 +117,30 @@ func (s *session[W, I]) frame(clock float64, controls I) {
 	v.Remote = max(min(clock-s.delay.Offset(clock), newest+hold), v.Remote, float64(s.first))
 	// Prediction stops short of outrunning the inputs that it must replay.
 	now := max(min(clock+s.lead.Offset(clock), float64(s.whole+input.Memory-2)), float64(s.whole))
-	if now < v.Now-hold {
+	if now < s.now-hold {
 		// The authority stalled, or a long queue drained. Waiting for it would leave the controls dead for as long.
-		v.Now = now
+		s.now = now
 		s.rewind(int64(now))
 	}
-	v.Now = max(now, v.Now)
+	s.now = max(now, s.now)
 
+	s.setActive(!s.drawing.NoPrediction)
 	if s.reconcile(s.received, s.whole) {
 		s.stats.Corrections++
 	}
 	s.sample(controls)
-	s.advance(clock, elapsed)
-	v.Tick = Tick(s.inputs.Tick())
-	s.draw(elapsed)
+	s.catchUp(clock, elapsed)
+	v.Tick, v.Now = Tick(s.inputs.Tick()), s.now
+	v.Ahead = s.rules.lagOf(s.inputs.Pending(), input.MaxLag).ahead().Ticks()
+	if s.draw(elapsed); s.drawing.NoPrediction {
+		v.Now = v.Remote
+	}
 
-	s.stats.Frames++
-	if v.Remote > newest {
+	// An extrapolating view means to run close to the newest snapshot, and is carried on for two intervals past it.
+	if s.stats.Frames++; v.Remote > newest+min(v.Ahead, float64(2*s.rules.interval)) {
 		s.stats.StalledFrames++
 	}
-	s.stats.InputLead, s.stats.ViewDelay = s.rules.duration(v.Now-newest), s.rules.duration(newest-v.Remote)
+	s.stats.InputLead, s.stats.ViewDelay = s.rules.duration(s.now-newest), s.rules.duration(newest-v.Remote)
 }
 
 // sample rounds the frame's controls, as the authority will get them.
@@ -138,76 +148,23 @@ func (s *session[W, I]) sample(controls I) {
 	w, plan := s.predicted, s.rules.input
 	s.controls = controls
 	w.mistakes.check(plan, plan.Pack(w.values, unsafe.Pointer(&s.controls)))
-	lag := min(math.Round((s.view.Now-s.view.Remote)*input.LagUnit), float64(s.maxLag))
-	s.inputs.Sample(w.values[:len(plan.Columns)], int64(max(lag, 0)), s.received.Tick())
+	lag := min(math.Round((s.now-s.view.Remote)*input.LagUnit), input.MaxLag)
+	s.inputs.Sample(w.values[:len(plan.Columns)], int64(max(lag, 0)), s.drawing.Extrapolate, s.received.Tick())
 }
 
 // maxFrame is the longest frame whose every tick gets its controls. The ticks before that are missed.
 const maxFrame = 250 * time.Millisecond
 
-// advance predicts the ticks that have come due, for the first time.
-func (s *session[W, I]) advance(clock, elapsed float64) {
-	due := int64(s.view.Now)
+// catchUp predicts the ticks that have come due, for the first time.
+func (s *session[W, I]) catchUp(clock, elapsed float64) {
+	due := int64(s.now)
 	controlled := int64(math.Ceil(min(elapsed, s.rules.ticks(maxFrame)))) + 1
 	for tick := s.inputs.Tick() + 1; tick <= due; tick++ {
 		if due-tick < controlled {
-			s.step(s.inputs.Commit(clock - (s.view.Now - float64(tick))))
+			s.step(s.inputs.Commit(clock - (s.now - float64(tick))))
 		} else {
 			s.step(s.inputs.Skip())
 		}
 		s.events.predict(&s.predicted.world, &s.viewed.world, s.me, Tick(tick), Tick(tick-input.Memory))
-	}
-}
-
-// draw fills the view's world.
-func (s *session[W, I]) draw(elapsed float64) {
-	w, v := &s.viewed.world, &s.view
-	for _, t := range w.tables {
-		t.Gone = t.Gone[:0]
-		for _, track := range s.received.Tracks(t.Number) {
-			s.drawTrack(t, track)
-		}
-		for row := range t.Unloaded {
-			if !s.predicts(row.Identity) { // it went so long ago that its track has too
-				t.Depart(row, false)
-			}
-		}
-	}
-	if s.predict != nil {
-		s.drawOwn(w, v.Now-float64(v.Tick), s.rules.duration(elapsed))
-	}
-	w.sweep(s.me)
-	s.events.fire(w, v.Remote)
-	w.tick = v.Tick
-	v.dice.seed(^s.seed, s.me, v.Tick)
-}
-
-// drawTrack loads one slot's row into the view, unless it is predicted.
-func (s *session[W, I]) drawTrack(t *store.Table, track *replica.Track) {
-	values := s.viewed.values[:len(t.Columns)]
-	identity, state := s.received.Draw(values, t.Number, track, s.view.Remote)
-	if old := t.At(int(track.Slot)); old != nil && !s.predicts(old.Identity) && (state != replica.Present || old.Identity != identity) {
-		t.Depart(old, state != replica.Absent)
-	}
-	if state == replica.Present && !s.predicts(identity) {
-		t.Load(track.Slot, identity, values)
-	}
-}
-
-func (w *world) sweep(me PlayerID) {
-	for _, t := range w.tables {
-		t.Sweep(uint32(me))
-	}
-}
-
-// drawnIn returns a client's look into the past, which for any viewer is its own.
-func (s *session[W, I]) drawnIn(w *world) func(*store.Table, *store.Row, PlayerID, Lag, []int64) bool {
-	return func(t *store.Table, row *store.Row, _ PlayerID, lag Lag, values []int64) bool {
-		track := s.received.Track(t.Number, row.Slot)
-		if track == nil {
-			return false
-		}
-		identity, state := s.received.Draw(values[:len(t.Columns)], t.Number, track, float64(w.tick)-lag.Ticks())
-		return state == replica.Present && identity == row.Identity
 	}
 }

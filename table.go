@@ -26,6 +26,15 @@ func (t *Table[T]) SetLimit(rows int) {
 	}
 }
 
+// Share makes every client predict all of the table's rows, so that a ball answers a kick at once. Any player's Predict
+// may edit and remove them, and so may Game.Advance. A client learns late of what the others do to them, as a
+// correction. They are sent whatever the budget, so keep them few. Call Share from Game.Configure.
+func (t *Table[T]) Share() {
+	if t.rows.world.configurable(t.rows.table.Name) {
+		t.rows.table.Shared = true
+	}
+}
+
 // Spawn adds a row and returns its id, or reports a mistake and returns 0 if the table is full. In Predict the row
 // belongs to the player: it appears on their screen at once, and keeps its id when the authority confirms it.
 func (t *Table[T]) Spawn(v T) ID { return t.SpawnFor(t.rows.world.player, v) }
@@ -33,7 +42,7 @@ func (t *Table[T]) Spawn(v T) ID { return t.SpawnFor(t.rows.world.player, v) }
 // SpawnFor is Spawn for a row that a player owns. It returns 0 if there is no such player.
 func (t *Table[T]) SpawnFor(owner PlayerID, v T) ID {
 	w, table := t.rows.world, t.rows.table
-	if !w.mayChange(table.Name, owner) || owner != 0 && ofPlayer(w.roster.rows.table, owner) == nil {
+	if !w.mayChange(table.Name, owner != 0 && owner == w.player) || owner != 0 && ofPlayer(w.roster.rows.table, owner) == nil {
 		return 0
 	}
 	identity := replica.Identity{Owner: uint32(owner)}
@@ -68,7 +77,7 @@ func (t *Table[T]) Edit(id ID) *T { return t.rows.edit(t.find(id)) }
 func (t *Table[T]) Remove(id ID) {
 	w, row := t.rows.world, t.find(id)
 	switch {
-	case row == nil || !w.mayChange(t.rows.table.Name, PlayerID(row.Owner)):
+	case row == nil || !w.mayEdit(t.rows.table, row):
 	case w.isAuthority:
 		w.despawn(t.rows.table, row)
 	default:
@@ -91,11 +100,15 @@ func (t *Table[T]) Owner(id ID) PlayerID {
 // SeenBy returns a row as a player's screen drew it, at a lag before this tick, and whether it was there. It is the
 // same blend of the same snapshots at the same precision, so a shot that hit on the screen hits here, unless a slow
 // link has held the row back for over a second. The live world is never rewound.
-// A player's own rows, and all rows at no lag, are as they are now. A row that Game.Interest had not shown
+//
+// The rows that the player predicts, and all rows at no lag, are as they are now. A row that Game.Interest had not shown
 // them was not there: fall back on Get if a blind shot should still hurt.
 func (t *Table[T]) SeenBy(viewer PlayerID, lag Lag, id ID) (T, bool) {
 	return t.rows.seenBy(viewer, lag, t.find(id))
 }
+
+// Latest returns the authority's last word of a row in a view, neither predicted nor blended, and whether there is any.
+func (t *Table[T]) Latest(id ID) (T, bool) { return t.rows.latest(t.find(id)) }
 
 // Len returns the number of rows.
 func (t *Table[T]) Len() int { return t.rows.table.Len() }

@@ -41,16 +41,18 @@ type world struct {
 	turn        uint64 // counts the calls of Predict
 
 	past     func(t *store.Table, r *store.Row, viewer PlayerID, lag Lag, values []int64) bool
+	latest   func(t *store.Table, r *store.Row, values []int64) bool // nil on the authority
 	command  func(s *stream, values []int64) error
 	mistakes *mistakes
 	values   []int64 // scratch for one row
+	guesses  []int64 // and for drawAhead
 }
 
 type phase uint8
 
 const (
 	ruling     phase = iota // Step, Join, Leave or the host: anything may change
-	predicting              // only world.player's rows may
+	predicting              // only world.player's rows may, and those of shared tables
 	viewing                 // nothing may
 	surveying               // nor here, but rows may be shown to world.player
 )
@@ -63,6 +65,9 @@ type part interface {
 func (g *Game[W, I]) newWorld(r *rules, m *mistakes) (*instance[W], error) {
 	if r.maxPlayers < 1 || r.maxPlayers > seatMask {
 		return nil, fmt.Errorf("a MaxPlayers of %d is not within 1 to %d", r.maxPlayers, seatMask)
+	}
+	if r.maxSeats < r.maxPlayers || r.maxSeats > seatMask {
+		return nil, fmt.Errorf("a MaxSpectators of %d is not within 0 to %d", g.MaxSpectators, seatMask-r.maxPlayers)
 	}
 	w := &instance[W]{world: world{rules: r, mistakes: m, phase: viewing, values: make([]int64, schema.MaxColumns)}}
 	err := errors.Join(w.roster.bind(&w.world, "roster"), w.notices.bind(&w.world, "notices"))
@@ -85,6 +90,7 @@ func (g *Game[W, I]) newWorld(r *rules, m *mistakes) (*instance[W], error) {
 		return nil, err
 	}
 	w.numberTables()
+	w.roster.rows.table.Limit, w.guesses = r.maxSeats, make([]int64, 3*schema.MaxColumns)
 	if g.FilterRoster {
 		w.roster.Filter()
 		w.notices.Filter(func(to PlayerID, _ Tick, n noticeRow) bool { return n.Player == to })
@@ -117,6 +123,10 @@ func (w *world) checkLimits() error {
 	for _, t := range w.tables {
 		if t.Limit < 1 || t.Limit > replica.MaxSlots {
 			return fmt.Errorf("%s: a limit of %d rows is not within 1 to %d", t.Name, t.Limit, replica.MaxSlots)
+		}
+		inexact := func(c schema.Column) bool { return c.Audience == schema.Owner || c.Coarse > 1 }
+		if i := slices.IndexFunc(t.Columns, inexact); t.Shared && i >= 0 {
+			return fmt.Errorf("%s is shared, so everyone predicts from %s: remove its OwnerOnly or Coarse", t.Name, t.Columns[i].Name)
 		}
 	}
 	return nil
@@ -158,11 +168,13 @@ func (w *world) enter(p phase, player PlayerID) {
 	w.turn++
 }
 
-// mayChange reports whether whoever is running may change a row with this owner.
-func (w *world) mayChange(table string, owner PlayerID) bool {
+// mayChange reports whether whoever is running may change a thing, which may be one that is theirs to predict.
+func (w *world) mayChange(table string, predicted bool) bool {
 	switch {
-	case w.phase == ruling || w.phase == predicting && owner == w.player:
+	case w.phase == ruling || w.phase == predicting && predicted:
 		return true
+	case w.phase == predicting && w.player == 0:
+		w.mistakes.add(table, "was changed by Advance, which may only edit and remove rows of shared tables: do that in Step")
 	case w.phase == predicting:
 		w.mistakes.add(table, "was changed by Predict in a row that its player does not own: do that in Step")
 	case w.phase == surveying:
@@ -171,6 +183,10 @@ func (w *world) mayChange(table string, owner PlayerID) bool {
 		w.mistakes.add(table, "was changed through a view, which is read-only: use an input or a command")
 	}
 	return false
+}
+
+func (w *world) mayEdit(t *store.Table, row *store.Row) bool {
+	return w.mayChange(t.Name, t.PredictedBy(uint32(w.player), row.Identity))
 }
 
 // ordinals numbers what one call of Predict spawns in a table, or emits in a stream.

@@ -67,7 +67,7 @@ func (b *narrowBench) measure(ctx context.Context) (report, error) {
 		within("queue", b.Queue, 10*time.Millisecond, 10*time.Second)); err != nil {
 		return nil, err
 	}
-	m, err := crowd.Start(ctx, crowd.Config{Clients: 100, Peek: true}, 4*time.Second)
+	m, err := crowd.Start(ctx, crowd.Config{Clients: 100}, 4*time.Second)
 	if err != nil {
 		return nil, err
 	}
@@ -113,8 +113,9 @@ func (l *narrowLink) look(log worldLog, truth *crowd.World, elapsed time.Duratio
 		return cmp.Or(cmp.Compare(now[a].Pos.Dist(me.Pos), now[b].Pos.Dist(me.Pos)), cmp.Compare(a, b))
 	})
 	var worst time.Duration
+	seen := &l.player.View.World.Entities
 	for _, id := range byDistance[:1+nearest] {
-		held, _ := l.player.Newest.Entities.Get(id)
+		held, _ := seen.Latest(id)
 		worst = max(worst, log.age(id, held))
 	}
 	if elapsed <= settling {
@@ -124,7 +125,8 @@ func (l *narrowLink) look(log worldLog, truth *crowd.World, elapsed time.Duratio
 		return
 	}
 	l.ages = append(l.ages, worst)
-	for id, held := range l.player.Newest.Entities.All() {
+	for id := range seen.All() {
+		held, _ := seen.Latest(id)
 		l.Farthest = max(l.Farthest, milliseconds(log.age(id, held)))
 	}
 }

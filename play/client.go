@@ -53,6 +53,12 @@ func (c *Client[W, I]) flush(now time.Time) error {
 	return cmp.Or(c.client.Err(), c.link.Flush())
 }
 
+// SetDrawing changes how the view is drawn, from the next frame.
+func (c *Client[W, I]) SetDrawing(d riposte.Drawing) { c.client.SetDrawing(d) }
+
+// Resuming reports whether the connection is lost, and the client is trying to get its seat back.
+func (c *Client[W, I]) Resuming() bool { return c.client.Resuming() }
+
 // Stats returns the connection's figures so far.
 func (c *Client[W, I]) Stats() riposte.ClientStats { return c.client.Stats() }
 
@@ -61,6 +67,12 @@ func (c *Client[W, I]) Close() error {
 	c.client.Close()
 	_ = c.flush(time.Now()) // reports the close that was just asked for
 	return c.link.Close()
+}
+
+// Suspend is Close for a player who may return. The host keeps their seat for a client with the same key.
+func (c *Client[W, I]) Suspend() error {
+	c.client.Suspend()
+	return c.Close()
 }
 
 // RunBot has the game's Bot play at 60 frames a second until ctx ends, when it returns nil, or the connection does.

@@ -27,9 +27,10 @@ type arena[W, I any] struct {
 }
 
 type player[W, I any] struct {
-	client *riposte.Client[W, I]
-	path   *netsim.Path
-	id     riposte.PlayerID
+	client   *riposte.Client[W, I]
+	path     *netsim.Path
+	id       riposte.PlayerID
+	reseated bool // it came back too late for its seat
 
 	input   I
 	isBot   bool
@@ -156,7 +157,7 @@ func (p *player[W, I]) look(game *riposte.Game[W, I]) {
 	if p.view == nil {
 		return
 	}
-	p.id = p.view.Me
+	p.id, p.reseated = p.view.Me, p.reseated || p.id != 0 && p.id != p.view.Me
 	if p.onFrame != nil {
 		p.onFrame(p.view)
 	}

@@ -21,6 +21,8 @@ type SimConfig[W any] struct {
 	// Net is each player's link.
 	Net               netsim.Conditions
 	NoLagCompensation bool
+	// Drawing is every client's.
+	Drawing riposte.Drawing
 	// Traffic asks for Figures.Traffic. It changes no other figure.
 	Traffic bool
 
@@ -28,6 +30,8 @@ type SimConfig[W any] struct {
 	Setup func(*W) error
 	// OnTick is shown the authority's world after every measured tick, with that tick's events.
 	OnTick func(*W)
+	// OnFrame is shown every client's every view meanwhile.
+	OnFrame func(*riposte.View[W])
 	// Progress is told how much has been played, once a virtual second.
 	Progress func(done time.Duration)
 }
@@ -89,7 +93,7 @@ func Simulate[W, I any](ctx context.Context, game *riposte.Game[W, I], config Si
 	}
 	figures.Converged = figures.Divergence == ""
 	for _, p := range a.players {
-		if p.client.Err() != nil {
+		if p.client.Err() != nil || p.reseated {
 			figures.Disconnects++
 		}
 	}
@@ -106,7 +110,12 @@ func (a *arena[W, I]) measure(ctx context.Context, config SimConfig[W]) (Figures
 	})
 	delays := newViewDelays(len(a.players))
 	for i, p := range a.players {
-		p.onFrame = func(v *riposte.View[W]) { delays.frame(i, p.frameAt, v.Tick, riposte.Tick(v.Remote)) }
+		p.client.SetDrawing(config.Drawing)
+		p.onFrame = func(v *riposte.View[W]) {
+			if delays.frame(i, p.frameAt, v.Tick, riposte.Tick(v.Remote)); measuring && config.OnFrame != nil {
+				config.OnFrame(v)
+			}
+		}
 	}
 
 	a.authority.CountTraffic(config.Traffic)

@@ -43,7 +43,7 @@ func (b *Inbox) Read(r *bitpack.Reader, arrival float64) {
 		b.newest = first - 1 // the player has turned their clock back
 	}
 	in := &b.parsed
-	in.set(&Input{Tick: first - 1, Row: b.rules.Form.Rest, Seen: first})
+	in.set(&Input{Tick: first - 1, Row: b.rules.Form.Rest, Ahead: r.Bool(), Seen: first})
 	for range count {
 		if b.rules.read(r, in); r.Err() != nil {
 			return

@@ -4,6 +4,7 @@
 //
 //	varint   how many inputs; if any:
 //	16 bits  the first one's tick
+//	1 bit    the others are extrapolated
 //	for each input:
 //	  1 bit and, unless it is the same as the one before, the row, as a change from that one
 //	  varint   the change in its lag
@@ -29,8 +30,8 @@ import (
 const (
 	// LagUnit is how many of Input.Lag make a tick.
 	LagUnit = 8
-	// MaxLag is the most that Input.Lag holds.
-	MaxLag = 1<<12 - 1
+	// LagBits is the size of Input.Lag, and MaxLag the most that it holds.
+	LagBits, MaxLag = 12, 1<<LagBits - 1
 
 	maxBatch = 32 // inputs in a packet
 )
@@ -41,12 +42,14 @@ type Input struct {
 	Row  []int64
 	// Lag is how far before Tick the others were drawn.
 	Lag int64
+	// Ahead is whether they were extrapolated from there.
+	Ahead bool
 	// Seen is the tick of the newest snapshot that the player had.
 	Seen int64
 }
 
 func (in *Input) set(to *Input) {
-	in.Tick, in.Lag, in.Seen = to.Tick, to.Lag, to.Seen
+	in.Tick, in.Lag, in.Ahead, in.Seen = to.Tick, to.Lag, to.Ahead, to.Seen
 	copy(in.Row, to.Row)
 }
 

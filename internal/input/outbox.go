@@ -54,7 +54,7 @@ func (o *Outbox) Tick() int64 { return o.tick }
 func (o *Outbox) At(tick int64) *Input { return &o.ring[tick%Memory] }
 
 // Sample takes in one frame's controls. A press, or a button that went down, is kept until a tick has had it.
-func (o *Outbox) Sample(row []int64, lag, seen int64) {
+func (o *Outbox) Sample(row []int64, lag int64, ahead bool, seen int64) {
 	last := o.At(o.tick).Row
 	for i, v := range row {
 		c, rest := &o.rules.Form.Columns[i], o.rules.Form.Rest[i]
@@ -65,7 +65,7 @@ func (o *Outbox) Sample(row []int64, lag, seen int64) {
 			o.pending.Row[i] = o.latched[i]
 		}
 	}
-	o.pending.Lag, o.pending.Seen = lag, seen
+	o.pending.Lag, o.pending.Ahead, o.pending.Seen = lag, ahead, seen
 }
 
 // Pending returns the input that the next tick would get now.
@@ -106,6 +106,7 @@ func (o *Outbox) Write(w *bitpack.Writer, repeat int64) {
 		return
 	}
 	w.Bits(uint64(first), 16)
+	w.Bool(o.At(o.tick).Ahead)
 	before := &Input{Row: o.rules.Form.Rest, Seen: first}
 	for tick := first; tick <= o.tick; tick++ {
 		o.rules.write(w, o.At(tick), before)

@@ -225,8 +225,8 @@ func (s *Sender) draftRow(it *item, e *entry, row *slot, inFlight uint64, tick i
 	if changed > e.offered || e.carried&inFlight == 0 {
 		e.offers = 0
 	}
-	// An owner's prediction starts from each snapshot, so each must hold all of the owner's rows.
-	if e.offers < maxOffers || it.audience == schema.Owner {
+	// Prediction starts from each snapshot, so each must hold all the rows that are predicted.
+	if e.offers < maxOffers || it.audience == schema.Owner || s.history.tables[it.key.table()].Urgent {
 		if it.action = create; s.mayReturn(e, row, tick) {
 			it.base = e.prior
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/riposte-net/riposte/internal/schema"
 )
 
-// Frame is a copy of the rows that one player owns, which are the ones that their client predicts.
+// Frame is a copy of the rows that one player's client predicts.
 type Frame struct {
 	rows   []frameRow // in order of table, then id
 	values []int64
@@ -27,13 +27,17 @@ type frameRow struct {
 func (f *Frame) Capture(tables []*Table, owner uint32, clamped func(*schema.Column)) {
 	f.rows, f.values = f.rows[:0], f.values[:0]
 	for _, t := range tables {
-		for r := t.NextOwned(owner, 0); r != nil; r = t.NextOwned(owner, r.ID+1) {
+		first := len(f.rows)
+		t.predicted(owner, func(r *Row) {
 			from, to := len(f.values), len(f.values)+len(t.Columns)
 			f.values = extend(f.values, to-1)
 			if column := t.Round(r, f.values[from:]); column != schema.Fine {
 				clamped(&t.Columns[column])
 			}
 			f.rows = append(f.rows, frameRow{r.Identity, t.Number, r.ID, r.Slot, from, to})
+		})
+		if t.Shared {
+			slices.SortFunc(f.rows[first:], func(a, b frameRow) int { return cmp.Compare(a.id, b.id) })
 		}
 		t.Recycle()
 	}
@@ -42,11 +46,11 @@ func (f *Frame) Capture(tables []*Table, owner uint32, clamped func(*schema.Colu
 // Restore makes the owner's rows what they were at Capture.
 func (f *Frame) Restore(tables []*Table, owner uint32) {
 	for _, t := range tables {
-		for r := t.NextOwned(owner, 0); r != nil; r = t.NextOwned(owner, r.ID+1) {
+		t.predicted(owner, func(r *Row) {
 			if f.find(t.Number, r.ID) == nil {
 				t.Remove(r)
 			}
-		}
+		})
 	}
 	for _, r := range f.rows {
 		t := tables[r.table]

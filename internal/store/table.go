@@ -35,6 +35,11 @@ type Table struct {
 	*schema.Plan
 	Number int
 	Limit  int
+	// Shared is set if everyone predicts all the rows.
+	Shared bool
+	// Extrapolated is set if rows may be drawn ahead, by Rule unless that is nil.
+	Extrapolated bool
+	Rule         func(values []int64, ticks float64)
 	// Shown collects, on the authority, what one viewer may see. It is nil if all may see everything.
 	Shown *replica.Selection
 	// Gone lists, in a view, the rows that went in this frame.
@@ -129,6 +134,26 @@ func (t *Table) NextOwned(owner uint32, id uint64) *Row {
 		}
 	}
 	return nil
+}
+
+// PredictedBy reports whether a player's client predicts a row.
+func (t *Table) PredictedBy(player uint32, row replica.Identity) bool {
+	return t.Shared || player != 0 && row.Owner == player
+}
+
+// predicted calls visit, which may remove the row, with each that a player's client predicts.
+func (t *Table) predicted(player uint32, visit func(*Row)) {
+	for r := t.NextOwned(player, 0); r != nil; r = t.NextOwned(player, r.ID+1) {
+		visit(r)
+	}
+	if !t.Shared {
+		return
+	}
+	for r := t.Next(0); r != nil; r = t.Next(r.Slot + 1) {
+		if r.Owner != player {
+			visit(r)
+		}
+	}
 }
 
 // Put returns the row with a slot and an identity. If there is none it makes one, whose data the caller must set, in

@@ -13,6 +13,9 @@ import (
 // the loss of the packets before it, and the wait for a frame. No sample depends on the offset in force, so there is no
 // feedback to oscillate. All times are in ticks.
 type Buffer struct {
+	// Typical aims the offset at the usual packet, and lets half of them be late.
+	Typical bool
+
 	rate   float64 // ticks a second
 	margin float64
 
@@ -69,6 +72,9 @@ func (b *Buffer) Add(sample float64) {
 		}
 	}
 	enough := min(high[n*spared/window], present+geom.Mul(maxSpread, b.rate))
+	if b.Typical {
+		enough = present
+	}
 	b.target, b.spread = enough+b.margin, enough-latest[0]
 }
 

@@ -54,7 +54,7 @@ type input struct{ Turn float64 }
 func (in *input) Describe(f *riposte.Fields) { riposte.Angle(f, &in.Turn, 10) }
 
 func (m *Match) game() *riposte.Game[World, input] {
-	game := &riposte.Game[World, input]{
+	return &riposte.Game[World, input]{
 		Name: "crowd", TickRate: Rate, MaxPlayers: m.config.Clients, FilterRoster: true,
 		Configure: func(w *World) {
 			w.Entities.SetLimit(perClient*m.config.Clients + m.config.Idle)
@@ -64,10 +64,6 @@ func (m *Match) game() *riposte.Game[World, input] {
 		Step:     m.wander,
 		Interest: m.interest,
 	}
-	if m.config.Peek {
-		game.Predict = m.peek
-	}
-	return game
 }
 
 // half returns how far the arena reaches from its centre. A view and half its fringe then hold inView entities.

@@ -19,8 +19,6 @@ type Config struct {
 	Clients int
 	// Idle is how many more entities stand still where nobody sees them.
 	Idle int
-	// Peek keeps each Player's Newest.
-	Peek bool
 }
 
 // Match is an authority and its clients, whose round trips are spread from 20 to 150 ms, with 1% loss.
@@ -33,7 +31,7 @@ type Match struct {
 	chance    *rand.Rand
 	mistake   error
 	rulesTime time.Duration
-	byID      map[riposte.PlayerID]*Player
+	playing   int // clients that had a view in their last frame
 
 	// Packets wait here, so that the simulated network's work is not timed as the authority's.
 	packets []transport.Packet
@@ -45,8 +43,6 @@ type Player struct {
 	Path *netsim.Path
 	Net  netsim.Conditions
 	View *riposte.View[World]
-	// Newest has each entity as the client last received it.
-	Newest *World
 	// Bytes is what the client has been sent, with IP and UDP headers.
 	Bytes int
 
@@ -57,7 +53,6 @@ type Player struct {
 // Start returns a match whose clients have all been playing for a while.
 func Start(ctx context.Context, config Config, warmUp time.Duration) (*Match, error) {
 	m := &Match{Now: time.Unix(1e9, 0), config: config, chance: rand.New(rand.NewPCG(1, 2))}
-	m.byID = map[riposte.PlayerID]*Player{}
 	game, keys := m.game(), rand.NewChaCha8([32]byte{})
 	var err error
 	m.Authority, err = riposte.NewAuthority(game, riposte.AuthorityConfig{Rand: keys, Report: func(err error) { m.mistake = err }})
@@ -76,19 +71,12 @@ func Start(ctx context.Context, config Config, warmUp time.Duration) (*Match, er
 		m.Players = append(m.Players, p)
 	}
 	for left := warmUp; left > 0 && err == nil; {
-		if _, err = m.Tick(); len(m.byID) == config.Clients {
+		if _, err = m.Tick(); m.playing == config.Clients {
 			left -= time.Second / Rate
 		}
 		err = cmp.Or(err, ctx.Err())
 	}
 	return m, err
-}
-
-// peek is the game's Predict. It predicts nothing, and notes where a client keeps its newest snapshot.
-func (m *Match) peek(p *riposte.Prediction[World], _ input) {
-	if player := m.byID[p.Player]; p.World != m.Authority.World() && player != nil {
-		player.Newest = p.World
-	}
 }
 
 // Cost is what one tick took of the authority, without the game's own rules.
@@ -114,11 +102,12 @@ func (m *Match) Tick() (Cost, error) {
 		chore()
 	}
 
+	m.playing = 0
 	frame := m.Now.Add(time.Second / Rate / 2)
 	for _, p := range m.Players {
 		p.Path.Down.Receive(frame, p.client.Receive)
 		if p.View = p.client.Frame(frame, input{m.chance.Float64()}); p.View != nil {
-			m.byID[p.View.Me] = p
+			m.playing++
 		}
 		if p.client.Flush(frame, p.Path.Up.Send); p.client.Err() != nil {
 			return cost, fmt.Errorf("a client was dropped: %w", p.client.Err())
@@ -172,7 +161,7 @@ func (m *Match) Finish() error {
 			continue
 		}
 		if err := m.compare(); err == nil || ticks >= patience {
-			m.Players, m.byID, m.packets, m.bytes = nil, nil, nil, nil
+			m.Players, m.packets, m.bytes = nil, nil, nil
 			return err
 		}
 	}

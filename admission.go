@@ -1,0 +1,128 @@
+package riposte
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/riposte-net/riposte/internal/input"
+	"github.com/riposte-net/riposte/internal/replica"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// Visitor is who is behind a connection.
+type Visitor struct {
+	// Key is proved, and stays the same from visit to visit unless the player discards it.
+	Key  transport.PublicKey
+	Addr transport.Addr
+	// Name is what they asked to be called, cut to 32 bytes of printable text.
+	Name      string
+	Spectator bool
+}
+
+type visitor struct {
+	Visitor
+	tab uint64
+}
+
+// Visitor returns who has a seat, as of their latest connection. It reports false for a bot, or for nobody.
+func (a *Authority[W, I]) Visitor(id PlayerID) (Visitor, bool) {
+	if s := a.seatOf(id); s != nil && !s.bot {
+		return s.Visitor, true
+	}
+	return Visitor{}, false
+}
+
+// accept holds a place for a client, which gets its seat once it has the level.
+func (a *Authority[W, I]) accept(request *transport.Request) error {
+	h, err := a.rules.checkHello(request.Hello)
+	v := visitor{Visitor{request.Key, request.Addr, printable(h.name, maxPlayerName), h.spectator}, h.tab}
+	if err == nil && a.screen != nil {
+		err = a.screen(v.Visitor)
+	}
+	if err != nil {
+		return err
+	}
+	a.supersede(&v)
+	p := &peer{conn: request.Conn, visitor: v, allowance: commandBurst}
+	if s := a.seatKeptFor(&v); s != nil {
+		p.id, s.peer, s.visitor = s.id, p, v
+	} else if a.claimed(v.Spectator) >= len(a.section(v.Spectator)) {
+		return a.full(v.Spectator)
+	}
+	a.peers = append(a.peers, p)
+	return nil
+}
+
+// claimed counts the people who have a seat in a section, or are about to.
+func (a *Authority[W, I]) claimed(spectators bool) (people int) {
+	for _, p := range a.peers {
+		if p.id == 0 && p.Spectator == spectators && p.conn.Err() == nil {
+			people++
+		}
+	}
+	section := a.section(spectators)
+	for i := range section {
+		if s := &section[i]; s.id != 0 && !s.bot && (s.peer == nil || s.peer.conn.Err() == nil || a.keeps(s.peer)) {
+			people++
+		}
+	}
+	return people
+}
+
+func (a *Authority[W, I]) full(spectators bool) error {
+	detail := "the match is full (%d of %[1]d)"
+	if spectators {
+		detail = "the match has no room for a spectator (%d of %[1]d)"
+	}
+	return &transport.Refusal{Reason: transport.ErrFull, Detail: fmt.Sprintf(detail, len(a.section(spectators)))}
+}
+
+// How long a client may hold a place without answering an offer, and without playing.
+const maxAnswer, maxLoading = 30 * time.Second, 2 * time.Minute
+
+// admit moves each client on toward playing the present level.
+func (a *Authority[W, I]) admit() {
+	level := &a.world.level
+	for _, p := range a.peers {
+		switch waited := a.rules.duration(float64(a.tick - p.since)); {
+		case p.conn.Err() != nil:
+		case p.stage == connected || p.level != level.serial:
+			p.offer(level, a.tick)
+		case p.stage == ready:
+			a.begin(p)
+		case p.stage == offered && waited > maxAnswer, p.stage == downloading && waited > maxLoading:
+			p.kick("the level took too long to load")
+		}
+	}
+}
+
+// begin starts a stream of snapshots to a client that has the level, and seats it if it is new.
+func (a *Authority[W, I]) begin(p *peer) {
+	if p.id == 0 {
+		n := a.freeSeat(p.Spectator)
+		for i := a.maxPlayers - 1; n < 0 && i >= 0 && !p.Spectator; i-- {
+			if a.seats[i].bot {
+				a.vacate(&a.seats[i], Left, "")
+				n = i
+			}
+		}
+		if n < 0 {
+			return // whoever made room for it leaves at the end of this tick
+		}
+		p.id = a.occupy(n, p.Name, p)
+	}
+	s := a.seatOf(p.id)
+	if s == nil || p.level != a.world.level.serial {
+		return // Join kicked them, or changed the level
+	}
+	if p.inputs == nil {
+		p.inputs = input.NewInbox(a.rules.inputRules, int64(a.tick))
+		s.inputs = p.inputs
+	}
+	a.setAway(s, false)
+	mark := replica.Mark{Number: p.snapshots, Tick: int64(a.tick)}
+	p.stage, p.stream = playing, replica.NewSender(a.history, uint32(p.id), mark)
+	p.send(start{
+		hash: a.world.level.hash, player: p.id, seed: a.publicSeed, maxLag: a.maxLag, grace: a.grace, mark: mark,
+	}.encode())
+}

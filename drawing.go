@@ -1,0 +1,78 @@
+package riposte
+
+import (
+	"github.com/riposte-net/riposte/internal/replica"
+	"github.com/riposte-net/riposte/internal/store"
+)
+
+// draw fills the view's world.
+func (s *session[W, I]) draw(elapsed float64) {
+	w, v := &s.viewed.world, &s.view
+	for _, t := range w.tables {
+		t.Gone = t.Gone[:0]
+		for _, track := range s.received.Tracks(t.Number) {
+			s.drawTrack(t, track)
+		}
+		for row := range t.Unloaded {
+			if !s.predicts(t, row.Identity) { // it went so long ago that its track has too
+				t.Depart(row, false)
+			}
+		}
+	}
+	if s.active {
+		s.drawOwn(w, v.Now-float64(v.Tick), s.rules.duration(elapsed))
+	}
+	w.sweep(s.me)
+	s.events.fire(w, v.Remote)
+	w.tick = v.Tick
+	v.dice.seed(^s.seed, s.me, v.Tick)
+}
+
+// drawTrack loads one slot's row into the view, unless it is predicted.
+func (s *session[W, I]) drawTrack(t *store.Table, track *replica.Track) {
+	v, values := &s.view, s.viewed.values[:len(t.Columns)]
+	identity, state := s.received.Draw(values, t.Number, track, v.Remote)
+	present := state == replica.Present
+	if old := t.At(int(track.Slot)); old != nil && !s.predicts(t, old.Identity) && (!present || old.Identity != identity) {
+		t.Depart(old, state != replica.Absent)
+	}
+	if present && !s.predicts(t, identity) {
+		s.viewed.drawAhead(t, values, v.Remote, v.Ahead, s.drawer(t, track, identity))
+		t.Load(track.Slot, identity, values)
+	}
+}
+
+// drawer returns a function that draws one row at any moment, and reports whether it is there.
+func (s *session[W, I]) drawer(t *store.Table, track *replica.Track, row replica.Identity) func([]int64, float64) bool {
+	return func(values []int64, moment float64) bool {
+		identity, state := s.received.Draw(values, t.Number, track, moment)
+		return state == replica.Present && identity == row
+	}
+}
+
+func (w *world) sweep(me PlayerID) {
+	for _, t := range w.tables {
+		t.Sweep(uint32(me))
+	}
+}
+
+// drawnIn returns a client's look into the past, which for any viewer is its own.
+func (s *session[W, I]) drawnIn(w *world) func(*store.Table, *store.Row, PlayerID, Lag, []int64) bool {
+	return func(t *store.Table, row *store.Row, _ PlayerID, lag Lag, values []int64) bool {
+		track := s.received.Track(t.Number, row.Slot)
+		moment, ahead := float64(w.tick)-lag.Ticks(), lag.ahead().Ticks()
+		return track != nil && w.drawRow(t, values[:len(t.Columns)], moment, ahead, s.drawer(t, track, row.Identity))
+	}
+}
+
+// latest looks through the whole table, since a predicted row does not know its slot.
+func (s *session[W, I]) latest(t *store.Table, row *store.Row, values []int64) bool {
+	for _, track := range s.received.Tracks(t.Number) {
+		if row.Slot == store.NoSlot || row.Slot == track.Slot {
+			if identity, ok := s.received.Newest(values[:len(t.Columns)], t.Number, track); ok && identity == row.Identity {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,92 @@
+package riposte
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/riposte-net/riposte/transport"
+)
+
+// A seat belongs to a key and a tab. A connection that is lost leaves its seat away, and the next one with the same two
+// takes the seat back, with its id and rows. The rest is an ordinary join.
+
+const (
+	defaultGrace, maxGrace = 2 * time.Minute, 24 * time.Hour
+	// suspended is the reason with which a client closes when it means to return.
+	suspended = "suspended"
+)
+
+// Suspend is Close for a player who may return, such as one whose page is unloading. The authority keeps their seat for
+// a client with the same Key.
+func (c *Client[W, I]) Suspend() { c.grace = 0; c.link.Close(suspended) }
+
+// Resuming reports whether the client has lost its connection, and is trying to get its seat back.
+func (c *Client[W, I]) Resuming() bool { return !c.lostAt.IsZero() && c.Err() == nil }
+
+// redial replaces a connection that has timed out, for as long as the authority may be keeping the seat.
+func (c *Client[W, I]) redial(now time.Time) {
+	if !errors.Is(c.link.Err(), transport.ErrTimeout) {
+		return
+	}
+	if c.lostAt = cmp.Or(c.lostAt, now); now.Sub(c.lostAt) >= c.grace {
+		return
+	}
+	c.stats, c.session = c.Stats(), nil
+	if link, err := transport.NewClient(c.dial); err == nil {
+		c.link = link
+	}
+}
+
+// seatKeptFor returns the seat that a client returns to, or nil. A tab that was closed comes back with another number,
+// so any seat that is away will do for its key.
+func (a *Authority[W, I]) seatKeptFor(v *visitor) *seat[I] {
+	var kept *seat[I]
+	for i := range a.seats {
+		switch s := &a.seats[i]; {
+		case s.id == 0 || s.bot || s.Key != v.Key || s.Spectator != v.Spectator:
+		case s.tab == v.tab:
+			return s
+		case s.peer == nil && kept == nil:
+			kept = s
+		}
+	}
+	return kept
+}
+
+// supersede ends a tab's earlier connection, which the tab has given up on before the authority did.
+func (a *Authority[W, I]) supersede(v *visitor) {
+	i := slices.IndexFunc(a.peers, func(p *peer) bool { return p.Key == v.Key && p.tab == v.tab && !p.superseded })
+	if i >= 0 {
+		old := a.peers[i]
+		old.id, old.stream, old.superseded = 0, nil, true
+		old.conn.Close("the player joined again")
+	}
+}
+
+// mayReturn reports whether a connection that has ended leaves its seat away.
+func (p *peer) mayReturn() bool {
+	closed, _ := errors.AsType[*transport.Closed](p.conn.Err())
+	return p.kicked == "" && (closed == nil || closed.ByPeer && closed.Reason == suspended)
+}
+
+func (a *Authority[W, I]) setAway(s *seat[I], away bool) {
+	if away == (s.awayUntil != 0) {
+		return
+	}
+	row, kind := a.world.roster.Edit(s.id), Resumed
+	if s.awayUntil, row.away = 0, away; away {
+		s.awayUntil, kind = a.tick+1+Tick(a.rules.ticks(a.grace)), Dropped
+	}
+	a.announce(kind, s.id, "")
+}
+
+// expire frees the seats that have been away for too long.
+func (a *Authority[W, I]) expire() {
+	for i := range a.seats {
+		if s := &a.seats[i]; s.awayUntil != 0 && s.awayUntil <= a.tick && s.peer == nil {
+			a.vacate(s, TimedOut, "")
+		}
+	}
+}
