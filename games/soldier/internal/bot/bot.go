@@ -16,6 +16,9 @@ import (
 // Player plays any number of seats. All that it keeps is its survey of the last map, which they share; what each seat
 // remembers is in the world. The zero value is ready, and it is safe for concurrent use.
 type Player struct {
+	// Skill is that of every seat. Set it before play.
+	Skill Skill
+
 	mu     sync.Mutex
 	digest [32]byte
 	graph  *nav.Graph
