@@ -22,8 +22,8 @@ type Grid[K any] struct {
 	starts []int32    // where each cell's points start, and then where the last one's end
 
 	built         bool
-	origin        geom.Vec2
-	perUnit       float64 // cells
+	low, high     geom.Vec2 // the points' bounds
+	perUnit       float64   // cells
 	columns, rows int
 }
 
@@ -61,8 +61,12 @@ func (g *Grid[K]) near(centre geom.Vec2, radius float64, yield func(K, geom.Vec2
 	// A little slack keeps rounding from losing a point that is on the edge of both the circle and a cell.
 	slack := geom.Mul(radius, 1+1e-9)
 	reach := geom.V2(slack, slack)
-	left, top := g.cell(centre.Sub(reach))
-	right, bottom := g.cell(centre.Add(reach))
+	from, to := centre.Sub(reach), centre.Add(reach)
+	if to.X < g.low.X || to.Y < g.low.Y || from.X > g.high.X || from.Y > g.high.Y {
+		return
+	}
+	left, top := g.cell(from)
+	right, bottom := g.cell(to)
 	for row := top; row <= bottom && radius >= 0 && left <= right; row++ {
 		for _, p := range g.sorted[g.starts[row*g.columns+left]:g.starts[row*g.columns+right+1]] {
 			if p.at.Sub(centre).LenSq() <= radius*radius && !yield(p.key, p.at) {
@@ -79,7 +83,7 @@ func (g *Grid[K]) cell(at geom.Vec2) (column, row int) {
 		}
 		return 0
 	}
-	return index(at.X-g.origin.X, g.columns), index(at.Y-g.origin.Y, g.rows)
+	return index(at.X-g.low.X, g.columns), index(at.Y-g.low.Y, g.rows)
 }
 
 // build sorts the points by counting them into cells.
@@ -119,7 +123,7 @@ func (g *Grid[K]) layOut() {
 	size, cells := high.Sub(low), float64(len(g.added))/pointsPerCell
 	// The second bound is for points along a line, which have no area.
 	side := max(math.Sqrt(size.X*size.Y/cells), max(size.X, size.Y)/cells)
-	if g.origin = low; side > 1e-300 && side <= math.MaxFloat64 {
+	if g.low, g.high = low, high; side > 1e-300 && side <= math.MaxFloat64 {
 		g.perUnit, g.columns, g.rows = 1/side, int(size.X/side)+1, int(size.Y/side)+1
 	}
 }

@@ -91,7 +91,11 @@ func (p *predictor) line(v *view, i int) int64 {
 	if v.Prior == nil {
 		return 0
 	}
-	return p.wrap.sub(v.base[i], v.Prior[i]) * v.age / v.gap
+	moved := p.wrap.sub(v.base[i], v.Prior[i]) * v.age
+	if v.gap > 1 { // dividing is slow
+		moved /= v.gap
+	}
+	return moved
 }
 
 func (p *predictor) term(v *view, i int) int64 {

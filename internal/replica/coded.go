@@ -84,24 +84,37 @@ func (h *History) preload(table int, interests []Interest) {
 	h.coded.preloaded = sum
 }
 
-// code notes in an item where its bits are. The work is done once, however many clients ask.
-func (h *History) code(m *Model, it *item) {
-	c, s := &h.coded, &h.tables[it.key.table()].slots[it.key.slot()]
-	if s.codedTick != c.tick {
-		s.codedTick, s.coded = c.tick, endOfList
+// code notes in the items that carry a row where its bits are, until they have overspent a budget, and returns what is
+// left of that. It always codes the first. The work is done once, however many clients ask.
+func (h *History) code(m *Model, items []item, budget int) int {
+	c := &h.coded
+	for n := 0; n < len(items) && (budget >= 0 || n == 0); n++ {
+		it := &items[n]
+		if !it.carries() {
+			continue
+		}
+		s := &h.tables[it.key.table()].slots[it.key.slot()]
+		if s.codedTick != c.tick {
+			s.codedTick, s.coded = c.tick, endOfList
+		}
+		r := c.find(s.coded, it, m)
+		if r == nil {
+			h.encode(it.key, s, it.way(m))
+			r = &c.rows[s.coded]
+		}
+		it.from, it.bits, r.used = r.from, int32(r.bits), true
+		budget -= it.cost()
 	}
-	i := s.coded
-	for ; i != endOfList; i = c.rows[i].next {
+	return budget
+}
+
+func (c *codedRows) find(first int32, it *item, m *Model) *codedRow {
+	for i := first; i != endOfList; i = c.rows[i].next {
 		if r := &c.rows[i]; r.base == it.base && r.gap == it.gap && r.audience == it.audience && r.model == m {
-			break
+			return r
 		}
 	}
-	if i == endOfList {
-		h.encode(it.key, s, it.way(m))
-		i = s.coded
-	}
-	r := &c.rows[i]
-	it.from, it.bits, r.used = r.from, int32(r.bits), true
+	return nil
 }
 
 // encode heads a slot's list with its bits in one more way. A new row's begin with its identity.

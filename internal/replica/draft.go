@@ -50,10 +50,9 @@ type claim struct {
 	item     int32
 }
 
-// cost codes an item's row, and returns about how many bits sending it takes.
-func (d *draft) cost(s *Sender, it *item) int {
+// cost returns about how many bits sending an item takes, once it is coded.
+func (it *item) cost() int {
 	const perCreate = 12
-	s.history.code(s.model, it)
 	if it.action == create {
 		return int(it.bits) + perCreate
 	}
@@ -64,13 +63,7 @@ func (d *draft) cost(s *Sender, it *item) int {
 func (d *draft) choose(s *Sender, snap *Snapshot) {
 	// A quarter of the parts are left for marks, and for the space that is lost at each part's end.
 	budget := 8 * min(snap.Budget, snap.PartSize*maxParts*3/4)
-	spent := 0
-	for i := 0; i < len(d.items) && spent <= budget; i++ {
-		if it := &d.items[i]; it.carries() {
-			spent += d.cost(s, it)
-		}
-	}
-	if s.rationed = spent > budget; s.rationed {
+	if s.rationed = s.history.code(s.model, d.items, budget) < 0; s.rationed {
 		d.ration(s, budget)
 	}
 }
@@ -83,7 +76,7 @@ func (d *draft) ration(s *Sender, budget int) {
 		switch it := &d.items[i]; {
 		case !it.carries():
 		case it.audience == schema.Owner || s.history.tables[it.key.table()].Urgent:
-			budget -= d.cost(s, it)
+			budget = s.history.code(s.model, d.items[i:i+1], budget)
 		default:
 			d.waiting = append(d.waiting, claim{s.entries[it.key.table()][it.entry].priority, int32(i)})
 		}
@@ -94,7 +87,7 @@ func (d *draft) ration(s *Sender, budget int) {
 	for rank, c := range d.waiting {
 		it := &d.items[c.item]
 		if budget >= 0 || rank == 0 {
-			budget -= d.cost(s, it) + perChoice
+			budget = s.history.code(s.model, d.items[c.item:c.item+1], budget) - perChoice
 		}
 		if budget < 0 && rank > 0 {
 			it.action = keep
@@ -151,17 +144,17 @@ func (d *draft) fill(s *Sender, items []item, start key, room int) ([]item, key)
 		m, before := marker{w: &d.marks, complete: !sent.deferred.has(table)}, d.used()
 		entries := s.entries[table]
 		for ; len(items) > 0 && items[0].key.table() == table; items = items[1:] {
+			n := d.spliceExpected(s, items, entries, room-maxMarkBits)
+			if m.passed, items = m.passed+uint64(n), items[n:]; len(items) == 0 || items[0].key.table() != table {
+				break
+			}
 			it := &items[0]
 			if d.used()+int(it.bits)+maxMarkBits > room && it.key != start {
 				end = it.key
 				break
 			}
-			if it.action == update && it.expected {
-				m.passed++ // all that mark would do
-			} else {
-				m.mark(it)
-			}
-			d.carry(s, it, &entries[it.entry], sent.tick)
+			m.mark(it)
+			d.carry(s, items, entries)
 		}
 		if m.close(); s.history.tally != nil {
 			s.history.tally.Tables[table].Total += int64(d.used() - before)
@@ -170,8 +163,26 @@ func (d *draft) fill(s *Sender, items []item, start key, room int) ([]item, key)
 	return items, end
 }
 
-func (d *draft) carry(s *Sender, it *item, e *entry, tick int64) {
-	e.note(it.action, tick)
+// spliceExpected carries the leading items of a table that need no mark, as far as there is room, and counts them.
+func (d *draft) spliceExpected(s *Sender, items []item, entries []entry, room int) (n int) {
+	h, next := s.history, keyOf(items[0].key.table()+1, 0)
+	for room -= d.used(); n < len(items); n++ {
+		it := &items[n]
+		if room -= int(it.bits); room < 0 || it.action != update || !it.expected || it.key >= next {
+			break
+		}
+		e := &entries[it.entry]
+		e.carried, e.priority = e.carried|1, 0
+		d.rows.Splice(&h.coded.bits, int(it.from), int(it.bits))
+	}
+	h.observe(s.model, items[:n])
+	return n
+}
+
+// carry writes the first item's row.
+func (d *draft) carry(s *Sender, items []item, entries []entry) {
+	it := &items[0]
+	entries[it.entry].note(it.action, s.history.coded.tick)
 	switch it.action {
 	case update:
 		d.rows.Splice(&s.history.coded.bits, int(it.from), int(it.bits))
@@ -180,9 +191,7 @@ func (d *draft) carry(s *Sender, it *item, e *entry, tick int64) {
 	default:
 		return
 	}
-	if h := s.history; h.tally != nil || h.samples != nil {
-		h.observe(s.model, it, tick)
-	}
+	s.history.observe(s.model, items[:1])
 }
 
 func (e *entry) note(a action, tick int64) {

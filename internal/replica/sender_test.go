@@ -193,3 +193,23 @@ func TestRowReturnsToViewCheaplyWhileBothEndsRememberIt(t *testing.T) {
 		returnAfter(ticks)
 	}
 }
+
+func TestMovingRowReturnsAfterItsRemovalIsForgotten(t *testing.T) {
+	r := newLineRig(t, 1)
+	r.layout.Horizon = 8 * recall
+	r.start()
+	slow := faults{delay: 6}
+	for _, hidden := range []bool{false, true, false} {
+		for range 2 * recall {
+			r.play(func() {
+				if r.hidden[0][0] = hidden; !hidden {
+					r.place(0, 1, r.count)
+				}
+			}, slow, slow)
+		}
+	}
+	for range 20 {
+		r.play(func() {}, perfect, perfect)
+	}
+	r.mustMatch()
+}

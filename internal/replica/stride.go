@@ -46,7 +46,7 @@ func (s *Sender) keepStride(st *stride, table int, entries []entry, interests []
 		}
 		row := &slots[e.slot]
 		audience := audienceOf(row.owner, s.viewer)
-		if !row.alive || prior < max(row.born, st.horizon) || row.changed[audience&1] <= acked {
+		if !row.alive || acked == 0 || prior < max(row.born, st.horizon) || row.changed[audience&1] <= acked {
 			break
 		}
 		e.carried, e.acked, e.prior, e.priority = e.carried<<1, acked, prior, e.priority+i.Weight

@@ -35,13 +35,18 @@ func NewTally(layout Layout) *Tally {
 // client that is sent it.
 func (h *History) Count(into *Tally) { h.tally = into }
 
-// observe shows a row that is being sent to whatever is sampling or counting.
-func (h *History) observe(m *Model, it *item, tick int64) {
-	table := it.key.table()
-	sampled := h.samples != nil && h.samples.forms[table][it.audience].Wants()
-	if !sampled && h.tally == nil {
-		return
+// observe shows some rows of one table, which are being sent, to whatever is sampling or counting.
+func (h *History) observe(m *Model, items []item) {
+	for i := 0; i < len(items) && (h.samples != nil || h.tally != nil); i++ {
+		it := &items[i]
+		if sampled := h.samples != nil && h.samples.forms[it.key.table()][it.audience&1].Wants(); sampled || h.tally != nil {
+			h.examine(m, it, sampled)
+		}
 	}
+}
+
+func (h *History) examine(m *Model, it *item, sampled bool) {
+	table, tick := it.key.table(), h.coded.tick
 	t := &h.tables[table]
 	var x entropy.Context
 	row := t.context(&x, it.key.slot(), it.way(m), tick)

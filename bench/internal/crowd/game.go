@@ -131,7 +131,7 @@ func (m *Match) interest(s *riposte.Survey[World]) {
 		for _, me := range entities.Owned(viewer) {
 			for _, grid := range [...]*interest.Grid[riposte.ID]{&index.moving, &index.idle} {
 				for id, at := range grid.Near(me.Pos, sight*fringe) {
-					d := at.Sub(me.Pos).LenSq() / (nearby * nearby)
+					d := at.Sub(me.Pos).LenSq() * (1 / (nearby * nearby))
 					entities.Show(id, riposte.Relevance{Weight: 1 / (1 + d*d*d), Fringe: d > sight*sight/(nearby*nearby)})
 				}
 			}
