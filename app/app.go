@@ -20,6 +20,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -39,6 +40,8 @@ type Program[W, I any] struct {
 	// Client is the import path of the browser client's main package, which is built on first use. Without it there
 	// is no page, and only native clients can join.
 	Client string
+	// Window is the native client, if the program has one.
+	Window *Window
 	// Bots is the default of play's --bots.
 	Bots int
 	// Flags points to a struct of the game's own flags for play, serve and sim, with the tags of
@@ -46,8 +49,11 @@ type Program[W, I any] struct {
 	Flags any
 	// Setup prepares the authority's world before the first tick. Its error is what the user reads.
 	Setup func(w *W) error
-	// Tally runs after each tick of sim, while that tick's events can be read, to count the game's own figures.
-	Tally func(w *W, figures Figures)
+	// Log runs after each tick of play and serve, while that tick's events can be read, to log what the host should
+	// know. The logger escapes values but not keys, so give players' text as values.
+	Log func(a *riposte.Authority[W, I], log *slog.Logger)
+	// Meter makes what computes the game's own figures for one run of sim.
+	Meter func() Meter[W]
 	// Commands are the game's own commands.
 	Commands []Command
 }

@@ -39,12 +39,18 @@ func program() app.Program[testgame.World, testgame.Input] {
 			w.Host.Edit().Steps = flags.Start
 			return nil
 		},
-		Tally: func(w *testgame.World, f app.Figures) { f["start"] = float64(w.Host.Get().Steps) },
+		Meter: func() app.Meter[testgame.World] { return meter{} },
 		Commands: []app.Command{{Name: "count", Help: "Count letters.", Args: &args, Run: func() (app.Figures, error) {
 			return app.Figures{"letters": float64(len(args.Word))}, nil
 		}}},
 	}
 }
+
+type meter app.Figures
+
+func (m meter) Tick(_ riposte.Tick, w *testgame.World) { m["start"] = float64(w.Host.Get().Steps) }
+func (m meter) Frame(v *riposte.View[testgame.World])  { m["ahead"] = max(m["ahead"], v.Ahead) }
+func (m meter) Figures() app.Figures                   { return app.Figures(m) }
 
 func run(t *testing.T, line string) (string, error) {
 	var stdout bytes.Buffer

@@ -5,16 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/play"
-	"github.com/riposte-net/riposte/socket"
-	"github.com/riposte-net/riposte/transport"
 )
 
 // joinLimit is how long bots waits for a server that has accepted a client to send it a world.
@@ -24,12 +19,11 @@ const joinLimit = time.Minute
 const maxClients = 4096
 
 type botsFlags struct {
-	Join      string              `default:"127.0.0.1:7777" placeholder:"HOST:PORT" help:"The server (${default})."`
-	Players   int                 `default:"${players}" help:"How many clients join."`
-	Duration  time.Duration       `default:"1m" help:"How long they play, once all have joined."`
-	Password  string              `help:"The match's password."`
-	ServerKey transport.PublicKey `placeholder:"KEY" help:"Refuse a server that has another key."`
-	netFlag
+	Join     string        `default:"127.0.0.1:7777" placeholder:"HOST:PORT" help:"The server (${default})."`
+	Players  int           `default:"${players}" help:"How many clients join."`
+	Duration time.Duration `default:"1m" help:"How long they play, once all have joined."`
+	Spectate bool          `help:"Watch, and take no seats."`
+	guestFlags
 	jsonFlag
 }
 
@@ -49,22 +43,21 @@ func (inv *invocation[W, I]) bots(parent context.Context, flags botsFlags) error
 	if err != nil {
 		return err
 	}
+	venue := inv.venue(flags.Join, flags.guestFlags)
+	venue.config.Spectate = flags.Spectate
 	ctx, stop := context.WithCancel(parent)
 	defer stop()
 	results, arrivals := make([]botResult, flags.Players), make(chan error, flags.Players)
 	var running sync.WaitGroup
 	for i := range results {
-		running.Go(func() { results[i] = inv.runBot(ctx, flags, i, arrivals) })
+		running.Go(func() { results[i] = inv.runBot(ctx, venue, i, arrivals) })
 	}
 	joinErr := awaitArrivals(ctx, arrivals, flags.Players)
 	if joinErr == nil {
 		inv.note("%d joined %s; playing for %v", flags.Players, flags.Join, flags.Duration)
 		defer time.AfterFunc(flags.Duration, stop).Stop()
 	} else {
-		joinErr = fmt.Errorf("join %s: %w", flags.Join, joinErr)
-		if errors.Is(joinErr, transport.ErrPassword) {
-			joinErr = fmt.Errorf("%w: give the match's with --password", joinErr)
-		}
+		joinErr = joinError(venue, joinErr)
 		stop()
 	}
 	running.Wait()
@@ -91,9 +84,9 @@ func awaitArrivals(ctx context.Context, arrivals <-chan error, players int) (fir
 }
 
 // runBot plays one client until ctx ends. It sends arrivals nil once it is playing, or why it never will.
-func (inv *invocation[W, I]) runBot(ctx context.Context, flags botsFlags, i int, arrivals chan<- error) (r botResult) {
+func (inv *invocation[W, I]) runBot(ctx context.Context, venue Venue, i int, arrivals chan<- error) (r botResult) {
 	name := fmt.Sprint("Client ", i+1)
-	client, err := inv.join(flags, name)
+	client, err := inv.joinBot(venue, name)
 	if err == nil {
 		err = client.RunBot(ctx, func() {
 			r.joined = true
@@ -110,18 +103,13 @@ func (inv *invocation[W, I]) runBot(ctx context.Context, flags botsFlags, i int,
 	return r
 }
 
-func (inv *invocation[W, I]) join(flags botsFlags, name string) (*play.Client[W, I], error) {
-	udp, server, err := socket.Dial(strings.TrimSuffix(strings.TrimPrefix(flags.Join, "http://"), "/")) // or the link
+func (inv *invocation[W, I]) joinBot(venue Venue, name string) (*play.Client[W, I], error) {
+	link, config, err := venue.Dial()
 	if err != nil {
 		return nil, err
 	}
-	var link transport.Link = udp
-	if flags.simulated() {
-		link = netsim.Client(link, flags.Net, rand.Uint64(), time.Now)
-	}
-	return play.Join(inv.Game, link, riposte.ClientConfig{
-		Server: server, ServerKey: flags.ServerKey, Name: name, Password: flags.Password, Report: inv.report,
-	})
+	config.Name = name
+	return play.Join(inv.Game, link, config)
 }
 
 type botsFigures struct {

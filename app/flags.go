@@ -51,7 +51,7 @@ type ownCommandFlags struct {
 
 // commandLine is the grammar of the standard commands.
 type commandLine struct {
-	Play  playFlags  `cmd:"" default:"withargs" help:"Host a match with bots and open it in the browser (the default)."`
+	Play  playFlags  `cmd:"" default:"withargs" help:"Host a match with bots and play in it (the default)."`
 	Serve serveFlags `cmd:"" help:"Run a dedicated server."`
 	Bots  botsFlags  `cmd:"" help:"Join a server with real clients, played by the game's bot."`
 	Sim   simFlags   `cmd:"" help:"Play a match of bots in virtual time and print its figures."`
@@ -83,6 +83,12 @@ func (inv *invocation[W, I]) parse(args []string) (func(context.Context) error, 
 		kong.NamedMapper("net", kong.MapperFunc(loadNet)),
 		kong.Exit(func(int) { helped = true }),
 		kong.Vars{"bots": strconv.Itoa(inv.Bots), "players": strconv.Itoa(min(8, inv.seats()))},
+	}
+	if inv.Window != nil {
+		join := &joinFlags{Plugins: plugin(inv.Window.Flags)}
+		cli.Play.Plugins = append(cli.Play.Plugins, join.Plugins...)
+		options = append(options, kong.DynamicCommand("join", "Play in somebody else's match.", "", join))
+		commands["join"] = func(ctx context.Context) error { return inv.join(ctx, *join) }
 	}
 	for _, own := range inv.Commands {
 		if commands[own.Name] != nil {

@@ -13,7 +13,7 @@ import (
 
 type playFlags struct {
 	LAN    bool `name:"lan" help:"Let others on your network join, and print the link for them."`
-	NoOpen bool `help:"Do not open the browser."`
+	NoOpen bool `help:"Only host: open no browser or window."`
 	Bots   int  `default:"${bots}" help:"Bots that play until people need their seats."`
 	hostFlags
 	kong.Plugins
@@ -24,7 +24,7 @@ func (playFlags) Help() string {
 }
 
 func (inv *invocation[W, I]) play(ctx context.Context, flags playFlags) error {
-	if inv.Client == "" {
+	if inv.Client == "" && inv.Window == nil {
 		return errors.New("this game has no browser client to play in: use serve, or set Program.Client")
 	}
 	if flags.LAN {
@@ -36,6 +36,9 @@ func (inv *invocation[W, I]) play(ctx context.Context, flags playFlags) error {
 	}
 	s.announce("To invite friends on your network, run it again with --lan")
 	inv.say("Press Ctrl+C to stop.")
+	if inv.Window != nil && !flags.NoOpen {
+		return s.runWithWindow(ctx)
+	}
 	if !flags.NoOpen {
 		go func() {
 			if err := openBrowser(s.ports.ownLink()); err != nil {

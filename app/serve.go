@@ -36,8 +36,10 @@ func (inv *invocation[W, I]) serve(ctx context.Context, flags serveFlags) error 
 	}
 	s.announce("To admit other machines, add --listen :" + s.ports.port())
 	inv.say("Native clients join UDP port %s; the server's key is %s", s.ports.port(), s.authority.PublicKey())
-	return s.run(ctx, func(err error) error {
-		inv.log.Warn("browsers cannot join, but native clients can", "cause", err)
-		return nil
-	})
+	return s.run(ctx, s.doWithoutBrowsers)
+}
+
+func (s *server[W, I]) doWithoutBrowsers(cause error) error {
+	s.log.Warn("browsers cannot join, but native clients can", "cause", cause)
+	return nil
 }

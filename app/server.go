@@ -72,6 +72,9 @@ func (inv *invocation[W, I]) newAuthority(flags hostFlags, bots int) (*riposte.A
 	if err == nil && inv.Setup != nil {
 		err = inv.Setup(authority.World())
 	}
+	if err == nil && inv.Log != nil {
+		authority.OnTick(func() { inv.Log(authority, inv.log) })
+	}
 	for i := 0; err == nil && i < min(bots, seats); i++ {
 		_, err = authority.AddBot(fmt.Sprint("Bot ", i+1))
 	}

@@ -10,14 +10,27 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/ripostetest"
 )
 
+// A Meter computes a game's own figures from both sides of a simulated match. What it is shown is valid only during
+// the call.
+type Meter[W any] interface {
+	// Tick is shown the authority's world after each tick, with that tick's events.
+	Tick(tick riposte.Tick, w *W)
+	// Frame is shown each view that a client draws.
+	Frame(v *riposte.View[W])
+	// Figures is called once, at the end.
+	Figures() Figures
+}
+
 type simFlags struct {
-	Players  int           `default:"${players}" help:"How many clients play."`
-	Duration time.Duration `default:"1m" help:"How much virtual time they play for."`
-	Seed     uint64        `default:"1" help:"The same seed gives the same figures."`
-	Traffic  bool          `help:"Also report the bytes that a player is sent, by table and field."`
+	Players     int           `default:"${players}" help:"How many clients play."`
+	Duration    time.Duration `default:"1m" help:"How much virtual time they play for."`
+	Seed        uint64        `default:"1" help:"The same seed gives the same figures."`
+	Traffic     bool          `help:"Also report the bytes that a player is sent, by table and field."`
+	Extrapolate bool          `help:"Draw others ahead by the latency, not between snapshots."`
 	netFlag
 	lagFlag
 	jsonFlag
@@ -40,25 +53,31 @@ func (inv *invocation[W, I]) sim(ctx context.Context, flags simFlags) error {
 	if err != nil {
 		return err
 	}
-	own := Figures{}
 	config := ripostetest.SimConfig[W]{
 		Players:           flags.Players,
 		Duration:          flags.Duration,
 		Seed:              flags.Seed,
 		Net:               flags.Net,
 		NoLagCompensation: flags.NoLagCompensation,
+		Drawing:           riposte.Drawing{Extrapolate: flags.Extrapolate},
 		Traffic:           flags.Traffic,
 		Setup:             inv.Setup,
 		Progress: func(done time.Duration) {
 			inv.progress(fmt.Sprintf("Simulated %v of %v", done.Round(time.Second), flags.Duration))
 		},
 	}
-	if inv.Tally != nil {
-		config.OnTick = func(w *W) { inv.Tally(w, own) }
+	var meter Meter[W]
+	if inv.Meter != nil {
+		meter = inv.Meter()
+		config.OnTick, config.OnFrame = meter.Tick, meter.Frame
 	}
 	figures, err := ripostetest.Simulate(ctx, inv.Game, config)
 	if err != nil {
 		return err
+	}
+	var own Figures
+	if meter != nil {
+		own = meter.Figures()
 	}
 	if flags.JSON || !flags.Traffic {
 		return inv.print(flags.JSON, figures, own)

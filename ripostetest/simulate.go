@@ -29,7 +29,7 @@ type SimConfig[W any] struct {
 	// Setup prepares the authority's world before the first tick.
 	Setup func(*W) error
 	// OnTick is shown the authority's world after every measured tick, with that tick's events.
-	OnTick func(*W)
+	OnTick func(riposte.Tick, *W)
 	// OnFrame is shown every client's every view meanwhile.
 	OnFrame func(*riposte.View[W])
 	// Progress is told how much has been played, once a virtual second.
@@ -105,7 +105,7 @@ func (a *arena[W, I]) measure(ctx context.Context, config SimConfig[W]) (Figures
 	defer func() { measuring = false }()
 	a.authority.OnTick(func() {
 		if measuring && config.OnTick != nil {
-			config.OnTick(a.authority.World())
+			config.OnTick(a.authority.Tick(), a.authority.World())
 		}
 	})
 	delays := newViewDelays(len(a.players))

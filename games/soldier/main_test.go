@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/riposte-net/riposte/app"
+	"github.com/riposte-net/riposte/games/soldier/internal/setup"
 )
 
 const yard = "internal/mapfile/testdata/yard.tmj"
@@ -19,7 +20,7 @@ const yard = "internal/mapfile/testdata/yard.tmj"
 func figures(t *testing.T, args ...string) (printed map[string]any) {
 	t.Helper()
 	var out bytes.Buffer
-	if err := app.Run(t.Context(), program(), append(args, "--json"), &out, io.Discard); err != nil {
+	if err := app.Run(t.Context(), setup.Program(), append(args, "--json"), &out, io.Discard); err != nil {
 		t.Fatalf("%v: %v", args, err)
 	}
 	if err := json.Unmarshal(out.Bytes(), &printed); err != nil {
@@ -66,7 +67,7 @@ func TestBadMapOrLimitIsOneClearError(t *testing.T) {
 		"the score limit is 0":                 {"sim", "--map", yard, "--score-limit=0"},
 		"the time limit is 0s":                 {"sim", "--map", yard, "--time-limit=0"},
 	} {
-		err := app.Run(t.Context(), program(), args, io.Discard, io.Discard)
+		err := app.Run(t.Context(), setup.Program(), args, io.Discard, io.Discard)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v: got %v, want %q", args, err, want)
 		}

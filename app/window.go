@@ -1,0 +1,109 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/netsim"
+	"github.com/riposte-net/riposte/socket"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// A Window is a game's native client. With one, play opens it in place of the browser, and the command join opens it
+// on somebody else's match.
+type Window struct {
+	// Flags, if set, points to a struct of the window's own flags for play and join, with kong's tags.
+	Flags any
+	// Run shows the window until the player closes it or ctx ends. It is called on the goroutine that called Main, as
+	// window systems require. A match that play hosts ends when it returns.
+	Run func(ctx context.Context, venue Venue) error
+}
+
+// A Venue is the match that a Window plays in.
+type Venue struct {
+	// Address is the server's HOST:PORT.
+	Address string
+	// Invitations are the links that friends can open, if this program is the host and other machines can reach it.
+	Invitations []string
+
+	config riposte.ClientConfig
+	net    netsim.Conditions
+}
+
+// Dial opens a UDP link to the match, and returns it with the config to join by, to which the caller adds the player's
+// name and key. It may be called again for another visit.
+func (v Venue) Dial() (transport.Link, riposte.ClientConfig, error) {
+	udp, server, err := socket.Dial(v.Address)
+	if err != nil {
+		return nil, v.config, err
+	}
+	if v.config.Server = server; v.net != (netsim.Conditions{}) {
+		return netsim.Client(udp, v.net, rand.Uint64(), time.Now), v.config, nil
+	}
+	return udp, v.config, nil
+}
+
+// guestFlags are what join and bots share.
+type guestFlags struct {
+	Password  string              `help:"The match's password."`
+	ServerKey transport.PublicKey `placeholder:"KEY" help:"Refuse a server that has another key."`
+	netFlag
+}
+
+// venue takes HOST:PORT, or the link that a host printed.
+func (inv *invocation[W, I]) venue(address string, flags guestFlags) Venue {
+	return Venue{
+		Address: strings.TrimSuffix(strings.TrimPrefix(address, "http://"), "/"),
+		config:  riposte.ClientConfig{ServerKey: flags.ServerKey, Password: flags.Password, Report: inv.report},
+		net:     flags.Net,
+	}
+}
+
+type joinFlags struct {
+	Address string `arg:"" help:"The server's HOST:PORT, or its link."`
+	guestFlags
+	kong.Plugins
+}
+
+func (joinFlags) Help() string { return examples("join 192.168.1.20:7777 --password swordfish") }
+
+func (inv *invocation[W, I]) join(ctx context.Context, flags joinFlags) error {
+	venue := inv.venue(flags.Address, flags.guestFlags)
+	if err := inv.Window.Run(ctx, venue); err != nil {
+		return joinError(venue, err)
+	}
+	return nil
+}
+
+func joinError(venue Venue, err error) error {
+	if errors.Is(err, transport.ErrPassword) {
+		err = fmt.Errorf("%w: give the match's with --password", err)
+	}
+	return fmt.Errorf("join %s: %w", venue.Address, err)
+}
+
+// runWithWindow hosts for as long as the window is open. The host's own player is a client like any other.
+func (s *server[W, I]) runWithWindow(ctx context.Context) error {
+	ctx, stop := context.WithCancel(ctx)
+	venue := s.venue(s.ports.ownLink(), guestFlags{Password: s.flags.Password, ServerKey: s.authority.PublicKey()})
+	if !s.ports.addr.Addr().IsLoopback() {
+		venue.Invitations = s.ports.sharedLinks()
+	}
+	hosted := make(chan error)
+	go func() {
+		err := s.run(ctx, s.doWithoutBrowsers)
+		stop()
+		hosted <- err
+	}()
+	err := s.Window.Run(ctx, venue)
+	stop()
+	return cmp.Or(<-hosted, err)
+}
