@@ -196,7 +196,7 @@ func TestRowReturnsToViewCheaplyWhileBothEndsRememberIt(t *testing.T) {
 
 func TestMovingRowReturnsAfterItsRemovalIsForgotten(t *testing.T) {
 	r := newLineRig(t, 1)
-	r.layout.Horizon = 8 * recall
+	r.layout.Horizon, r.rows, r.hidden = 8*recall, nil, nil
 	r.start()
 	slow := faults{delay: 6}
 	for _, hidden := range []bool{false, true, false} {
