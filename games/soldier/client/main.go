@@ -5,25 +5,26 @@ package main
 
 import (
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/games/soldier/internal/hud"
+	"github.com/riposte-net/riposte/games/soldier/internal/paint"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
 	"github.com/riposte-net/riposte/games/soldier/internal/scene"
+	"github.com/riposte-net/riposte/games/soldier/internal/sound"
 	"github.com/riposte-net/riposte/geom"
 	"github.com/riposte-net/riposte/web/page"
 )
 
-var linkNames = map[string]string{"webrtc": "WebRTC", "websocket": "WebSocket"}
-
 func main() {
 	match, keys, screen := page.Join(rules.Game()), page.NewControls(), newCanvas(page.Canvas())
-	s := scene.New(screen)
+	pen := paint.NewPen(screen)
+	s := scene.New(pen, sound.NewMixer(nil))
 	frames := 0
 	match.Probe(func(v *riposte.View[rules.World]) map[string]any { return report(v, s, frames) })
 	match.Run(
-		func() rules.Input { return s.Input(keys, geom.V2(keys.Pointer())) },
+		func() rules.Input { return rules.Input{Aim: geom.V2(keys.Pointer()).Angle()} },
 		func(v *riposte.View[rules.World]) {
 			screen.beginFrame()
-			s.Draw(v, hud.Link{Kind: linkNames[match.Link()], Ping: match.Stats().RTT})
+			s.Draw(v, scene.Options{})
+			pen.EndFrame()
 			frames++
 		},
 	)

@@ -25,13 +25,13 @@ type camera struct {
 	shake, clock float64
 }
 
-func (c *camera) follow(m *arena.Map, subject, pointer geom.Vec2, screen image.Point, ticks float64) {
+func (c *camera) follow(m *arena.Map, subject, lean geom.Vec2, screen image.Point, ticks float64) {
 	middle := geom.V2(float64(screen.X), float64(screen.Y)).Scale(0.5)
 	scale := max(math.Sqrt(4*middle.X*middle.Y/viewArea), 2*middle.X/rules.ViewWidth, 2*middle.Y/rules.ViewHeight)
 	first := c.half == geom.Vec2{}
 	c.half = middle.Scale(1 / scale)
 
-	target := subject.Add(pointer.Sub(middle).Scale(leanShare / scale))
+	target := subject.Add(geom.V2(lean.X*c.half.X, lean.Y*c.half.Y).Scale(leanShare))
 	// The view stays off the map's cut edges, unless that would lose the subject.
 	if m.Max.X-m.Min.X > 2*c.half.X {
 		target.X = geom.Clamp(target.X, m.Min.X+c.half.X, m.Max.X-c.half.X)

@@ -1,22 +1,15 @@
-// Package scene is Soldier Fight's front end, whatever the screen: it reads the controls and draws each frame.
-//
-//	s := scene.New(backend)
-//	for {
-//		view := client.Frame(s.Input(keys, pointer))
-//		s.Draw(view, link)
-//	}
+// Package scene shows the world of Soldier Fight and makes its sounds, on any screen and speaker. It draws no text.
 package scene
 
 import (
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/games/soldier/internal/arena"
-	"github.com/riposte-net/riposte/games/soldier/internal/controls"
 	"github.com/riposte-net/riposte/games/soldier/internal/figure"
-	"github.com/riposte-net/riposte/games/soldier/internal/hud"
 	"github.com/riposte-net/riposte/games/soldier/internal/paint"
 	"github.com/riposte-net/riposte/games/soldier/internal/particle"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
 	"github.com/riposte-net/riposte/games/soldier/internal/scenery"
+	"github.com/riposte-net/riposte/games/soldier/internal/sound"
 	"github.com/riposte-net/riposte/geom"
 )
 
@@ -28,16 +21,11 @@ type view = riposte.View[rules.World]
 // Scene holds all that the screen shows and the world does not: the camera, animations, bodies and smoke.
 // It has no clock, and takes the time from the views.
 type Scene struct {
-	pen    *paint.Pen
-	hud    hud.HUD
-	camera camera
+	pen      *paint.Pen
+	mixer    *sound.Mixer
+	camera   camera
+	backdrop scenery.Backdrop
 
-	reader   controls.Reader
-	intent   controls.Intent
-	pointer  geom.Vec2
-	shoulder geom.Vec2 // the player's own, on the screen
-
-	tick       riposte.Tick
 	now, ticks float64 // the moment drawn, and how far it is past the last
 
 	arena     *arena.Map
@@ -49,32 +37,49 @@ type Scene struct {
 	landed    map[riposte.ID]bool // bullets whose impact has been shown
 }
 
-// New returns a scene that draws on a back end.
-func New(b paint.Backend) *Scene {
+// Options is how a frame looks at the world.
+type Options struct {
+	// Lean is where the player aims, from -1 to 1 across the screen on each axis. The view moves that way.
+	Lean geom.Vec2
+	// Follow is whom the camera follows, if not the player.
+	Follow riposte.PlayerID
+	// Ghosts outlines each soldier where the authority last said that they were.
+	Ghosts bool
+	// NoPrediction is that of the client's [riposte.Drawing].
+	NoPrediction bool
+}
+
+// New returns a scene that draws with a pen and sounds through a mixer.
+func New(pen *paint.Pen, mixer *sound.Mixer) *Scene {
 	return &Scene{
-		pen: paint.NewPen(b), particles: particle.NewSystem(),
+		pen: pen, mixer: mixer, particles: particle.NewSystem(),
 		actors: map[riposte.PlayerID]*actor{}, landed: map[riposte.ID]bool{},
 		uniforms: map[riposte.PlayerID]*figure.Uniform{},
 	}
 }
 
-// Input returns what the player is doing, given the pointer in the screen's pixels. Call it once before each frame.
-func (s *Scene) Input(keys controls.Keys, pointer geom.Vec2) rules.Input {
-	s.pointer = pointer
-	s.intent = s.reader.Read(keys, pointer.Sub(s.shoulder).Angle(), s.tick)
-	return s.intent.Input
+// Camera returns the matrix that took the map to the screen in the last frame.
+func (s *Scene) Camera() paint.Matrix { return s.camera.Matrix }
+
+// Ticks returns the length of the last frame.
+func (s *Scene) Ticks() float64 { return s.ticks }
+
+// DrawBackdrop covers the screen with a landscape, which has drifted for some ticks since the last frame.
+func (s *Scene) DrawBackdrop(ticks float64) {
+	s.backdrop.Draw(s.pen, min(ticks, longestFrame))
+	s.mixer.EndFrame(geom.Vec2{})
 }
 
 // OnScreen returns the pixel at which the last frame drew a point of the map.
 func (s *Scene) OnScreen(p geom.Vec2) geom.Vec2 { return s.camera.Apply(p) }
 
 // Draw draws a frame. It must see every view, since each event is in only one.
-func (s *Scene) Draw(v *riposte.View[rules.World], link hud.Link) {
+func (s *Scene) Draw(v *riposte.View[rules.World], o Options) {
 	m := v.World.Map.Get()
 	if m == nil || s.pen.Size().X < 1 || s.pen.Size().Y < 1 {
 		return
 	}
-	s.tick, s.now, s.ticks = v.Tick, v.Now, geom.Clamp(v.Now-s.now, 0, longestFrame)
+	s.now, s.ticks = v.Now, geom.Clamp(v.Now-s.now, 0, longestFrame)
 	if s.arena == nil || s.arena.Digest != m.Digest {
 		s.enter(m)
 	}
@@ -82,7 +87,7 @@ func (s *Scene) Draw(v *riposte.View[rules.World], link hud.Link) {
 	s.animateActors(v)
 	s.showEvents(v)
 	s.animateCorpses()
-	s.follow(v)
+	s.follow(v, o)
 
 	s.scenery.Draw(s.pen, s.camera.Matrix)
 	s.drawCorpses()
@@ -90,10 +95,7 @@ func (s *Scene) Draw(v *riposte.View[rules.World], link hud.Link) {
 	s.drawBullets(v)
 	s.drawGrenades(v)
 	s.particles.Draw(s.pen, s.camera.Matrix)
-	s.hud.Draw(s.pen, hud.Frame{
-		View: v, Ticks: s.ticks, Camera: s.camera.Matrix, Pointer: s.pointer, Intent: s.intent, Link: link,
-	})
-	s.pen.EndFrame()
+	s.mixer.EndFrame(s.camera.centre)
 }
 
 func (s *Scene) enter(m *arena.Map) {
@@ -101,12 +103,13 @@ func (s *Scene) enter(m *arena.Map) {
 		s.scenery.Release()
 	}
 	s.arena, s.scenery, s.corpses, s.camera = m, scenery.New(m), nil, camera{}
+	s.backdrop.Release()
 	s.particles.Clear()
 	clear(s.actors)
 }
 
 // follow points the camera at the player, or at their body while they are dead.
-func (s *Scene) follow(v *view) {
+func (s *Scene) follow(v *view, o Options) {
 	subject := s.arena.Min.Lerp(s.arena.Max, 0.5)
 	me := s.actors[v.Me]
 	if me != nil {
@@ -115,10 +118,7 @@ func (s *Scene) follow(v *view) {
 			subject = within(me.corpse.pose.Centre(), subject, geom.V2(rules.CorpseReach, rules.CorpseReach))
 		}
 	}
-	s.camera.follow(s.arena, subject, s.pointer, s.pen.Size(), s.ticks)
-	if me != nil {
-		s.shoulder = s.OnScreen(me.state.Shoulder())
-	}
+	s.camera.follow(s.arena, subject, o.Lean, s.pen.Size(), s.ticks)
 }
 
 func (s *Scene) showEvents(v *view) {

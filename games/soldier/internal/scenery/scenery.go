@@ -34,7 +34,8 @@ func (s *Scenery) Draw(pen *paint.Pen, camera paint.Matrix) {
 	if size != s.size || scale != s.scale {
 		s.Release()
 		s.size, s.scale = size, scale
-		s.sky = newSky(pen, s.arena)
+		top, horizon := skyColors(s.arena)
+		s.sky = newSky(pen, top, horizon, s.arena.Min.Lerp(s.arena.Max, 0.5))
 		s.fine, s.coarse = newTiles(s.faces, scale), newTiles(s.faces, scale/coarseness)
 	}
 	origin := image.Pt(int(camera.Origin.X), int(camera.Origin.Y))

@@ -36,11 +36,10 @@ type sky struct {
 	feet       [len(ridges)]color.NRGBA
 }
 
-func newSky(b paint.Backend, m *arena.Map) *sky {
-	top, horizon := skyColors(m)
+func newSky(b paint.Backend, top, horizon color.NRGBA, middle geom.Vec2) *sky {
 	height := b.Size().Y
 	s := &sky{
-		middle:   m.Min.Lerp(m.Max, 0.5),
+		middle:   middle,
 		gradient: b.Upload(gradientStrip(top, horizon, height)),
 		sun:      paint.Glow(paint.Mix(horizon, paint.RGB(0xfff4d0), 0.7), horizon),
 		cloud:    cloud(paint.Mix(horizon, paint.White, 0.45)),
