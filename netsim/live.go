@@ -19,17 +19,18 @@ const (
 //
 // A delayed packet moves on at the first Receive or Flush after it is due, so call them often. Close sends at once
 // what is still on its way out, so that a goodbye is heard. The limits are those of a [Path].
-func Client(l transport.Link, c Conditions, seed uint64, now func() time.Time) transport.Link {
-	return newLive(l, c, seed, now, func(p *Path) (in, out *Pipe) { return p.Down, p.Up })
+func Client(l transport.Link, c Conditions, seed uint64, now func() time.Time) *Link {
+	return newLink(l, c, seed, now, func(p *Path) (in, out *Pipe) { return p.Down, p.Up })
 }
 
 // Server is like [Client] for a server's link, with a [Path] for each peer. The paths share one limit on packets. A
 // peer is forgotten after 30 idle seconds; while there are 4,096 peers, the packets of any more are dropped.
-func Server(l transport.Link, c Conditions, seed uint64, now func() time.Time) transport.Link {
-	return newLive(l, c, seed, now, func(p *Path) (in, out *Pipe) { return p.Up, p.Down })
+func Server(l transport.Link, c Conditions, seed uint64, now func() time.Time) *Link {
+	return newLink(l, c, seed, now, func(p *Path) (in, out *Pipe) { return p.Up, p.Down })
 }
 
-type live struct {
+// A Link is a live link under simulated conditions. While they are perfect, packets pass straight through it.
+type Link struct {
 	link    transport.Link
 	network *Network
 	now     func() time.Time
@@ -49,16 +50,31 @@ type peer struct {
 	active  time.Time
 }
 
-func newLive(link transport.Link, c Conditions, seed uint64, now func() time.Time,
+func newLink(link transport.Link, c Conditions, seed uint64, now func() time.Time,
 	orient func(*Path) (in, out *Pipe),
-) *live {
-	l := &live{link: link, network: NewNetwork(c, seed), now: now, orient: orient, byAddr: map[transport.Addr]*peer{}}
+) *Link {
+	l := &Link{link: link, network: NewNetwork(c, seed), now: now, orient: orient, byAddr: map[transport.Addr]*peer{}}
 	l.admit, l.forward = l.delayIncoming, link.Send
 	return l
 }
 
+// Set changes every peer's conditions from now on, as [Path.Set] does. Packets that are on their way keep their delay.
+func (l *Link) Set(c Conditions) {
+	l.network.conditions = c
+	now := l.now()
+	for _, p := range l.peers {
+		p.in.path.now = later(p.in.path.now, now)
+		p.in.path.Set(c)
+	}
+}
+
+// transparent reports whether there is nothing to simulate, and nothing left from when there was.
+func (l *Link) transparent() bool {
+	return l.network.conditions == Conditions{} && l.network.buffers.lent == 0 && l.ended == nil
+}
+
 // peer returns nil if the address is new and the table is full.
-func (l *live) peer(addr transport.Addr, now time.Time) *peer {
+func (l *Link) peer(addr transport.Addr, now time.Time) *peer {
 	addr = transport.Addr{Remote: addr.Remote, Via: addr.Via}
 	p := l.byAddr[addr]
 	if p == nil {
@@ -73,7 +89,7 @@ func (l *live) peer(addr transport.Addr, now time.Time) *peer {
 	return p
 }
 
-func (l *live) forgetIdle(now time.Time) {
+func (l *Link) forgetIdle(now time.Time) {
 	l.peers = slices.DeleteFunc(l.peers, func(p *peer) bool {
 		if !p.in.empty() || !p.out.empty() || now.Sub(p.active) < peerIdle {
 			return false
@@ -83,7 +99,7 @@ func (l *live) forgetIdle(now time.Time) {
 	})
 }
 
-func (l *live) delayIncoming(packet transport.Packet) {
+func (l *Link) delayIncoming(packet transport.Packet) {
 	if packet.At.IsZero() {
 		packet.At = l.now()
 	}
@@ -92,7 +108,11 @@ func (l *live) delayIncoming(packet transport.Packet) {
 	}
 }
 
-func (l *live) Receive(deliver func(transport.Packet)) error {
+// Receive hands deliver the packets that have served their delay.
+func (l *Link) Receive(deliver func(transport.Packet)) error {
+	if l.transparent() {
+		return l.link.Receive(deliver)
+	}
 	if l.ended == nil {
 		l.ended = l.link.Receive(l.admit)
 	}
@@ -107,7 +127,12 @@ func (l *live) Receive(deliver func(transport.Packet)) error {
 	return l.err()
 }
 
-func (l *live) Send(packet transport.Packet) {
+// Send starts a packet on its way.
+func (l *Link) Send(packet transport.Packet) {
+	if l.transparent() {
+		l.link.Send(packet)
+		return
+	}
 	packet.At = l.now()
 	if p := l.peer(packet.Addr, packet.At); p != nil {
 		p.out.Send(packet)
@@ -115,7 +140,7 @@ func (l *live) Send(packet transport.Packet) {
 }
 
 // forwardDue hands the real link the outgoing packets that have served their delay, and reports whether there were any.
-func (l *live) forwardDue(now time.Time) bool {
+func (l *Link) forwardDue(now time.Time) bool {
 	held := l.network.buffers.lent
 	for _, p := range l.peers {
 		p.out.Receive(now, l.forward)
@@ -123,7 +148,8 @@ func (l *live) forwardDue(now time.Time) bool {
 	return l.network.buffers.lent < held
 }
 
-func (l *live) Flush() error {
+// Flush puts the packets that have served their delay on the real link.
+func (l *Link) Flush() error {
 	if l.ended == nil {
 		l.forwardDue(l.now())
 		l.ended = l.link.Flush()
@@ -132,14 +158,15 @@ func (l *live) Flush() error {
 }
 
 // err holds back the end of the link until its last packets, which may say why it ended, have been delivered.
-func (l *live) err() error {
+func (l *Link) err() error {
 	if l.ended != nil && slices.ContainsFunc(l.peers, func(p *peer) bool { return !p.in.empty() }) {
 		return nil
 	}
 	return l.ended
 }
 
-func (l *live) Close() error {
+// Close sends what is still on its way out, and closes the real link.
+func (l *Link) Close() error {
 	var err error
 	if l.ended == nil && l.forwardDue(l.now().Add(forever)) {
 		err = l.link.Flush()

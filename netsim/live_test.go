@@ -51,7 +51,7 @@ func receive(t *testing.T, l transport.Link) (packets int) {
 func TestEachEndDelaysItsOwnDirections(t *testing.T) {
 	c := Conditions{Up: Direction{Delay: 10 * ms}, Down: Direction{Delay: 30 * ms}}
 	for name, end := range map[string]struct {
-		wrap    func(transport.Link, Conditions, uint64, func() time.Time) transport.Link
+		wrap    func(transport.Link, Conditions, uint64, func() time.Time) *Link
 		in, out time.Duration
 	}{"client": {Client, 30 * ms, 10 * ms}, "server": {Server, 10 * ms, 30 * ms}} {
 		w := &wire{now: start}
@@ -89,7 +89,7 @@ func TestLastPacketsOutliveTheLink(t *testing.T) {
 
 func TestPeerTableIsBoundedAndRecovers(t *testing.T) {
 	w := &wire{now: start}
-	link := Server(w, Conditions{}, 1, w.clock)
+	link := Server(w, mustParse(t, "mtu=1280"), 1, w.clock)
 	w.arrive(maxPeers + 5)
 	if got := receive(t, link); got != maxPeers {
 		t.Fatalf("heard %d peers, want %d", got, maxPeers)

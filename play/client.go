@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -17,6 +18,7 @@ type Client[W, I any] struct {
 	client        *riposte.Client[W, I]
 	link          transport.Link
 	deliver, send func(transport.Packet) // made once, since a method value allocates
+	simulated     *netsim.Link           // the same as link, once SetNet has been called
 }
 
 // Join starts to join a match over a link, and does not wait: Frame tells how it went. The client closes the link,
@@ -30,7 +32,8 @@ func Join[W, I any](game *riposte.Game[W, I], link transport.Link, config ripost
 }
 
 // Frame takes the player's input and returns what to draw, which is valid until the next call. The view is nil until
-// the first world is in, and while a level loads. An error is final: a refusal, a timeout, or the host's goodbye.
+// the first world is in, while a level loads, and while the client is resuming. An error is final: a refusal, a
+// timeout, or the host's goodbye.
 func (c *Client[W, I]) Frame(in I) (*riposte.View[W], error) {
 	linkErr := c.link.Receive(c.deliver)
 	now := time.Now()
@@ -55,6 +58,16 @@ func (c *Client[W, I]) flush(now time.Time) error {
 
 // SetDrawing changes how the view is drawn, from the next frame.
 func (c *Client[W, I]) SetDrawing(d riposte.Drawing) { c.client.SetDrawing(d) }
+
+// SetNet puts simulated conditions on this client's own link, on top of the real ones. The zero value takes them off.
+// An outgoing packet leaves at the first frame after it is due.
+func (c *Client[W, I]) SetNet(conditions netsim.Conditions) {
+	if c.simulated == nil {
+		c.simulated = netsim.Client(c.link, conditions, uint64(time.Now().UnixNano()), time.Now)
+		c.link, c.send = c.simulated, c.simulated.Send
+	}
+	c.simulated.Set(conditions)
+}
 
 // Resuming reports whether the connection is lost, and the client is trying to get its seat back.
 func (c *Client[W, I]) Resuming() bool { return c.client.Resuming() }

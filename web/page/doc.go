@@ -6,7 +6,23 @@
 //		func(v *riposte.View[rules.World]) { draw(canvas, v) },
 //	)
 //
-// The page's link may carry ?name=NAME, and after a # also key=KEY, to pin the server's key, and password=TEXT.
+// A game with a start screen connects first, and joins when its player is ready:
+//
+//	match := page.Open(rules.Game)
+//	if who := match.Visitor(); who.Returning || who.Linked {
+//		match.Join(who.Name, who.Spectator)
+//	}
+//	page.Loop(func() {
+//		view, _ := match.Frame(input())
+//		draw(view) // with no view, the start screen, whose button calls match.Join
+//	})
+//
+// The page's link may carry ?name=NAME and ?watch, and after a # also key=KEY, to pin the server's key, and
+// password=TEXT.
+//
+// A player keeps their seat through a lost connection, a reload or a visit to another page, for as long as the match's
+// grace lasts, and in a hidden tab for as long as the browser runs it. A second tab is a second player. Where the
+// browser's storage is blocked, a reload leaves the match and joins as someone new. A kick or a closed match is final.
 //
 // The package calls the browser's own APIs, to keep the download small, and has content only when built for js/wasm.
 package page

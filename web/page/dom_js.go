@@ -2,7 +2,6 @@ package page
 
 import (
 	"fmt"
-	"math"
 	"syscall/js"
 )
 
@@ -13,9 +12,14 @@ var (
 
 func element(id string) js.Value { return document.Call("getElementById", id) }
 
-// on listens to an event for the life of the page.
-func on(target js.Value, event string, handle func(event js.Value)) {
-	target.Call("addEventListener", event, callback(handle))
+// on listens to an event until off is called.
+func on(target js.Value, event string, handle func(event js.Value)) (off func()) {
+	listener := callback(handle)
+	target.Call("addEventListener", event, listener)
+	return func() {
+		target.Call("removeEventListener", event, listener)
+		listener.Release()
+	}
 }
 
 func callback(f func(arg js.Value)) js.Func {
@@ -48,23 +52,5 @@ func await(promise js.Value) js.Value {
 		return value
 	case reason := <-broken:
 		panic(js.Error{Value: reason})
-	}
-}
-
-// Canvas returns the canvas that fills the window. Before each frame, its width and height are set to the device
-// pixels that it covers.
-func Canvas() js.Value {
-	canvas := element("screen")
-	fit(canvas)
-	return canvas
-}
-
-func fit(canvas js.Value) {
-	ratio := window.Get("devicePixelRatio").Float()
-	for _, side := range [...][2]string{{"width", "clientWidth"}, {"height", "clientHeight"}} {
-		// Setting a side clears the canvas, even to the same value.
-		if pixels := int(math.Round(canvas.Get(side[1]).Float() * ratio)); canvas.Get(side[0]).Int() != pixels {
-			canvas.Set(side[0], pixels)
-		}
 	}
 }

@@ -1,71 +1,73 @@
 package page
 
 import (
-	"fmt"
-	"strings"
-	"syscall/js"
+	"cmp"
+	"crypto/rand"
+	"encoding/binary"
+	"strconv"
 
-	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/transport"
 )
 
-// storedKey names the player's key in the browser's storage.
-const storedKey = "riposte.key"
-
-// clientConfig says who joins whom, from the link, the page and the browser's storage.
-func clientConfig() (riposte.ClientConfig, error) {
-	config := riposte.ClientConfig{
-		Server:   serverAddr,
-		Key:      playerKey(),
-		Name:     param(params("search"), "name"),
-		Password: param(params("hash"), "password"),
-		Report:   func(err error) { window.Get("console").Call("error", err.Error()) },
-	}
-	key := param(params("hash"), "key")
-	if key == "" {
-		key = document.Call("querySelector", `meta[name="riposte-key"]`).Get("content").String()
-	}
-	var err error
-	if config.ServerKey, err = transport.ParsePublicKey(key); err != nil {
-		return config, fmt.Errorf("the link's key is damaged, so ask for the link again: %w", err)
-	}
-	return config, nil
+// A Visitor is who has come to the page, as far as its link and the browser's storage tell.
+type Visitor struct {
+	// Name is the one that this tab played under, or else the link's ?name=, or else the last that this browser used.
+	Name string
+	// Spectator is set if this tab was watching, or else if the link has ?watch.
+	Spectator bool
+	// Returning is set if this tab was in the match until it was reloaded. Joining again takes its seat back.
+	Returning bool
+	// Linked is set if the link has ?name= or ?watch, so that a start screen has nothing to ask.
+	Linked bool
 }
 
-// playerKey returns the key of earlier visits, or stores a new one. Without storage a key lasts for one visit.
-func playerKey() (key transport.Key) {
-	_ = try(func() {
-		storage := window.Get("localStorage")
-		stored := storage.Call("getItem", storedKey)
-		if stored.Truthy() && key.UnmarshalText([]byte(stored.String())) == nil {
-			return
-		}
-		var err error
-		if key, err = transport.NewKey(nil); err != nil {
-			return
-		}
-		if text, err := key.MarshalText(); err == nil {
-			storage.Call("setItem", storedKey, string(text))
-		}
+// An identity is what a seat belongs to: the browser's key, and the tab's number.
+type identity struct {
+	Visitor
+	key     transport.Key
+	keyKept bool // whether the next page will have the same key
+	tab     uint64
+}
+
+func loadIdentity() (id identity, err error) {
+	link := params("search")
+	name, watch := param(link, "name"), link.Call("has", "watch").Bool()
+	id.Visitor = Visitor{Name: cmp.Or(name, browserStorage.get("name")), Spectator: watch, Linked: name != "" || watch}
+	id.takeTab()
+	if id.keyKept = id.key.UnmarshalText([]byte(browserStorage.get("key"))) == nil; id.keyKept {
+		return id, nil
+	}
+	if id.key, err = transport.NewKey(nil); err != nil {
+		return id, err
+	}
+	text, err := id.key.MarshalText()
+	id.keyKept = err == nil && browserStorage.set("key", string(text))
+	return id, err
+}
+
+// takeTab takes the tab's record out of storage for as long as the page runs. A duplicate of the tab gets a copy of
+// that storage, and must be another player.
+func (id *identity) takeTab() {
+	record := window.Get("URLSearchParams").New(tabStorage.get("tab"))
+	tabStorage.remove("tab")
+	if id.tab, _ = strconv.ParseUint(param(record, "number"), 10, 64); id.tab == 0 {
+		var random [8]byte
+		rand.Read(random[:])
+		id.tab = binary.LittleEndian.Uint64(random[:])
+	}
+	// A new link in the same tab says afresh who is coming.
+	if param(record, "joined") == "true" && param(record, "query") == query() {
+		id.Name, id.Spectator, id.Returning = param(record, "name"), param(record, "spectator") == "true", true
+	}
+}
+
+// putTab leaves the tab's record for its next page, and reports whether that page will be the same player.
+func (id *identity) putTab(joined bool) bool {
+	record := window.Get("URLSearchParams").New(map[string]any{
+		"number": strconv.FormatUint(id.tab, 10),
+		"joined": joined, "query": query(), "name": id.Name, "spectator": id.Spectator,
 	})
-	return key
+	return tabStorage.set("tab", record.Call("toString").String()) && id.keyKept
 }
 
-// params parses the link's "search" or "hash".
-func params(part string) js.Value {
-	return window.Get("URLSearchParams").New(strings.TrimPrefix(window.Get("location").Get(part).String(), "#"))
-}
-
-func param(params js.Value, name string) string {
-	if value := params.Call("get", name); value.Truthy() {
-		return value.String()
-	}
-	return ""
-}
-
-// setSecret puts a value after the link's #, which browsers never send to a server.
-func setSecret(name, value string) {
-	secrets := params("hash")
-	secrets.Call("set", name, value)
-	window.Get("history").Call("replaceState", nil, "", "#"+secrets.Call("toString").String())
-}
+func query() string { return window.Get("location").Get("search").String() }

@@ -1,9 +1,7 @@
 package page
 
 import (
-	"crypto/rand"
 	"errors"
-	"strings"
 	"syscall/js"
 	"time"
 
@@ -14,6 +12,12 @@ import (
 const (
 	maxQueued   = 256      // packets that wait for the next frame
 	maxBuffered = 16 << 10 // bytes that the browser may hold unsent before packets are dropped
+
+	// patience is how long carriers may be silent before they are replaced. After a change of network they look open
+	// for minutes.
+	patience = 3 * time.Second
+	// The wait before the next dial starts at nothing, and doubles from the first of these to the second.
+	firstBackOff, maxBackOff = 250 * time.Millisecond, 4 * time.Second
 )
 
 // serverAddr stands for the page's server, the only peer there is.
@@ -21,92 +25,48 @@ var serverAddr = transport.Addr{Via: 1}
 
 var (
 	errUnreachable = errors.New("cannot connect to the server: it is down, or has too many visitors")
-	errLost        = errors.New("the connection to the server was lost")
 	uint8Array     = window.Get("Uint8Array")
 )
 
-// A link opens a WebSocket and a data channel at once, and sends on the best that works. The server takes both for
-// one session, so play starts without waiting for WebRTC, and survives losing it.
+// A link is the page's transport.Link. Once it has heard the server it never fails: it replaces its carriers for as
+// long as it is flushed, and to the server that is a player whose address has changed.
 type link struct {
-	socket, channel carrier
-	peer            js.Value // the RTCPeerConnection
-	arrived         *inbox.Inbox
-	onPacket        func()
-	everOpen        bool
+	*carriers
+	arrived   *inbox.Inbox
+	onPacket  func()
+	everHeard bool
+
+	flushed time.Time
+	silence time.Duration // since the last packet or dial
+	backOff time.Duration // zero unless the carriers have been replaced since the last packet
 
 	scratch [transport.MaxPacket]byte
 	staging js.Value // a Uint8Array; send copies out of it
 }
 
-// A carrier is a WebSocket or an RTCDataChannel, which have the same methods and events.
-type carrier struct {
-	js.Value
-	open, dead bool
-}
-
-// dial starts both carriers. It calls onPacket after each arrival.
-func dial(onPacket func()) *link {
+// newLink starts to dial. It calls onPacket after each arrival.
+func newLink(onPacket func()) *link {
 	l := &link{arrived: inbox.New(maxQueued), onPacket: onPacket, staging: uint8Array.New(transport.MaxPacket)}
-	query := "?session=" + rand.Text()
-	l.socket.dead = try(func() {
-		url := window.Get("URL").New("socket"+query, window.Get("location").Get("href")).Get("href").String()
-		l.watch(&l.socket, window.Get("WebSocket").New("ws"+strings.TrimPrefix(url, "http")))
-	}) != nil
-	go func() {
-		if try(func() { l.negotiate("rtc" + query) }) != nil {
-			l.channel.dead = true
-		}
-	}()
+	l.carriers = dial(l.hear)
 	return l
 }
 
-// negotiate sends its offer without waiting for candidates: the server learns the address from the first check.
-func (l *link) negotiate(url string) {
-	l.peer = window.Get("RTCPeerConnection").New()
-	l.watch(&l.channel, l.peer.Call("createDataChannel", "riposte",
-		map[string]any{"negotiated": true, "id": 0, "ordered": false, "maxRetransmits": 0}))
-	on(l.peer, "connectionstatechange", func(js.Value) {
-		state := l.peer.Get("connectionState").String()
-		l.channel.open = state == "connected" && l.channel.Get("readyState").String() == "open"
-		l.channel.dead = l.channel.dead || state == "failed"
-	})
-	offer := await(l.peer.Call("createOffer"))
-	await(l.peer.Call("setLocalDescription", offer))
-	reply := await(window.Call("fetch", url, map[string]any{"method": "POST", "body": offer.Get("sdp")}))
-	// A refusal is no SDP, so this throws.
-	await(l.peer.Call("setRemoteDescription", map[string]any{"type": "answer", "sdp": await(reply.Call("text"))}))
-}
-
-func (l *link) watch(c *carrier, value js.Value) {
-	c.Value = value
-	c.Set("binaryType", "arraybuffer")
-	on(value, "open", func(js.Value) { c.open, l.everOpen = true, true })
-	on(value, "close", func(js.Value) { c.open, c.dead = false, true })
-	on(value, "message", func(event js.Value) {
-		data := event.Get("data")
-		if data.Type() != js.TypeObject {
-			return
-		}
-		n := js.CopyBytesToGo(l.scratch[:], uint8Array.New(data))
-		l.arrived.Put(transport.Packet{Addr: serverAddr, Data: l.scratch[:n], At: time.Now()})
-		l.onPacket()
-	})
-}
-
-// best returns the carrier to send on and its name, or nil if none is open.
-func (l *link) best() (*carrier, string) {
-	switch {
-	case l.channel.open:
-		return &l.channel, "webrtc"
-	case l.socket.open:
-		return &l.socket, "websocket"
+func (l *link) hear(data js.Value) {
+	if data.Type() != js.TypeObject {
+		return
 	}
-	return nil, ""
+	n := js.CopyBytesToGo(l.scratch[:], uint8Array.New(data))
+	l.arrived.Put(transport.Packet{Addr: serverAddr, Data: l.scratch[:n], At: time.Now()})
+	l.everHeard, l.silence, l.backOff = true, 0, 0
+	l.onPacket()
 }
+
+// lost reports whether the server was heard once, and not yet on the present carriers.
+func (l *link) lost() bool { return l.everHeard && l.backOff > 0 }
 
 func (l *link) Receive(deliver func(transport.Packet)) error {
 	l.arrived.Drain(deliver)
-	return l.Flush()
+	return nil
 }
 
 func (l *link) Send(p transport.Packet) {
@@ -120,20 +80,22 @@ func (l *link) Send(p transport.Packet) {
 }
 
 func (l *link) Flush() error {
+	now := time.Now()
+	// A page that has been stalled has not yet been told of the packets that came meanwhile.
+	l.silence += min(now.Sub(l.flushed), patience/3)
+	l.flushed = now
 	switch {
-	case !l.socket.dead || !l.channel.dead:
-		return nil
-	case l.everOpen:
-		return errLost
+	case l.dead() && !l.everOpen && !l.everHeard:
+		return errUnreachable
+	case l.dead() && l.silence >= l.backOff, l.everHeard && l.silence >= patience+l.backOff:
+		l.hangUp()
+		l.carriers = dial(l.hear)
+		l.silence, l.backOff = 0, min(max(2*l.backOff, firstBackOff), maxBackOff)
 	}
-	return errUnreachable
+	return nil
 }
 
 func (l *link) Close() error {
-	for _, value := range []js.Value{l.socket.Value, l.peer} {
-		if value.Truthy() {
-			value.Call("close")
-		}
-	}
+	l.hangUp()
 	return nil
 }

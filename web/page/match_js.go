@@ -5,118 +5,140 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/play"
 )
 
 // idleInterval is how often the connection is served while the browser draws no frames.
 const idleInterval = 200 * time.Millisecond
 
-// A Match is the page's place in the match that served it.
+// A Match is the page's place in the match that served it. It lasts for the life of the page. If the player is refused
+// or put out, the page covers the canvas with the reason, asks for a password if that was it, and offers another try.
 type Match[W, I any] struct {
-	game   *riposte.Game[W, I]
-	link   *link
-	client *play.Client[W, I] // nil until a carrier opens
-	config riposte.ClientConfig
-	notice notice
-	err    error // why the player is out
+	game     *riposte.Game[W, I]
+	identity identity
+	config   riposte.ClientConfig
+	simulate func(*play.Client[W, I]) // set by SetNet, so that a game without that call links no simulator
 
-	served  time.Time        // when the client last ran
-	view    *riposte.View[W] // the last one drawn, while it is valid
-	started float64          // the first drawn frame, in milliseconds since the page began to load
+	link     *link
+	joined   bool               // between Join and Leave
+	unloaded bool               // between pagehide and pageshow
+	client   *play.Client[W, I] // nil until a carrier opens after Join
+	served   time.Time          // when the client last ran
+	err      error              // why the player is out
+
+	notice  notice
+	view    *riposte.View[W] // the last frame's, while it is valid
+	started float64          // the first frame with a view, in milliseconds since the page began to load
 	probe   func(*riposte.View[W]) map[string]any
 }
 
-// Join starts to connect. The page shows how that goes, and later why the player is refused or dropped.
+// Join connects, and joins at once as the page's [Visitor].
 func Join[W, I any](game *riposte.Game[W, I]) *Match[W, I] {
+	m := Open(game)
+	m.Join(m.identity.Name, m.identity.Spectator)
+	return m
+}
+
+// Open uncovers the canvas for the game's own start screen, and connects meanwhile. It takes no seat until
+// [Match.Join].
+func Open[W, I any](game *riposte.Game[W, I]) *Match[W, I] {
 	m := &Match[W, I]{game: game}
-	m.notice.show("Connecting…")
+	m.notice.show("")
 	// A hidden tab gets no frames, and in the end one timer a minute, but its packets still come.
-	m.link = dial(m.keepAlive)
+	m.link = newLink(m.keepAlive)
 	window.Call("setInterval", callback(func(js.Value) { m.keepAlive() }), idleInterval.Milliseconds())
-	on(window, "pagehide", func(js.Value) { m.end(errLost) })
+	on(window, "pagehide", m.hide)
+	on(window, "pageshow", m.restore)
 	window.Set("riposte", map[string]any{"probe": js.FuncOf(func(js.Value, []js.Value) any { return m.report() })})
 	var err error
-	if m.config, err = clientConfig(); err != nil {
+	if m.identity, err = loadIdentity(); err == nil {
+		m.config.ServerKey, err = serverKey()
+	}
+	if err != nil {
 		m.end(err)
 	}
 	return m
 }
 
-// Run calls input and then draw for each of the browser's frames, leaving draw out while there is no world to show.
-// It never returns.
-func (m *Match[W, I]) Run(input func() I, draw func(*riposte.View[W])) {
-	canvas := Canvas()
-	var frame js.Func
-	frame = callback(func(js.Value) {
-		if m.err != nil {
-			return
-		}
-		window.Call("requestAnimationFrame", frame)
-		fit(canvas)
-		if m.advance(input()); m.view != nil {
-			draw(m.view)
-			if m.started == 0 {
-				m.started = window.Get("performance").Call("now").Float()
-			}
-		}
-		frames++
-	})
-	window.Call("requestAnimationFrame", frame)
-	select {}
-}
+// Visitor returns who came to the page or, after Join, who joined.
+func (m *Match[W, I]) Visitor() Visitor { return m.identity.Visitor }
 
-func (m *Match[W, I]) advance(in I) {
-	if !m.ready() {
-		return
-	}
-	var err error
-	m.served = time.Now()
-	switch m.view, err = m.client.Frame(in); {
-	case err != nil:
-		m.end(err)
-	case m.view != nil:
-		m.notice.show("")
-	case m.started != 0:
-		m.notice.show("Loading the level…")
-	}
-}
-
-func (m *Match[W, I]) keepAlive() {
-	if time.Since(m.served) < idleInterval || !m.ready() {
-		return
-	}
-	m.served = time.Now()
-	if err := m.client.KeepAlive(); err != nil {
-		m.end(err)
-	}
-}
-
-// ready reports whether there is a live client. It makes one only when a carrier is open, since a lost first packet
-// would cost a retry's wait.
-func (m *Match[W, I]) ready() bool {
-	if m.client == nil && m.err == nil {
-		err := m.link.Flush()
-		if open, _ := m.link.best(); open != nil {
-			m.client, err = play.Join(m.game, m.link, m.config)
-		}
-		if err != nil {
-			m.end(err)
-		}
-	}
-	return m.client != nil && m.err == nil
-}
-
-func (m *Match[W, I]) end(err error) {
+// Join asks for a seat, or a spectator's place, after leaving any that the page has. The browser remembers the name.
+func (m *Match[W, I]) Join(name string, spectate bool) {
 	if m.err != nil {
 		return
 	}
-	m.err, m.view = err, nil
-	if m.client != nil {
-		_ = m.client.Close()
-	} else {
-		_ = m.link.Close()
+	if m.Leave(); m.link.dead() { // the server hangs up on a page that stays long at its start screen
+		m.redial()
 	}
-	m.notice.showEnd(err)
+	m.joined, m.identity.Name, m.identity.Spectator = true, name, spectate
+	browserStorage.set("name", name)
+}
+
+// Leave gives up the seat. The page may Join again.
+func (m *Match[W, I]) Leave() {
+	if m.joined && m.err == nil {
+		m.disconnect((*play.Client[W, I]).Close)
+		m.redial()
+		m.joined = false
+	}
+}
+
+// Run is [Loop] for a game that draws only its world. Each frame calls input and then draw, or while there is no view
+// covers the canvas with the reason. It never returns.
+func (m *Match[W, I]) Run(input func() I, draw func(*riposte.View[W])) {
+	waiting := "Connecting…"
+	m.notice.show(waiting)
+	Loop(func() {
+		switch view, _ := m.Frame(input()); {
+		case m.Resuming():
+			m.notice.show("Reconnecting…")
+		case view == nil:
+			m.notice.show(waiting)
+		default:
+			m.notice.show("")
+			waiting = "Loading the level…"
+			draw(view)
+		}
+	})
+}
+
+// Frame takes the player's input and returns what to draw, as [play.Client.Frame] does. The view is also nil before
+// Join. An error is final, and the page is already showing it.
+func (m *Match[W, I]) Frame(in I) (*riposte.View[W], error) {
+	if m.ready() {
+		var err error
+		m.served = time.Now()
+		if m.view, err = m.client.Frame(in); err != nil {
+			m.end(err)
+		}
+	}
+	if m.view != nil && m.started == 0 {
+		m.started = window.Get("performance").Call("now").Float()
+	}
+	return m.view, m.err
+}
+
+// Resuming reports whether the connection is lost, and the page is trying to get it back. Frames may have
+// a view meanwhile, in which the others stand still.
+func (m *Match[W, I]) Resuming() bool {
+	return m.client != nil && (m.link.lost() || m.client.Resuming())
+}
+
+// SetDrawing changes how the view is drawn, from the next frame. It may be called before Join.
+func (m *Match[W, I]) SetDrawing(d riposte.Drawing) {
+	if m.config.Drawing = d; m.client != nil {
+		m.client.SetDrawing(d)
+	}
+}
+
+// SetNet puts simulated conditions on the page's own link, as [play.Client.SetNet] does. It may be called before Join.
+func (m *Match[W, I]) SetNet(conditions netsim.Conditions) {
+	m.simulate = func(c *play.Client[W, I]) { c.SetNet(conditions) }
+	if m.client != nil {
+		m.simulate(m.client)
+	}
 }
 
 // Stats returns the connection's figures so far.
@@ -133,14 +155,15 @@ func (m *Match[W, I]) Link() string {
 	return name
 }
 
-// Probe lets tests and the browser's console see the game. Calling riposte.probe() there returns {playing, link,
-// startedMs, rttMs, error, game}, where game is what describe makes of the last frame, in values that [js.ValueOf]
-// takes. Nothing runs until then, and nothing can be changed through it.
+// Probe lets tests and the browser's console see the game. Calling riposte.probe() there returns {playing, resuming,
+// link, startedMs, rttMs, error, game}, where game is what describe makes of the last frame, in values that
+// [js.ValueOf] takes. Nothing runs until then, and nothing can be changed through it.
 func (m *Match[W, I]) Probe(describe func(*riposte.View[W]) map[string]any) { m.probe = describe }
 
 func (m *Match[W, I]) report() map[string]any {
 	report := map[string]any{
 		"playing":   m.view != nil,
+		"resuming":  m.Resuming(),
 		"link":      m.Link(),
 		"startedMs": m.started,
 		"rttMs":     m.Stats().RTT.Seconds() * 1000,

@@ -9,13 +9,13 @@ import (
 
 // A notice is the text over the canvas.
 type notice struct {
-	text string
-	set  bool
+	text       string
+	set, final bool
 }
 
 // show shows text, never as markup, or with "" uncovers the canvas.
 func (n *notice) show(text string) {
-	if n.set && text == n.text {
+	if n.final || n.set && text == n.text {
 		return
 	}
 	n.text, n.set = text, true
@@ -23,9 +23,10 @@ func (n *notice) show(text string) {
 	element("notice").Set("hidden", text == "")
 }
 
-// showEnd shows why the player is out of the match, and offers another try.
-func (n *notice) showEnd(err error) {
+// showEnd shows why the player is out of the match, and offers another try. It calls answered if a password is typed.
+func (n *notice) showEnd(err error, answered func()) {
 	n.show(err.Error())
+	n.final = true
 	form, password := element("retry"), element("password")
 	form.Set("hidden", false)
 	if errors.Is(err, transport.ErrPassword) {
@@ -36,7 +37,11 @@ func (n *notice) showEnd(err error) {
 		event.Call("preventDefault")
 		if typed := password.Get("value").String(); typed != "" {
 			setSecret("password", typed)
+			answered()
 		}
 		window.Get("location").Call("reload")
 	})
 }
+
+// asking reports whether the keys belong to the notice's form.
+func asking() bool { return !element("retry").Get("hidden").Bool() }

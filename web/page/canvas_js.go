@@ -1,0 +1,41 @@
+package page
+
+import (
+	"math"
+	"syscall/js"
+)
+
+// frames counts the frames that Loop has finished. Events come between frames, and belong to the next.
+var frames int
+
+// Loop calls frame for each of the browser's frames, of which a hidden tab has none. It never returns.
+func Loop(frame func()) {
+	canvas := Canvas()
+	var next js.Func
+	next = callback(func(js.Value) {
+		window.Call("requestAnimationFrame", next)
+		fit(canvas)
+		frame()
+		frames++
+	})
+	window.Call("requestAnimationFrame", next)
+	select {}
+}
+
+// Canvas returns the canvas that fills the window. Before each frame, its width and height are set to the device
+// pixels that it covers.
+func Canvas() js.Value {
+	canvas := element("screen")
+	fit(canvas)
+	return canvas
+}
+
+func fit(canvas js.Value) {
+	ratio := window.Get("devicePixelRatio").Float()
+	for _, side := range [...][2]string{{"width", "clientWidth"}, {"height", "clientHeight"}} {
+		// Setting a side clears the canvas, even to the same value.
+		if pixels := int(math.Round(canvas.Get(side[1]).Float() * ratio)); canvas.Get(side[0]).Int() != pixels {
+			canvas.Set(side[0], pixels)
+		}
+	}
+}
