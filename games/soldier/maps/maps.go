@@ -14,7 +14,7 @@ import (
 var files embed.FS
 
 // Names returns the built-in maps' names, in the order of the default rotation.
-func Names() []string { return []string{"highfall"} }
+func Names() []string { return []string{"highfall", "frostgate", "cinder"} }
 
 // Load returns the built-in map of a name, in any letter case, or else reads the file at that path.
 func Load(nameOrPath string) (*mapfile.File, error) {

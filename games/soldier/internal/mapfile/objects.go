@@ -17,8 +17,13 @@ import (
 var terrainClasses = map[string]arena.Kind{
 	"solid": arena.Solid, "ice": arena.Ice, "deadly": arena.Deadly, "hurts": arena.Hurts, "heals": arena.Heals,
 	"lava": arena.Lava, "bouncy": arena.Bouncy, "decor": arena.Decor, "background": arena.Background,
-	"bullets_only": arena.BulletsOnly, "soldiers_only": arena.SoldiersOnly,
+	"bullets_only": arena.BulletsOnly, "soldiers_only": arena.SoldiersOnly, "explodes": arena.Explodes,
+	"team_bullets": firstTeamKind, "team_soldiers": firstTeamKind + 1, "hurts_carriers": arena.HurtsCarriers,
+	"carriers_only": arena.CarriersOnly, "non_carriers_only": arena.NonCarriersOnly, "flags_only": arena.FlagsOnly,
 }
+
+// firstTeamKind stops the first team's bullets, and the next kind its soldiers. The other teams' pairs follow.
+const firstTeamKind arena.Kind = 10
 
 // spawnClasses gives each class's kind for the lowest team that it may have. Higher teams follow on from it.
 var spawnClasses = map[string]struct {
@@ -32,13 +37,13 @@ var spawnClasses = map[string]struct {
 }
 
 func (r *tiledReader) readObject(o *tiledObject, layer style) error {
-	if hidden(o.Visible) || o.GID != 0 || o.Text != nil { // images and text are the author's notes
+	if hidden(o.Visible) || o.Text != nil { // text is the author's notes
 		return nil
 	}
 	if o.Template != "" {
 		return errors.New("it comes from a template in another file: in Tiled, detach it from the template")
 	}
-	s, err := layer.with(cmp.Or(o.Class, o.Type), o.Properties)
+	s, err := layer.with(o.class(), o.Properties)
 	if err != nil {
 		return err
 	}
@@ -46,7 +51,16 @@ func (r *tiledReader) readObject(o *tiledObject, layer style) error {
 		return r.addSpawn(o, s)
 	}
 	kind, ok := terrainClasses[cmp.Or(s.class, "solid")]
+	if strings.HasPrefix(s.class, "team_") && ok {
+		team, err := s.teamFrom(1, 4)
+		if err != nil {
+			return err
+		}
+		kind += arena.Kind(2 * (team - 1))
+	}
 	switch {
+	case o.GID != 0: // a picture, which the game does not have
+		return nil
 	case !ok:
 		known := slices.Concat(slices.Sorted(maps.Keys(terrainClasses)), slices.Sorted(maps.Keys(spawnClasses)))
 		return fmt.Errorf("unknown class %.40q: use one of %s", s.class, strings.Join(known, ", "))
@@ -60,18 +74,39 @@ func (r *tiledReader) readObject(o *tiledObject, layer style) error {
 	return r.addTerrain(o, s, kind)
 }
 
+// class returns the object's own class. A point's name serves too, since that is the first field that Tiled offers.
+func (o *tiledObject) class() string {
+	if _, isClass := spawnClasses[keyword(o.Name)]; isClass && o.Point {
+		return cmp.Or(o.Class, o.Type, o.Name)
+	}
+	return cmp.Or(o.Class, o.Type)
+}
+
 // addSpawn adds a spawn point: at a point object, or at the middle of a shape's lower edge.
 func (r *tiledReader) addSpawn(o *tiledObject, s style) error {
 	class := spawnClasses[s.class]
-	team := class.minTeam
-	if err := o.Properties.integer("team", &team, class.minTeam, class.maxTeam); err != nil {
-		return err
+	if class.maxTeam > 0 {
+		team, err := s.teamFrom(class.minTeam, class.maxTeam)
+		if err != nil {
+			return err
+		}
+		class.kind += arena.SpawnKind(team - class.minTeam)
 	}
-	r.layout.Spawns = append(r.layout.Spawns, arena.Spawn{
-		Pos:  o.place(geom.V2(o.Width/2, o.Height), s),
-		Kind: class.kind + arena.SpawnKind(team-class.minTeam),
-	})
+	left, right, bottom := math.Inf(1), math.Inf(-1), math.Inf(-1)
+	for _, p := range o.outline() {
+		p = o.place(p, s)
+		left, right, bottom = min(left, p.X), max(right, p.X), max(bottom, p.Y)
+	}
+	r.layout.Spawns = append(r.layout.Spawns, arena.Spawn{Pos: geom.V2((left+right)/2, bottom), Kind: class.kind})
 	return nil
+}
+
+// teamFrom returns the team of an object whose class takes those in a range.
+func (s style) teamFrom(lo, hi int) (int, error) {
+	if s.team < lo || s.team > hi {
+		return 0, fmt.Errorf("a %s needs the property team: set it to red, blue, or a number from %d to %d", s.class, lo, hi)
+	}
+	return s.team, nil
 }
 
 func (r *tiledReader) addTerrain(o *tiledObject, s style, kind arena.Kind) error {
@@ -105,7 +140,9 @@ func (r *tiledReader) addTerrain(o *tiledObject, s style, kind arena.Kind) error
 // outline returns the object's corners, relative to its position.
 func (o *tiledObject) outline() []geom.Vec2 {
 	switch {
-	case o.Polygon != nil:
+	case o.GID != 0: // Tiled holds a tile by its lower left corner
+		return []geom.Vec2{{}, {X: o.Width}, {X: o.Width, Y: -o.Height}, {Y: -o.Height}}
+	case len(o.Polygon) > 0:
 		return o.Polygon
 	case o.Ellipse:
 		points := make([]geom.Vec2, 24)

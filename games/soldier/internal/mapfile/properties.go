@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"image/color"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -41,6 +42,18 @@ func (ps properties) integer(name string, dst *int, lo, hi int) error {
 		return fmt.Errorf("property %s is %.40q: use a whole number from %d to %d", name, text, lo, hi)
 	}
 	*dst = n
+	return nil
+}
+
+// team stores the property "team" in dst, if it is set.
+func (ps properties) team(dst *int) error {
+	if i := slices.Index([]string{"red", "blue"}, keyword(ps.text("team"))); i >= 0 {
+		*dst = i + 1
+		return nil
+	}
+	if err := ps.integer("team", dst, 0, 4); err != nil {
+		return fmt.Errorf("%w, or red or blue", err)
+	}
 	return nil
 }
 

@@ -40,7 +40,7 @@ type (
 	tiledObject struct {
 		ID                            int
 		Type, Class                   string // Tiled 1.9 writes the class as "class", other versions as "type"
-		Template                      string
+		Name, Template                string
 		Visible                       *bool
 		X, Y, Width, Height, Rotation float64
 		Point, Ellipse, Capsule       bool
@@ -56,6 +56,7 @@ type style struct {
 	offset      geom.Vec2
 	opacity     float64
 	class       string
+	team        int
 	top, bottom color.NRGBA
 }
 
@@ -161,6 +162,7 @@ func hidden(visible *bool) bool { return visible != nil && !*visible }
 // with returns the style after a layer's or an object's own class and properties.
 func (s style) with(class string, props properties) (style, error) {
 	s.class = cmp.Or(keyword(class), s.class)
-	err := cmp.Or(props.color("color", &s.top), props.color("color", &s.bottom), props.color("color_bottom", &s.bottom))
+	err := cmp.Or(props.color("color", &s.top), props.color("color", &s.bottom), props.color("color_bottom", &s.bottom),
+		props.team(&s.team))
 	return s, err
 }

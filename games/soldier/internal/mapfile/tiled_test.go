@@ -54,6 +54,7 @@ func TestTiledMapIsTheSameHoweverItWasSaved(t *testing.T) {
 	for _, unit := range utf16.Encode([]rune(yard)) {
 		wide = binary.LittleEndian.AppendUint16(wide, unit)
 	}
+	const point = `"x": 150, "y": 100, "point": true`
 	want := mustParse(t, "yard.tmj", yard).Digest
 	for how, text := range map[string]string{
 		"BOM":            "\uFEFF" + yard,
@@ -62,9 +63,30 @@ func TestTiledMapIsTheSameHoweverItWasSaved(t *testing.T) {
 		"Tiled 1.9":      strings.NewReplacer(`type": "ice`, `class": "ice`, `type": "sp`, `class": "sp`).Replace(yard),
 		"capitals":       strings.NewReplacer("spawn", "Spawn", "jet_fuel", "Jet Fuel").Replace(yard),
 		"number as text": strings.Replace(yard, "120", `"120"`, 1),
+		"team by name":   strings.Replace(yard, `"value": 2`, `"value": "Blue"`, 1),
+		"named point":    strings.Replace(yard, `"type": "spawn"`, `"name": "Spawn"`, 1),
+		"team of a group": strings.NewReplacer(`"team"`, `"note"`,
+			`{"name": "color"`, `{"name": "team", "value": 2}, {"name": "color"`).Replace(yard),
+		"spawn as a box":  strings.Replace(yard, point, `"x": 145, "y": 80, "width": 10, "height": 20`, 1),
+		"spawn as a tile": strings.Replace(yard, point, `"x": 145, "y": 100, "width": 10, "height": 20, "gid": 7`, 1),
+		"spawn as a polygon": strings.Replace(yard, point,
+			`"x": 100, "y": 90, "polygon": [{"x": 40, "y": 10}, {"x": 60, "y": 10}, {"x": 45, "y": 0}]`, 1),
 	} {
 		if mustParse(t, "YARD.TMJ", text).Digest != want {
 			t.Errorf("%s: the map differs", how)
+		}
+	}
+}
+
+func TestTeamWallsTakeSoldatsNumbers(t *testing.T) {
+	for object, want := range map[string]arena.Kind{
+		`"team-bullets", "properties": [{"name": "team", "value": "red"}]`: 10,
+		`"Team Soldiers", "properties": [{"name": "team", "value": 2}]`:    13,
+		`"team_soldiers", "properties": [{"name": "team", "value": 4}]`:    17,
+	} {
+		f := mustParse(t, "yard.tmj", strings.Replace(yard, `"ice"`, object, 1))
+		if got := f.Triangles[len(f.Triangles)-1].Kind; got != want {
+			t.Errorf("%s: kind %d, want %d", object, got, want)
 		}
 	}
 }
@@ -74,6 +96,7 @@ func TestTiledMistakesAreNamed(t *testing.T) {
 		{`"spawn"`, `"medkit"`, `layer "ground", object 4: unknown class "medkit": use one of`},
 		{`"spawn"`, `""`, `no spawn points: add point objects of class "spawn"`},
 		{`"value": 2`, `"value": 7`, `object 4: property team is "7": use a whole number from 0 to 4`},
+		{`"ice"`, `"team-soldiers"`, `object 2: a team_soldiers needs the property team`},
 		{`"#804020"`, `"brown"`, `layer "world": property color is "brown"`},
 		{`"polygon"`, `"polyline"`, `object 1: a polyline has no inside`},
 		{`"x": 250, "y": 100`, `"x": 250, "y": 200`, `object 1: its outline crosses itself`},
