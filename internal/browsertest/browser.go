@@ -36,8 +36,8 @@ const (
 type Browser struct {
 	t      *testing.T
 	ctx    context.Context
-	mode   Mode
 	opened bool
+	script string
 }
 
 // Launch starts a browser. Only a browser's front tab draws, so each player wants one.
@@ -65,8 +65,15 @@ func Launch(t *testing.T, mode Mode) *Browser {
 	if err := chromedp.Do(ctx, chromedp.Navigate("about:blank")); err != nil {
 		t.Fatalf("start Chromium (install it, or set RIPOSTE_CHROMIUM): %v", err)
 	}
-	return &Browser{t: t, ctx: ctx, mode: mode}
+	b := &Browser{t: t, ctx: ctx}
+	if mode == NoWebRTC {
+		b.Prepare("delete window.RTCPeerConnection")
+	}
+	return b
 }
+
+// Prepare adds a script that runs before each page of the tabs that are opened from now on.
+func (b *Browser) Prepare(script string) { b.script += script + ";\n" }
 
 // Open loads a link in a new front tab, and waits until the page is playing.
 func (b *Browser) Open(url string) *Page {
@@ -79,21 +86,18 @@ func (b *Browser) Open(url string) *Page {
 // Load is Open without the wait, for pages that are not meant to get in. An uncaught exception fails the test.
 func (b *Browser) Load(url string) *Page {
 	b.t.Helper()
-	p := &Page{t: b.t, ctx: b.ctx}
+	tab := chromiumTab{b.ctx}
 	if b.opened {
 		var closeTab context.CancelFunc
-		p.ctx, closeTab = chromedp.NewContext(b.ctx, chromedp.WithNewWindow(false))
+		tab.ctx, closeTab = chromedp.NewContext(b.ctx, chromedp.WithNewWindow(false))
 		b.t.Cleanup(closeTab)
 	}
 	b.opened = true
-	p.must(chromedp.Do(p.ctx, chromedp.EmulateViewport(Width, Height)))
-	p.logConsole()
-	if b.mode == NoWebRTC {
-		_, err := chromedp.Call(p.ctx, page.AddScriptToEvaluateOnNewDocument,
-			page.AddScriptToEvaluateOnNewDocumentParams{Source: "delete window.RTCPeerConnection"})
-		p.must(err)
-	}
+	p := &Page{t: b.t, tab: tab}
+	p.Resize(Width, Height, 1)
+	tab.logConsole(b.t)
+	p.must(call(tab, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: b.script}))
 	p.Front()
-	p.must(chromedp.Do(p.ctx, chromedp.Navigate(url)))
+	p.must(tab.navigate(url))
 	return p
 }

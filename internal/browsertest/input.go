@@ -2,57 +2,43 @@
 
 package browsertest
 
-import (
-	"strings"
-
-	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/chromedp"
-)
+import "strings"
 
 // KeyDown presses a key, named as in KeyboardEvent.code, through the browser's own input pipeline.
-func (p *Page) KeyDown(code string) { p.key(input.DispatchKeyEventTypeKeyDown, code) }
+func (p *Page) KeyDown(code string) { p.must(p.tab.key(code, meaning(code), true)) }
 
 // KeyUp releases a key.
-func (p *Page) KeyUp(code string) { p.key(input.DispatchKeyEventTypeKeyUp, code) }
+func (p *Page) KeyUp(code string) { p.must(p.tab.key(code, meaning(code), false)) }
 
 // Type types text into whatever has the focus. "\r" is Enter.
-func (p *Page) Type(text string) { p.must(chromedp.Do(p.ctx, chromedp.KeyEvent(text))) }
+func (p *Page) Type(text string) { p.must(p.tab.typeText(text)) }
 
 // MouseMove moves the mouse to a point in CSS pixels.
 func (p *Page) MouseMove(x, y float64) {
 	p.x, p.y = x, y
-	p.mouse(input.DispatchMouseEventTypeMouseMoved, input.MouseButtonNone)
+	p.must(p.tab.move(x, y))
 }
 
 // MouseDown presses the left button.
-func (p *Page) MouseDown() { p.mouse(input.DispatchMouseEventTypeMousePressed, input.MouseButtonLeft) }
+func (p *Page) MouseDown() { p.must(p.tab.button(p.x, p.y, false, true)) }
 
 // MouseUp releases the left button.
-func (p *Page) MouseUp() { p.mouse(input.DispatchMouseEventTypeMouseReleased, input.MouseButtonLeft) }
+func (p *Page) MouseUp() { p.must(p.tab.button(p.x, p.y, false, false)) }
 
 // RightDown presses the right button.
-func (p *Page) RightDown() { p.mouse(input.DispatchMouseEventTypeMousePressed, input.MouseButtonRight) }
+func (p *Page) RightDown() { p.must(p.tab.button(p.x, p.y, true, true)) }
 
 // RightUp releases the right button.
-func (p *Page) RightUp() { p.mouse(input.DispatchMouseEventTypeMouseReleased, input.MouseButtonRight) }
+func (p *Page) RightUp() { p.must(p.tab.button(p.x, p.y, true, false)) }
 
-func (p *Page) key(kind input.DispatchKeyEventType, code string) {
+// meaning returns a key's KeyboardEvent.key on a US keyboard.
+func meaning(code string) string {
 	key := strings.TrimPrefix(strings.TrimPrefix(code, "Key"), "Digit")
-	if code == "Space" {
-		key = " "
-	} else if len(key) == 1 {
-		key = strings.ToLower(key)
+	switch {
+	case code == "Space":
+		return " "
+	case len(key) == 1:
+		return strings.ToLower(key)
 	}
-	event := input.DispatchKeyEventParams{Type: kind, Code: code, Key: key}
-	_, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, event)
-	p.must(err)
-}
-
-func (p *Page) mouse(kind input.DispatchMouseEventType, button input.MouseButton) {
-	event := input.DispatchMouseEventParams{Type: kind, X: p.x, Y: p.y, Button: button}
-	if button != input.MouseButtonNone {
-		event.ClickCount = 1
-	}
-	_, err := chromedp.Call(p.ctx, input.DispatchMouseEvent, event)
-	p.must(err)
+	return key
 }

@@ -3,15 +3,11 @@
 package browsertest
 
 import (
-	"context"
+	"encoding/json"
 	"os"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/page"
-	"github.com/chromedp/chromedp"
 )
 
 // patience is how long a test waits for a condition. It only ends tests that have failed.
@@ -23,13 +19,28 @@ type Page struct {
 	Startup time.Duration
 
 	t    *testing.T
-	ctx  context.Context
+	tab  tab
 	x, y float64 // the mouse
+}
+
+// A tab is what every browser can be made to do, each through its own protocol.
+type tab interface {
+	navigate(url string) error
+	reload() error
+	front() error
+	evaluate(expression string) (json.RawMessage, error)
+	screenshot() (png []byte, err error)
+	// key takes a key's place and its meaning, as in KeyboardEvent.
+	key(code, key string, down bool) error
+	typeText(text string) error
+	move(x, y float64) error
+	button(x, y float64, right, down bool) error
 }
 
 // report is what riposte.probe() returns.
 type report[T any] struct {
 	Playing   bool    `json:"playing"`
+	Resuming  bool    `json:"resuming"`
 	Link      string  `json:"link"`
 	StartedMS float64 `json:"startedMs"`
 	RTTMS     float64 `json:"rttMs"`
@@ -44,33 +55,13 @@ func (p *Page) must(err error) {
 	}
 }
 
-func (p *Page) logConsole() {
-	ctx, stop := context.WithCancel(p.ctx)
-	messages, done := chromedp.Console(ctx), make(chan struct{})
-	go func() {
-		defer close(done)
-		for m, err := range messages {
-			switch {
-			case err != nil:
-				return
-			case m.IsException():
-				p.t.Errorf("page: %v", m)
-			default:
-				p.t.Logf("page: %v", m)
-			}
-		}
-	}()
-	p.t.Cleanup(func() {
-		stop()
-		<-done
-	})
-}
-
 // Eval returns the value of a JavaScript expression, through JSON.
 func Eval[T any](p *Page, expression string) T {
 	p.t.Helper()
-	value, err := evaluate[T](p, expression)
+	var value T
+	text, err := p.evaluate(expression)
 	p.must(err)
+	p.must(json.Unmarshal(text, &value))
 	return value
 }
 
@@ -124,6 +115,9 @@ func (p *Page) AwaitText(text string) {
 // Link returns what the page sends on: "webrtc", "websocket", or "" if it is not connected.
 func (p *Page) Link() string { return probe[any](p).Link }
 
+// Resuming reports whether the page is trying to get its connection back.
+func (p *Page) Resuming() bool { return probe[any](p).Resuming }
+
 // RTT returns the round trip that the page measures.
 func (p *Page) RTT() time.Duration {
 	return time.Duration(probe[any](p).RTTMS * float64(time.Millisecond))
@@ -135,28 +129,33 @@ func (p *Page) Text() string { return Eval[string](p, "document.body?.innerText 
 // Front makes this the browser's front tab, which hides the others.
 func (p *Page) Front() {
 	p.t.Helper()
-	_, err := chromedp.Call(p.ctx, page.BringToFront, cdp.Empty{})
-	p.must(err)
+	p.must(p.tab.front())
 }
 
-// Leave goes to a blank page, as a player does who closes the tab.
+// Reload loads the page again, and does not wait for it to play.
+func (p *Page) Reload() {
+	p.t.Helper()
+	p.must(p.tab.reload())
+}
+
+// Leave goes to a blank page.
 func (p *Page) Leave() {
 	p.t.Helper()
-	p.must(chromedp.Do(p.ctx, chromedp.Navigate("about:blank")))
+	p.must(p.tab.navigate("about:blank"))
 }
 
 // Screenshot saves the page as a PNG file.
 func (p *Page) Screenshot(path string) {
 	p.t.Helper()
-	png, err := chromedp.Run(p.ctx, chromedp.CaptureScreenshot())
+	png, err := p.tab.screenshot()
 	p.must(err)
 	p.must(os.WriteFile(path, png, 0o644))
 }
 
 // evaluate tries again if a reload takes the page away under it.
-func evaluate[T any](p *Page, expression string) (value T, err error) {
+func (p *Page) evaluate(expression string) (value json.RawMessage, err error) {
 	for range 20 {
-		if value, err = chromedp.Run(p.ctx, chromedp.Evaluate[T](expression)); err == nil {
+		if value, err = p.tab.evaluate(expression); err == nil {
 			break
 		}
 		time.Sleep(50 * time.Millisecond)

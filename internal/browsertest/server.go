@@ -28,11 +28,17 @@ type Server struct {
 // built. The program's output goes to the test's log.
 func Serve(t *testing.T, pkg string, args ...string) *Server {
 	t.Helper()
+	return ServeOn(t, "127.0.0.1", pkg, args...)
+}
+
+// ServeOn is Serve on the address that [Isolated] gives.
+func ServeOn(t *testing.T, host, pkg string, args ...string) *Server {
+	t.Helper()
 	program := filepath.Join(t.TempDir(), "game")
 	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", program, pkg).CombinedOutput(); err != nil {
 		t.Fatalf("build %s: %v\n%s", pkg, err, out)
 	}
-	cmd := exec.Command(program, append(args, "--listen", "127.0.0.1:0")...)
+	cmd := exec.Command(program, append(args, "--listen", host+":0")...)
 	cmd.Stderr = t.Output()
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {

@@ -1,0 +1,141 @@
+//go:build e2e
+
+package browsertest
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
+)
+
+type object = map[string]any
+
+// A bidiTab is a browser's first tab, driven through WebDriver BiDi.
+type bidiTab struct {
+	t       *testing.T
+	conn    *websocket.Conn
+	context string
+}
+
+// specialKeys spells the keys that type nothing as WebDriver does.
+var specialKeys = strings.NewReplacer("Backspace", "\ue003", "Tab", "\ue004", "Enter", "\ue006", "Escape", "\ue00c")
+
+func (b *bidiTab) begin() error {
+	b.conn.SetReadLimit(16 << 20) // for screenshots
+	var session struct {
+		Capabilities struct{ BrowserName, BrowserVersion string }
+	}
+	if err := b.call("session.new", object{"capabilities": object{}}, &session); err != nil {
+		return err
+	}
+	b.t.Log(session.Capabilities.BrowserName, session.Capabilities.BrowserVersion)
+	var tab struct{ Context string }
+	if err := b.call("browsingContext.create", object{"type": "tab"}, &tab); err != nil {
+		return err
+	}
+	b.context = tab.Context
+	return errors.Join(
+		b.call("session.subscribe", object{"events": []string{"log.entryAdded"}, "contexts": []string{b.context}}, nil),
+		b.do("browsingContext.setViewport", object{"viewport": object{"width": Width, "height": Height}}),
+	)
+}
+
+// call runs one command at a time, and meanwhile logs the console. An uncaught exception fails the test.
+func (b *bidiTab) call(method string, params object, result any) error {
+	ctx, cancel := context.WithTimeout(b.t.Context(), patience)
+	defer cancel()
+	err := wsjson.Write(ctx, b.conn, object{"id": 1, "method": method, "params": params})
+	for err == nil {
+		reply := struct {
+			Type, Message string
+			Params        struct{ Type, Text string }
+			Result        any
+		}{Result: result}
+		switch err = wsjson.Read(ctx, b.conn, &reply); {
+		case err != nil:
+		case reply.Type == "success":
+			return nil
+		case reply.Type == "error":
+			err = errors.New(reply.Message)
+		case reply.Params.Type == "javascript":
+			b.t.Errorf("page: %s", reply.Params.Text)
+		default:
+			b.t.Logf("page: %s", reply.Params.Text)
+		}
+	}
+	return fmt.Errorf("%s: %w", method, err)
+}
+
+func (b *bidiTab) do(method string, params object) error {
+	params["context"] = b.context
+	return b.call(method, params, nil)
+}
+
+func (b *bidiTab) navigate(url string) error {
+	return b.do("browsingContext.navigate", object{"url": url, "wait": "complete"})
+}
+
+func (b *bidiTab) reload() error { return b.do("browsingContext.reload", object{"wait": "complete"}) }
+
+func (b *bidiTab) front() error { return b.do("browsingContext.activate", object{}) }
+
+func (b *bidiTab) evaluate(expression string) (json.RawMessage, error) {
+	var reply struct {
+		Result           struct{ Value string }
+		ExceptionDetails *struct{ Text string }
+	}
+	err := b.call("script.evaluate", object{
+		"expression": "JSON.stringify(" + expression + ")", "target": object{"context": b.context}, "awaitPromise": false,
+	}, &reply)
+	if reply.ExceptionDetails != nil {
+		err = errors.New(reply.ExceptionDetails.Text)
+	}
+	return json.RawMessage(reply.Result.Value), err
+}
+
+func (b *bidiTab) screenshot() ([]byte, error) {
+	var reply struct{ Data []byte }
+	err := b.call("browsingContext.captureScreenshot", object{"context": b.context}, &reply)
+	return reply.Data, err
+}
+
+func (b *bidiTab) perform(device string, actions ...object) error {
+	return b.do("input.performActions", object{"actions": []object{{"type": device, "id": device, "actions": actions}}})
+}
+
+func direction(down bool) string {
+	if down {
+		return "Down"
+	}
+	return "Up"
+}
+
+func (b *bidiTab) key(_, key string, down bool) error {
+	return b.perform("key", object{"type": "key" + direction(down), "value": specialKeys.Replace(key)})
+}
+
+func (b *bidiTab) typeText(text string) (err error) {
+	for key := range strings.SplitSeq(text, "") {
+		key = strings.NewReplacer("\r", "Enter", "\b", "Backspace").Replace(key)
+		err = errors.Join(err, b.key("", key, true), b.key("", key, false))
+	}
+	return err
+}
+
+func (b *bidiTab) move(x, y float64) error {
+	return b.perform("pointer", object{"type": "pointerMove", "x": int(x), "y": int(y)})
+}
+
+func (b *bidiTab) button(_, _ float64, right, down bool) error {
+	action := object{"type": "pointer" + direction(down), "button": 0}
+	if right {
+		action["button"] = 2
+	}
+	return b.perform("pointer", action)
+}
