@@ -5,15 +5,16 @@ import (
 
 	"github.com/riposte-net/riposte/games/soldier/internal/arena"
 	"github.com/riposte-net/riposte/games/soldier/internal/paint"
-	"github.com/riposte-net/riposte/geom"
 )
 
 // grade stands in for the texture that a Soldat map's colours were meant to tint. Without one, such a map is glaring
 // white or flat grey. A map with colours of its own is left as it is.
-type grade struct{ tint color.NRGBA }
+type grade struct{ tint, turf color.NRGBA }
 
-var materials = []color.NRGBA{
-	paint.RGB(0xffd9a8), paint.RGB(0xf0bf9c), paint.RGB(0xd2e0a8), paint.RGB(0xc0d2f0), paint.RGB(0xe8d4bc),
+var lands = [...]grade{
+	{paint.RGB(0xffc890), paint.RGB(0x9cb048)}, {paint.RGB(0xf0a888), paint.RGB(0xc8a850)},
+	{paint.RGB(0xd8c098), paint.RGB(0x62a848)}, {paint.RGB(0xa8b8e8), paint.RGB(0x50a880)},
+	{paint.RGB(0xe0b8a8), paint.RGB(0x78b050)},
 }
 
 func gradeFor(m *arena.Map) grade {
@@ -31,25 +32,19 @@ func gradeFor(m *arena.Map) grade {
 		}
 	}
 	if total == 0 {
-		return grade{paint.White}
+		return grade{tint: paint.White}
 	}
-	const brightest, colourful = 150, 0.25
-	tint := paint.Mix(materials[int(m.Digest[0])%len(materials)], paint.White, saturation/total/colourful)
-	return grade{paint.Mix(paint.RGB(0), tint, geom.Clamp(brightest*total/brightness, 0, 1))}
+	const brightest, colourful = 145, 0.25
+	g, colour := lands[int(m.Digest[0])%len(lands)], saturation/total/colourful
+	if colour > 0.85 {
+		g.turf = color.NRGBA{}
+	}
+	g.tint = paint.Mix(paint.RGB(0), paint.Mix(g.tint, paint.White, colour*colour), brightest*total/brightness)
+	return g
 }
 
-func (g grade) apply(c color.NRGBA, k arena.Kind) color.NRGBA {
+func (g grade) apply(c color.NRGBA) color.NRGBA {
 	tint := func(v, by, floor uint8) uint8 { return max(uint8(int(v)*int(by)/255), floor) }
 	c.R, c.G, c.B = tint(c.R, g.tint.R, paint.Ink.R), tint(c.G, g.tint.G, paint.Ink.G), tint(c.B, g.tint.B, paint.Ink.B)
-	switch {
-	case k.Harms():
-		c = paint.Mix(c, paint.Fade(paint.RGB(0xe0401c), float64(c.A)/255), 0.45)
-	case k == arena.Ice:
-		c = paint.Mix(c, paint.Fade(paint.RGB(0xc8ecff), float64(c.A)/255), 0.3)
-	}
-	// Soldat hides some terrain behind pictures that are not in the map. Nobody should walk into what they cannot see.
-	if k.StopsSoldiers() && !k.Harms() {
-		c.A = max(c.A, 70)
-	}
 	return c
 }

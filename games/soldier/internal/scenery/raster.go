@@ -13,15 +13,19 @@ var sampleX = [4]float64{0.375, 0.875, 0.125, 0.625}
 // raster turns faces into tiles. It samples each pixel four times rather than blending by coverage, as a canvas does,
 // which would show a seam along every edge that two triangles share.
 type raster struct {
-	scale   float64
-	stone   *stone
-	corner  image.Point                    // of the tile in hand, in pixels from the map's origin
-	samples [tileSize * 4][tileSize]uint32 // premultiplied, red in the low byte
-	pixels  *image.NRGBA
+	scale    float64
+	textures [patternCount]texture
+	corner   image.Point                    // of the tile in hand, in pixels from the map's origin
+	samples  [tileSize * 4][tileSize]uint32 // premultiplied, red in the low byte
+	pixels   *image.NRGBA
 }
 
 func newRaster(scale float64) *raster {
-	return &raster{scale: scale, stone: newStone(scale), pixels: image.NewNRGBA(image.Rect(0, 0, tileSize, tileSize))}
+	r := &raster{scale: scale, pixels: image.NewNRGBA(image.Rect(0, 0, tileSize, tileSize))}
+	for p, w := range weaves {
+		r.textures[p] = newTexture(w, scale)
+	}
+	return r
 }
 
 // render returns a tile, valid until the next call, or nil if it is empty.
@@ -67,7 +71,7 @@ func (r *raster) fill(f *face, tileOrigin geom.Vec2) (covered bool) {
 		}
 		offset := sampleX[row%4]
 		if from, to := firstFrom(long-offset, tileSize), firstFrom(short-offset, tileSize); from < to {
-			r.span(row, from, to, shade.at(float64(from)+offset, y), shade.at(float64(to-1)+offset, y), f.grain)
+			r.span(row, from, to, shade.at(float64(from)+offset, y), shade.at(float64(to-1)+offset, y), f.pattern)
 			covered = true
 		}
 	}
@@ -80,16 +84,16 @@ func firstFrom(x, limit float64) int { return int(math.Ceil(geom.Clamp(x, 0, lim
 func crossing(a, b geom.Vec2, y float64) float64 { return a.X + (b.X-a.X)*(y-a.Y)/(b.Y-a.Y) }
 
 // span blends a run of samples, whose colour goes from first to last.
-func (r *raster) span(row, from, to int, first, last fixedColor, grain int64) {
+func (r *raster) span(row, from, to int, first, last fixedColor, p pattern) {
 	var step fixedColor
 	for i := range step {
 		step[i] = (last[i] - first[i]) / int64(max(to-from-1, 1))
 	}
-	texture, u := r.stone.row(r.corner.X+from, r.corner.Y+row/4)
+	texture := r.textures[p].row(r.corner.X+from, r.corner.Y+row/4)
 	red, green, blue, alpha := first[0], first[1], first[2], first[3]
 	samples := r.samples[row][from:to]
 	for i, under := range samples {
-		light := 256 + int64(texture[u+i])*grain>>8
+		light := 256 + 2*int64(texture[i])
 		c := uint32(min(red*light>>24, 255) | min(green*light>>24, 255)<<8 | min(blue*light>>24, 255)<<16 | 255<<24)
 		if a := uint32(alpha >> 16); a < 255 {
 			c = weigh(c, a) + weigh(under, 256-a)

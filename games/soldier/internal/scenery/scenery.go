@@ -15,6 +15,8 @@ const coarseness = 4
 type Scenery struct {
 	arena *arena.Map
 	faces []face
+	// Surfaces is where the terrain meets the air.
+	Surfaces []Surface
 
 	size         image.Point
 	scale        float64
@@ -23,7 +25,10 @@ type Scenery struct {
 }
 
 // New returns the scenery of a map.
-func New(m *arena.Map) *Scenery { return &Scenery{arena: m, faces: dress(m)} }
+func New(m *arena.Map) *Scenery {
+	open := surfaces(m)
+	return &Scenery{arena: m, faces: dress(m, open), Surfaces: open}
+}
 
 // Draw covers the screen. The camera, from map units to pixels, may only scale evenly and move by whole pixels.
 //
@@ -73,5 +78,5 @@ func (s *Scenery) Release() {
 		s.fine.release()
 		s.coarse.release()
 	}
-	*s = Scenery{arena: s.arena, faces: s.faces}
+	*s = Scenery{arena: s.arena, faces: s.faces, Surfaces: s.Surfaces}
 }

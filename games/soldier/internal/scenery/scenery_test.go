@@ -1,8 +1,10 @@
 package scenery
 
 import (
+	"hash/maphash"
 	"image"
 	"image/color"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/riposte-net/riposte/games/soldier/internal/arena"
 	"github.com/riposte-net/riposte/games/soldier/internal/mapfile"
+	"github.com/riposte-net/riposte/games/soldier/internal/maptest"
 	"github.com/riposte-net/riposte/games/soldier/internal/paint"
 	"github.com/riposte-net/riposte/games/soldier/internal/paint/painttest"
 	"github.com/riposte-net/riposte/geom"
@@ -23,6 +26,14 @@ func load(t *testing.T, path string) *arena.Map {
 		t.Fatal(err)
 	}
 	return file.Map
+}
+
+func box(kind arena.Kind, left, top, right, bottom float64) []arena.Triangle {
+	triangles := maptest.Box(kind, left, top, right, bottom)
+	for i := range triangles {
+		triangles[i].Colors = [3]color.NRGBA{paint.White, paint.White, paint.White}
+	}
+	return triangles
 }
 
 func TestTrianglesMeetWithoutASeam(t *testing.T) {
@@ -85,7 +96,7 @@ func TestSoldatMapsShowTheirGroundWithoutGlare(t *testing.T) {
 		}
 		m := load(t, filepath.Join(dir, e.Name()))
 		scale := tileSize / max(m.Max.X-m.Min.X, m.Max.Y-m.Min.Y)
-		tile := newRaster(scale).render(dress(m), image.Pt(int(m.Min.X*scale), int(m.Min.Y*scale)))
+		tile := newRaster(scale).render(New(m).faces, image.Pt(int(m.Min.X*scale), int(m.Min.Y*scale)))
 		ground, white := 0, 0
 		for p := range cells(tile.Rect) {
 			if c := tile.NRGBAAt(p.X, p.Y); c.A > 128 {
@@ -97,5 +108,39 @@ func TestSoldatMapsShowTheirGroundWithoutGlare(t *testing.T) {
 		if ground < 100 || white > ground/5 {
 			t.Errorf("%s: %d pixels of ground, %d of them white", e.Name(), ground, white)
 		}
+	}
+}
+
+func TestSpecialTerrainIsToldApartWithoutColour(t *testing.T) {
+	seen, seed := map[uint64]arena.Kind{}, maphash.MakeSeed()
+	for _, kind := range []arena.Kind{
+		arena.Solid, arena.BulletsOnly, arena.SoldiersOnly, arena.Decor, arena.Ice, arena.Deadly, arena.Hurts,
+		arena.Heals, arena.Lava, arena.Bouncy, arena.Explodes,
+	} {
+		m := maptest.New(t, 0, geom.V2(500, 0), box(kind, 0, 12, 64, 64), box(arena.Solid, 400, 0, 600, 9))
+		faces := New(m).faces
+		for i := range faces {
+			for corner := range faces[i].colors {
+				faces[i].colors[corner] = [4]float64{128, 128, 128, 255}
+			}
+		}
+		marks := maphash.Bytes(seed, newRaster(2).render(faces, image.Point{}).Pix)
+		if other, same := seen[marks]; same {
+			t.Errorf("in grey, terrain of type %d looks like type %d", kind, other)
+		}
+		seen[marks] = kind
+	}
+}
+
+func TestOnlyTerrainInTheOpenHasASurface(t *testing.T) {
+	m := maptest.New(t, 0, geom.V2(10, 0), box(arena.Solid, 0, 0, 100, 40), box(arena.Lava, 40, -8, 60, 8))
+	floors := map[arena.Kind]float64{}
+	for _, s := range New(m).Surfaces {
+		if s.floor() {
+			floors[s.Kind] += s.A.Dist(s.B)
+		}
+	}
+	if math.Round(floors[arena.Solid]) != 80 || math.Round(floors[arena.Lava]) != 20 {
+		t.Errorf("the lengths of floor, by type, are %v", floors)
 	}
 }

@@ -10,27 +10,11 @@ import (
 	"github.com/riposte-net/riposte/geom"
 )
 
-// A ridge is a range of mountains. Lengths are shares of the screen's height.
-type ridge struct {
-	top, height float64
-	peaks       int     // before it repeats
-	parallax    float64 // how fast it moves, as a share of the terrain's speed
-	shade       float64 // how far it has come out of the haze
-}
-
-var ridges = [...]ridge{
-	{top: 0.40, height: 0.26, peaks: 5, parallax: 0.05, shade: 0.26},
-	{top: 0.55, height: 0.22, peaks: 7, parallax: 0.12, shade: 0.48},
-	{top: 0.71, height: 0.17, peaks: 8, parallax: 0.22, shade: 0.70},
-}
-
-// ridgeSpan is the length after which a ridge repeats.
-const ridgeSpan = 2.4
-
 // sky is the background for one size of screen, in the colours of a map's sky.
 type sky struct {
 	middle     geom.Vec2 // of the map
 	gradient   paint.Image
+	starlight  float64
 	sun, cloud *paint.Art
 	crests     [len(ridges)]paint.Image
 	feet       [len(ridges)]color.NRGBA
@@ -39,15 +23,17 @@ type sky struct {
 func newSky(b paint.Backend, top, horizon color.NRGBA, middle geom.Vec2) *sky {
 	height := b.Size().Y
 	s := &sky{
-		middle:   middle,
-		gradient: b.Upload(gradientStrip(top, horizon, height)),
-		sun:      paint.Glow(paint.Mix(horizon, paint.RGB(0xfff4d0), 0.7), horizon),
-		cloud:    cloud(paint.Mix(horizon, paint.White, 0.45)),
+		middle:    middle,
+		gradient:  b.Upload(gradientStrip(top, horizon, height)),
+		starlight: geom.Clamp(float64(380-brightness(top))/160, 0, 1),
+		sun:       paint.Glow(paint.Mix(horizon, paint.RGB(0xfff4d0), 0.7), horizon),
+		cloud:     cloud(paint.Mix(horizon, paint.White, 0.45)),
 	}
-	dark := paint.Mix(top, paint.Ink, 0.35)
+	dark, sunlight := paint.Mix(top, paint.Ink, 0.35), paint.Mix(horizon, paint.RGB(0xfff4d0), 0.5)
 	for i, r := range ridges {
 		s.feet[i] = paint.Mix(horizon, dark, r.shade-0.06)
-		s.crests[i] = b.Upload(r.crest(i, float64(height), paint.Mix(horizon, dark, r.shade+0.14), s.feet[i]))
+		peak := paint.Mix(horizon, dark, r.shade+0.16)
+		s.crests[i] = b.Upload(r.crest(i, float64(height), peak, paint.Mix(peak, sunlight, 0.3-0.3*r.shade), s.feet[i]))
 	}
 	return s
 }
@@ -57,12 +43,13 @@ func newSky(b paint.Backend, top, horizon color.NRGBA, middle geom.Vec2) *sky {
 func skyColors(m *arena.Map) (top, horizon color.NRGBA) {
 	top, horizon = paint.Mix(m.SkyTop, paint.RGB(0x34427c), 0.2), paint.Mix(m.SkyBottom, paint.RGB(0xd0a8b0), 0.2)
 	top.A, horizon.A = 255, 255
-	light := func(c color.NRGBA) int { return int(c.R) + 2*int(c.G) + int(c.B) }
-	if light(horizon) < light(top)+100 {
+	if brightness(horizon) < brightness(top)+100 {
 		horizon = paint.Mix(paint.Mix(horizon, top, 0.6), paint.RGB(0xffe8d0), 0.25)
 	}
 	return top, horizon
 }
+
+func brightness(c color.NRGBA) int { return int(c.R) + 2*int(c.G) + int(c.B) }
 
 func gradientStrip(top, horizon color.NRGBA, height int) *image.NRGBA {
 	img := image.NewNRGBA(image.Rect(0, 0, tileSize, height))
@@ -89,32 +76,6 @@ func cloud(c color.NRGBA) *paint.Art {
 
 var sunDisc = paint.Sketch(paint.Oval(paint.RGB(0xfff6dc), 0, 0, 30, 30))
 
-// crest draws the skyline, fading down into the haze at its foot.
-func (r ridge) crest(seed int, screenHeight float64, peak, foot color.NRGBA) *image.NRGBA {
-	w, h := max(int(ridgeSpan*screenHeight), tileSize), int(r.height*screenHeight)+1
-	skyline := make([]float64, w)
-	for x := range skyline {
-		for octave, weight := range [...]float64{0.5, 0.24, 0.09, 0.03} {
-			n := r.peaks * [...]int{2, 5, 13, 37}[octave]
-			i, between := math.Modf(float64(x*n) / float64(w))
-			salt := seed*4 + octave
-			skyline[x] += float64(h) * weight * geom.Lerp(scatter(int(i), salt), scatter((int(i)+1)%n, salt), between)
-		}
-	}
-	img := image.NewNRGBA(image.Rect(0, 0, w, h))
-	for y := range h {
-		row := fillRow(img, y, paint.Mix(peak, foot, float64(y)/float64(h)))
-		for x, top := range skyline {
-			if cover := float64(y+1) - top; cover <= 0 {
-				row[4*x+3] = 0
-			} else if cover < 1 {
-				row[4*x+3] = uint8(255 * cover)
-			}
-		}
-	}
-	return img
-}
-
 // draw takes the view in pixels from the map's origin.
 func (s *sky) draw(pen *paint.Pen, view image.Rectangle, scale float64) {
 	w, h := view.Dx(), float64(view.Dy())
@@ -124,7 +85,8 @@ func (s *sky) draw(pen *paint.Pen, view image.Rectangle, scale float64) {
 	for x := 0; x < w; x += tileSize {
 		pen.Blit(s.gradient, image.Pt(x, 0))
 	}
-	sun := paint.Shift(0.68*float64(w)-0.02*pan.X, 0.4*h-0.02*pan.Y).Scaled(h/720, h/720)
+	s.drawStars(pen, pan, float64(w), h)
+	sun := paint.Shift(0.68*float64(w)-0.02*pan.X, 0.33*h-0.02*pan.Y).Scaled(h/720, h/720)
 	pen.Art(s.sun, sun.Scaled(150, 150), 0.6)
 	pen.Art(sunDisc, sun, 0.9)
 	s.drawClouds(pen, pan, float64(w), h)
@@ -141,6 +103,17 @@ func (s *sky) draw(pen *paint.Pen, view image.Rectangle, scale float64) {
 		if foot := top(i) + size.Y; foot < hiddenFrom {
 			pen.Fill(image.Rect(0, foot, w, hiddenFrom), s.feet[i])
 		}
+	}
+}
+
+var star = paint.Glow(paint.White, paint.RGB(0xc8d8ff))
+
+func (s *sky) drawStars(pen *paint.Pen, pan geom.Vec2, w, h float64) {
+	const stars = 28
+	for i := range stars {
+		height, size := scatter(i, 51), h/720*(1.4+1.6*scatter(i, 52))
+		at := paint.Shift(w*(float64(i)+scatter(i, 50))/stars-0.01*pan.X, 0.36*h*height-0.01*pan.Y)
+		pen.Art(star, at.Scaled(size, size), s.starlight*(1-0.85*height))
 	}
 }
 
