@@ -1,6 +1,7 @@
 package riposte
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -38,6 +39,9 @@ func (a *Authority[W, I]) accept(request *transport.Request) error {
 	v := visitor{Visitor{request.Key, request.Addr, printable(h.name, maxPlayerName), h.spectator}, h.tab}
 	if err == nil && a.screen != nil {
 		err = a.screen(v.Visitor)
+	}
+	if err == nil && h.resumes != 0 && !a.holds(&v, h.resumes) {
+		err = errSeatGone
 	}
 	if err != nil {
 		return err
@@ -118,6 +122,8 @@ func (a *Authority[W, I]) begin(p *peer) {
 	if p.inputs == nil {
 		p.inputs = input.NewInbox(a.rules.inputRules, int64(a.tick))
 		s.inputs = p.inputs
+		row := a.world.roster.Edit(p.id)
+		row.name = cmp.Or(p.Name, row.name) // a player may return under another
 	}
 	a.setAway(s, false)
 	mark := replica.Mark{Number: p.snapshots, Tick: int64(a.tick)}

@@ -65,6 +65,7 @@ type Client[W, I any] struct {
 	err   error
 
 	dial    transport.ClientConfig
+	hello   hello
 	grace   time.Duration
 	lostAt  time.Time // zero unless it is resuming
 	drawing Drawing
@@ -102,8 +103,8 @@ func NewClient[W, I any](game *Game[W, I], config ClientConfig) (*Client[W, I], 
 		return nil, err
 	}
 	c := &Client[W, I]{game: game, rules: r, drawing: config.Drawing, viewed: viewed, predicted: predicted}
-	if c.dial, err = config.dialing(r); err == nil {
-		c.link, err = transport.NewClient(c.dial)
+	if c.dial, c.hello, err = config.dialing(r); err == nil {
+		err = c.connect()
 	}
 	if err != nil {
 		return nil, err
@@ -115,18 +116,29 @@ func NewClient[W, I any](game *Game[W, I], config ClientConfig) (*Client[W, I], 
 }
 
 // dialing settles who the client is, so that all its connections are the same player's.
-func (c ClientConfig) dialing(r *rules) (dial transport.ClientConfig, err error) {
+func (c ClientConfig) dialing(r *rules) (dial transport.ClientConfig, h hello, err error) {
 	if c.Key == (transport.Key{}) {
 		c.Key, err = transport.NewKey(c.Rand)
 	}
 	if c.Tab == 0 && err == nil {
 		err = binary.Read(cmp.Or(c.Rand, rand.Reader), binary.LittleEndian, &c.Tab)
 	}
+	h = hello{schema: r.schema, version: r.version, name: printable(c.Name, maxPlayerName), tab: c.Tab}
+	h.spectator = c.Spectate
 	return transport.ClientConfig{
 		Config: transport.Config{Key: c.Key, Timeout: c.Timeout, Rand: c.Rand},
 		Server: c.Server, ServerKey: c.ServerKey, Protocol: r.protocol(), Password: c.Password,
-		Hello: hello{r.schema, r.version, printable(c.Name, maxPlayerName), c.Tab, c.Spectate}.encode(),
-	}, err
+	}, h, err
+}
+
+// connect begins a new connection.
+func (c *Client[W, I]) connect() error {
+	c.dial.Hello = c.hello.encode()
+	link, err := transport.NewClient(c.dial)
+	if err == nil {
+		c.link = link
+	}
+	return err
 }
 
 // SetDrawing changes how the view is drawn, from the next frame.
@@ -294,11 +306,15 @@ func (c *Client[W, I]) hearStart(message []byte) error {
 		return errors.New("play was started on another level, or in no seat")
 	}
 	c.session = newSession(c, s)
-	c.grace, c.lostAt, c.dial.ServerKey = s.grace, time.Time{}, c.link.Conn().PeerKey()
+	c.grace, c.lostAt = s.grace, time.Time{}
+	c.hello.resumes, c.dial.ServerKey = s.player, c.link.Conn().PeerKey()
 	return nil
 }
 
 func (c *Client[W, I]) sendCommand(s *stream, values []int64) error {
+	if c.link.Conn() == nil {
+		return cmp.Or(c.Err(), errResuming)
+	}
 	w := &c.writer
 	w.Reset()
 	w.Bits(kindCommand, 8)

@@ -9,7 +9,7 @@ import (
 )
 
 // Drawing is a client's choice of how its view hides the latency. It may change at any time, and lag compensation
-// follows it.
+// follows it. A change of Extrapolate is eased in over twice Game.MaxExtrapolation.
 type Drawing struct {
 	// Extrapolate draws the others ahead, where they probably are by the time of the player's own tick, and not
 	// where they surely were. It applies to the tables that Game.Configure has called Extrapolate on.
@@ -87,9 +87,8 @@ func (w *world) drawAhead(t *store.Table, values []int64, moment, ticks float64,
 		}
 		t.Blend(mean, guess, weight/total)
 	}
-	for i := range values {
-		if t.Columns[i].Lerp && total > 0 {
-			values[i] = mean[i]
-		}
+	if total > 0 {
+		// Even at no distance ahead the guesses differ from the row, so a switch of drawing brings them in by degrees.
+		t.Blend(values, mean, min(ticks/interval, 1))
 	}
 }

@@ -12,10 +12,7 @@ func (r *rules) lag(d time.Duration) Lag { return Lag(min(r.ticks(d)*input.LagUn
 // lagOf returns the lag that an input claims, within a limit.
 func (r *rules) lagOf(in *input.Input, limit Lag) Lag {
 	behind := min(Lag(in.Lag), limit)
-	if in.Ahead {
-		return lagOf(behind, min(behind, r.maxAhead))
-	}
-	return behind
+	return lagOf(behind, min(behind, r.maxAhead)*Lag(in.Ahead)/input.FullyAhead)
 }
 
 // lagLimit returns the most lag that a player can honestly have: their round trip, and what the buffers at both ends
@@ -40,12 +37,10 @@ func (a *Authority[W, I]) drawnBy(t *store.Table, row *store.Row, viewer PlayerI
 	}
 	now, ahead := float64(a.world.tick), min(lag.ahead(), a.rules.maxAhead).Ticks()
 	moment := now - min(lag.behind(), a.maxLag+input.LagUnit).Ticks()
-	floor := int64(now - a.lagLimit(s.peer).Earlier().Ticks())
-	if ahead > 0 {
-		floor -= int64(a.rules.easing+1) * a.rules.interval
-	}
-	at := func(values []int64, moment float64) bool {
-		return s.peer.stream.Drawn(values, t.Number, row.Slot, moment, s.seen, floor)
+	floor := now - a.lagLimit(s.peer).Earlier().Ticks()
+	at := func(values []int64, then float64) bool {
+		// Extrapolation reads before the moment, and so before the floor, only by as much as it then moves the row on.
+		return s.peer.stream.Drawn(values, t.Number, row.Slot, then, s.seen, int64(floor-max(moment-then, 0)))
 	}
 	return a.world.drawRow(t, values[:len(t.Columns)], moment, ahead, at)
 }

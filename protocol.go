@@ -13,7 +13,7 @@ import (
 // A match over one connection:
 //
 //	client                         authority
-//	hello, in the handshake   ->                       refused if the schema or the rules differ, or the match is full
+//	hello, in the handshake   ->                       refused if the schema or the rules differ, or there is no seat
 //	                          <-   offer               the level's hash; again whenever the level changes
 //	want                      ->                       unless the client has the level
 //	                          <-   level
@@ -49,6 +49,7 @@ type hello struct {
 	schema, version, name string
 	tab                   uint64
 	spectator             bool
+	resumes               PlayerID // the seat that a client had before it lost its connection
 }
 
 func (h hello) encode() []byte {
@@ -58,13 +59,15 @@ func (h hello) encode() []byte {
 	w.String(h.name, maxPlayerName)
 	w.Bits(h.tab, 64)
 	w.Bool(h.spectator)
+	w.Bits(uint64(h.resumes), 32)
 	return w.Bytes()
 }
 
 // checkHello returns what a client asks for, or why the client cannot play.
 func (r *rules) checkHello(data []byte) (hello, error) {
 	in := bitpack.NewReader(data)
-	h := hello{in.String(maxNameBytes), in.String(maxNameBytes), in.String(maxPlayerName), in.Bits(64), in.Bool()}
+	h := hello{schema: in.String(maxNameBytes), version: in.String(maxNameBytes), name: in.String(maxPlayerName)}
+	h.tab, h.spectator, h.resumes = in.Bits(64), in.Bool(), PlayerID(in.Bits(32))
 	differs := func(what, ours, theirs string) error {
 		return &transport.Refusal{Reason: transport.ErrVersion, Detail: fmt.Sprintf(
 			"the server has another %s (%q, and yours is %q): get the same version of the game", what, ours, theirs)}

@@ -18,6 +18,11 @@ const (
 	suspended = "suspended"
 )
 
+var (
+	errResuming = errors.New("the connection is lost, and the client is trying to get its seat back")
+	errSeatGone = errors.New("the connection was lost, and the seat is no longer kept: join again")
+)
+
 // Suspend is Close for a player who may return, such as one whose page is unloading. The authority keeps their seat for
 // a client with the same Key.
 func (c *Client[W, I]) Suspend() { c.grace = 0; c.link.Close(suspended) }
@@ -34,9 +39,7 @@ func (c *Client[W, I]) redial(now time.Time) {
 		return
 	}
 	c.stats, c.session = c.Stats(), nil
-	if link, err := transport.NewClient(c.dial); err == nil {
-		c.link = link
-	}
+	_ = c.connect() // if it fails, the timeout stands
 }
 
 // seatKeptFor returns the seat that a client returns to, or nil. A tab that was closed comes back with another number,
@@ -55,12 +58,22 @@ func (a *Authority[W, I]) seatKeptFor(v *visitor) *seat[I] {
 	return kept
 }
 
-// supersede ends a tab's earlier connection, which the tab has given up on before the authority did.
+// holds reports whether a seat is still a visitor's. A client that redials by itself gets that seat or none, so one
+// that missed the news of its kick stays out.
+func (a *Authority[W, I]) holds(v *visitor, id PlayerID) bool {
+	s := a.seatOf(id)
+	return s != nil && !s.bot && s.Key == v.Key && s.tab == v.tab && s.Spectator == v.Spectator
+}
+
+// supersede ends a tab's earlier connection, which the tab has given up on before the authority did. If the tab has
+// changed between playing and watching, that leaves its old seat away.
 func (a *Authority[W, I]) supersede(v *visitor) {
 	i := slices.IndexFunc(a.peers, func(p *peer) bool { return p.Key == v.Key && p.tab == v.tab && !p.superseded })
 	if i >= 0 {
 		old := a.peers[i]
-		old.id, old.stream, old.superseded = 0, nil, true
+		if old.stream, old.superseded = nil, true; old.Spectator == v.Spectator {
+			old.id = 0
+		}
 		old.conn.Close("the player joined again")
 	}
 }
@@ -68,7 +81,7 @@ func (a *Authority[W, I]) supersede(v *visitor) {
 // mayReturn reports whether a connection that has ended leaves its seat away.
 func (p *peer) mayReturn() bool {
 	closed, _ := errors.AsType[*transport.Closed](p.conn.Err())
-	return p.kicked == "" && (closed == nil || closed.ByPeer && closed.Reason == suspended)
+	return p.kicked == "" && (closed == nil || closed.ByPeer && closed.Reason == suspended || !closed.ByPeer && p.superseded)
 }
 
 func (a *Authority[W, I]) setAway(s *seat[I], away bool) {

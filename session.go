@@ -30,6 +30,7 @@ type session[W, I any] struct {
 	lead, delay timing.Buffer
 	frameAt     float64
 	now         float64 // the moment that is predicted
+	ahead       float64 // how fully the others are extrapolated, from 0 to 1
 	controls    I
 
 	predictor[W, I]
@@ -44,6 +45,9 @@ func newSession[W, I any](c *Client[W, I], st start) *session[W, I] {
 		Client: c, start: st, received: replica.NewReceiver(c.rules.layout, uint32(st.player), st.mark),
 		lead: timing.NewBuffer(c.rules.tickRate, leadMargin), delay: timing.NewBuffer(c.rules.tickRate, delayMargin),
 	}
+	if c.drawing.Extrapolate {
+		s.ahead = 1
+	}
 	s.predictor = predictor[W, I]{
 		advance: c.game.Advance, world: c.predicted, me: st.player, dice: st.seed, lagLimit: st.maxLag,
 		inputs: input.NewOutbox(c.rules.inputRules, st.mark.Tick),
@@ -53,7 +57,7 @@ func newSession[W, I any](c *Client[W, I], st start) *session[W, I] {
 		s.predict = c.game.Predict
 	}
 	for _, w := range [...]*world{&c.viewed.world, &c.predicted.world} {
-		w.past, w.latest = s.drawnIn(w), s.latest
+		w.me, w.past, w.latest = st.player, s.drawnIn(w), s.latest
 	}
 	c.viewed.enter(viewing, st.player)
 	return s
@@ -124,6 +128,7 @@ func (s *session[W, I]) frame(clock float64, controls I) {
 	}
 	s.now = max(now, s.now)
 
+	s.easeAhead(elapsed)
 	s.setActive(!s.drawing.NoPrediction)
 	if s.reconcile(s.received, s.whole) {
 		s.stats.Corrections++
@@ -143,13 +148,22 @@ func (s *session[W, I]) frame(clock float64, controls I) {
 	s.stats.InputLead, s.stats.ViewDelay = s.rules.duration(s.now-newest), s.rules.duration(newest-v.Remote)
 }
 
+// easeAhead follows a switch of drawing, so slowly that the others never seem to run at under half their speed.
+func (s *session[W, I]) easeAhead(elapsed float64) {
+	step := elapsed / max(2*s.rules.maxAhead.Ticks(), 1)
+	if !s.drawing.Extrapolate {
+		step = -step
+	}
+	s.ahead = min(max(s.ahead+step, 0), 1)
+}
+
 // sample rounds the frame's controls, as the authority will get them.
 func (s *session[W, I]) sample(controls I) {
 	w, plan := s.predicted, s.rules.input
 	s.controls = controls
 	w.mistakes.check(plan, plan.Pack(w.values, unsafe.Pointer(&s.controls)))
 	lag := min(math.Round((s.now-s.view.Remote)*input.LagUnit), input.MaxLag)
-	s.inputs.Sample(w.values[:len(plan.Columns)], int64(max(lag, 0)), s.drawing.Extrapolate, s.received.Tick())
+	s.inputs.Sample(w.values[:len(plan.Columns)], int64(max(lag, 0)), int64(s.ahead*input.FullyAhead), s.received.Tick())
 }
 
 // maxFrame is the longest frame whose every tick gets its controls. The ticks before that are missed.

@@ -42,7 +42,8 @@ func (t *Table[T]) Spawn(v T) ID { return t.SpawnFor(t.rows.world.player, v) }
 // SpawnFor is Spawn for a row that a player owns. It returns 0 if there is no such player.
 func (t *Table[T]) SpawnFor(owner PlayerID, v T) ID {
 	w, table := t.rows.world, t.rows.table
-	if !w.mayChange(table.Name, owner != 0 && owner == w.player) || owner != 0 && ofPlayer(w.roster.rows.table, owner) == nil {
+	unseated := owner != 0 && ofPlayer(w.roster.rows.table, owner) == nil
+	if !w.mayChange(table.Name, owner != 0 && owner == w.player) || unseated {
 		return 0
 	}
 	identity := replica.Identity{Owner: uint32(owner)}
@@ -127,7 +128,7 @@ func (t *Table[T]) all(yield func(ID, T) bool) {
 		row = table.Next(next)
 	}
 	if w := t.rows.world; !w.isAuthority {
-		t.owned(w.player, true, yield)
+		t.owned(w.me, true, yield)
 	}
 }
 

@@ -34,6 +34,7 @@ type world struct {
 
 	// Who is running, and when.
 	isAuthority bool
+	me          PlayerID // whose client has this world
 	configured  bool
 	phase       phase
 	player      PlayerID
@@ -126,7 +127,8 @@ func (w *world) checkLimits() error {
 		}
 		inexact := func(c schema.Column) bool { return c.Audience == schema.Owner || c.Coarse > 1 }
 		if i := slices.IndexFunc(t.Columns, inexact); t.Shared && i >= 0 {
-			return fmt.Errorf("%s is shared, so everyone predicts from %s: remove its OwnerOnly or Coarse", t.Name, t.Columns[i].Name)
+			return fmt.Errorf("%s is shared, so everyone predicts from %s: remove its OwnerOnly or Coarse",
+				t.Name, t.Columns[i].Name)
 		}
 	}
 	return nil
@@ -174,7 +176,7 @@ func (w *world) mayChange(table string, predicted bool) bool {
 	case w.phase == ruling || w.phase == predicting && predicted:
 		return true
 	case w.phase == predicting && w.player == 0:
-		w.mistakes.add(table, "was changed by Advance, which may only edit and remove rows of shared tables: do that in Step")
+		w.mistakes.add(table, "was changed by Advance, which may only edit and remove shared rows: do that in Step")
 	case w.phase == predicting:
 		w.mistakes.add(table, "was changed by Predict in a row that its player does not own: do that in Step")
 	case w.phase == surveying:

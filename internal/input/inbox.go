@@ -42,10 +42,11 @@ func (b *Inbox) Read(r *bitpack.Reader, arrival float64) {
 	if last := first + int64(count) - 1; b.current.Tick < first && last < b.newest-b.rules.Hold/2 {
 		b.newest = first - 1 // the player has turned their clock back
 	}
-	in := &b.parsed
-	in.set(&Input{Tick: first - 1, Row: b.rules.Form.Rest, Ahead: r.Bool(), Seen: first})
+	in, extrapolated := &b.parsed, r.Bool()
+	origin := b.rules.origin(first, extrapolated)
+	in.set(&origin)
 	for range count {
-		if b.rules.read(r, in); r.Err() != nil {
+		if b.rules.read(r, in, extrapolated); r.Err() != nil {
 			return
 		}
 		wait := in.Tick - b.current.Tick

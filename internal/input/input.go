@@ -4,13 +4,16 @@
 //
 //	varint   how many inputs; if any:
 //	16 bits  the first one's tick
-//	1 bit    the others are extrapolated
+//	1 bit    the others were extrapolated for any of them
 //	for each input:
 //	  1 bit and, unless it is the same as the one before, the row, as a change from that one
 //	  varint   the change in its lag
 //	  varint   the change in the tick of the newest snapshot behind it
+//	  varint   the change in how fully they were extrapolated, if they were for any
 //
-// The first input is a change from one at rest, with no lag, behind which is a snapshot of its own tick.
+// The first input is a change from one at rest, with no lag, behind which is a snapshot of its own tick, and which is
+// fully extrapolated if any is.
+//
 // Each snapshot's trailer answers:
 //
 //	varint   the newest input received, less the snapshot's tick
@@ -32,6 +35,8 @@ const (
 	LagUnit = 8
 	// LagBits is the size of Input.Lag, and MaxLag the most that it holds.
 	LagBits, MaxLag = 12, 1<<LagBits - 1
+	// FullyAhead is the most that Input.Ahead holds.
+	FullyAhead = 256
 
 	maxBatch = 32 // inputs in a packet
 )
@@ -42,8 +47,8 @@ type Input struct {
 	Row  []int64
 	// Lag is how far before Tick the others were drawn.
 	Lag int64
-	// Ahead is whether they were extrapolated from there.
-	Ahead bool
+	// Ahead is how fully they were extrapolated from there. It is at one end of its range but during a switch.
+	Ahead int64
 	// Seen is the tick of the newest snapshot that the player had.
 	Seen int64
 }
@@ -80,21 +85,36 @@ func (r Rules) fill(in *Input, missing int64) {
 	}
 }
 
-func (r Rules) write(w *bitpack.Writer, in, before *Input) {
+// origin returns what the first input of a packet is a change from.
+func (r Rules) origin(first int64, extrapolated bool) Input {
+	in := Input{Tick: first - 1, Row: r.Form.Rest, Seen: first}
+	if extrapolated {
+		in.Ahead = FullyAhead
+	}
+	return in
+}
+
+func (r Rules) write(w *bitpack.Writer, in, before *Input, extrapolated bool) {
 	same := slices.Equal(in.Row, before.Row)
 	if w.Bool(same); !same {
 		entropy.WritePlain(w, r.Form, in.Row, &entropy.Context{Tick: in.Tick, Base: before.Row})
 	}
 	w.Varint(in.Lag-before.Lag, 0)
 	w.Varint(in.Seen-before.Seen, 0)
+	if extrapolated {
+		w.Varint(in.Ahead-before.Ahead, 0)
+	}
 }
 
 // read turns an input into the next.
-func (r Rules) read(from *bitpack.Reader, in *Input) {
+func (r Rules) read(from *bitpack.Reader, in *Input, extrapolated bool) {
 	in.Tick++
 	if !from.Bool() {
 		entropy.ReadPlain(from, r.Form, in.Row, &entropy.Context{Tick: in.Tick, Base: in.Row})
 	}
 	in.Lag = min(max(in.Lag+from.Varint(0), 0), MaxLag)
 	in.Seen += from.Varint(0)
+	if extrapolated {
+		in.Ahead = min(max(in.Ahead+from.Varint(0), 0), FullyAhead)
+	}
 }

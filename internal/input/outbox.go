@@ -27,7 +27,7 @@ type Outbox struct {
 
 // NewOutbox returns an outbox whose next tick is the one after that given.
 func NewOutbox(rules Rules, tick int64) *Outbox {
-	const perInput = 160 // bits besides the row, at worst
+	const perInput = 180 // bits besides the row, at worst
 	ring := rules.ring(Memory + 2)
 	o := &Outbox{rules: rules, ring: ring[:Memory], pending: ring[Memory], latched: ring[Memory+1].Row}
 	o.batch = int64(min(max(replica.MaxRowBits/(entropy.PlainBound(rules.Form)+perInput), 1), maxBatch))
@@ -54,7 +54,7 @@ func (o *Outbox) Tick() int64 { return o.tick }
 func (o *Outbox) At(tick int64) *Input { return &o.ring[tick%Memory] }
 
 // Sample takes in one frame's controls. A press, or a button that went down, is kept until a tick has had it.
-func (o *Outbox) Sample(row []int64, lag int64, ahead bool, seen int64) {
+func (o *Outbox) Sample(row []int64, lag, ahead, seen int64) {
 	last := o.At(o.tick).Row
 	for i, v := range row {
 		c, rest := &o.rules.Form.Columns[i], o.rules.Form.Rest[i]
@@ -106,10 +106,15 @@ func (o *Outbox) Write(w *bitpack.Writer, repeat int64) {
 		return
 	}
 	w.Bits(uint64(first), 16)
-	w.Bool(o.At(o.tick).Ahead)
-	before := &Input{Row: o.rules.Form.Rest, Seen: first}
+	extrapolated := false
 	for tick := first; tick <= o.tick; tick++ {
-		o.rules.write(w, o.At(tick), before)
+		extrapolated = extrapolated || o.At(tick).Ahead != 0
+	}
+	w.Bool(extrapolated)
+	origin := o.rules.origin(first, extrapolated)
+	before := &origin
+	for tick := first; tick <= o.tick; tick++ {
+		o.rules.write(w, o.At(tick), before, extrapolated)
 		before = o.At(tick)
 	}
 }
