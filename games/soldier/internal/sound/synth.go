@@ -68,6 +68,7 @@ func (c Cue) synthesise() []float32 {
 			sum[i] = x / (1 + max(x, -x))
 		}
 	}
+	centre(sum)
 	if r.loops {
 		sum = joinEnds(sum[edge : len(sum)-edge-1])
 	}
@@ -142,6 +143,16 @@ func joinEnds(samples []float32) []float32 {
 		loop[i] = loop[i]*float32(in) + x*float32(out)
 	}
 	return loop
+}
+
+// centre filters out what is too low to hear, which would only use up headroom.
+func centre(samples []float32) {
+	const cutoff = 25 * 2 * math.Pi / Rate
+	var drift float32
+	for i, x := range samples {
+		drift += cutoff * (x - drift)
+		samples[i] = x - drift
+	}
 }
 
 func normalise(samples []float32, to float32) {
