@@ -72,6 +72,9 @@ type Map struct {
 	// Starts are the spawn points for soldiers, each moved to where a standing soldier fits, less any that are buried
 	// or over nothing. There is at least one.
 	Starts []Spawn
+	// Items are the places of flags and pickups, each on the ground below its spawn point, less any that are buried,
+	// over nothing or on ground that harms.
+	Items []Spawn
 	// Digest is equal for maps with equal layouts.
 	Digest [32]byte
 
@@ -136,13 +139,32 @@ func (m *Map) index() error {
 			m.solids = append(m.solids, s)
 		}
 	}
-	if !slices.ContainsFunc(m.solids, func(s solid) bool { return s.stops&stopsSoldiers != 0 }) {
+	if !slices.ContainsFunc(m.solids, func(s solid) bool { return s.stops.has(Standing) }) {
 		return errors.New("no solid terrain: add polygons or rectangles to stand on")
 	}
 	if err := m.grid.fill(m.solids, m.Min, m.Max); err != nil {
 		return err
 	}
+	m.placeItems()
 	return m.placeStarts()
+}
+
+func (m *Map) placeItems() {
+	for _, s := range m.Spawns {
+		if s.Kind < Flag1 || s.Kind > Medikit {
+			continue
+		}
+		if pos, ok := m.roomNear(s.Pos); ok {
+			if ground, ok := m.Below(Standing, pos); ok && !ground.Kind.Harms() {
+				m.Items = append(m.Items, Spawn{ground.Pos, s.Kind})
+			}
+		}
+	}
+}
+
+// Below finds where a shape that is dropped at p comes to rest.
+func (m *Map) Below(shape Shape, p geom.Vec2) (Contact, bool) {
+	return m.Sweep(shape, p, geom.V2(0, max(m.Max.Y+1-p.Y, 1)))
 }
 
 func (m *Map) placeStarts() error {

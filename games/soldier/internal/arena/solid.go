@@ -6,33 +6,6 @@ import (
 	"github.com/riposte-net/riposte/geom"
 )
 
-// Shape is the outline of something that moves through a map.
-type Shape uint8
-
-// A soldier's position is the point between the feet. The outline is pointed there, so that the feet meet a slope and
-// a bump is a ramp. A bullet or a grenade is a point.
-const (
-	Standing Shape = iota
-	Crouching
-	Point
-
-	shapes = iota
-)
-
-// The size of a soldier, as terrain sees it.
-const (
-	HalfWidth    = 5
-	StandHeight  = 20
-	CrouchHeight = 15
-)
-
-var outlines = [shapes][]geom.Vec2{Standing: hexagon(StandHeight), Crouching: hexagon(CrouchHeight), Point: {{}}}
-
-func hexagon(height float64) []geom.Vec2 {
-	const w = HalfWidth
-	return []geom.Vec2{{}, {X: w, Y: -w}, {X: w, Y: w - height}, {Y: -height}, {X: -w, Y: w - height}, {X: -w, Y: -w}}
-}
-
 // bevels are the normals of a soldier's outline, and the vertical ones, which blunt its two points.
 var bevels = [...]geom.Vec2{
 	{Y: -1}, {Y: 1}, {X: -1}, {X: 1},
@@ -41,19 +14,12 @@ var bevels = [...]geom.Vec2{
 
 const diagonal = math.Sqrt2 / 2
 
-func (s Shape) stoppedBy() stops {
-	if s == Point {
-		return stopsBullets
-	}
-	return stopsSoldiers
-}
-
 // solid is a triangle grown by each shape's outline, so that a shape collides as a single point. It is convex: the
 // space behind all of its planes.
 type solid struct {
 	min, max geom.Vec2 // of the triangle itself
 	kind     Kind
-	stops    stops
+	stops    shapeSet
 	planes   [3 + len(bevels)]plane
 }
 
@@ -63,19 +29,21 @@ type plane struct {
 }
 
 // height is how far p is in front of the plane.
-func (pl *plane) height(s Shape, p geom.Vec2) float64 { return pl.normal.Dot(p) - pl.offset[s] }
+func (pl *plane) height(s Shape, p geom.Vec2) float64 {
+	return pl.normal.Dot(p) - pl.offset[s.outline()]
+}
 
 // newSolid reports false for a triangle that stops nothing or has no area.
 func newSolid(t Triangle) (solid, bool) {
 	a, b, c := t.Points[0], t.Points[1], t.Points[2]
 	area := b.Sub(a).Cross(c.Sub(a))
-	if t.Kind.stops() == 0 || math.Abs(area) < 1e-3 {
+	if t.Kind.stopped() == 0 || math.Abs(area) < 1e-3 {
 		return solid{}, false
 	}
 	if area < 0 {
 		b, c = c, b
 	}
-	s := solid{min: lower(a, lower(b, c)), max: upper(a, upper(b, c)), kind: t.Kind, stops: t.Kind.stops()}
+	s := solid{min: lower(a, lower(b, c)), max: upper(a, upper(b, c)), kind: t.Kind, stops: t.Kind.stopped()}
 	for i, edge := range [...]geom.Vec2{b.Sub(a), c.Sub(b), a.Sub(c)} {
 		s.planes[i].normal = geom.V2(edge.Y, -edge.X).Unit()
 	}

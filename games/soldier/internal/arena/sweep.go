@@ -33,7 +33,7 @@ func (m *Map) Sweep(shape Shape, from, move geom.Vec2) (c Contact, hit bool) {
 		for cell := range m.grid.over(lower(a, b), upper(a, b)) {
 			for _, index := range m.grid.cells[cell] {
 				s := &m.solids[index]
-				if s.stops&shape.stoppedBy() == 0 {
+				if !s.stops.has(shape) {
 					continue
 				}
 				if share, normal, ok := s.sweep(shape, from, to); ok && share < c.Share {
@@ -63,7 +63,7 @@ func (m *Map) Fits(shape Shape, p geom.Vec2) bool { return m.hasRoom(shape, p, t
 
 func (m *Map) hasRoom(shape Shape, p geom.Vec2, gap float64) bool {
 	for _, index := range m.grid.at(p) {
-		if s := &m.solids[index]; s.stops&shape.stoppedBy() != 0 {
+		if s := &m.solids[index]; s.stops.has(shape) {
 			if _, _, inside := s.within(shape, p, gap); inside {
 				return false
 			}
@@ -75,7 +75,7 @@ func (m *Map) hasRoom(shape Shape, p geom.Vec2, gap float64) bool {
 // Ease restores the gap between a shape and the surfaces that it has crept up to. Call it once a tick, before moving.
 func (m *Map) Ease(shape Shape, p geom.Vec2) geom.Vec2 {
 	for _, index := range m.grid.at(p) {
-		if s := &m.solids[index]; s.stops&shape.stoppedBy() != 0 {
+		if s := &m.solids[index]; s.stops.has(shape) {
 			normal, height, near := s.within(shape, p, skin/2)
 			// In a wedge there may not be room for the whole gap on both sides.
 			for push := min(skin-height, skin); near && push > touch/8; push /= 2 {

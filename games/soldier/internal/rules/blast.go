@@ -2,7 +2,6 @@ package rules
 
 import (
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/games/soldier/internal/arena"
 	"github.com/riposte-net/riposte/geom"
 )
 
@@ -24,7 +23,7 @@ func (b *Blast) Describe(f *riposte.Fields) {
 
 // Radius is how far the blast reaches.
 func (b Blast) Radius() float64 {
-	if b.Cause == ByGrenade {
+	if b.Cause >= ByGrenade {
 		return grenadeRadius
 	}
 	return Weapons[b.Cause].Blast
@@ -40,7 +39,8 @@ func explode(p *prediction, b Blast) {
 
 func spreadBlasts(s *sim) {
 	for owner, b := range s.World.Blasts.All() {
-		if owner != 0 { // the authority's own have been spread by detonate
+		// The authority's own have been spread by detonate, and a mine in the terrain harms only its finder.
+		if owner != 0 && b.Cause != ByTerrain {
 			b.harmOthers(s, owner)
 		}
 	}
@@ -56,8 +56,9 @@ func detonate(s *sim, owner riposte.PlayerID, b Blast) {
 }
 
 func (b Blast) harmOthers(s *sim, owner riposte.PlayerID) {
+	team := s.World.teamOf(owner)
 	for id, live := range s.World.Soldiers.All() {
-		if id == owner {
+		if id == owner || !team.Opposes(live.Team) {
 			continue
 		}
 		if seen, ok := target(s, owner, s.Lag(owner), id, &live); ok {
@@ -70,7 +71,7 @@ func (b Blast) harmOthers(s *sim, owner riposte.PlayerID) {
 func (b Blast) harm(w *World, now riposte.Tick, owner, victim riposte.PlayerID, seen Soldier) {
 	away := seen.Chest().Sub(b.Pos)
 	force := 1 - away.Len()/b.Radius()
-	if force <= 0 || !w.Map.Get().Clear(arena.Point, b.Pos, seen.Shoulder()) {
+	if force <= 0 || !w.Map.Get().Clear(w.teamOf(owner).projectile(), b.Pos, seen.Shoulder()) {
 		return
 	}
 	w.hurt(now, wound{

@@ -11,10 +11,12 @@ import (
 const (
 	// MaxFlight is the age at which a bullet that has met nothing fades.
 	MaxFlight = 80
+	// stabFlight gives the knife an arm's reach.
+	stabFlight = 3
 	// linger keeps a spent bullet's row for long enough to be in a snapshot, so that others see even a short flight.
 	linger = 4
 	// maxBulletsEach is more than one player can have in the air.
-	maxBulletsEach = 32
+	maxBulletsEach = 40
 
 	bulletGravity  = 2.25 * Gravity
 	maxBulletSpeed = 63
@@ -67,7 +69,14 @@ func (b Bullet) At(now float64) geom.Vec2 { return b.aged(min(now-float64(b.Born
 func (b Bullet) End() float64 { return float64(b.Born) + b.Flight }
 
 // Lands reports whether the flight ends on terrain.
-func (b Bullet) Lands() bool { return b.Flight < MaxFlight }
+func (b Bullet) Lands() bool { return b.Flight < float64(b.longestFlight()) }
+
+func (b Bullet) longestFlight() int {
+	if b.Weapon == Knife {
+		return stabFlight
+	}
+	return MaxFlight
+}
 
 func (b Bullet) aged(age float64) geom.Vec2 {
 	carry, drop := Arc(age)
@@ -78,12 +87,13 @@ func (b Bullet) aged(age float64) geom.Vec2 {
 func (b Bullet) lastTick() riposte.Tick { return b.Born + riposte.Tick(b.Flight) + 1 }
 
 // plot finds where the flight ends. It rounds first, so that the flight checked is the flight that everyone draws.
-func (b *Bullet) plot(m *arena.Map) {
-	b.Origin, b.Vel, b.Flight = roundTo(b.Origin, originStep), roundTo(b.Vel, bulletVelStep), MaxFlight
+func (b *Bullet) plot(m *arena.Map, team Team) {
+	b.Origin, b.Vel = roundTo(b.Origin, originStep), roundTo(b.Vel, bulletVelStep)
+	b.Flight = float64(b.longestFlight())
 	from := b.Origin
-	for age := range MaxFlight {
+	for age := range b.longestFlight() {
 		to := b.aged(float64(age + 1))
-		if c, hit := m.Sweep(arena.Point, from, to.Sub(from)); hit {
+		if c, hit := m.Sweep(team.projectile(), from, to.Sub(from)); hit {
 			b.Flight = float64(age) + math.Floor(c.Share/flightStep)*flightStep
 			return
 		}

@@ -23,6 +23,8 @@ const (
 	TickRate = 60
 	// MaxPlayers is the most that a match holds.
 	MaxPlayers = 32
+	// MaxSpectators is how many may watch besides.
+	MaxSpectators = 8
 )
 
 // World is the whole state of a match. The host calls [World.Open] before the first tick.
@@ -33,10 +35,24 @@ type World struct {
 	Scores   riposte.PerPlayer[Score]
 	Bullets  riposte.Table[Bullet]
 	Grenades riposte.Table[Grenade]
-	Hits     riposte.Events[Hit]
-	Blasts   riposte.Events[Blast]
-	Kills    riposte.Events[Kill]
+	Flags    riposte.Table[Flag]
+	Pickups  riposte.Table[Pickup]
+
+	Hits        riposte.Events[Hit]
+	Blasts      riposte.Events[Blast]
+	Kills       riposte.Events[Kill]
+	FlagNews    riposte.Events[FlagNews]
+	Collections riposte.Events[Collection]
+	Chat        riposte.Events[Line]
+
+	Says        riposte.Commands[Say]
+	Enlistments riposte.Commands[Enlistment]
+
+	// The rest stays on the authority.
+
+	Talkers  riposte.Table[Talker]
 	Minds    riposte.Memory[Mind]
+	Rotation riposte.Scratch[[]*arena.Map]
 }
 
 type (
@@ -47,22 +63,23 @@ type (
 // Game returns the rules, without a bot.
 func Game() *riposte.Game[World, Input] {
 	return &riposte.Game[World, Input]{
-		Name:         "soldier",
-		Source:       []fs.FS{source, arena.Source},
-		TickRate:     TickRate,
-		SnapshotRate: 30,
-		MaxPlayers:   MaxPlayers,
-		Configure:    configure,
-		Predict:      predict,
-		Step:         step,
-		Join:         join,
-		Leave:        leave,
-		Interest:     interest,
+		Name:          "soldier",
+		Source:        []fs.FS{source, arena.Source},
+		TickRate:      TickRate,
+		SnapshotRate:  30,
+		MaxPlayers:    MaxPlayers,
+		MaxSpectators: MaxSpectators,
+		Configure:     configure,
+		Predict:       predict,
+		Step:          step,
+		Join:          join,
+		Interest:      interest,
 	}
 }
 
 func configure(w *World) {
 	w.Bullets.SetLimit(MaxPlayers * maxBulletsEach)
+	w.Soldiers.Extrapolate(func(s *Soldier, ticks float64) { s.coast(w.Map.Get(), ticks) })
 	filter(w)
 }
 
@@ -73,8 +90,9 @@ func predict(p *prediction, in Input) {
 		return
 	}
 	if p.Tick == round.Next() {
-		beginRound(p, s, round)
+		beginRound(p, s)
 	}
+	choose(p, s, in)
 	flyBullets(p)
 	flyGrenades(p)
 	switch {
@@ -95,26 +113,36 @@ func step(s *sim) {
 	if !s.World.IsOpen() {
 		return
 	}
+	relayChat(s)
+	benchTheAway(s)
+	arrangeTeams(s)
 	if round := s.World.Round.Get(); !round.Decided {
 		strikeWithBullets(s)
 		strikeWithGrenades(s)
 		spreadBlasts(s)
+		handOutPickups(s)
+		moveFlags(s)
 	}
 	referee(s)
 }
 
 func join(s *sim, id riposte.PlayerID) {
-	if w := s.World; w.IsOpen() {
-		w.Soldiers.Edit(id).spawn(w.Map.Get(), safeStart(w, id, s.Rand()), s.Tick)
+	w := s.World
+	if !w.IsOpen() {
+		return
 	}
+	if w.Round.Get().Mode.Teams() {
+		w.assign(id, w.weakerTeam())
+	}
+	w.Soldiers.Edit(id).spawn(w.Map.Get(), safeStart(w, id, s.Rand()), s.Tick)
 }
 
-// leave removes the player's projectiles, which nobody would fly any further.
-func leave(s *sim, id riposte.PlayerID) {
-	for bullet := range s.World.Bullets.Owned(id) {
-		s.World.Bullets.Remove(bullet)
+// disarm removes a player's projectiles.
+func (w *World) disarm(id riposte.PlayerID) {
+	for bullet := range w.Bullets.Owned(id) {
+		w.Bullets.Remove(bullet)
 	}
-	for grenade := range s.World.Grenades.Owned(id) {
-		s.World.Grenades.Remove(grenade)
+	for grenade := range w.Grenades.Owned(id) {
+		w.Grenades.Remove(grenade)
 	}
 }

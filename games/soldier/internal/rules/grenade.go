@@ -39,7 +39,8 @@ func throwGrenade(p *prediction, s *Soldier, in Input) {
 		return
 	}
 	s.Grenades--
-	s.ThrowReady, s.Shielded = p.Tick+throwInterval, min(s.Shielded, p.Tick)
+	s.ThrowReady = p.Tick + throwInterval
+	s.attack(p.Tick)
 	vel := capSpeed(geom.Polar(s.Aim, ThrowSpeed).Add(s.Vel.Scale(Inherited)))
 	p.World.Grenades.Spawn(Grenade{Pos: s.Shoulder(), Vel: vel, Fuse: p.Tick + fuseTime})
 }
@@ -55,14 +56,14 @@ func flyGrenades(p *prediction) {
 			w.Grenades.Remove(id)
 			explode(p, Blast{Pos: g.Pos, Cause: ByGrenade})
 		case !g.Resting:
-			w.Grenades.Edit(id).fly(w.Map.Get())
+			w.Grenades.Edit(id).fly(w.Map.Get(), w.teamOf(p.Player).projectile())
 		}
 	}
 }
 
-func (g *Grenade) fly(m *arena.Map) {
+func (g *Grenade) fly(m *arena.Map, shape arena.Shape) {
 	g.Vel.Y += Gravity
-	c, hit := m.Sweep(arena.Point, m.Ease(arena.Point, g.Pos), g.Vel)
+	c, hit := m.Sweep(shape, m.Ease(shape, g.Pos), g.Vel)
 	g.Pos, g.Vel = c.Pos, g.Vel.Scale(Drag)
 	if hit {
 		into := c.Normal.Scale(g.Vel.Dot(c.Normal))
@@ -70,6 +71,10 @@ func (g *Grenade) fly(m *arena.Map) {
 		g.Resting = Walkable(c) && g.Vel.Len() < restSpeed
 	}
 	g.Vel = capSpeed(g.Vel)
+}
+
+func (g Grenade) strikes(before, after Soldier) (Strike, bool) {
+	return after.struck(g.Pos.Sub(g.Vel), g.Pos, after.movedSince(&before), geom.Vec2{})
 }
 
 // strikeWithGrenades sets off the armed grenades that touch an enemy, as the thrower sees them.
@@ -80,7 +85,7 @@ func strikeWithGrenades(s *sim) {
 			continue
 		}
 		thrower := w.Grenades.Owner(id)
-		if _, ok := firstStruck(s, thrower, s.Lag(thrower), g.Pos.Sub(g.Vel), g.Pos); ok {
+		if _, _, ok := firstStruck(s, thrower, s.Lag(thrower), g.Pos, g.strikes); ok {
 			w.Grenades.Remove(id)
 			detonate(s, thrower, Blast{Pos: g.Pos, Cause: ByGrenade})
 		}

@@ -107,11 +107,13 @@ func (w *World) hurt(now riposte.Tick, d wound) {
 	}
 	kill.Push = capSpeed(s.Vel.Add(d.push))
 	w.Kills.Emit(kill)
-	s.halt()
-	s.Respawn, s.Reloaded = now+respawnTime, 0
+	s.withdraw(now + respawnTime)
 	count(&w.Scores.Edit(d.victim).Deaths)
 	if kill.ByEnemy() {
 		count(&w.Scores.Edit(d.by).Kills)
+		if w.Round.Get().Mode == TeamMatch {
+			count(&w.Round.Edit().Points[w.teamOf(d.by)])
+		}
 	}
 }
 
@@ -120,12 +122,15 @@ func sufferTerrain(p *prediction, s *Soldier, touched Touched) {
 	switch {
 	case outside(p.World.Map.Get(), s.Pos):
 		d.cause, d.damage = ByFall, MaxHealth
+	case touched.Has(arena.Explodes):
+		p.World.Blasts.Emit(Blast{Pos: s.Pos, Cause: ByTerrain})
+		d.damage, d.push = MaxHealth, geom.V2(0, -blastPush)
 	case touched.Kills():
 		d.damage = MaxHealth
 	case p.Tick%terrainInterval != 0:
 	case touched.Has(arena.Lava):
 		d.damage = 15
-	case touched.Has(arena.Hurts):
+	case touched.Has(arena.Hurts), s.Carrying && touched.Has(arena.HurtsCarriers):
 		d.damage = 5
 	case touched.Has(arena.Heals):
 		s.Health = min(s.Health+2, MaxHealth)

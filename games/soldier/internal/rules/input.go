@@ -6,8 +6,14 @@ import "github.com/riposte-net/riposte"
 type Input struct {
 	Left, Right, Jump, Crouch, Jet, Fire bool    // held
 	Aim                                  float64 // radians, from [Soldier.Shoulder]
-	Throw, Reload                        bool    // pressed
-	Choose                               uint8   // pressed: a weapon's number key, from 1, or 0 for no change
+
+	// The rest are pressed, and count for one tick.
+
+	Throw, Reload bool
+	Swap          bool  // takes up the other weapon
+	Prone         bool  // lies down, or gets up
+	Roll          bool  // on the ground a roll, and in the air a backflip
+	Choose        uint8 // one more than a [WeaponID] to put in the loadout, or 0; see [Soldier.MayRearm]
 }
 
 // Describe lists the fields for Riposte.
@@ -16,8 +22,9 @@ func (in *Input) Describe(f *riposte.Fields) {
 		riposte.Bool(f, held)
 	}
 	riposte.Angle(f, &in.Aim, aimBits)
-	riposte.Bool(f, &in.Throw).Pressed()
-	riposte.Bool(f, &in.Reload).Pressed()
+	for _, pressed := range [...]*bool{&in.Throw, &in.Reload, &in.Swap, &in.Prone, &in.Roll} {
+		riposte.Bool(f, pressed).Pressed()
+	}
 	riposte.Int(f, &in.Choose, 0, uint8(len(Weapons))).Pressed()
 }
 

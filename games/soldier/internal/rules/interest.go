@@ -8,7 +8,7 @@ import (
 const (
 	// Earshot is how far a shot or a jet is heard.
 	Earshot = 1100
-	// echoTime is how long a shot is heard for, which is longer than any weapon's pause between two.
+	// echoTime is how long a shot is heard for, which outlasts most weapons' pause between two.
 	echoTime = TickRate
 	// fringe is how far past sight or earshot a player keeps what they have. It is more than a jump or a turn moves
 	// the edge of sight.
@@ -24,11 +24,16 @@ func (s Soldier) Loud(now riposte.Tick) bool {
 	return s.Alive() && (s.Jetting || s.Fired != 0 && now <= s.Fired+echoTime)
 }
 
-// filter keeps from each player what they can neither see nor hear. Scores and kills go to everyone.
+// filter keeps from each player what they can neither see nor hear. Scores, kills and flags go to everyone.
 func filter(w *World) {
 	w.Soldiers.Filter()
 	w.Bullets.Filter()
 	w.Grenades.Filter()
+	w.Talkers.Filter()
+	w.Chat.Filter(w.overhears)
+	w.Collections.Filter(func(id riposte.PlayerID, now riposte.Tick, c Collection) bool {
+		return w.witnesses(id, now, c.Pos, 0)
+	})
 	w.Hits.Filter(func(id riposte.PlayerID, now riposte.Tick, h Hit) bool {
 		return id == h.Shooter || id == h.Victim || w.witnesses(id, now, h.Pos, 0)
 	})
@@ -39,32 +44,62 @@ func filter(w *World) {
 
 func (w *World) witnesses(id riposte.PlayerID, now riposte.Tick, at geom.Vec2, radius float64) bool {
 	v := w.sightOf(id, now)
-	return v.beyond(at, at) <= radius
+	return w.spectates(id) || v.beyond(at, at) <= radius
+}
+
+func (w *World) spectates(id riposte.PlayerID) bool {
+	_, plays := w.Scores.Get(id)
+	return !plays
 }
 
 // interest compares every viewer with every row. For 32 players whose sight is much of a map, an index would not pay.
 func interest(s *riposte.Survey[World]) {
 	w := s.World
 	for viewer := range s.Viewers() {
-		v := w.sightOf(viewer, s.Tick)
-		for id, soldier := range w.Soldiers.All() {
-			r, shown := v.sees(soldier.Pos)
-			if !shown || r.Fringe {
-				r, shown = v.hears(&soldier, s.Tick, FuelCapacity(w.Map.Get()), shown)
-			}
-			if shown {
-				w.Soldiers.Show(id, r)
-			}
+		if w.spectates(viewer) {
+			w.showAll()
+		} else {
+			w.showInSight(viewer, s.Tick)
 		}
-		for id, g := range w.Grenades.All() {
-			if r, shown := v.sees(g.Pos); shown {
-				w.Grenades.Show(id, r)
-			}
+	}
+}
+
+// showAll is for spectators, whose camera goes where it likes.
+func (w *World) showAll() {
+	r := riposte.Relevance{Weight: 1}
+	for id := range w.Soldiers.All() {
+		w.Soldiers.Show(id, r)
+	}
+	for id := range w.Grenades.All() {
+		w.Grenades.Show(id, r)
+	}
+	for id := range w.Bullets.All() {
+		w.Bullets.Show(id, r)
+	}
+}
+
+func (w *World) showInSight(viewer riposte.PlayerID, now riposte.Tick) {
+	v := w.sightOf(viewer, now)
+	for id, soldier := range w.Soldiers.All() {
+		r, shown := v.sees(soldier.Pos)
+		if !shown || r.Fringe {
+			r, shown = v.hears(&soldier, now, FuelCapacity(w.Map.Get()), shown)
 		}
-		// A bullet that has been sent costs nothing to keep, so all the others are on the fringe.
-		for id, b := range w.Bullets.All() {
-			w.Bullets.Show(id, riposte.Relevance{Weight: v.weight(b.At(float64(s.Tick))), Fringe: !v.crossedBy(&b)})
+		if soldier.Carrying { // a flag cannot hide
+			r.Fringe, shown = false, true
 		}
+		if shown {
+			w.Soldiers.Show(id, r)
+		}
+	}
+	for id, g := range w.Grenades.All() {
+		if r, shown := v.sees(g.Pos); shown {
+			w.Grenades.Show(id, r)
+		}
+	}
+	// A bullet that has been sent costs nothing to keep, so all the others are on the fringe.
+	for id, b := range w.Bullets.All() {
+		w.Bullets.Show(id, riposte.Relevance{Weight: v.weight(b.At(float64(now))), Fringe: !v.crossedBy(&b)})
 	}
 }
 

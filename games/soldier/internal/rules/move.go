@@ -16,10 +16,9 @@ const (
 	JumpSpeed  = 3.5
 	JetThrust  = 0.105
 
-	maxSpeed    = 11
-	crouchSpeed = 1.1
-	runGrip     = 0.22
-	iceGrip     = 0.04
+	maxSpeed = 11
+	runGrip  = 0.22
+	iceGrip  = 0.04
 	// A side jump trades height for distance.
 	sideJumpSpeed, sideJumpBoost = 3.1, 0.5
 	bounceSpeed                  = 5
@@ -56,7 +55,7 @@ type mover struct {
 // Move runs one tick of movement, and returns the terrain that the soldier touched.
 func (s *Soldier) Move(m *arena.Map, in Input) Touched {
 	v := mover{Soldier: s, terrain: m}
-	s.Crouched = in.Crouch && s.Grounded || s.Crouched && !m.Fits(arena.Standing, s.Pos)
+	s.pose(m, in)
 	s.Pos = m.Ease(s.shape(), s.Pos)
 	s.burnFuel(in.Jet, FuelCapacity(m))
 
@@ -64,7 +63,7 @@ func (s *Soldier) Move(m *arena.Map, in Input) Touched {
 	if s.Grounded {
 		floor, s.Grounded = v.floorWithin(1)
 	}
-	if s.Grounded && in.Jump {
+	if s.Grounded && in.Jump && s.Stance != Rolling {
 		s.jump(in.heading())
 	}
 	if s.Grounded && !s.Jetting {
@@ -104,14 +103,11 @@ func accelerate(speed, heading, by, top float64) float64 {
 
 // run moves along the floor. Only the horizontal speed carries over from tick to tick; the floor sets the vertical.
 func (v *mover) run(floor arena.Contact, heading float64) {
-	top, grip := RunSpeed, runGrip
-	if v.Crouched {
-		top = crouchSpeed
-	}
+	grip := runGrip
 	if floor.Kind == arena.Ice {
 		grip = iceGrip
 	}
-	want := geom.Mul(heading*top, -floor.Normal.Y)
+	want := geom.Mul(v.pace(heading), -floor.Normal.Y)
 	v.Vel.X += geom.Clamp(want-v.Vel.X, -grip, grip)
 	if v.Vel.X == 0 {
 		v.Vel.Y = 0

@@ -17,6 +17,7 @@ const (
 
 func awaitRespawn(p *prediction, s *Soldier) {
 	switch {
+	case s.Away:
 	case p.Tick >= s.Respawn:
 		s.spawn(p.World.Map.Get(), s.Start, p.Tick)
 	case p.Tick == s.Respawn-respawnNotice:
@@ -26,11 +27,11 @@ func awaitRespawn(p *prediction, s *Soldier) {
 
 // safeStart draws a few starts and returns the one farthest from any enemy: safe, yet hard to camp.
 func safeStart(w *World, player riposte.PlayerID, random *rand.Rand) (best int) {
-	starts, bestRoom := w.Map.Get().Starts, -1.0
+	starts, team, bestRoom := w.Map.Get().Starts, w.teamOf(player), -1.0
 	for range 3 {
-		i, room := random.IntN(len(starts)), float64(4*extent)
+		i, room := team.start(starts, random.IntN(len(starts))), float64(4*extent)
 		for id, enemy := range w.Soldiers.All() {
-			if id != player && enemy.Alive() {
+			if id != player && enemy.Alive() && team.Opposes(enemy.Team) {
 				room = min(room, enemy.Pos.Dist(starts[i].Pos))
 			}
 		}
@@ -41,13 +42,28 @@ func safeStart(w *World, player riposte.PlayerID, random *rand.Rand) (best int) 
 	return best
 }
 
-// spawn begins a new life, with the same weapon in hand.
+// spawn begins a new life.
 func (s *Soldier) spawn(m *arena.Map, start int, now riposte.Tick) {
 	*s = Soldier{
-		Pos: m.Starts[start%len(m.Starts)].Pos, Aim: s.Aim, Health: MaxHealth, Life: s.Life + 1, Weapon: s.Weapon,
-		Shielded: now + shieldTime, Fuel: FuelCapacity(m), Grenades: MaxGrenades,
+		Pos: m.Starts[start%len(m.Starts)].Pos, Aim: s.Aim, Team: s.Team, Wanted: s.Wanted, Life: s.Life + 1,
+		Health: MaxHealth, Fuel: FuelCapacity(m), Grenades: MaxGrenades, Shielded: now + shieldTime, Rearm: now + rearmTime,
 	}
-	for i := range s.Ammo {
-		s.Ammo[i] = Weapons[i].Ammo
+	s.arm()
+}
+
+// withdraw takes the soldier out of play until a tick.
+func (s *Soldier) withdraw(until riposte.Tick) {
+	s.halt()
+	s.Health, s.Carrying, s.Reloaded, s.Respawn = 0, false, 0, until
+}
+
+// benchTheAway keeps those who have lost their connection out of play, so that they are nobody's easy kill.
+func benchTheAway(s *sim) {
+	for player := range s.Players() {
+		if soldier, ok := s.World.Soldiers.Get(player.ID); ok && soldier.Away != player.Away {
+			benched := s.World.Soldiers.Edit(player.ID)
+			benched.withdraw(max(benched.Respawn, s.Tick+respawnNotice+1))
+			benched.Away = player.Away
+		}
 	}
 }

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/riposte-net/riposte"
@@ -9,54 +8,41 @@ import (
 )
 
 const (
-	maxScore     = 9999
-	maxTimeLimit = 24 * time.Hour
 	// endNotice passes between the winning kill and the freeze, so that every client predicts the freeze.
 	endNotice    = TickRate
 	intermission = 6 * TickRate
+	// loadTime is the end of the intermission, in which clients fetch the next map while nothing moves.
+	loadTime = 2 * TickRate
 )
 
-// Settings are the host's choices.
-type Settings struct {
-	ScoreLimit int // kills that win a round
-	TimeLimit  time.Duration
-}
-
-// Open sets the map and the limits of a match that has not begun.
-func (w *World) Open(m *arena.Map, s Settings) error {
-	if s.ScoreLimit < 1 || s.ScoreLimit > maxScore {
-		return fmt.Errorf("the score limit is %d: choose from 1 to %d", s.ScoreLimit, maxScore)
-	}
-	if s.TimeLimit < time.Second || s.TimeLimit > maxTimeLimit {
-		return fmt.Errorf("the time limit is %v: choose from 1s to 24h", s.TimeLimit)
-	}
-	length := int(s.TimeLimit * TickRate / time.Second)
-	*w.Round.Edit() = Round{Number: 1, ScoreLimit: s.ScoreLimit, Length: length, Ends: riposte.Tick(length)}
-	return w.Map.Set(m.Encode())
-}
-
-// IsOpen reports whether the match has a map. Until it does, nothing happens.
-func (w *World) IsOpen() bool { return len(w.Map.Get().Starts) > 0 }
-
 // Score is a player's line on the scoreboard, for this round.
-type Score struct{ Kills, Deaths int }
+type Score struct {
+	Kills, Deaths, Captures int
+	Team                    Team // as in their soldier, whom not everyone is sent
+}
 
 // Describe lists the fields for Riposte.
 func (s *Score) Describe(f *riposte.Fields) {
 	riposte.Int(f, &s.Kills, 0, maxScore)
 	riposte.Int(f, &s.Deaths, 0, maxScore)
+	riposte.Int(f, &s.Captures, 0, maxScore)
+	s.Team.describe(f)
 }
 
 func count(n *int) { *n = min(*n+1, maxScore) }
 
 // Round is the state of the round under way.
 type Round struct {
-	Number     int // from 1
-	ScoreLimit int
-	Length     int          // the time limit, in ticks
-	Ends       riposte.Tick // when play freezes; it is brought forward once somebody has won
-	Decided    bool
-	Winner     riposte.PlayerID // once decided; 0 for a draw
+	Number      int // from 1
+	Mode        Mode
+	ScoreLimit  int
+	Points      [Blue + 1]int // of each team
+	NextMap     string        // its name, or empty if the map stays
+	Length      int           // the time limit, in ticks
+	Ends        riposte.Tick  // when play freezes; it is brought forward once somebody has won
+	Decided     bool
+	Winner      riposte.PlayerID // once decided; 0 for a draw, and between teams
+	WinningTeam Team
 }
 
 // Describe lists the fields for Riposte.
@@ -67,6 +53,12 @@ func (r *Round) Describe(f *riposte.Fields) {
 	riposte.Stamp(f, &r.Ends)
 	riposte.Bool(f, &r.Decided)
 	riposte.Who(f, &r.Winner)
+	r.WinningTeam.describe(f)
+	riposte.Int(f, &r.Mode, 0, CaptureTheFlag)
+	for team := range r.Points {
+		riposte.Int(f, &r.Points[team], 0, maxScore)
+	}
+	riposte.String(f, &r.NextMap, arena.MaxName)
 }
 
 // Next is the first tick of the next round.
@@ -75,25 +67,73 @@ func (r Round) Next() riposte.Tick { return r.Ends + intermission }
 // Frozen reports whether a tick falls between this round and the next.
 func (r Round) Frozen(tick riposte.Tick) bool { return r.Ends <= tick && tick < r.Next() }
 
-// nextStart deals out the next round's starts by seat, which needs no word from the authority.
-func (r Round) nextStart(id riposte.PlayerID) int { return id.Seat() + r.Number }
-
-func beginRound(p *prediction, s *Soldier, ended Round) {
-	*p.World.Scores.Edit(p.Player) = Score{}
-	s.spawn(p.World.Map.Get(), ended.nextStart(p.Player), p.Tick)
+// nextRoundStart deals out the next round's starts by seat, which needs no word from the authority.
+func (w *World) nextRoundStart(id riposte.PlayerID) int {
+	return w.teamOf(id).start(w.Map.Get().Starts, id.Seat()+w.Round.Get().Number)
 }
 
-// referee decides the round, and later begins the next.
-func referee(s *sim) {
-	r := s.World.Round.Get()
-	if s.Tick >= r.Next() {
-		ends := s.Tick + riposte.Tick(r.Length)
-		*s.World.Round.Edit() = Round{Number: r.Number + 1, ScoreLimit: r.ScoreLimit, Length: r.Length, Ends: ends}
-		return
+func beginRound(p *prediction, s *Soldier) {
+	*p.World.Scores.Edit(p.Player) = Score{Team: s.Team}
+	if !s.Away {
+		s.spawn(p.World.Map.Get(), p.World.nextRoundStart(p.Player), p.Tick)
 	}
-	if leader, kills := s.World.leader(); !r.Decided && (kills >= r.ScoreLimit || s.Tick >= r.Ends) {
-		r.Decided, r.Winner, r.Ends = true, leader, min(r.Ends, s.Tick+endNotice)
-		*s.World.Round.Edit() = r
+}
+
+// referee decides the round, and later sets up the next and starts it.
+func referee(s *sim) {
+	switch r := s.World.Round.Get(); {
+	case s.Tick >= r.Next():
+		s.World.startRound(s.Tick)
+	case s.Tick == r.Next()-loadTime:
+		changeOver(s)
+	case !r.Decided:
+		s.World.decide(r, s.Tick)
+	}
+}
+
+func (w *World) decide(r Round, now riposte.Tick) {
+	best := max(r.Points[Red], r.Points[Blue])
+	switch {
+	case !r.Mode.Teams():
+		r.Winner, best = w.leader()
+	case r.Points[Red] > r.Points[Blue]:
+		r.WinningTeam = Red
+	case r.Points[Blue] > r.Points[Red]:
+		r.WinningTeam = Blue
+	}
+	if best >= r.ScoreLimit || now >= r.Ends {
+		r.Decided, r.Ends = true, min(r.Ends, now+endNotice)
+		*w.Round.Edit() = r
+	}
+}
+
+// changeOver sets the stage for the next round. On a new map everyone waits at their start, so that the round begins
+// as any other does, with nothing to correct.
+func changeOver(s *sim) {
+	w := s.World
+	next := w.nextMap()
+	moved := next != nil && w.Map.Set(next.Encode()) == nil // if it fails, the old map stays
+	w.furnish()
+	evenOutTeams(s, func(riposte.Player) bool { return true })
+	for id := range w.Scores.All() {
+		soldier := w.Soldiers.Edit(id)
+		if soldier.Carrying = false; !moved {
+			continue
+		}
+		w.disarm(id)
+		if !soldier.Away {
+			soldier.spawn(next, w.nextRoundStart(id), s.Tick)
+		}
+	}
+}
+
+func (w *World) startRound(now riposte.Tick) {
+	r := w.Round.Edit()
+	*r = Round{
+		Number: r.Number + 1, Mode: r.Mode, ScoreLimit: r.ScoreLimit, Length: r.Length, Ends: now + riposte.Tick(r.Length),
+	}
+	if next := w.nextMap(); next != nil {
+		r.NextMap = next.Name
 	}
 }
 

@@ -72,7 +72,7 @@ func shownAround(subject box) box {
 // nextStart returns where a soldier is about to spawn, if they are.
 func (w *World) nextStart(id riposte.PlayerID, s *Soldier, now riposte.Tick) (start int, soon bool) {
 	if round := w.Round.Get(); round.Frozen(now) {
-		return round.nextStart(id), now >= round.Next()-respawnNotice
+		return w.nextRoundStart(id), now >= round.Next()-respawnNotice
 	}
 	return s.Start, !s.Alive() && now >= s.Respawn-respawnNotice && w.IsOpen()
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/games/soldier/internal/arena"
 	"github.com/riposte-net/riposte/geom"
 )
 
@@ -17,28 +18,52 @@ const (
 	Legs
 )
 
-// zones are circles, placed by a share of the soldier's height. They are a little larger than the drawn body.
-var zones = [...]struct{ height, radius, damage float64 }{
-	Head:  {0.9, 4.5, 1.1},
-	Chest: {0.55, 6, 0.95},
-	Legs:  {0.2, 6, 0.85},
+// zones are circles, a little larger than the drawn body. They are placed by a share of the soldier's height, or so
+// many pixels ahead of one who lies prone.
+var zones = [...]struct{ height, ahead, radius, damage float64 }{
+	Head:  {0.9, 8, 4.5, 1.1},
+	Chest: {0.55, 0, 6, 0.95},
+	Legs:  {0.2, -7, 6, 0.85},
 }
 
-// Struck finds where a line first meets the soldier: at which share of its length, and in which zone.
-func (s Soldier) Struck(from, to geom.Vec2) (share float64, zone Zone, ok bool) {
+// Strike is where a projectile met a soldier.
+type Strike struct {
+	Share float64 // of the stretch of flight that was tested
+	Zone  Zone
+	Pos   geom.Vec2
+}
+
+// Strikes reports whether the bullet hits a soldier between two moments, in ticks, at which they were drawn as before
+// and as after. Both move meanwhile, so neither can slip through the other. It does not ask whose side they are on.
+func (b Bullet) Strikes(from, to float64, before, after Soldier) (Strike, bool) {
+	start, end := max(from, float64(b.Born)), min(to, b.End())
+	if start >= end || !after.Alive() {
+		return Strike{}, false
+	}
+	moved := after.movedSince(&before).Scale(1 / (to - from))
+	return after.struck(b.At(start), b.At(end), moved.Scale(to-start), moved.Scale(to-end))
+}
+
+func (s *Soldier) movedSince(before *Soldier) geom.Vec2 {
+	if before.Life != s.Life {
+		return geom.Vec2{}
+	}
+	return s.Pos.Sub(before.Pos)
+}
+
+// struck finds where a line first meets the soldier, who at each of its ends had some way to go to where they are.
+func (s *Soldier) struck(from, to, shortAtFrom, shortAtTo geom.Vec2) (first Strike, ok bool) {
 	for i, z := range zones {
-		t, hit := geom.SegmentCircle(from, to, s.above(geom.Mul(z.height, s.Height())), z.radius)
-		if hit && (!ok || t < share) {
-			share, zone, ok = t, Zone(i), true
+		centre, radius := s.above(geom.Mul(z.height, s.Height())), z.radius
+		if s.Stance == Prone {
+			centre, radius = s.Shoulder().Add(geom.V2(geom.Mul(z.ahead, s.Facing()), 0)), zones[Head].radius
+		}
+		share, hit := geom.SegmentCircle(from.Add(shortAtFrom), to.Add(shortAtTo), centre, radius)
+		if hit && (!ok || share < first.Share) {
+			first, ok = Strike{share, Zone(i), from.Lerp(to, share)}, true
 		}
 	}
-	return share, zone, ok
-}
-
-type strike struct {
-	victim riposte.PlayerID
-	share  float64
-	zone   Zone
+	return first, ok
 }
 
 // strikeWithBullets tests this tick's stretch of each bullet's flight against what its shooter saw.
@@ -50,17 +75,19 @@ func strikeWithBullets(s *sim) {
 		if s.Tick <= b.Born || s.Tick > b.lastTick() || exploded {
 			continue
 		}
-		shooter, from, to := w.Bullets.Owner(id), b.At(float64(s.Tick-1)), b.At(float64(s.Tick))
-		hit, ok := firstStruck(s, shooter, b.Lag, from, to)
+		shooter, now := w.Bullets.Owner(id), float64(s.Tick)
+		victim, hit, ok := firstStruck(s, shooter, b.Lag, b.At(now), func(before, after Soldier) (Strike, bool) {
+			return b.Strikes(now-1, now, before, after)
+		})
 		if !ok {
 			continue
 		}
 		w.Bullets.Remove(id)
 		age := float64(s.Tick - b.Born)
-		at, vel := from.Lerp(to, hit.share), b.aged(age).Sub(b.aged(age-1))
+		at, vel := hit.Pos, b.aged(age).Sub(b.aged(age-1))
 		w.hurt(s.Tick, wound{
-			by: shooter, victim: hit.victim, cause: Cause(b.Weapon), at: at, head: hit.zone == Head,
-			damage: int(weapon.Damage*vel.Len()*zones[hit.zone].damage) + 1, push: vel.Scale(0.1),
+			by: shooter, victim: victim, cause: Cause(b.Weapon), at: at, head: hit.Zone == Head,
+			damage: int(weapon.Damage*vel.Len()*zones[hit.Zone].damage) + 1, push: vel.Scale(0.1),
 		})
 		if weapon.Blast > 0 {
 			detonate(s, shooter, Blast{Pos: at, Cause: Cause(b.Weapon)})
@@ -68,23 +95,29 @@ func strikeWithBullets(s *sim) {
 	}
 }
 
-// firstStruck finds the first enemy on a line, as the shooter saw them.
-func firstStruck(s *sim, shooter riposte.PlayerID, lag riposte.Lag, from, to geom.Vec2) (first strike, ok bool) {
+// firstStruck finds the first enemy whom a projectile near a point hit in this tick, as the shooter saw them move.
+func firstStruck(
+	s *sim, shooter riposte.PlayerID, lag riposte.Lag, at geom.Vec2, test func(before, after Soldier) (Strike, bool),
+) (victim riposte.PlayerID, first Strike, ok bool) {
 	// Looking into the past costs more than this test of who could have been near.
-	near := from.Dist(to) + geom.Mul(lag.Ticks()+4, maxSpeed)
+	near, team := maxBulletSpeed+geom.Mul(lag.Ticks()+4, maxSpeed), s.World.teamOf(shooter)
 	for id, live := range s.World.Soldiers.All() {
-		if id == shooter || math.Abs(live.Pos.X-to.X) > near || math.Abs(live.Pos.Y-to.Y) > near {
+		if id == shooter || !team.Opposes(live.Team) || max(math.Abs(live.Pos.X-at.X), math.Abs(live.Pos.Y-at.Y)) > near {
 			continue
 		}
-		seen, there := target(s, shooter, lag, id, &live)
-		if !there {
+		after, there := target(s, shooter, lag, id, &live)
+		if !there || after.Pos.Dist(at) > maxBulletSpeed+2*arena.StandHeight {
 			continue
 		}
-		if share, zone, hit := seen.Struck(from, to); hit && (!ok || share < first.share) {
-			first, ok = strike{id, share, zone}, true
+		before, drawn := s.World.Soldiers.SeenBy(shooter, lag.Earlier(), id)
+		if !drawn {
+			before = after
+		}
+		if strike, hit := test(before, after); hit && (!ok || strike.Share < first.Share) {
+			victim, first, ok = id, strike, true
 		}
 	}
-	return first, ok
+	return victim, first, ok
 }
 
 // target returns a soldier as the shooter saw them, if the one seen is still alive. One who was out of the
