@@ -29,7 +29,7 @@ func (g *Gait) Advance(s *rules.Soldier, m *arena.Map, ticks float64) Pose {
 	ease(&g.run, min(math.Abs(s.Vel.X)/1.2, 1), 4)
 	ease(&g.lean, geom.Clamp(s.Vel.X, -4, 4), 6)
 	ease(&g.air, oneIf(!s.Grounded), 4)
-	ease(&g.crouch, oneIf(s.Crouched), 3)
+	ease(&g.crouch, oneIf(s.Stance != rules.Standing), 3)
 	ease(&g.jet, oneIf(s.Jetting), 6)
 	ease(&g.reload, oneIf(s.Reloaded != 0), 6)
 	g.clock += ticks
