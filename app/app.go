@@ -12,7 +12,7 @@
 //	sim    play a match in virtual time, and print its figures
 //
 // Figures go to standard output, as a table or with --json as one object. So do the links that play and serve print.
-// Progress and logs go to standard error.
+// Progress and logs go to standard error. While play or serve runs, the host can type orders such as kick and ban.
 package app
 
 import (
@@ -45,7 +45,9 @@ type Program[W, I any] struct {
 	// Bots is the default of play's --bots.
 	Bots int
 	// Flags points to a struct of the game's own flags for play, serve and sim, with the tags of
-	// github.com/alecthomas/kong. It is filled in before Setup runs.
+	// github.com/alecthomas/kong. It is filled in before Setup runs, from the command line and the --config file. In
+	// that file, a flag with the tag file:"" is a path from the file's folder, and one with file:"or-name" is too unless
+	// it lacks an extension.
 	Flags any
 	// Setup prepares the authority's world before the first tick. Its error is what the user reads.
 	Setup func(w *W) error
@@ -56,6 +58,9 @@ type Program[W, I any] struct {
 	Meter func() Meter[W]
 	// Commands are the game's own commands.
 	Commands []Command
+	// Stdin is where play and serve read the host's orders, such as kick. The default is standard input under Main, and
+	// nothing under Run.
+	Stdin io.Reader
 }
 
 // A Command is one of a game's own commands. It gets the flag --json.
@@ -73,6 +78,9 @@ type Command struct {
 func Main[W, I any](program Program[W, I]) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second interrupt kills
+	if program.Stdin == nil {
+		program.Stdin = standardInput()
+	}
 	err := run(ctx, program, callerDir(), os.Args[1:], os.Stdout, os.Stderr)
 	if err == nil {
 		return

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"net"
 	"net/http"
 	"os"
@@ -69,9 +70,10 @@ func figures(t *testing.T, line string) (f map[string]any) {
 
 // A server is a running serve, with all that it has printed.
 type server struct {
-	t    *testing.T
-	addr string
-	stop func()
+	t        *testing.T
+	addr     string
+	stop     func()
+	keyboard io.Writer
 
 	mu  sync.Mutex
 	log bytes.Buffer
@@ -104,9 +106,13 @@ func serve(t *testing.T, flags ...string) *server {
 	ctx, cancel := context.WithCancel(t.Context())
 	s, done := &server{t: t}, make(chan error, 1)
 	args := append([]string{"serve", "--listen=127.0.0.1:0"}, flags...)
-	go func() { done <- app.Run(ctx, program(), args, s, s) }()
+	stdin, keyboard := io.Pipe()
+	p := program()
+	p.Stdin, s.keyboard = stdin, keyboard
+	go func() { done <- app.Run(ctx, p, args, s, s) }()
 	s.stop = sync.OnceFunc(func() {
 		cancel()
+		_ = keyboard.Close()
 		if err := <-done; err != nil {
 			t.Errorf("serve: %v", err)
 		}
@@ -236,6 +242,8 @@ func TestMistakesGetOneClearLine(t *testing.T) {
 		{"serve --max-players 33", "from 1 to 32"},
 		{"serve --start=-1", "the start is negative"},
 		{"serve --key " + notKey, "holds no key"},
+		{"serve --config absent.toml", "absent.toml"},
+		{"serve --bans absent/bans.toml", "--bans"},
 		{"--no-open --listen 127.0.0.1:0", "no-such-client"},
 		{"--frobnicate", "unknown flag --frobnicate"},
 		{"sim --net loss=lots", "--net"},

@@ -35,7 +35,7 @@ func (inv *invocation[W, I]) play(ctx context.Context, flags playFlags) error {
 		return err
 	}
 	s.announce("To invite friends on your network, run it again with --lan")
-	inv.say("Press Ctrl+C to stop.")
+	inv.say("Type help for the host's orders. Press Ctrl+C to stop.")
 	if inv.Window != nil && !flags.NoOpen {
 		return s.runWithWindow(ctx)
 	}

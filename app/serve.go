@@ -14,7 +14,9 @@ type hostFlags struct {
 	Listen     string `placeholder:"HOST:PORT" help:"The page's TCP and the match's UDP port (127.0.0.1:7777)."`
 	MaxPlayers *int   `placeholder:"N" help:"Seats in the match, if fewer than the game has."`
 	Password   string `help:"Admit only those who know it."`
-	Key        string `placeholder:"FILE" help:"Keep the server's key in this file, so that it survives a restart."`
+	Key        string `file:"" placeholder:"FILE" help:"Keep the server's key in this file, so that it survives a restart."`
+	Bans       string `file:"" placeholder:"FILE" help:"Keep the bans in this file, and follow edits to it."`
+	configFlag
 	netFlag
 	lagFlag
 }
@@ -26,7 +28,8 @@ type serveFlags struct {
 }
 
 func (serveFlags) Help() string {
-	return examples("serve --listen :7777", "serve --listen :7777 --max-players 8 --password swordfish")
+	return examples("serve --listen :7777", "serve --listen :7777 --max-players 8 --password swordfish",
+		"serve --config server.toml")
 }
 
 func (inv *invocation[W, I]) serve(ctx context.Context, flags serveFlags) error {
@@ -36,6 +39,7 @@ func (inv *invocation[W, I]) serve(ctx context.Context, flags serveFlags) error 
 	}
 	s.announce("To admit other machines, add --listen :" + s.ports.port())
 	inv.say("Native clients join UDP port %s; the server's key is %s", s.ports.port(), s.authority.PublicKey())
+	inv.say("Type help for the host's orders.")
 	return s.run(ctx, s.doWithoutBrowsers)
 }
 

@@ -23,6 +23,9 @@ type server[W, I any] struct {
 	*invocation[W, I]
 	flags     hostFlags
 	authority *riposte.Authority[W, I]
+	host      *play.Host[W, I]
+	crew      crew[W, I]
+	bans      *banList
 	ports     *ports
 	site      *web.Server
 }
@@ -34,8 +37,8 @@ func (inv *invocation[W, I]) report(err error) { inv.log.Warn("mistake in the ru
 
 func (inv *invocation[W, I]) newServer(flags hostFlags, bots int) (*server[W, I], error) {
 	s := &server[W, I]{invocation: inv, flags: flags}
-	var err error
-	if s.authority, err = inv.newAuthority(flags, bots); err != nil {
+	err := s.newMatch(bots)
+	if err != nil {
 		return nil, err
 	}
 	if s.ports, err = openPorts(cmp.Or(flags.Listen, defaultListen)); err != nil {
@@ -49,36 +52,42 @@ func (inv *invocation[W, I]) newServer(flags hostFlags, bots int) (*server[W, I]
 		s.ports.close()
 		return nil, err
 	}
+	s.host = play.NewHost(s.authority, s.hostConfig())
 	return s, nil
 }
 
-func (inv *invocation[W, I]) newAuthority(flags hostFlags, bots int) (*riposte.Authority[W, I], error) {
-	seats := inv.seats()
-	if flags.MaxPlayers != nil {
-		seats = *flags.MaxPlayers
+// newMatch makes the authority, with its bans and bots.
+func (s *server[W, I]) newMatch(bots int) error {
+	seats := s.seats()
+	if s.flags.MaxPlayers != nil {
+		seats = *s.flags.MaxPlayers
 	}
-	err := cmp.Or(within("--max-players", seats, 1, inv.seats()), within("--bots", bots, 0, inv.seats()))
+	err := cmp.Or(within("--max-players", seats, 1, s.seats()), within("--bots", bots, 0, s.seats()))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	key, err := loadKey(flags.Key)
+	key, err := loadKey(s.flags.Key)
 	if err != nil {
-		return nil, fmt.Errorf("--key: %w", err)
+		return fmt.Errorf("--key: %w", err)
 	}
-	authority, err := riposte.NewAuthority(inv.Game, riposte.AuthorityConfig{
-		Key: key, Password: flags.Password, MaxPlayers: seats, NoLagCompensation: flags.NoLagCompensation,
-		Report: inv.report,
+	if s.bans, err = openBans(s.flags.Bans); err != nil {
+		return fmt.Errorf("--bans: %w", err)
+	}
+	s.authority, err = riposte.NewAuthority(s.Game, riposte.AuthorityConfig{
+		Key: key, Password: s.flags.Password, MaxPlayers: seats, NoLagCompensation: s.flags.NoLagCompensation,
+		Admit: s.bans.admit, Report: s.report,
 	})
-	if err == nil && inv.Setup != nil {
-		err = inv.Setup(authority.World())
+	if err == nil && s.Setup != nil {
+		err = s.Setup(s.authority.World())
 	}
-	if err == nil && inv.Log != nil {
-		authority.OnTick(func() { inv.Log(authority, inv.log) })
+	if err != nil {
+		return err
 	}
-	for i := 0; err == nil && i < min(bots, seats); i++ {
-		_, err = authority.AddBot(fmt.Sprint("Bot ", i+1))
+	if s.Log != nil {
+		s.authority.OnTick(func() { s.Log(s.authority, s.log) })
 	}
-	return authority, err
+	s.crew = crew[W, I]{authority: s.authority, want: bots}
+	return s.crew.muster()
 }
 
 // announce prints the links to the match or, if only this machine can reach it, how to change that.
@@ -123,7 +132,8 @@ func (s *server[W, I]) run(ctx context.Context, noClient func(error) error) erro
 			}
 		}
 	})
-	err := play.NewHost(s.authority, s.hostConfig()).Run(ctx)
+	helpers.Go(func() { s.moderate(ctx) })
+	err := s.host.Run(ctx)
 	stop()
 	_ = pages.Close()
 	helpers.Wait()
@@ -140,16 +150,22 @@ func (s *server[W, I]) hostConfig() play.HostConfig {
 	return play.HostConfig{
 		Links:    links,
 		Hurry:    func() bool { return simulated || s.site.Sessions() > 0 },
-		OnNotice: s.logNotice,
+		OnNotice: s.onNotice,
 	}
 }
 
-func (s *server[W, I]) logNotice(n riposte.Notice) {
+func (s *server[W, I]) onNotice(n riposte.Notice) {
 	attrs := []any{"player", n.Player, "name", n.Name}
 	if n.Reason != "" {
 		attrs = append(attrs, "reason", n.Reason)
 	}
 	s.log.Info(n.Kind.String(), attrs...)
+	switch n.Kind {
+	case riposte.Joined:
+		s.ejectIfBanned(n.Player) // the ban may have come while they loaded the level
+	case riposte.Left, riposte.TimedOut, riposte.Kicked:
+		_ = s.crew.muster() // it has worked before
+	}
 }
 
 func (s *server[W, I]) buildClient(ctx context.Context) error {

@@ -31,6 +31,7 @@ type simFlags struct {
 	Seed        uint64        `default:"1" help:"The same seed gives the same figures."`
 	Traffic     bool          `help:"Also report the bytes that a player is sent, by table and field."`
 	Extrapolate bool          `help:"Draw others ahead by the latency, not between snapshots."`
+	configFlag
 	netFlag
 	lagFlag
 	jsonFlag

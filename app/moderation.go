@@ -1,0 +1,180 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/riposte-net/riposte"
+)
+
+// A guest is a player or a spectator, as the host sees them. A bot's visitor is zero.
+type guest struct {
+	riposte.Player
+	visitor riposte.Visitor
+}
+
+// guestsOf must run on the match's goroutine.
+func guestsOf[W, I any](a *riposte.Authority[W, I]) (all []guest) {
+	for _, p := range slices.AppendSeq(slices.Collect(a.Players()), a.Spectators()) {
+		visitor, _ := a.Visitor(p.ID)
+		all = append(all, guest{p, visitor})
+	}
+	return all
+}
+
+func (s *server[W, I]) guests(ctx context.Context) (all []guest, err error) {
+	err = s.host.Do(ctx, func(a *riposte.Authority[W, I]) { all = guestsOf(a) })
+	return all, err
+}
+
+func (g guest) role() string {
+	switch {
+	case g.Bot:
+		return "bot"
+	case g.Away:
+		return "away"
+	case g.Spectator:
+		return "watching"
+	}
+	return "playing"
+}
+
+func (s *server[W, I]) listPlayers(ctx context.Context, _ string) (string, error) {
+	guests, err := s.guests(ctx)
+	if len(guests) == 0 {
+		return "Nobody is here.", err
+	}
+	rows := []string{"number\tname\tis\tping\taddress"}
+	for _, g := range guests {
+		link := "-\t-"
+		if !g.Bot {
+			link = fmt.Sprintf("%v\t%v", g.Ping, g.visitor.Addr.Remote.Addr())
+		}
+		rows = append(rows, fmt.Sprintf("%d\t%q\t%s\t%s", g.ID, g.Name, g.role(), link))
+	}
+	return columns(rows), nil
+}
+
+// find returns the guest with a number or, failing that, a name. The number comes first, so that nobody is shielded by
+// taking another's for a name.
+func (s *server[W, I]) find(ctx context.Context, who string) (guest, error) {
+	guests, err := s.guests(ctx)
+	if err != nil {
+		return guest{}, err
+	}
+	if i := slices.IndexFunc(guests, func(g guest) bool { return strconv.Itoa(int(g.ID)) == who }); i >= 0 {
+		return guests[i], nil
+	}
+	switch named := slices.DeleteFunc(guests, func(g guest) bool { return !strings.EqualFold(g.Name, who) }); len(named) {
+	case 0:
+		return guest{}, fmt.Errorf("nobody here is %.40q: type players, and put a name with spaces in quotes", who)
+	case 1:
+		return named[0], nil
+	default:
+		return guest{}, fmt.Errorf("%d players are named %q: type players, and give a number", len(named), who)
+	}
+}
+
+func (s *server[W, I]) kick(ctx context.Context, args string) (string, error) {
+	who, reason := firstWord(args)
+	g, err := s.find(ctx, who)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("Kicked %q.", g.Name), s.host.Do(ctx, func(a *riposte.Authority[W, I]) {
+		if a.Kick(g.ID, cmp.Or(reason, "kicked by the host")); g.Bot {
+			s.crew.want = len(botsOf(a))
+		}
+	})
+}
+
+func (s *server[W, I]) ban(ctx context.Context, args string) (string, error) {
+	who, reason := firstWord(args)
+	g, err := s.find(ctx, who)
+	if err == nil && g.Bot {
+		err = errors.New("a bot cannot be banned: kick it")
+	}
+	if err == nil {
+		err = s.bans.change(func(bans []ban) []ban { return append(bans, banOf(g.visitor, reason)) })
+	}
+	if err != nil {
+		return "", err
+	}
+	answer := fmt.Sprintf("Banned %q.", g.Name)
+	if s.bans.path == "" {
+		answer += " Without --bans FILE, that lasts until the server stops."
+	}
+	return answer, s.enforceBans(ctx)
+}
+
+func (s *server[W, I]) listBans(context.Context, string) (string, error) {
+	rows := []string{"number\tname\taddress\treason"}
+	for i, b := range s.bans.all() {
+		address, _ := b.Address.MarshalText()
+		rows = append(rows, fmt.Sprintf("%d\t%q\t%s\t%q", i+1, b.Name, cmp.Or(string(address), "-"), b.Reason))
+	}
+	if len(rows) == 1 {
+		return "Nobody is banned.", nil
+	}
+	return columns(rows), nil
+}
+
+func (s *server[W, I]) unban(_ context.Context, number string) (string, error) {
+	n, err := strconv.Atoi(number)
+	if err != nil || n < 1 || n > len(s.bans.all()) {
+		return "", fmt.Errorf("there is no ban %.40q: type bans", number)
+	}
+	lifted := s.bans.all()[n-1]
+	return fmt.Sprintf("Lifted the ban of %q.", lifted.Name), s.bans.change(func(bans []ban) []ban {
+		return slices.DeleteFunc(bans, func(b ban) bool { return b.Key == lifted.Key && b.Address == lifted.Address })
+	})
+}
+
+// followBans takes up an edit of the ban file.
+func (s *server[W, I]) followBans(ctx context.Context) {
+	if !s.bans.stale() {
+		return
+	}
+	if err := s.bans.read(); err != nil {
+		s.log.Warn("the earlier bans stand", "cause", err)
+	} else if s.enforceBans(ctx) == nil {
+		s.log.Info("read the bans", "count", len(s.bans.all()))
+	}
+}
+
+// enforceBans looks through the list off the match's goroutine, since both it and the guests may be many.
+func (s *server[W, I]) enforceBans(ctx context.Context) error {
+	guests, err := s.guests(ctx)
+	for _, g := range guests {
+		if err == nil && s.bans.admit(g.visitor) != nil {
+			err = s.host.Do(ctx, func(*riposte.Authority[W, I]) { s.ejectIfBanned(g.ID) })
+		}
+	}
+	return err
+}
+
+// ejectIfBanned must run on the match's goroutine.
+func (s *server[W, I]) ejectIfBanned(id riposte.PlayerID) {
+	if visitor, ok := s.authority.Visitor(id); ok {
+		if verdict := s.bans.admit(visitor); verdict != nil {
+			s.authority.Kick(id, verdict.Error())
+		}
+	}
+}
+
+func (s *server[W, I]) setBots(ctx context.Context, number string) (string, error) {
+	n, err := strconv.Atoi(number)
+	if err != nil || n < 0 || n > s.seats() {
+		return "", fmt.Errorf("the bots must number from 0 to %d, not %.40q", s.seats(), number)
+	}
+	stopped := s.host.Do(ctx, func(*riposte.Authority[W, I]) {
+		s.crew.want = n
+		err = s.crew.muster()
+	})
+	return fmt.Sprintf("Keeping %d bots.", n), cmp.Or(stopped, err)
+}
