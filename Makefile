@@ -1,12 +1,13 @@
 # `go test ./...` needs only Go. `make check` adds everything that needs more; .ci/install gets those programs.
 
 LINT := bin/golangci-lint
+DESKTOP := games/soldier/desktop
 WASM := GOOS=js GOARCH=wasm
 WASM_EXEC := $(shell go env GOROOT)/lib/wasm/go_js_wasm_exec
 
-.PHONY: check programs lint race portable cross identical e2e bench
+.PHONY: check programs lint race portable cross identical e2e bench desktop
 
-check: programs lint race portable cross identical e2e bench
+check: programs lint race portable cross identical e2e bench desktop
 
 programs:
 	.ci/install
@@ -39,7 +40,7 @@ identical:
 
 # One package at a time: each starts browsers.
 e2e:
-	go test -tags e2e -p 1 $$(git grep -l '^//go:build.*e2e' -- '*_test.go' ':!bench' | xargs -n1 dirname | sort -u | sed 's|^|./|')
+	go test -tags e2e -p 1 $$(git grep -l '^//go:build.*e2e' -- '*_test.go' ':!bench' ':!$(DESKTOP)' | xargs -n1 dirname | sort -u | sed 's|^|./|')
 
 # The benchmarks are a module of their own. Their tests run every peer for a moment, and assert nothing of speed.
 bench: $(LINT)
@@ -47,3 +48,11 @@ bench: $(LINT)
 	cd bench && ../$(LINT) run ./...
 	GOOS=darwin GOARCH=arm64 go -C bench vet ./...
 	go -C bench test -tags e2e ./...
+
+# The desktop client is a module of its own, since it needs cgo everywhere but on Windows.
+desktop: $(LINT)
+	go -C $(DESKTOP) mod tidy -diff
+	cd $(DESKTOP) && $(CURDIR)/$(LINT) run ./...
+	GOOS=windows GOARCH=amd64 go -C $(DESKTOP) vet .
+	go -C $(DESKTOP) test -race ./internal/guest ./internal/stereo
+	go -C $(DESKTOP) test -tags e2e ./...

@@ -1,0 +1,111 @@
+// Package guest runs a front end against a match, from one visit to the next.
+package guest
+
+import (
+	"context"
+	"fmt"
+	"hash/fnv"
+	"sync"
+	"time"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/games/soldier/internal/front"
+	"github.com/riposte-net/riposte/games/soldier/internal/rules"
+	"github.com/riposte-net/riposte/play"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// pulse is how often the server hears from a window that draws no frames.
+const pulse = 250 * time.Millisecond
+
+// A Front is the part of [front.Front] that a guest drives.
+type Front interface {
+	Input() rules.Input
+	Draw(*riposte.View[rules.World], time.Time)
+	End(error)
+}
+
+// A Guest is a player who visits a match.
+type Guest struct {
+	// Dial opens a UDP link for each visit.
+	Dial func() (transport.Link, riposte.ClientConfig, error)
+	Key  transport.Key
+
+	mu        sync.Mutex                             // held for a whole frame, whose view a packet could change
+	client    *play.Client[rules.World, rules.Input] // nil between visits
+	lastFrame time.Time
+}
+
+type connection struct {
+	*play.Client[rules.World, rules.Input]
+}
+
+func (connection) Link() string { return "udp" }
+
+// Join is a [front.Config]'s, and so is called only from within Frame.
+func (g *Guest) Join(entry front.Entry) (front.Connection, error) {
+	g.hangUp()
+	link, config, err := g.Dial()
+	if err != nil {
+		return nil, err
+	}
+	config.Key, config.Tab, config.Name, config.Spectate = g.Key, tab(entry), entry.Name, entry.Spectate
+	if g.client, err = play.Join(rules.Game(), link, config); err != nil {
+		return nil, err
+	}
+	return connection{g.client}, nil
+}
+
+// tab makes a restart under the same name take over its seat, and windows with different names different players.
+func tab(entry front.Entry) uint64 {
+	hash := fnv.New64a()
+	fmt.Fprint(hash, entry.Spectate, entry.Name)
+	return hash.Sum64() | 1 // zero would ask for a fresh one
+}
+
+// Frame plays one frame. If the visit ends in it, Frame tells the front end why, and returns that too.
+func (g *Guest) Frame(f Front, now time.Time) (err error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.lastFrame = now
+	var view *riposte.View[rules.World]
+	if in := f.Input(); g.client != nil {
+		if view, err = g.client.Frame(in); err != nil {
+			f.End(err)
+			g.hangUp()
+		}
+	}
+	f.Draw(view, now)
+	return err
+}
+
+// Stay holds the seat while no frames are played, as when a window is hidden or dragged. When ctx ends it leaves the
+// match and returns.
+func (g *Guest) Stay(ctx context.Context) {
+	for pulses := time.Tick(pulse); ctx.Err() == nil; {
+		select {
+		case <-pulses:
+			g.keepAlive()
+		case <-ctx.Done():
+		}
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.hangUp()
+}
+
+func (g *Guest) keepAlive() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.client != nil && time.Since(g.lastFrame) >= pulse {
+		_ = g.client.KeepAlive() // an error is final, so the next frame has it too
+	}
+}
+
+// hangUp ends the visit. The server keeps the seat and its score for a while, as it does when a page is closed.
+func (g *Guest) hangUp() {
+	if g.client != nil {
+		_ = g.client.Suspend() // nobody is left to tell
+		g.client = nil
+	}
+}
