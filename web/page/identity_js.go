@@ -34,7 +34,8 @@ func loadIdentity() (id identity, err error) {
 	name, watch := param(link, "name"), link.Call("has", "watch").Bool()
 	id.Visitor = Visitor{Name: cmp.Or(name, browserStorage.get("name")), Spectator: watch, Linked: name != "" || watch}
 	id.takeTab()
-	if id.keyKept = id.key.UnmarshalText([]byte(browserStorage.get("key"))) == nil; id.keyKept {
+	kept := browserStorage.get("key")
+	if id.keyKept = kept != "" && id.key.UnmarshalText([]byte(kept)) == nil; id.keyKept {
 		return id, nil
 	}
 	if id.key, err = transport.NewKey(nil); err != nil {

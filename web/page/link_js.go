@@ -16,6 +16,8 @@ const (
 	// patience is how long carriers may be silent before they are replaced. After a change of network they look open
 	// for minutes.
 	patience = 3 * time.Second
+	// shelfLife is how long unused carriers are trusted. The server hangs up on them after 15 seconds.
+	shelfLife = 10 * time.Second
 	// The wait before the next dial starts at nothing, and doubles from the first of these to the second.
 	firstBackOff, maxBackOff = 250 * time.Millisecond, 4 * time.Second
 )
@@ -36,18 +38,18 @@ type link struct {
 	onPacket  func()
 	everHeard bool
 
-	flushed time.Time
-	silence time.Duration // since the last packet or dial
-	backOff time.Duration // zero unless the carriers have been replaced since the last packet
+	made, flushed time.Time
+	silence       time.Duration // since the last packet or dial
+	backOff       time.Duration // zero unless the carriers have been replaced since the last packet
 
 	scratch [transport.MaxPacket]byte
 	staging js.Value // a Uint8Array; send copies out of it
 }
 
-// newLink starts to dial. It calls onPacket after each arrival.
+// newLink starts to dial. It calls onPacket as each packet arrives.
 func newLink(onPacket func()) *link {
 	l := &link{arrived: inbox.New(maxQueued), onPacket: onPacket, staging: uint8Array.New(transport.MaxPacket)}
-	l.carriers = dial(l.hear)
+	l.carriers, l.made = dial(l.hear), time.Now()
 	return l
 }
 
@@ -55,11 +57,16 @@ func (l *link) hear(data js.Value) {
 	if data.Type() != js.TypeObject {
 		return
 	}
-	n := js.CopyBytesToGo(l.scratch[:], uint8Array.New(data))
-	l.arrived.Put(transport.Packet{Addr: serverAddr, Data: l.scratch[:n], At: time.Now()})
 	l.everHeard, l.silence, l.backOff = true, 0, 0
+	n := js.CopyBytesToGo(l.scratch[:], uint8Array.New(data))
+	// A page that thaws is handed old packets as if they were new. Its client must first see how long it has slept, or
+	// it would wait out a whole timeout on a connection that the server has given up.
 	l.onPacket()
+	l.arrived.Put(transport.Packet{Addr: serverAddr, Data: l.scratch[:n], At: time.Now()})
 }
+
+// stale reports whether a link that has waited for its first use should be replaced.
+func (l *link) stale() bool { return l.dead() || time.Since(l.made) > shelfLife }
 
 // lost reports whether the server was heard once, and not yet on the present carriers.
 func (l *link) lost() bool { return l.everHeard && l.backOff > 0 }

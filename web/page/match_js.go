@@ -46,7 +46,7 @@ func Open[W, I any](game *riposte.Game[W, I]) *Match[W, I] {
 	m := &Match[W, I]{game: game}
 	m.notice.show("")
 	// A hidden tab gets no frames, and in the end one timer a minute, but its packets still come.
-	m.link = newLink(m.keepAlive)
+	m.redial()
 	window.Call("setInterval", callback(func(js.Value) { m.keepAlive() }), idleInterval.Milliseconds())
 	on(window, "pagehide", m.hide)
 	on(window, "pageshow", m.restore)
@@ -69,7 +69,8 @@ func (m *Match[W, I]) Join(name string, spectate bool) {
 	if m.err != nil {
 		return
 	}
-	if m.Leave(); m.link.dead() { // the server hangs up on a page that stays long at its start screen
+	if m.Leave(); m.link.stale() {
+		m.link.hangUp()
 		m.redial()
 	}
 	m.joined, m.identity.Name, m.identity.Spectator = true, name, spectate

@@ -1,5 +1,7 @@
 package page
 
+import "syscall/js"
+
 // A storage is one of the browser's two, by its name in window. A browser may refuse it, and then it holds nothing.
 type storage string
 
@@ -8,9 +10,12 @@ const (
 	tabStorage     storage = "sessionStorage"
 )
 
+// open throws if the storage is blocked. That must happen in a Call: an exception in a Get ends the program.
+func (s storage) open() js.Value { return window.Get("Reflect").Call("get", window, string(s)) }
+
 func (s storage) get(item string) (value string) {
 	_ = try(func() {
-		if stored := window.Get(string(s)).Call("getItem", "riposte."+item); stored.Truthy() {
+		if stored := s.open().Call("getItem", "riposte."+item); stored.Truthy() {
 			value = stored.String()
 		}
 	})
@@ -18,9 +23,9 @@ func (s storage) get(item string) (value string) {
 }
 
 func (s storage) set(item, value string) (kept bool) {
-	return try(func() { window.Get(string(s)).Call("setItem", "riposte."+item, value) }) == nil
+	return try(func() { s.open().Call("setItem", "riposte."+item, value) }) == nil
 }
 
 func (s storage) remove(item string) {
-	_ = try(func() { window.Get(string(s)).Call("removeItem", "riposte."+item) })
+	_ = try(func() { s.open().Call("removeItem", "riposte."+item) })
 }
