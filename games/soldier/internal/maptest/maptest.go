@@ -3,6 +3,7 @@ package maptest
 
 import (
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/riposte-net/riposte/games/soldier/internal/arena"
@@ -37,6 +38,18 @@ func New(t testing.TB, jetFuel int, spawn geom.Vec2, terrain ...[]arena.Triangle
 	for _, triangles := range terrain {
 		l.Triangles = append(l.Triangles, triangles...)
 	}
+	m, err := arena.New(l)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+// With returns a map that has more spawn points.
+func With(t testing.TB, m *arena.Map, spawns ...arena.Spawn) *arena.Map {
+	t.Helper()
+	l := m.Layout
+	l.Spawns = slices.Concat(l.Spawns, spawns)
 	m, err := arena.New(l)
 	if err != nil {
 		t.Fatal(err)

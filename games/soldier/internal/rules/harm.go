@@ -44,6 +44,7 @@ type Hit struct {
 	Pos             geom.Vec2
 	Damage          int
 	Head            bool
+	Shot            riposte.ID // the bullet that struck, or 0 for a blast; on the authority only
 }
 
 // Describe lists the fields for Riposte.
@@ -53,6 +54,7 @@ func (h *Hit) Describe(f *riposte.Fields) {
 	riposte.Vec2(f, &h.Pos, -extent, extent, 1)
 	riposte.Int(f, &h.Damage, 0, MaxHealth)
 	riposte.Bool(f, &h.Head)
+	riposte.Ref(f, &h.Shot).AuthorityOnly()
 }
 
 // Kill is the event of a death. The killer is 0 for terrain or a fall, and the victim for their own blast.
@@ -82,6 +84,7 @@ type wound struct {
 	damage     int
 	at, push   geom.Vec2
 	head       bool
+	shot       riposte.ID
 	// shoves applies the push to the living too. Bullets do not: each push corrects the victim's prediction.
 	shoves bool
 }
@@ -97,7 +100,7 @@ func (w *World) hurt(now riposte.Tick, d wound) {
 	damage := min(d.damage, s.Health)
 	s.Health -= damage
 	if kill.ByEnemy() {
-		w.Hits.Emit(Hit{Shooter: d.by, Victim: d.victim, Pos: d.at, Damage: damage, Head: d.head})
+		w.Hits.Emit(Hit{Shooter: d.by, Victim: d.victim, Pos: d.at, Damage: damage, Head: d.head, Shot: d.shot})
 	}
 	if s.Alive() {
 		if d.shoves {

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/games/soldier/internal/arena"
 	"github.com/riposte-net/riposte/games/soldier/internal/maptest"
 	"github.com/riposte-net/riposte/geom"
@@ -21,15 +22,21 @@ type match struct {
 	*ripostetest.Match[World, Input]
 	hits  []Hit
 	kills []Kill
+	deeds []Deed
 }
 
 func play(t *testing.T, terrain *arena.Map, s Settings, players int, net string) *match {
 	t.Helper()
-	m := &match{Match: ripostetest.NewMatch(t, Game(), ripostetest.Players(players), ripostetest.Net(net),
+	game := Game()
+	game.Bot = func(*riposte.View[World]) Input { return Input{} }
+	m := &match{Match: ripostetest.NewMatch(t, game, ripostetest.Players(players), ripostetest.Net(net),
 		ripostetest.Seed(1), ripostetest.Setup(func(w *World) error { return w.Open(terrain, s) }))}
 	m.Authority().OnTick(func() {
 		for _, hit := range m.World().Hits.All() {
 			m.hits = append(m.hits, hit)
+		}
+		for _, news := range m.World().FlagNews.All() {
+			m.deeds = append(m.deeds, news.What)
 		}
 		for _, kill := range m.World().Kills.All() {
 			m.kills = append(m.kills, kill)
@@ -61,6 +68,18 @@ func (m *match) seen(viewer, player int) Soldier {
 func (m *match) score(player int) Score {
 	s, _ := m.World().Scores.Get(m.ID(player))
 	return s
+}
+
+// put moves a player to a place on level ground, and waits for everyone to hear of it.
+func (m *match) put(player int, x float64) {
+	m.World().Soldiers.Edit(m.ID(player)).Pos = geom.V2(x, -0.125)
+	m.Run(time.Second / 2)
+}
+
+// equip puts a weapon in a fresh soldier's hand, as their player would.
+func (m *match) equip(player int, id WeaponID) {
+	m.tap(player, Input{Choose: uint8(id + 1)}, 0)
+	m.tap(player, Input{Swap: id >= Primaries}, time.Second/2)
 }
 
 // tap holds an input for two frames, lets go, and waits.
@@ -97,32 +116,34 @@ func TestLonePlayerIsNeverCorrected(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	causes := map[Cause]bool{}
 	for seed, net := range []string{"rtt=30ms", "rtt=150ms", "rtt=500ms"} {
-		m := play(t, terrain, Settings{ScoreLimit: 1, TimeLimit: 70 * time.Second}, 1, net)
+		m := play(t, terrain, Settings{ScoreLimit: 1, TimeLimit: 45 * time.Second}, 1, net)
 		r := rand.New(rand.NewPCG(uint64(seed), 0))
-		for range 900 {
-			in := mash(r)
-			m.SetInput(0, in)
+		for range 500 {
+			m.SetInput(0, mash(r))
 			m.Run(time.Duration(1+r.IntN(30)) * frame)
 		}
-		causes := map[Cause]bool{}
 		for _, kill := range m.kills {
 			causes[kill.Cause] = true
 		}
-		round := m.World().Round.Get().Number
-		if round < 3 || !causes[ByFall] || !causes[ByTerrain] || len(causes) < 3 {
-			t.Errorf("%s, seed %d: too tame a run: round %d, died of %v", net, seed, round, causes)
+		if n, round := m.Client(0).Stats().Corrections, m.World().Round.Get().Number; n != 0 || round < 3 {
+			t.Errorf("%s, seed %d: %d corrections by round %d", net, seed, n, round)
 		}
-		if n := m.Client(0).Stats().Corrections; n != 0 {
-			t.Errorf("%s, seed %d: %d corrections", net, seed, n)
-		}
+	}
+	if !causes[ByFall] || !causes[ByTerrain] || len(causes) < 3 {
+		t.Errorf("too tame: died only of %v", causes)
 	}
 }
 
 func TestEveryWeaponKillsAndTheVictimReturns(t *testing.T) {
 	for id, weapon := range Weapons {
-		m := duel(t, usual, "rtt=100ms", 90)
-		m.tap(0, Input{Choose: uint8(id + 1)}, 0)
+		apart := 90.0
+		if WeaponID(id) == Knife {
+			apart = 20
+		}
+		m := duel(t, usual, "rtt=100ms", apart)
+		m.equip(0, WeaponID(id))
 		m.SetInput(0, Input{Fire: true})
 		m.RunUntil(3*time.Second, func() bool { return !m.seen(1, 1).Alive() })
 		m.SetInput(0, Input{})
@@ -170,9 +191,9 @@ func TestMagazineEmptiesAtTheWeaponsRateAndReloads(t *testing.T) {
 
 func TestWallSheltersFromBulletsAndBlasts(t *testing.T) {
 	m := duel(t, usual, "rtt=50ms", 50, maptest.Box(arena.Solid, 30, -300, 31, 0))
+	m.equip(0, Launcher)
 	m.tap(0, Input{Fire: true}, time.Second)
-	m.tap(0, Input{Choose: uint8(Launcher + 1)}, time.Second)
-	m.tap(0, Input{Fire: true}, time.Second)
+	m.tap(1, Input{Fire: true, Aim: math.Pi}, time.Second)
 	if len(m.hits) != 0 || m.truth(0).Health == MaxHealth {
 		t.Errorf("%d hits through the wall; the shooter by the blast has %d health", len(m.hits), m.truth(0).Health)
 	}

@@ -76,10 +76,10 @@ func TestCrouchingPassesUnderALowRoofAndLastsUntilThereIsRoom(t *testing.T) {
 		t.Fatalf("walked upright to %v", b.Pos)
 	}
 	b.hold(Input{Right: true, Crouch: true}, 40)
-	if b.hold(Input{}, 10); b.Pos.X < 70 || !b.Crouched {
-		t.Fatalf("under the roof at %v, crouched: %t", b.Pos, b.Crouched)
+	if b.hold(Input{}, 10); b.Pos.X < 70 || b.Stance != Crouching {
+		t.Fatalf("under the roof at %v, stance %d", b.Pos, b.Stance)
 	}
-	if b.hold(Input{Right: true}, 100); b.Crouched {
+	if b.hold(Input{Right: true}, 100); b.Stance != Standing {
 		t.Errorf("still crouched at %v", b.Pos)
 	}
 }
@@ -162,6 +162,7 @@ func TestMashingKeysNeverEndsInsideSoldatTerrain(t *testing.T) {
 				if b.hold(in, 1); !f.Fits(b.shape(), b.Pos) {
 					t.Fatalf("%s, seed %d: inside terrain at %v", filepath.Base(path), seed, b.Pos)
 				}
+				in.Prone, in.Roll = false, false
 			}
 		}
 	}
@@ -171,6 +172,7 @@ func mash(r *rand.Rand) Input {
 	oneIn := func(n int) bool { return r.IntN(n) == 0 }
 	return Input{
 		Left: oneIn(2), Right: oneIn(2), Jump: oneIn(4), Crouch: oneIn(5), Jet: oneIn(3), Fire: oneIn(2),
-		Aim: 6*r.Float64() - 3, Throw: oneIn(8), Reload: oneIn(12), Choose: uint8(max(0, r.IntN(30)-29+len(Weapons))),
+		Aim: 6*r.Float64() - 3, Throw: oneIn(8), Reload: oneIn(12), Swap: oneIn(12), Prone: oneIn(10), Roll: oneIn(8),
+		Choose: uint8(max(0, r.IntN(30)-29+len(Weapons))),
 	}
 }

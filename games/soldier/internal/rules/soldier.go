@@ -119,7 +119,12 @@ func (s *Soldier) shapeIn(stance Stance) arena.Shape {
 	return stances[stance].outline.Of(uint8(s.Team), s.Carrying)
 }
 
-func (s *Soldier) halt() { s.Vel, s.Jetting, s.Winding = geom.Vec2{}, false, 0 }
+func (s *Soldier) halt() {
+	s.Vel, s.Jetting, s.Winding = geom.Vec2{}, false, 0
+	if s.Tumble > 0 {
+		s.Stance, s.Tumble = Crouching, 0
+	}
+}
 
 // push adds to the soldier's velocity, and lifts them off the ground if it points up.
 func (s *Soldier) push(by geom.Vec2) {

@@ -86,7 +86,7 @@ func strikeWithBullets(s *sim) {
 		age := float64(s.Tick - b.Born)
 		at, vel := hit.Pos, b.aged(age).Sub(b.aged(age-1))
 		w.hurt(s.Tick, wound{
-			by: shooter, victim: victim, cause: Cause(b.Weapon), at: at, head: hit.Zone == Head,
+			by: shooter, victim: victim, cause: Cause(b.Weapon), at: at, head: hit.Zone == Head, shot: id,
 			damage: int(weapon.Damage*vel.Len()*zones[hit.Zone].damage) + 1, push: vel.Scale(0.1),
 		})
 		if weapon.Blast > 0 {
