@@ -23,9 +23,9 @@ func floor(t *testing.T) *arena.Map {
 
 func TestTheGunIsDrawnWhereBulletsFly(t *testing.T) {
 	m := floor(t)
-	for _, crouched := range []bool{false, true} {
+	for _, stance := range []rules.Stance{rules.Standing, rules.Crouching, rules.Prone} {
 		for aim := -math.Pi; aim < math.Pi; aim += 0.1 {
-			s := rules.Soldier{Pos: m.Starts[0].Pos, Aim: aim, Grounded: true, Crouched: crouched}
+			s := rules.Soldier{Pos: m.Starts[0].Pos, Aim: aim, Grounded: true, Stance: stance}
 			pose := new(Gait).Advance(&s, m, 100)
 			if muzzle, _ := pose.Barrel(12); muzzle.Dist(s.Shoulder().Add(geom.Polar(aim, 12))) > 2 {
 				t.Fatalf("aiming at %.1f from %v, the muzzle is at %v", aim, s.Shoulder(), muzzle)

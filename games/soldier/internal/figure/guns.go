@@ -1,6 +1,8 @@
 package figure
 
 import (
+	"image/color"
+
 	"github.com/riposte-net/riposte/games/soldier/internal/paint"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
 )
@@ -11,6 +13,7 @@ var (
 	wood    = paint.RGB(0xb0703c)
 	olive   = paint.RGB(0x7a9a48)
 	leather = paint.RGB(0x4a3a3c)
+	sand    = paint.RGB(0xc8b484)
 	brass   = paint.RGB(0xffc64a)
 )
 
@@ -19,10 +22,11 @@ type Gun struct {
 	Art *paint.Art
 	// Butt and Muzzle are where the art begins and ends.
 	Butt, Muzzle float64
-	// Kick is how far a shot drives it back.
+	// Kick is how far a shot drives it back. A stab's is negative.
 	Kick float64
 
-	grip, foregrip float64
+	grip, foregrip float64    // where the hands hold it; with no foregrip, one hand is free
+	turned         *paint.Art // alternates with Art while it spins
 }
 
 // Guns has a gun for each of [rules.Weapons].
@@ -49,11 +53,26 @@ var Guns = [len(rules.Weapons)]Gun{
 	rules.Pistols: {Butt: 4.6, Muzzle: 12.8, Kick: 2, grip: 5.6, foregrip: 7.6, Art: paint.Outlined(outline,
 		paint.Box(leather, 7, -0.8, 1.4, 2.6), paint.Box(steel, 7, -1.9, 5.8, 1.4),
 		paint.Box(leather, 4.8, 0.8, 1.4, 2.6), paint.Box(chrome, 4.6, -0.2, 6, 1.4))},
+	rules.Sniper: {Butt: -1, Muzzle: 21.5, Kick: 4, grip: 3.8, foregrip: 7.8, Art: paint.Outlined(outline,
+		paint.Box(steel, 11, -0.6, 9, 0.9), paint.Box(chrome, 19, -1.1, 2.5, 1.9), paint.Box(steel, 12, 0.7, 4.5, 0.5),
+		paint.Polygon(sand, -1, -0.9, 13, -0.9, 13, 0.6, 3.4, 1, 2.2, 2.2, -1, 2.2), paint.Box(steel, 5.6, 0.8, 2.2, 2.2),
+		paint.Box(steel, 5.5, -1.8, 3, 1), paint.Polygon(leather, 3.2, -3, 8, -3, 10.6, -3.5, 10.6, -1.3, 3.2, -1.6),
+		paint.Box(paint.RGB(0xff6a5a), 10.2, -3.3, 0.7, 1.8))},
+	rules.Minigun: {
+		Butt: 0.5, Muzzle: 18, Kick: 1, grip: 3, foregrip: 7.2, Art: minigun(chrome, steel), turned: minigun(steel, chrome),
+	},
+	rules.Sidearm: {Butt: 6, Muzzle: 11.6, Kick: 1.6, grip: 6.6, foregrip: 6.9, Art: paint.Outlined(outline,
+		paint.Polygon(wood, 6.4, -0.2, 7.9, -0.2, 7.4, 2.4, 6, 2.4), paint.Box(steel, 6.4, -0.4, 4, 0.9),
+		paint.Box(chrome, 6.2, -1.2, 5.4, 1.2))},
+	rules.Knife: {Butt: 3.4, Muzzle: 13, Kick: -4.5, grip: 4.8, Art: paint.Outlined(outline,
+		paint.Box(leather, 3.4, 0.6, 3, 1.3), paint.Polygon(chrome, 6.6, 0.3, 10.4, 0.3, 13, -0.2, 11, 2, 6.6, 2),
+		paint.Polygon(paint.White, 6.6, 1.4, 10.8, 1.4, 13, -0.2, 11, 2, 6.6, 2), paint.Box(brass, 6, -0.3, 0.8, 3.1))},
 }
 
-// Grenade is a hand grenade, and Shell is what a launcher fires. Both are centred on the origin.
-var (
-	Grenade = paint.Outlined(outline, paint.Box(chrome, -0.7, -3, 1.9, 1.3), paint.Oval(olive, 0, 0, 1.8, 2.2),
-		paint.Box(darker(olive, 0.4), -1.8, -0.3, 3.6, 0.6), paint.Oval(paint.RGB(0xc8e090), -0.6, -1, 0.5, 0.5))
-	Shell = paint.Outlined(outline, paint.Oval(olive, 0.6, 0, 2.2, 1.4), paint.Box(brass, -2.2, -1.4, 2.2, 2.8))
-)
+func minigun(outer, inner color.NRGBA) *paint.Art {
+	return paint.Outlined(outline,
+		paint.Box(outer, 8, -1.5, 10, 0.9), paint.Box(inner, 8, -0.45, 10, 0.9), paint.Box(outer, 8, 0.6, 10, 0.9),
+		paint.Box(leather, 11.5, -1.8, 1, 3.6), paint.Box(leather, 15.8, -1.8, 1.2, 3.6),
+		paint.Box(olive, 3.8, 1.5, 4, 3.2), paint.Box(brass, 3.8, 2.6, 4, 0.7),
+		paint.Polygon(steel, 0.5, -1, 2, -2.1, 8.6, -2.1, 8.6, 2, 0.5, 2), paint.Box(chrome, 2.6, -1.6, 5.2, 0.7))
+}

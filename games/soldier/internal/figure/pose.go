@@ -22,22 +22,21 @@ const (
 	farFoot
 	farElbow
 	farHand
+	butt // of the gun, which a ragdoll lets go of
+	barrel
 	jointCount
 
 	farSide = farKnee - nearKnee
 )
 
 // The lengths of the bones. Each limb has two.
-const neckBone, spine, legBone, armBone = 2.7, 6.6, 4.7, 4.0
+const neckBone, spine, legBone, armBone, gunBone = 2.7, 6.6, 4.7, 4.0, 10.0
 
 // Pose is a skeleton, in the map's coordinates.
 type Pose struct {
 	joints [jointCount]geom.Vec2
-	facing float64 // 1 for right, -1 for left
-
-	gun      *Gun // nil for none
-	gunAt    geom.Vec2
-	gunAngle float64
+	facing float64    // 1 for right, -1 for left
+	gun    *paint.Art // nil for none
 }
 
 // Centre returns the middle of the body.
@@ -45,7 +44,17 @@ func (p *Pose) Centre() geom.Vec2 { return p.joints[hip].Lerp(p.joints[neck], 0.
 
 // Barrel returns a point some way along the gun, and the angle that the gun points at.
 func (p *Pose) Barrel(distance float64) (geom.Vec2, float64) {
-	return p.gunAt.Add(geom.Polar(p.gunAngle, distance)), p.gunAngle
+	along := p.joints[barrel].Sub(p.joints[butt]).Unit()
+	return p.joints[butt].Add(along.Scale(distance)), along.Angle()
+}
+
+// Disarmed returns the pose without its gun.
+func (p *Pose) Disarmed() Pose { return Pose{joints: p.joints, facing: p.facing} }
+
+// Mast returns the matrix for a flag that is carried on the back, and streams behind.
+func (p *Pose) Mast(camera paint.Matrix) paint.Matrix {
+	lean := p.joints[neck].Sub(p.joints[hip]).X / spine
+	return camera.At(p.joints[hip].Add(geom.V2(-2.5*p.facing, 0))).Turned(0.3*lean-0.3*p.facing).Scaled(-p.facing, 1)
 }
 
 // Nozzle returns where the jet leaves the pack, and its direction.
@@ -78,7 +87,7 @@ func (p *Pose) Draw(pen *paint.Pen, camera paint.Matrix, u *Uniform, opacity flo
 	part(u.torso, j[neck], j[hip])
 	pen.Art(u.head, camera.Toward(j[head], j[neck]).Turned(-math.Pi/2).Scaled(p.facing, 1), opacity)
 	if p.gun != nil {
-		pen.Art(p.gun.Art, camera.At(p.gunAt).Turned(p.gunAngle).Scaled(1, p.facing), opacity)
+		part(p.gun, j[butt], j[barrel])
 	}
 	arm(&u.near, 0)
 }
@@ -90,4 +99,15 @@ func reach(root, target geom.Vec2, bone, bend float64) (middle, end geom.Vec2) {
 	half := min(root.Dist(target)/2, bone)
 	middle = root.Add(toward.Scale(half)).Add(toward.Perp().Scale(bend * math.Sqrt(bone*bone-half*half)))
 	return middle, root.Add(toward.Scale(2 * half))
+}
+
+// turn rotates the whole skeleton about a point.
+func (p *Pose) turn(about geom.Vec2, angle float64) {
+	if angle == 0 {
+		return
+	}
+	m := paint.Shift(about.X, about.Y).Turned(angle)
+	for j, at := range p.joints {
+		p.joints[j] = m.Apply(at.Sub(about))
+	}
 }

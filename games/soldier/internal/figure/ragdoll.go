@@ -20,6 +20,7 @@ var ties = [...]tie{
 	{hip, farKnee, legBone, legBone}, {farKnee, farFoot, legBone, legBone},
 	{neck, nearElbow, armBone, armBone + 1}, {nearElbow, nearHand, armBone, armBone},
 	{neck, farElbow, armBone, armBone + 1}, {farElbow, farHand, armBone, armBone},
+	{butt, barrel, gunBone, gunBone},
 	// These keep the body from folding flat.
 	{neck, nearKnee, 8, spine + legBone}, {neck, farKnee, 8, spine + legBone},
 	{hip, nearFoot, 6, 2 * legBone}, {hip, farFoot, 6, 2 * legBone},
@@ -28,7 +29,7 @@ var ties = [...]tie{
 // padding is how far above the ground each joint rests. Uneven knees and elbows make a sprawl rather than a plank.
 var padding = [jointCount]float64{
 	head: 2.4, neck: 3, hip: 2, nearKnee: 1.3, nearFoot: 1, nearElbow: 1, nearHand: 0.5,
-	farKnee: 4, farFoot: 1, farElbow: 3, farHand: 0.5,
+	farKnee: 4, farFoot: 1, farElbow: 3, farHand: 0.5, butt: 1.4, barrel: 1.2,
 }
 
 // Ragdoll is a body that has gone limp. It is only for show, and each player sees their own.
@@ -40,7 +41,6 @@ type Ragdoll struct {
 
 // NewRagdoll lets go of a pose that was moving at some velocity.
 func NewRagdoll(p Pose, velocity geom.Vec2) *Ragdoll {
-	p.gun = nil
 	for j := range p.joints {
 		p.joints[j].Y -= 1.5 // clear of the ground
 	}

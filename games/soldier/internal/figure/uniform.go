@@ -7,6 +7,7 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/games/soldier/internal/paint"
+	"github.com/riposte-net/riposte/games/soldier/internal/rules"
 )
 
 // outline is the width of the dark line that sets a soldier off from any background.
@@ -20,8 +21,18 @@ var hues = [...]uint32{
 
 var skins = [...]uint32{0xf2c29b, 0xc98f62, 0x8d5c3c, 0xe3ab7f, 0xa9734a}
 
-// Color returns the colour of a player's uniform and name.
-func Color(id riposte.PlayerID) color.NRGBA { return paint.RGB(hues[uint(id.Seat())%uint(len(hues))]) }
+// TeamColor returns the colour of a team's uniforms and flag.
+func TeamColor(team rules.Team) color.NRGBA {
+	return paint.RGB([...]uint32{rules.NoTeam: 0xf2efe6, rules.Red: 0xff5a4d, rules.Blue: 0x45a8ff}[team])
+}
+
+// Color returns the colour of a player's uniform and name: their team's, or else their own.
+func Color(id riposte.PlayerID, team rules.Team) color.NRGBA {
+	if team != rules.NoTeam {
+		return TeamColor(team)
+	}
+	return paint.RGB(hues[uint(id.Seat())%uint(len(hues))])
+}
 
 // Uniform is the art for one player's body. The head is drawn upright and facing right. Every other part runs along
 // the x axis from the joint that it hangs on, with its back toward +y.
@@ -32,18 +43,30 @@ type Uniform struct {
 
 type limbs struct{ thigh, shin, upperArm, forearm *paint.Art }
 
-// NewUniform dresses a player. Once the colours run out, they come round again with a dark helmet.
-func NewUniform(id riposte.PlayerID) *Uniform {
+// newUniform dresses a player. Once the colours run out, they come round again with a dark helmet.
+func newUniform(id riposte.PlayerID, team rules.Team) *Uniform {
 	seat := uint(id.Seat())
-	cloth, skin := Color(id), paint.RGB(skins[seat%uint(len(skins))])
+	cloth, skin := Color(id, team), paint.RGB(skins[seat%uint(len(skins))])
 	helmet := cloth
-	if seat >= uint(len(hues)) {
+	if team == rules.NoTeam && seat >= uint(len(hues)) {
 		helmet = steel
 	}
 	return &Uniform{
 		head: headArt(helmet, skin), torso: torsoArt(cloth),
 		near: limbArt(cloth, skin, 0), far: limbArt(cloth, skin, 0.3),
 	}
+}
+
+// Silhouette returns a uniform that is nearly all one colour.
+func Silhouette(c color.NRGBA) *Uniform {
+	u := newUniform(0, rules.Blue)
+	for _, part := range []**paint.Art{
+		&u.head, &u.torso, &u.near.thigh, &u.near.shin, &u.near.upperArm, &u.near.forearm,
+	} {
+		*part = (*part).Tinted(c, 0.85)
+	}
+	u.far = u.near
+	return u
 }
 
 func darker(c color.NRGBA, by float64) color.NRGBA { return paint.Mix(c, paint.Ink, by) }
@@ -67,7 +90,9 @@ func torsoArt(cloth color.NRGBA) *paint.Art {
 		paint.Polygon(steel, 5.4, 2.8, 5.4, 4.2, 7, 4.7, 7, 2.4),
 		paint.Polygon(cloth, 0, -1.2, 1.4, -2.6, 3.6, -2.5, 7.2, -1.9, 7.2, 2, 1, 2.4, 0, 1.4),
 		paint.Box(darker(cloth, 0.3), 0.6, 1.1, 5, 1.1),
-		paint.Box(leather, 5.3, -2.3, 1.2, 4.5),
+		paint.Polygon(paint.Mix(cloth, paint.White, 0.35), 0.5, -1.3, 1.5, -2.3, 3.2, -2.2, 3, -1.2),
+		paint.Box(leather, 5.3, -2.3, 1.2, 4.5), paint.Box(brass, 5.5, -2.3, 0.8, 0.9),
+		paint.Box(darker(olive, 0.2), 5.2, -0.4, 2, 1.6),
 	)
 }
 
@@ -77,9 +102,31 @@ func limbArt(cloth, skin color.NRGBA, shadow float64) limbs {
 	return limbs{
 		thigh: paint.Outlined(outline, paint.Limb(trousers, legBone, 1.7, 1.3)),
 		shin: paint.Outlined(outline, paint.Limb(trousers, legBone-1.5, 1.3, 1.05),
+			paint.Oval(darker(steel, shadow), 0.1, -0.5, 1.2, 1),
 			paint.Polygon(darker(leather, shadow), 2.6, 1.2, 2.6, -1.2, sole-1.6, -1.2, sole-1, -2.7, sole, -2.8, sole, 1.3)),
 		upperArm: paint.Outlined(outline, paint.Limb(sleeve, armBone, 1.3, 1)),
 		forearm: paint.Outlined(outline, paint.Limb(sleeve, armBone-1.2, 0.95, 0.85),
 			paint.Oval(darker(skin, shadow), armBone, 0, 1.05, 0.95)),
 	}
+}
+
+// Wardrobe keeps uniforms, since each new one is rasterised anew. It holds at most one for each seat and team.
+// The zero value is ready.
+type Wardrobe struct{ uniforms map[peg]*Uniform }
+
+type peg struct {
+	seat int
+	team rules.Team
+}
+
+// Uniform returns a player's uniform.
+func (w *Wardrobe) Uniform(id riposte.PlayerID, team rules.Team) *Uniform {
+	if w.uniforms == nil {
+		w.uniforms = map[peg]*Uniform{}
+	}
+	key := peg{id.Seat(), team}
+	if w.uniforms[key] == nil {
+		w.uniforms[key] = newUniform(id, team)
+	}
+	return w.uniforms[key]
 }

@@ -5,6 +5,7 @@ import (
 	"image/color"
 	"image/draw"
 	"math"
+	"slices"
 
 	"golang.org/x/image/vector"
 
@@ -83,6 +84,15 @@ func Outlined(width float64, shapes ...Shape) *Art {
 		}
 	}
 	return Sketch(append(under, shapes...)...)
+}
+
+// Tinted returns a sketch with some share of a colour mixed into all of it.
+func (a *Art) Tinted(c color.NRGBA, share float64) *Art {
+	shapes := slices.Clone(a.shapes)
+	for i := range shapes {
+		shapes[i].color = Mix(shapes[i].color, c, share)
+	}
+	return Sketch(shapes...)
 }
 
 // Soft makes art with no sharp edges, from its colour at each point from (-1, -1) to (1, 1). Any size is cheap.

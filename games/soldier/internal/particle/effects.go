@@ -2,7 +2,6 @@ package particle
 
 import (
 	"image/color"
-	"math"
 
 	"github.com/riposte-net/riposte/games/soldier/internal/paint"
 	"github.com/riposte-net/riposte/geom"
@@ -16,6 +15,7 @@ func puff(centre, rim color.NRGBA) *paint.Art {
 }
 
 var (
+	mint = paint.RGB(0xa0ffc0)
 	hot  = paint.Glow(paint.RGB(0xfffbe0), paint.RGB(0xffa030))
 	mist = paint.Glow(paint.RGB(0xf0e6e0), paint.RGB(0xc8bcc8))
 	wave = paint.Soft(func(p geom.Vec2) color.NRGBA {
@@ -34,13 +34,24 @@ var (
 		life: 20, size: [2]float64{10, 21}, opacity: 1, gravity: -0.03, drag: 0.12,
 	}
 	smoke = kind{
-		art:  puff(paint.RGB(0x6a5c68), paint.RGB(0x2c2636)),
-		life: 62, size: [2]float64{9, 24}, opacity: 0.6, gravity: -0.028, drag: 0.08,
+		art:  puff(paint.RGB(0x7a6c78), paint.RGB(0x2c2636)),
+		life: 62, size: [2]float64{8, 21}, opacity: 0.6, gravity: -0.028, drag: 0.08,
 	}
 	blood = kind{
 		art:  puff(paint.RGB(0xf03838), paint.RGB(0xb01830)),
 		life: 22, size: [2]float64{1.3, 0.7}, opacity: 1, gravity: 0.1, drag: 0.03, streak: 0.5,
 	}
+	ember = kind{art: hot, life: 70, size: [2]float64{2.2, 0.9}, opacity: 1, gravity: -0.006, drag: 0.01}
+	cure  = kind{
+		art:  paint.Sketch(paint.Box(mint, -1, -0.33, 2, 0.66), paint.Box(mint, -0.33, -1, 0.66, 2)),
+		life: 45, size: [2]float64{2, 1.6}, opacity: 0.9, gravity: -0.008, drag: 0.02,
+	}
+	glint = kind{
+		art: paint.Sketch(paint.Polygon(paint.White, -1, 0, -0.16, -0.16, 0, -1, 0.16, -0.16, 1, 0, 0.16, 0.16, 0, 1,
+			-0.16, 0.16)),
+		life: 22, size: [2]float64{3.6, 1}, opacity: 1, drag: 0.1,
+	}
+	wisp   = kind{art: mist, life: 34, size: [2]float64{1.2, 3}, opacity: 0.3, gravity: -0.004}
 	casing = kind{
 		art:  paint.Sketch(paint.Box(paint.RGB(0xffc64a), -1, -0.4, 2, 0.8)),
 		life: 30, size: [2]float64{1, 1}, opacity: 1, gravity: 0.11, spin: 0.4,
@@ -96,41 +107,34 @@ func (s *System) Landing(at geom.Vec2) {
 // Arrival is a soldier appearing.
 func (s *System) Arrival(at geom.Vec2) {
 	s.place(&ring, at, 26)
-	s.spray(&spark, 8, at, geom.V2(0, -1), 1.6)
+	s.spray(&glint, 7, at, geom.V2(0, -0.6), 1.8)
 }
 
-var (
-	flame = paint.Sketch(
-		paint.Polygon(paint.RGB(0xff6a20), 0, -1.3, 3, -2.2, 7, -1.4, 13, 0, 7, 1.4, 3, 2.2, 0, 1.3),
-		paint.Polygon(paint.RGB(0xffd050), 0, -1.1, 2.6, -1.5, 9, 0, 2.6, 1.5, 0, 1.1),
-		paint.Polygon(paint.White, 0, -0.8, 1.8, -0.9, 5, 0, 1.8, 0.9, 0, 0.8))
-	star = paint.Sketch(
-		paint.Polygon(paint.RGB(0xffb030), 0, 0, 3, -4, 3.6, -1.5, 11, 0, 3.6, 1.5, 3, 4),
-		paint.Polygon(paint.RGB(0xfffbe0), 0, 0, 2.6, -1.5, 7, 0, 2.6, 1.5))
-	tracer = paint.Soft(func(p geom.Vec2) color.NRGBA {
-		c := paint.Mix(paint.RGB(0xfffbe0), paint.RGB(0xffa030), math.Abs(p.Y)+0.3*(1-p.X))
-		return paint.Fade(c, min((p.X+1)*0.7, (1-p.X)*16, 1)*min(2*(1-math.Abs(p.Y)), 1))
-	})
-)
+// Step is the dust that a running foot leaves.
+func (s *System) Step(at geom.Vec2) { s.spray(&wisp, 1, at, geom.V2(0, -0.08), 0.1) }
 
-// DrawJet draws a flickering flame along the x axis of m. Like the other Draw methods, it lasts for one frame.
-func (s *System) DrawJet(pen *paint.Pen, m paint.Matrix) {
-	pen.Art(hot, m.At(geom.V2(4, 0)).Scaled(11, 8), 0.4)
-	pen.Art(flame, m.Scaled(s.between(0.8, 1.25), s.between(0.9, 1.1)), 1)
+// Embers are sparks that drift up from lava.
+func (s *System) Embers(at geom.Vec2) { s.spray(&ember, 1, at, geom.V2(0, -0.25), 0.25) }
+
+// Healing is some crosses that drift up.
+func (s *System) Healing(at geom.Vec2, count int) {
+	s.spray(&cure, count, at, geom.V2(0, -0.2), 0.08*float64(count))
 }
 
-// DrawMuzzleFlash draws a flash along the x axis of m.
-func (s *System) DrawMuzzleFlash(pen *paint.Pen, m paint.Matrix) {
-	pen.Art(hot, m.At(geom.V2(3, 0)).Scaled(13, 11), 0.45)
-	pen.Art(star, m.Scaled(s.between(0.8, 1.2), s.between(0.7, 1.1)), 1)
+// Glints are some points of light, as on ice.
+func (s *System) Glints(at geom.Vec2, count int) {
+	s.spray(&glint, count, at, geom.Vec2{}, 0.25*float64(count-1))
 }
 
-// DrawTracer draws a bullet's streak, brightest at the head.
-func DrawTracer(pen *paint.Pen, camera paint.Matrix, tail, head geom.Vec2) {
-	pen.Art(tracer, camera.Toward(tail.Lerp(head, 0.5), head).Scaled(tail.Dist(head)/2, 1.3), 1)
-}
-
-// DrawSpark draws a point of light of some radius.
-func DrawSpark(pen *paint.Pen, m paint.Matrix, radius float64) {
-	pen.Art(hot, m.Scaled(radius, radius), 0.8)
+// Celebration is a fountain of confetti in a colour, of which a game should use few.
+func (s *System) Celebration(at geom.Vec2, c color.NRGBA) {
+	if s.confetti[c] == nil {
+		s.confetti[c] = &kind{
+			art:  paint.Sketch(paint.Box(c, -1, -0.6, 2, 1.2), paint.Box(paint.Mix(c, paint.White, 0.6), -1, -0.6, 2, 0.4)),
+			life: 100, size: [2]float64{1.6, 1.3}, opacity: 1, gravity: 0.035, drag: 0.05, spin: 0.2,
+		}
+	}
+	s.spray(s.confetti[c], 45, at, geom.V2(0, -3.6), 3)
+	s.spray(&glint, 10, at, geom.V2(0, -2), 3.5)
+	s.place(&ring, at, 70)
 }

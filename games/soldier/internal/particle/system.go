@@ -3,6 +3,7 @@
 package particle
 
 import (
+	"image/color"
 	"math"
 	"math/rand/v2"
 
@@ -11,7 +12,7 @@ import (
 )
 
 // limit bounds the cost of a frame. Past it, a new particle replaces one of the others.
-const limit = 500
+const limit = 320
 
 // A kind is how a particle looks and moves.
 type kind struct {
@@ -36,10 +37,13 @@ type particle struct {
 type System struct {
 	particles []particle
 	random    *rand.Rand
+	confetti  map[color.NRGBA]*kind
 }
 
 // NewSystem returns an empty system.
-func NewSystem() *System { return &System{random: rand.New(rand.NewPCG(1, 1))} }
+func NewSystem() *System {
+	return &System{random: rand.New(rand.NewPCG(1, 1)), confetti: map[color.NRGBA]*kind{}}
+}
 
 // Clear removes every particle.
 func (s *System) Clear() { s.particles = s.particles[:0] }

@@ -63,5 +63,5 @@ func (c *camera) sees(p geom.Vec2) bool {
 	return within(p, c.centre, c.half.Add(geom.V2(margin, margin))) == p
 }
 
-// jolt shakes the view for a blast, the more the nearer it is.
-func (c *camera) jolt(at geom.Vec2) { c.shake = max(c.shake, 5-at.Dist(c.centre)/90) }
+// jolt shakes the view by some map units.
+func (c *camera) jolt(by float64) { c.shake = max(c.shake, by) }

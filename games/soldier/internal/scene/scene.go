@@ -2,6 +2,11 @@
 package scene
 
 import (
+	"cmp"
+	"image"
+	"math/rand/v2"
+	"slices"
+
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/games/soldier/internal/arena"
 	"github.com/riposte-net/riposte/games/soldier/internal/figure"
@@ -13,28 +18,42 @@ import (
 	"github.com/riposte-net/riposte/geom"
 )
 
-// longestFrame is the most ticks that one frame animates, so that a tab that was hidden does not simulate its absence.
-const longestFrame = 8
+const (
+	// longestFrame is the most ticks that one frame animates, so that a tab that was hidden does not simulate its absence.
+	longestFrame = 8
+	// dawnTicks is how long a new map takes to fade in, while its first tiles are made.
+	dawnTicks = 20
+	// roamSpeed is a spectator's, in map units a tick.
+	roamSpeed = 9
+)
 
 type view = riposte.View[rules.World]
 
 // Scene holds all that the screen shows and the world does not: the camera, animations, bodies and smoke.
-// It has no clock, and takes the time from the views.
+// It takes the time from the views.
 type Scene struct {
 	pen      *paint.Pen
 	mixer    *sound.Mixer
-	camera   camera
+	random   *rand.Rand
 	backdrop scenery.Backdrop
+	wardrobe figure.Wardrobe
 
 	now, ticks float64 // the moment drawn, and how far it is past the last
+	clock      float64 // the ticks that have been animated on this map
+	predicting bool
+	round      rules.Round
 
 	arena     *arena.Map
 	scenery   *scenery.Scenery
+	lively    []scenery.Surface
+	camera    camera
+	subject   geom.Vec2 // of the camera
 	actors    map[riposte.PlayerID]*actor
-	uniforms  map[riposte.PlayerID]*figure.Uniform // outlast actors, since each is rasterised anew
 	corpses   []*corpse
+	flights   map[riposte.ID]flight
+	lobs      map[riposte.ID]lob
+	flags     [rules.Blue + 1]geom.Vec2
 	particles *particle.System
-	landed    map[riposte.ID]bool // bullets whose impact has been shown
 }
 
 // Options is how a frame looks at the world.
@@ -43,7 +62,9 @@ type Options struct {
 	Lean geom.Vec2
 	// Follow is whom the camera follows, if not the player.
 	Follow riposte.PlayerID
-	// Ghosts outlines each soldier where the authority last said that they were.
+	// Roam moves the camera of a spectator who follows nobody, from -1 to 1 on each axis.
+	Roam geom.Vec2
+	// Ghosts shows each soldier where the authority last said that they were.
 	Ghosts bool
 	// NoPrediction is that of the client's [riposte.Drawing].
 	NoPrediction bool
@@ -52,9 +73,8 @@ type Options struct {
 // New returns a scene that draws with a pen and sounds through a mixer.
 func New(pen *paint.Pen, mixer *sound.Mixer) *Scene {
 	return &Scene{
-		pen: pen, mixer: mixer, particles: particle.NewSystem(),
-		actors: map[riposte.PlayerID]*actor{}, landed: map[riposte.ID]bool{},
-		uniforms: map[riposte.PlayerID]*figure.Uniform{},
+		pen: pen, mixer: mixer, particles: particle.NewSystem(), random: rand.New(rand.NewPCG(2, 2)),
+		actors: map[riposte.PlayerID]*actor{}, flights: map[riposte.ID]flight{}, lobs: map[riposte.ID]lob{},
 	}
 }
 
@@ -76,78 +96,75 @@ func (s *Scene) OnScreen(p geom.Vec2) geom.Vec2 { return s.camera.Apply(p) }
 // Draw draws a frame. It must see every view, since each event is in only one.
 func (s *Scene) Draw(v *riposte.View[rules.World], o Options) {
 	m := v.World.Map.Get()
-	if m == nil || s.pen.Size().X < 1 || s.pen.Size().Y < 1 {
+	if s.pen.Size().X < 1 || s.pen.Size().Y < 1 {
 		return
 	}
-	s.now, s.ticks = v.Now, geom.Clamp(v.Now-s.now, 0, longestFrame)
+	s.now, s.ticks, s.predicting = v.Now, geom.Clamp(v.Now-s.now, 0, longestFrame), !o.NoPrediction
+	if m == nil || len(m.Starts) == 0 {
+		s.DrawBackdrop(s.ticks)
+		return
+	}
 	if s.arena == nil || s.arena.Digest != m.Digest {
 		s.enter(m)
 	}
+	s.clock += s.ticks
 	s.particles.Advance(s.ticks)
 	s.animateActors(v)
 	s.showEvents(v)
 	s.animateCorpses()
 	s.follow(v, o)
+	s.stirTerrain()
 
 	s.scenery.Draw(s.pen, s.camera.Matrix)
+	s.drawFlags(v)
+	s.drawPickups(v)
 	s.drawCorpses()
+	if o.Ghosts {
+		s.drawGhosts(v)
+	}
 	s.drawActors(v)
 	s.drawBullets(v)
 	s.drawGrenades(v)
 	s.particles.Draw(s.pen, s.camera.Matrix)
-	s.mixer.EndFrame(s.camera.centre)
+	if s.clock < dawnTicks {
+		s.pen.Fill(image.Rectangle{Max: s.pen.Size()}, paint.Fade(paint.Ink, 1-s.clock/dawnTicks))
+	}
+	s.mixer.EndFrame(s.subject)
 }
 
+// enter forgets all that belonged to the last map.
 func (s *Scene) enter(m *arena.Map) {
 	if s.scenery != nil {
 		s.scenery.Release()
 	}
-	s.arena, s.scenery, s.corpses, s.camera = m, scenery.New(m), nil, camera{}
+	s.arena, s.scenery, s.corpses, s.camera, s.clock = m, scenery.New(m), nil, camera{}, 0
+	s.lively = slices.DeleteFunc(slices.Clone(s.scenery.Surfaces), isStill)
+	s.subject = m.Starts[len(m.Starts)/2].Pos
 	s.backdrop.Release()
 	s.particles.Clear()
 	clear(s.actors)
 }
 
-// follow points the camera at the player, or at their body while they are dead.
+// follow points the camera at a soldier, or at their body while they are dead. With nobody to follow, it roams.
 func (s *Scene) follow(v *view, o Options) {
-	subject := s.arena.Min.Lerp(s.arena.Max, 0.5)
-	me := s.actors[v.Me]
-	if me != nil {
-		subject = me.state.Eye()
-		if !me.state.Alive() && me.corpse != nil {
-			subject = within(me.corpse.pose.Centre(), subject, geom.V2(rules.CorpseReach, rules.CorpseReach))
+	id := cmp.Or(o.Follow, v.Me)
+	switch a := s.actors[id]; {
+	case a == nil:
+		middle, half := s.arena.Min.Lerp(s.arena.Max, 0.5), s.arena.Max.Sub(s.arena.Min).Scale(0.5)
+		s.subject = within(s.subject.Add(o.Roam.Scale(roamSpeed*s.ticks)), middle, half)
+	case a.corpse != nil:
+		s.subject = within(a.corpse.pose.Centre(), a.state.Eye(), geom.V2(rules.CorpseReach, rules.CorpseReach))
+	default:
+		if s.subject = a.state.Eye(); id != v.Me {
+			o.Lean = geom.Polar(a.state.Aim, 0.3)
 		}
 	}
-	s.camera.follow(s.arena, subject, o.Lean, s.pen.Size(), s.ticks)
-}
-
-func (s *Scene) showEvents(v *view) {
-	for _, hit := range v.World.Hits.All() {
-		if !s.camera.sees(hit.Pos) {
-			continue
-		}
-		spray := geom.V2(0, -1)
-		if shooter, known := v.World.Soldiers.Get(hit.Shooter); known {
-			spray = hit.Pos.Sub(shooter.Pos).Unit()
-		}
-		s.particles.Wound(hit.Pos, spray, float64(hit.Damage)/rules.MaxHealth)
-	}
-	for _, blast := range v.World.Blasts.All() {
-		if s.camera.sees(blast.Pos) {
-			s.particles.Explosion(blast.Pos, blast.Radius())
-			s.camera.jolt(blast.Pos)
-		}
-	}
-	for _, kill := range v.World.Kills.All() {
-		if a := s.actors[kill.Victim]; a != nil && s.fell(a) != nil {
-			a.corpse.ragdoll.Throw(kill.Push)
-		}
-	}
+	s.camera.follow(s.arena, s.subject, o.Lean, s.pen.Size(), s.ticks)
 }
 
 // momentOf returns the time at which a player's soldier and projectiles are drawn.
-func momentOf(v *view, owner riposte.PlayerID) float64 {
-	if owner == v.Me {
+func (s *Scene) momentOf(v *view, owner riposte.PlayerID) float64 {
+	if owner == v.Me && s.predicting {
 		return v.Now
 	}
 	return v.Remote
