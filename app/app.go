@@ -58,6 +58,8 @@ type Program[W, I any] struct {
 	Meter func() Meter[W]
 	// Commands are the game's own commands.
 	Commands []Command
+	// Orders are the game's own additions to what the host can type while play or serve runs.
+	Orders []Order[W]
 	// Stdin is where play and serve read the host's orders, such as kick. The default is standard input under Main, and
 	// nothing under Run.
 	Stdin io.Reader
@@ -71,6 +73,14 @@ type Command struct {
 	Args any
 	// Run does the work, and returns the figures to print, if any.
 	Run func() (Figures, error)
+}
+
+// An Order is something that the host can type to a running match.
+type Order[W any] struct {
+	// Name is its first word. Args names the rest of the line for help, and is empty if there must be none.
+	Name, Args, Help string
+	// Run changes the world between two ticks. Its error is what the host reads.
+	Run func(w *W, now riposte.Tick, args string) error
 }
 
 // Main runs the command that the program's arguments name, until it ends or is interrupted. On an error it prints one

@@ -2,6 +2,7 @@ package app
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -10,6 +11,8 @@ import (
 	"text/tabwriter"
 	"time"
 	"unicode"
+
+	"github.com/riposte-net/riposte"
 )
 
 const (
@@ -25,7 +28,7 @@ type order struct {
 }
 
 func (s *server[W, I]) orders() []order {
-	return []order{
+	all := []order{
 		{"players", "", "List who is here, with their numbers.", s.listPlayers},
 		{"kick", "WHO [REASON]", "Take a player's seat. WHO is a number or a name.", s.kick},
 		{"ban", "WHO [REASON]", "Kick a player, and keep out their key and address.", s.ban},
@@ -34,6 +37,13 @@ func (s *server[W, I]) orders() []order {
 		{"bots", "N", "Keep this many bots, while there are seats for them.", s.setBots},
 		{"help", "", "List these orders.", s.listOrders},
 	}
+	for _, own := range s.Orders {
+		all = append(all, order{own.Name, own.Args, own.Help, func(ctx context.Context, args string) (_ string, err error) {
+			stopped := s.host.Do(ctx, func(a *riposte.Authority[W, I]) { err = own.Run(a.World(), a.Tick(), args) })
+			return "", cmp.Or(stopped, err)
+		}})
+	}
+	return all
 }
 
 // moderate obeys the host's orders and follows the ban file, until ctx ends.

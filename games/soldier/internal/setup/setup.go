@@ -2,18 +2,35 @@
 package setup
 
 import (
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/riposte-net/riposte/app"
+	"github.com/riposte-net/riposte/games/soldier/internal/arena"
 	"github.com/riposte-net/riposte/games/soldier/internal/bot"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
 	"github.com/riposte-net/riposte/games/soldier/maps"
 )
 
+// maxRotation bounds the start-up, in which the bots survey every map.
+const maxRotation = 64
+
 type flags struct {
-	Map        string        `help:"A Tiled (.tmj) or Soldat (.pms) map to play." placeholder:"FILE" default:"highfall"`
-	ScoreLimit int           `help:"Kills that win a round." default:"30"`
-	TimeLimit  time.Duration `help:"The longest that a round lasts." default:"10m"`
+	Map []string `file:"or-name" aliases:"maps" placeholder:"MAP" help:"Maps in turn: built-in, .tmj or .pms files."`
+
+	Mode       mode          `default:"deathmatch" help:"deathmatch, team or ctf."`
+	Skill      bot.Skill     `default:"normal" help:"The bots': easy, normal or hard."`
+	ScoreLimit int           `placeholder:"N" help:"Kills or captures that win a round (30, 60 or 10, by mode)."`
+	TimeLimit  time.Duration `default:"10m" help:"The longest that a round lasts."`
+}
+
+type mode rules.Mode
+
+func (m *mode) UnmarshalText(text []byte) error {
+	parsed, err := rules.ParseMode(string(text))
+	*m = mode(parsed)
+	return err
 }
 
 // Program returns the game with its bots, flags, figures and commands, for one run.
@@ -25,20 +42,51 @@ func Program() app.Program[rules.World, rules.Input] {
 	game := rules.Game()
 	game.Bot = bots.Play
 	return app.Program[rules.World, rules.Input]{
-		Game:   game,
-		Title:  "Soldier Fight",
-		Client: "github.com/riposte-net/riposte/games/soldier/client",
-		Bots:   5,
-		Flags:  &f,
-		Setup: func(w *rules.World) error {
-			file, err := maps.Load(f.Map)
-			if err != nil {
-				return err
-			}
-			bots.Study(file.Map)
-			return w.Open(file.Map, rules.Settings{ScoreLimit: f.ScoreLimit, TimeLimit: f.TimeLimit})
-		},
-		Meter:    func() app.Meter[rules.World] { return new(meter) },
+		Game:     game,
+		Title:    "Soldier Fight",
+		Client:   "github.com/riposte-net/riposte/games/soldier/client",
+		Bots:     5,
+		Flags:    &f,
+		Setup:    func(w *rules.World) error { return f.open(w, &bots) },
+		Log:      new(chronicle).log,
+		Meter:    func() app.Meter[rules.World] { return newMeter() },
 		Commands: []app.Command{mapCommand()},
+		Orders:   orders,
 	}
+}
+
+func (f *flags) open(w *rules.World, bots *bot.Player) error {
+	rotation, err := loadMaps(f.Map)
+	if err != nil {
+		return err
+	}
+	err = w.Open(rotation[0], rules.Settings{
+		Mode: rules.Mode(f.Mode), ScoreLimit: f.ScoreLimit, TimeLimit: f.TimeLimit, Rotation: rotation[1:],
+	})
+	if err != nil {
+		return err
+	}
+	bots.Skill = f.Skill
+	for _, m := range rotation {
+		bots.Study(m)
+	}
+	return nil
+}
+
+// loadMaps reads the whole rotation, so that a bad file stops the start and not a match an hour in.
+func loadMaps(names []string) (rotation []*arena.Map, err error) {
+	if len(names) == 0 {
+		names = maps.Names()
+	}
+	if len(names) > maxRotation {
+		return nil, fmt.Errorf("--map names %d maps, and the limit is %d", len(names), maxRotation)
+	}
+	for _, name := range names {
+		file, err := maps.Load(strings.TrimSpace(name))
+		if err != nil {
+			return nil, err
+		}
+		rotation = append(rotation, file.Map)
+	}
+	return rotation, nil
 }
