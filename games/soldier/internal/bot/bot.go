@@ -13,30 +13,44 @@ import (
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
 )
 
-// Player plays any number of seats. All that it keeps is its survey of the last map, which they share; what each seat
+// maxAtlases is how many maps' surveys are kept. Past it, the oldest is made again when its map comes round.
+const maxAtlases = 64
+
+// Player plays any number of seats. All that it keeps is its surveys of maps, which they share; what each seat
 // remembers is in the world. The zero value is ready, and it is safe for concurrent use.
 type Player struct {
 	// Skill is that of every seat. Set it before play.
 	Skill Skill
 
-	mu     sync.Mutex
+	mu      sync.Mutex
+	studied []study
+}
+
+type study struct {
 	digest [32]byte
-	graph  *nav.Graph
+	atlas  *nav.Atlas
 }
 
 // Study surveys a map ahead of play, which would otherwise pause for it.
-func (p *Player) Study(m *arena.Map) *nav.Graph {
+func (p *Player) Study(m *arena.Map) { p.atlas(m).Complete() }
+
+func (p *Player) atlas(m *arena.Map) *nav.Atlas {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.graph == nil || p.digest != m.Digest {
-		p.digest, p.graph = m.Digest, nav.New(m)
+	for i := range p.studied {
+		if p.studied[i].digest == m.Digest {
+			return p.studied[i].atlas
+		}
 	}
-	return p.graph
+	atlas := nav.NewAtlas(m)
+	p.studied = append(p.studied[max(0, len(p.studied)+1-maxAtlases):], study{m.Digest, atlas})
+	return atlas
 }
 
 // turn is one bot during one tick.
 type turn struct {
 	*rules.Mind
+	*talent
 	world   *rules.World
 	terrain *arena.Map
 	graph   *nav.Graph
@@ -54,17 +68,13 @@ func (p *Player) Play(v *riposte.View[rules.World]) rules.Input {
 		return rules.Input{Aim: self.Aim}
 	}
 	t := turn{
-		Mind: w.Minds.Of(v.Me), world: w, terrain: w.Map.Get(), graph: p.Study(w.Map.Get()),
-		random: v.Rand(), me: v.Me, self: self, now: v.Tick,
+		Mind: w.Minds.Of(v.Me), talent: p.Skill.talent(), world: w, terrain: w.Map.Get(),
+		graph: p.atlas(w.Map.Get()).For(&self), random: v.Rand(), me: v.Me, self: self, now: v.Tick,
 	}
-	if t.Life != self.Life {
-		favourite := rules.WeaponID(t.random.IntN(len(rules.Weapons)))
-		*t.Mind = rules.Mind{Life: self.Life, Favourite: favourite, Goal: nav.None, Last: rules.Input{Aim: self.Aim}}
-	} else if t.Tick == t.now { // a client may draw several frames in a tick
-		in := t.Last
-		in.Throw, in.Reload, in.Choose = false, false, 0
-		return in
+	if t.Life == self.Life && t.Tick == t.now { // a client may draw several frames in a tick
+		return held(t.Last)
 	}
+	t.wake()
 	enemy, seen := t.watch()
 	in := t.move(enemy, seen)
 	if seen {
@@ -72,8 +82,31 @@ func (p *Player) Play(v *riposte.View[rules.World]) rules.Input {
 	} else {
 		t.standBy(&in)
 	}
+	t.equip(&in)
 	t.Tick, t.Last = t.now, in
 	return in
+}
+
+// wake forgets what a new life, a new map or a flag has made stale.
+func (t *turn) wake() {
+	if t.Life != t.self.Life || t.Tick == 0 {
+		*t.Mind = rules.Mind{Life: t.self.Life, Last: rules.Input{Aim: t.self.Aim}}
+		t.Favourite = rules.Loadout{Primary: rules.WeaponID(t.random.IntN(int(rules.Primaries))), Knife: t.oneIn(3)}
+	}
+	if t.Tick == 0 || t.Survey != t.graph.ID() || t.Laden != t.self.Carrying {
+		t.Survey, t.Laden = t.graph.ID(), t.self.Carrying
+		t.Goal, t.Flank, t.Rethink, t.Landed = nav.None, t.chooseFlank(), 0, 0
+	}
+}
+
+func held(in rules.Input) rules.Input {
+	return rules.Input{
+		Left: in.Left, Right: in.Right, Jump: in.Jump, Crouch: in.Crouch, Jet: in.Jet, Fire: in.Fire, Aim: in.Aim,
+	}
+}
+
+func (t *turn) isEnemy(id riposte.PlayerID, s *rules.Soldier) bool {
+	return id != t.me && s.Alive() && t.self.Team.Opposes(s.Team)
 }
 
 // after returns a tick from lo to hi ticks ahead.

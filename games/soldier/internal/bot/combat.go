@@ -9,22 +9,16 @@ import (
 	"github.com/riposte-net/riposte/geom"
 )
 
-// What makes a bot beatable.
-const (
-	sightX, sightY           = 480, 300 // about what a person's screen shows
-	minReaction, maxReaction = 16, 32   // ticks from seeing an enemy to shooting
-	aimError                 = 0.1      // radians, either way; twice that at first sight
-	turnRate                 = 0.16     // radians a tick
-	uptake                   = 0.1      // the share of a target's change of course that it takes in each tick
-)
+// sightX and sightY are about what a person's screen shows.
+const sightX, sightY = 480, 300
 
 // watch returns the enemy that the bot has its eyes on. It looks around only a few times a second.
 func (t *turn) watch() (rules.Soldier, bool) {
 	if t.now >= t.Look {
 		t.Look = t.after(8, 14)
-		t.Error = geom.Mul(t.random.Float64()-0.5, 2*aimError)
+		t.Error = geom.Mul(t.random.Float64()-0.5, 2*t.aimError)
 		if id := t.spotEnemy(); id != t.Target {
-			t.Target, t.React, t.Drift = id, t.after(minReaction, maxReaction), geom.Vec2{}
+			t.Target, t.React, t.Drift = id, t.after(t.reaction, 2*t.reaction), geom.Vec2{}
 		}
 	}
 	if t.Target == 0 {
@@ -39,45 +33,57 @@ func (t *turn) spotEnemy() (nearest riposte.PlayerID) {
 	eye, least := t.self.Shoulder(), math.Inf(1)
 	for id, s := range t.world.Soldiers.All() {
 		to := s.Shoulder().Sub(eye)
-		if id == t.me || !s.Alive() || math.Abs(to.X) > sightX || math.Abs(to.Y) > sightY {
+		if !t.isEnemy(id, &s) || math.Abs(to.X) > sightX || math.Abs(to.Y) > sightY {
 			continue
 		}
 		d := to.Len()
 		if id == t.Target {
 			d /= 2
 		}
-		if d < least && t.terrain.Clear(arena.Point, eye, s.Shoulder()) {
+		if d < least && t.clearShot(s.Shoulder()) {
 			nearest, least = id, d
 		}
 	}
 	return nearest
 }
 
-// reach is how far the weapon in hand is worth firing.
-func (t *turn) reach() float64 {
-	w := &rules.Weapons[t.self.Weapon]
-	return min(w.Speed*28/(1+w.Spread/2), sightX)
+func (t *turn) clearShot(to geom.Vec2) bool {
+	return t.terrain.Clear(arena.Point.Of(uint8(t.self.Team), false), t.self.Shoulder(), to)
 }
 
 func (t *turn) attack(in *rules.Input, enemy rules.Soldier) {
 	weapon := &rules.Weapons[t.self.Weapon]
-	t.Drift = t.Drift.Lerp(enemy.Vel, uptake)
+	t.Drift = t.Drift.Lerp(enemy.Vel, t.uptake)
 	distance, want := enemy.Pos.Dist(t.self.Pos), t.lead(enemy.Chest(), weapon.Speed)+t.Error
-	if t.now < t.React+maxReaction {
+	if t.now < t.React+riposte.Tick(2*t.reaction) {
 		want += t.Error
 	}
 	onTarget := t.turnTo(in, want)
-	if t.now < t.React || t.now < enemy.Shielded || !onTarget {
+	if t.now < t.React || t.now < enemy.Shielded {
 		return
 	}
-	tooClose := distance < weapon.Blast*1.2
-	in.Fire = distance < t.reach() && !tooClose
-	if tooClose || weapon.Blast > 0 && t.self.Reloaded != 0 {
-		in.Choose = uint8(rules.Pistols) + 1
+	t.draw(in, t.needsSecondary(distance))
+	// Letting go of a weapon that is winding up would start it again.
+	in.Fire = (onTarget || t.self.Winding != 0) && distance < reach(t.self.Weapon) && t.outOfBlast(in.Aim, distance)
+	if onTarget && t.self.Winding == 0 {
+		t.lob(in, enemy.Pos.Sub(t.self.Pos))
 	}
-	if to := enemy.Pos.Sub(t.self.Pos); distance > 110 && distance < 240 && to.Y > -40 && t.oneIn(150) {
-		// A lob: the farther, the higher.
-		in.Throw, in.Fire, in.Aim = true, false, geom.V2(to.X, to.Y-distance*distance/750).Angle()
+}
+
+// outOfBlast reports whether a shot would burst far enough away.
+func (t *turn) outOfBlast(aim, distance float64) bool {
+	room := rules.Weapons[t.self.Weapon].Blast * blastMargin
+	return room == 0 || distance > room && t.clearShot(t.self.Shoulder().Add(geom.Polar(aim, room)))
+}
+
+// lob now and then throws a grenade at an enemy who is a throw away: the farther, the higher.
+func (t *turn) lob(in *rules.Input, to geom.Vec2) {
+	distance := to.Len()
+	if t.self.Grenades == 0 || distance < 110 || distance > 240 || to.Y < -40 || !t.oneIn(t.lobOdds) {
+		return
+	}
+	if aim := geom.V2(to.X, to.Y-distance*distance/750).Angle(); t.clearShot(t.self.Shoulder().Add(geom.Polar(aim, 90))) {
+		in.Throw, in.Fire, in.Aim = true, false, aim
 	}
 }
 
@@ -99,15 +105,13 @@ func (t *turn) standBy(in *rules.Input) {
 	if math.Abs(t.self.Vel.X) > 1 {
 		t.turnTo(in, geom.V2(t.self.Vel.X, -0.01).Angle())
 	}
-	if t.self.Weapon != t.Favourite {
-		in.Choose = uint8(t.Favourite) + 1
-	}
-	in.Reload = t.self.Reloaded == 0 && 2*t.self.Ammo[t.self.Weapon] < rules.Weapons[t.self.Weapon].Ammo
+	t.draw(in, false)
+	in.Reload = !in.Swap && t.self.Reloaded == 0 && 2*t.self.Ammo[t.self.Weapon] < rules.Weapons[t.self.Weapon].Ammo
 }
 
 // turnTo swings the aim toward an angle, and reports whether it got there.
 func (t *turn) turnTo(in *rules.Input, angle float64) bool {
 	off := geom.WrapAngle(angle - t.Last.Aim)
-	in.Aim = geom.WrapAngle(t.Last.Aim + geom.Clamp(off, -turnRate, turnRate))
-	return math.Abs(off) <= turnRate
+	in.Aim = geom.WrapAngle(t.Last.Aim + geom.Clamp(off, -t.turnRate, t.turnRate))
+	return math.Abs(off) <= t.turnRate
 }

@@ -1,12 +1,10 @@
 package bot
 
 import (
-	"fmt"
 	"path/filepath"
 	"testing"
 	"time"
 
-	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/games/soldier/internal/arena"
 	"github.com/riposte-net/riposte/games/soldier/internal/mapfile"
 	"github.com/riposte-net/riposte/games/soldier/internal/maptest"
@@ -14,77 +12,7 @@ import (
 	"github.com/riposte-net/riposte/geom"
 	"github.com/riposte-net/riposte/internal/realdata"
 	"github.com/riposte-net/riposte/ripostetest"
-	"github.com/riposte-net/riposte/transport"
 )
-
-const seed = 1
-
-// brawl is an authority with only bots, and a count of what they have done.
-type brawl struct {
-	*riposte.Authority[rules.World, rules.Input]
-	seats                  []riposte.PlayerID
-	now                    time.Time
-	hits, kills, accidents int
-}
-
-func newBrawl(t testing.TB, m *arena.Map, bots int, play func(*riposte.View[rules.World]) rules.Input) *brawl {
-	t.Helper()
-	game := rules.Game()
-	game.Bot = play
-	a, err := riposte.NewAuthority(game, riposte.AuthorityConfig{Seed: seed, Report: func(err error) { t.Error(err) }})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := a.World().Open(m, rules.Settings{ScoreLimit: 9999, TimeLimit: time.Hour}); err != nil {
-		t.Fatal(err)
-	}
-	b := &brawl{Authority: a, now: time.Unix(1, 0)}
-	for i := range bots {
-		id, err := a.AddBot(fmt.Sprint("bot ", i))
-		if err != nil {
-			t.Fatal(err)
-		}
-		b.seats = append(b.seats, id)
-	}
-	a.OnTick(b.count)
-	return b
-}
-
-func (b *brawl) count() {
-	for range b.World().Hits.All() {
-		b.hits++
-	}
-	for _, kill := range b.World().Kills.All() {
-		if kill.ByEnemy() {
-			b.kills++
-		} else {
-			b.accidents++
-		}
-	}
-}
-
-func (b *brawl) run(ticks int) {
-	for end := b.Tick() + riposte.Tick(ticks); b.Tick() < end; b.now = b.NextTick() {
-		b.Update(b.now, func(transport.Packet) {})
-	}
-}
-
-// hunt sets one bot on a dummy that starts at a place and holds an input.
-func hunt(t *testing.T, m *arena.Map, at geom.Vec2, holds rules.Input) *brawl {
-	var player Player
-	b := newBrawl(t, m, 2, func(v *riposte.View[rules.World]) rules.Input {
-		if v.Me.Seat() == 1 {
-			return holds
-		}
-		return player.Play(v)
-	})
-	b.run(1)
-	dummy := b.World().Soldiers.Edit(b.seats[1])
-	dummy.Pos, dummy.Shielded = at, 0
-	return b
-}
-
-var plain = maptest.Ground(arena.Solid, -3000, 0, 3000, 0)
 
 func TestBotFliesOverAChasmAndAWallToItsEnemy(t *testing.T) {
 	m := maptest.New(t, 190, geom.Vec2{}, maptest.Ground(arena.Solid, -100, 0, 200, 0),
@@ -115,7 +43,7 @@ func TestBotOnAClientRoamsUntilItFindsASilentEnemy(t *testing.T) {
 
 func TestBotTakesAMomentToReact(t *testing.T) {
 	b := hunt(t, maptest.New(t, 0, geom.Vec2{}, plain), geom.V2(120, -1), rules.Input{})
-	if b.run(minReaction - 1); b.World().Bullets.Len() != 0 {
+	if b.run(Normal.talent().reaction - 1); b.World().Bullets.Len() != 0 {
 		t.Errorf("seed %d: it fired at once", seed)
 	}
 	if b.run(2 * rules.TickRate); b.hits == 0 {
@@ -126,7 +54,7 @@ func TestBotTakesAMomentToReact(t *testing.T) {
 func TestLeadMeetsAMovingTarget(t *testing.T) {
 	self := rules.Soldier{Vel: geom.V2(-2, 1)}
 	bot := turn{Mind: &rules.Mind{Drift: geom.V2(1, -2)}, self: self}
-	for _, weapon := range rules.Weapons {
+	for _, weapon := range rules.Weapons[:rules.Knife] {
 		target, nearest := geom.V2(8*weapon.Speed, -20), 1e9
 		vel := geom.Polar(bot.lead(target, weapon.Speed), weapon.Speed).Add(self.Vel.Scale(rules.Inherited))
 		bullet := rules.Bullet{Origin: self.Shoulder(), Vel: vel, Flight: rules.MaxFlight}
@@ -147,7 +75,7 @@ func TestBotsScoreKillsOnEverySoldatMap(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			b := newBrawl(t, f.Map, 8, new(Player).Play)
+			b := newBrawl(t, f.Map, endless(rules.Deathmatch), 8, new(Player).Play)
 			b.run(30 * rules.TickRate)
 			t.Logf("seed %d: %d kills, %d accidents", seed, b.kills, b.accidents)
 			if b.kills < 5 || b.accidents > b.kills {
@@ -158,11 +86,7 @@ func TestBotsScoreKillsOnEverySoldatMap(t *testing.T) {
 }
 
 func fullHouse(t testing.TB) *brawl {
-	f, err := mapfile.Load("../../maps/highfall.tmj")
-	if err != nil {
-		t.Fatal(err)
-	}
-	b := newBrawl(t, f.Map, rules.MaxPlayers, new(Player).Play)
+	b := newBrawl(t, builtIn(t, "frostgate"), endless(rules.CaptureTheFlag), rules.MaxPlayers, new(Player).Play)
 	b.run(60 * rules.TickRate)
 	return b
 }

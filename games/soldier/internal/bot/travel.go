@@ -5,7 +5,6 @@ import (
 
 	"github.com/riposte-net/riposte/games/soldier/internal/nav"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
-	"github.com/riposte-net/riposte/geom"
 )
 
 // A bot that stays within stuckRadius for stuckTime, with a full tank and nobody to shoot at, is stuck.
@@ -19,27 +18,47 @@ func (t *turn) move(enemy rules.Soldier, seen bool) rules.Input {
 		}
 		t.Landed = 0
 	}
-	fighting := seen && enemy.Pos.Dist(t.self.Pos) < t.reach()*0.6
+	if t.now >= t.Rethink {
+		t.plan()
+	}
+	fighting := seen && !t.Urgent && enemy.Pos.Dist(t.self.Pos) < reach(t.self.Weapon)*0.6
 	t.noticeStuck(fighting)
+	in, lie := t.step(enemy, seen, fighting)
+	if t.now >= t.Landed { // a flight that has just begun sees to its own stance
+		in.Prone = lie != (t.self.Stance == rules.Prone)
+	}
+	return in
+}
+
+// step decides the keys outside a flight, and whether to be lying down.
+func (t *turn) step(enemy rules.Soldier, seen, fighting bool) (in rules.Input, lie bool) {
 	at := t.graph.Locate(t.self.Pos)
 	switch {
 	case t.now < t.Flail:
-		return t.flail()
+		return t.flail(), false
 	case !t.self.Grounded:
-		return t.graph.Alight(&t.self)
+		return t.glide(), false
 	case at == nav.None:
-		in := t.graph.Alight(&t.self)
+		in = t.graph.Alight(&t.self)
 		in.Jump, in.Jet = true, false
-		return in
-	case fighting:
-		return t.dodge(at)
+		return in, false
 	}
-	return t.travel(at)
+	if away := t.awayFromGrenade(); away != 0 && t.graph.Walks(at, away*footing) {
+		return heading(away), false
+	}
+	if dx := enemy.Pos.X - t.self.Pos.X; seen && t.self.Weapon == rules.Knife && !t.Urgent && t.graph.Walks(at, dx) {
+		return heading(dx), false
+	}
+	if fighting {
+		return t.dodge(at, enemy)
+	}
+	return t.travel(at), false
 }
 
 func (t *turn) noticeStuck(fighting bool) {
 	refuelling := t.self.Grounded && t.self.Fuel < rules.FuelCapacity(t.terrain)
-	if fighting || refuelling || t.Goal == nav.None || t.Stuck == 0 || t.self.Pos.Dist(t.Anchor) > stuckRadius {
+	waiting := t.Goal == nav.None || t.graph.Pos(t.Goal).Dist(t.self.Pos) < stuckRadius/2
+	if fighting || refuelling || waiting || t.Stuck == 0 || t.self.Pos.Dist(t.Anchor) > stuckRadius {
 		t.Anchor, t.Stuck = t.self.Pos, t.now+stuckTime
 	}
 	if t.now >= t.Stuck {
@@ -60,16 +79,12 @@ func (t *turn) flail() rules.Input {
 
 // travel follows the route to the goal.
 func (t *turn) travel(at nav.Spot) rules.Input {
-	if t.now >= t.Rethink {
-		t.hunt()
-	}
 	if t.Goal == nav.None {
 		return rules.Input{Crouch: true}
 	}
 	link := t.graph.Next(at, t.Goal)
 	if link == nav.None {
-		t.roam()
-		return rules.Input{}
+		return t.arrive(at)
 	}
 	to, flight := t.graph.Destination(link)
 	if !flight {
@@ -86,53 +101,12 @@ func (t *turn) travel(at nav.Spot) rules.Input {
 	return nav.Steer(&t.self, t.graph.Pos(at).X)
 }
 
-// hunt heads for an enemy, usually the nearest. Now and then it lies in wait instead, or two bots could chase each
-// other round a loop for ever.
-func (t *turn) hunt() {
-	switch quarry, known := t.quarry(); {
-	case !known && t.Goal == nav.None:
+// arrive ends a route. If that is short of the goal there is no way there, and the bot tries from somewhere else.
+func (t *turn) arrive(at nav.Spot) rules.Input {
+	if at != t.Goal || !t.Urgent {
 		t.roam()
-	case !known: // It keeps its course, which is what gets it across a large map, and listens.
-		t.Rethink = t.after(20, 40)
-	case t.Goal != nav.None && t.oneIn(5):
-		t.Goal, t.Rethink = nav.None, t.after(60, 200)
-	default:
-		t.Goal, t.Rethink = t.graph.Landing(quarry), t.after(90, 180)
 	}
-}
-
-// quarry returns the place of a near enemy. On a client, none may be in sight or earshot.
-func (t *turn) quarry() (quarry geom.Vec2, known bool) {
-	least := math.Inf(1)
-	for id, s := range t.world.Soldiers.All() {
-		if id == t.me || !s.Alive() {
-			continue
-		}
-		if d := s.Pos.Dist(t.self.Pos) * (1 + t.random.Float64()/4); d < least {
-			quarry, least = s.Pos, d
-		}
-	}
-	return quarry, !math.IsInf(least, 1)
-}
-
-// roam heads somewhere else for a while.
-func (t *turn) roam() { t.Goal, t.Rethink = t.graph.Random(t.random), t.after(60, 180) }
-
-// dodge makes the bot hard to hit without leaving its floor: it runs to and fro, hops, and crouches to shoot.
-func (t *turn) dodge(at nav.Spot) rules.Input {
-	hop := false
-	if t.now >= t.Dodge {
-		t.Heading, t.Dodge, hop = float64(t.random.IntN(3)-1), t.after(20, 50), t.oneIn(4)
-	}
-	if !t.graph.Walks(at, t.Heading) {
-		t.Heading = -t.Heading
-	}
-	if !t.graph.Walks(at, t.Heading) {
-		t.Heading = 0
-	}
-	in := heading(t.Heading)
-	in.Jump, in.Crouch = hop, t.Heading == 0 && !hop
-	return in
+	return nav.Steer(&t.self, t.graph.Pos(at).X)
 }
 
 func heading(dx float64) rules.Input { return rules.Input{Left: dx < 0, Right: dx > 0} }

@@ -56,7 +56,7 @@ func (g *Graph) rehearse(l *link, start rules.Soldier) (first Leg, ticks int, ok
 			if leg == arrived {
 				return first, ticks, true
 			}
-			if leg == lost || s.Move(g.terrain, in).Harms() {
+			if leg == lost || g.harms(s.Move(g.terrain, in)) {
 				break
 			}
 			if l.way == byFlight && s.Pos.Sub(before).LenSq() < 0.01 {

@@ -6,6 +6,7 @@
 package nav
 
 import (
+	"encoding/binary"
 	"math"
 	"math/rand/v2"
 
@@ -54,9 +55,10 @@ const (
 	byStunt
 )
 
-// Graph is the ways about one map. It is safe for concurrent use.
+// Graph is the ways about one map, for one kind of soldier. It is safe for concurrent use.
 type Graph struct {
 	terrain *arena.Map
+	who     traveller
 	spots   []spot
 	columns []Spot // the first spot of each column, and then one past the last; a column runs from the top down
 	links   []link
@@ -64,9 +66,8 @@ type Graph struct {
 	routes  routes
 }
 
-// New surveys a map.
-func New(m *arena.Map) *Graph {
-	g := &Graph{terrain: m}
+func newGraph(m *arena.Map, who traveller) *Graph {
+	g := &Graph{terrain: m, who: who}
 	for x := m.Min.X; x <= m.Max.X && len(g.spots) < maxSpots; x += spacing {
 		g.columns = append(g.columns, Spot(len(g.spots)))
 		g.findFloors(x)
@@ -85,12 +86,12 @@ func (g *Graph) findFloors(x float64) {
 	const step = 4
 	m := g.terrain
 	for p := geom.V2(x, m.Min.Y-step); p.Y < m.Max.Y; p.Y += step {
-		if !m.Fits(arena.Standing, p) {
+		if !m.Fits(g.shape(), p) {
 			continue
 		}
-		floor, hit := m.Sweep(arena.Standing, p, geom.V2(0, m.Max.Y+step-p.Y))
-		if p = floor.Pos; hit && rules.Walkable(floor) && !floor.Kind.Harms() {
-			roof, _ := m.Sweep(arena.Standing, p, geom.V2(0, -maxHeadroom))
+		floor, hit := m.Sweep(g.shape(), p, geom.V2(0, m.Max.Y+step-p.Y))
+		if p = floor.Pos; hit && rules.Walkable(floor) && !g.harms(1<<floor.Kind) {
+			roof, _ := m.Sweep(g.shape(), p, geom.V2(0, -maxHeadroom))
 			g.spots = append(g.spots, spot{pos: p, headroom: p.Y - roof.Pos.Y, beside: [2]Spot{None, None}})
 		}
 	}
@@ -102,7 +103,7 @@ func (g *Graph) findWalks(from Spot) {
 		s := g.soldierAt(from)
 		s.Vel.X = float64(2*side - 1)
 		for range 3 * spacing {
-			if s.Move(g.terrain, in).Harms() || s.Vel.X == 0 {
+			if g.harms(s.Move(g.terrain, in)) || s.Vel.X == 0 {
 				break
 			}
 			if math.Abs(s.Pos.X-g.Pos(from).X) < spacing-2 {
@@ -118,7 +119,20 @@ func (g *Graph) findWalks(from Spot) {
 }
 
 func (g *Graph) soldierAt(s Spot) rules.Soldier {
-	return rules.Soldier{Pos: g.Pos(s), Grounded: true, Fuel: rules.FuelCapacity(g.terrain)}
+	return rules.Soldier{
+		Pos: g.Pos(s), Grounded: true, Fuel: rules.FuelCapacity(g.terrain), Team: g.who.team, Carrying: g.who.carrier,
+	}
+}
+
+func (g *Graph) shape() arena.Shape { return arena.Standing.Of(uint8(g.who.team), g.who.carrier) }
+
+func (g *Graph) harms(t rules.Touched) bool {
+	return t.Harms() || g.who.carrier && t.Has(arena.HurtsCarriers)
+}
+
+// ID tells this graph from those of other maps and other kinds of soldier. It is the same on every machine.
+func (g *Graph) ID() uint32 {
+	return binary.LittleEndian.Uint32(g.terrain.Digest[:]) + uint32(g.shape())
 }
 
 func (g *Graph) add(l link) {
@@ -139,12 +153,16 @@ func (g *Graph) Random(r *rand.Rand) Spot {
 	return g.reached[r.IntN(len(g.reached))]
 }
 
-// Walks reports whether the floor goes on from a spot, to the left for a negative heading and else to the right.
-func (g *Graph) Walks(s Spot, heading float64) bool {
-	if heading < 0 {
-		return g.spots[s].beside[0] != None
+// Walks reports whether the floor goes on from a spot for a distance, which is negative to the left.
+func (g *Graph) Walks(s Spot, dx float64) bool {
+	side := 1
+	if dx < 0 {
+		side = 0
 	}
-	return g.spots[s].beside[1] != None
+	for left := math.Abs(dx); left > 0 && s != None; left -= spacing {
+		s = g.spots[s].beside[side]
+	}
+	return s != None
 }
 
 // between returns the range of spots in the columns from one x to another.

@@ -32,11 +32,29 @@ func (r *routes) init(spots, links int) {
 	}
 }
 
+// Time returns the ticks that the quickest way to a goal takes, or infinity if there is none.
+func (g *Graph) Time(from, goal Spot) (ticks float64) {
+	g.routes.mu.Lock()
+	defer g.routes.mu.Unlock()
+	for next := g.routeTo(goal); next[from] != None; from = g.links[next[from]].to {
+		ticks += g.links[next[from]].ticks
+	}
+	if from != goal {
+		return math.Inf(1)
+	}
+	return ticks
+}
+
 // Next returns the first link of the quickest way to a goal, or None if no link leads any closer.
 func (g *Graph) Next(from, goal Spot) LinkID {
+	g.routes.mu.Lock()
+	defer g.routes.mu.Unlock()
+	return g.routeTo(goal)[from]
+}
+
+// routeTo returns each spot's first link toward a goal. It is good only while the routes stay locked.
+func (g *Graph) routeTo(goal Spot) []LinkID {
 	r := &g.routes
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	slot := &r.recent[0]
 	for i := range r.recent {
 		if r.recent[i].goal == goal {
@@ -58,5 +76,5 @@ func (g *Graph) Next(from, goal Spot) LinkID {
 	}
 	r.clock++
 	slot.used = r.clock
-	return slot.next[from]
+	return slot.next
 }

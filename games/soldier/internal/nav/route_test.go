@@ -7,6 +7,7 @@ import (
 	"github.com/riposte-net/riposte/games/soldier/internal/arena"
 	"github.com/riposte-net/riposte/games/soldier/internal/mapfile"
 	"github.com/riposte-net/riposte/games/soldier/internal/maptest"
+	"github.com/riposte-net/riposte/games/soldier/internal/rules"
 	"github.com/riposte-net/riposte/geom"
 	"github.com/riposte-net/riposte/internal/realdata"
 )
@@ -39,12 +40,32 @@ func TestRoutesExistOnlyWhereASoldierCanGo(t *testing.T) {
 		{"lava lake, no jets", 0, lava(500), 0, false},
 		{"lava lake, jets", 190, lava(500), 0, true},
 		{"crawlway", 0, roof(17), 0, true},
-		{"crack", 0, roof(12), 0, false},
+		{"gap to wriggle through", 0, roof(12), 0, true},
+		{"crack", 0, roof(8), 0, false},
 	} {
 		goal := geom.V2(800, c.goalY)
-		end := New(maptest.New(t, c.fuel, geom.Vec2{}, floor, c.obstacle)).end(geom.Vec2{}, goal)
+		end := newGraph(maptest.New(t, c.fuel, geom.Vec2{}, floor, c.obstacle), traveller{}).end(geom.Vec2{}, goal)
 		if arrived := end.Dist(goal) < spacing; arrived != c.want || end.X < 50 {
 			t.Errorf("%s: the route ends at %v; arrival wanted: %t", c.name, end, c.want)
+		}
+	}
+}
+
+func TestWallsCloseRoutesOnlyToThoseWhomTheyStop(t *testing.T) {
+	red, blue := rules.Soldier{Team: rules.Red}, rules.Soldier{Team: rules.Blue}
+	carrier := rules.Soldier{Team: rules.Red, Carrying: true}
+	for kind, want := range map[arena.Kind][4]bool{
+		arena.RedSoldiers:     {true, false, true, false},
+		arena.BlueSoldiers:    {true, true, false, true},
+		arena.CarriersOnly:    {true, true, true, false},
+		arena.NonCarriersOnly: {false, false, false, true},
+	} {
+		floor, wall := maptest.Box(arena.Solid, -100, 0, 900, 50), maptest.Box(kind, 300, -900, 320, 0)
+		atlas, goal := NewAtlas(maptest.New(t, 0, geom.Vec2{}, floor, wall)), geom.V2(800, 0)
+		for i, s := range []rules.Soldier{{}, red, blue, carrier} {
+			if arrived := atlas.For(&s).end(geom.Vec2{}, goal).Dist(goal) < spacing; arrived != want[i] {
+				t.Errorf("wall of kind %d, team %v, carrying %t: arrived is %t", kind, s.Team, s.Carrying, arrived)
+			}
 		}
 	}
 }
@@ -56,7 +77,7 @@ func TestMostStartsOfSoldatMapsLeadToEachOther(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		g, joined := New(f.Map), 0.0
+		g, joined := newGraph(f.Map, traveller{}), 0.0
 		for _, to := range f.Starts {
 			for _, from := range f.Starts {
 				if g.end(from.Pos, to.Pos) == g.Pos(g.Landing(to.Pos)) {

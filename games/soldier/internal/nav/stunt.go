@@ -11,13 +11,13 @@ const stuntTicks = 260
 // the way through a crooked shaft, round an overhang or under a low roof.
 type stunt struct {
 	right        bool
-	crawl        bool
+	stance       rules.Stance
 	turn, thrust Leg // the ticks at which it turns back, and lets go of the jets
 }
 
 // stunts are tried in each direction from the end of each floor.
 var stunts = [...]stunt{
-	{crawl: true, turn: stuntTicks},
+	{stance: rules.Crouching, turn: stuntTicks}, {stance: rules.Prone, turn: stuntTicks},
 	{turn: stuntTicks}, {turn: 20}, {turn: 50},
 	{turn: stuntTicks, thrust: 40}, {turn: stuntTicks, thrust: 110}, {turn: stuntTicks, thrust: 220},
 	{turn: 25, thrust: 70}, {turn: 45, thrust: 130}, {turn: 90, thrust: 200},
@@ -25,7 +25,10 @@ var stunts = [...]stunt{
 
 func (st stunt) keys(tick Leg, s *rules.Soldier) rules.Input {
 	right, lift := st.right == (tick < st.turn), tick < st.thrust
-	return rules.Input{Left: !right, Right: right, Crouch: st.crawl, Jump: lift, Jet: lift && s.Fuel >= 1}
+	return rules.Input{
+		Left: !right, Right: right, Jump: lift, Jet: lift && s.Fuel >= 1,
+		Crouch: st.stance == rules.Crouching, Prone: (st.stance == rules.Prone) != (s.Stance == rules.Prone),
+	}
 }
 
 // perform is pilot for a stunt, whose leg counts its ticks.
@@ -47,7 +50,7 @@ func (v *survey) tryStunts(from Spot) {
 		st.right = i%2 == 0
 		v.trials++
 		for tick := range Leg(stuntTicks) {
-			if s.Move(v.terrain, st.keys(tick, &s)).Harms() || s.Vel.LenSq() == 0 && st.turn == stuntTicks {
+			if v.harms(s.Move(v.terrain, st.keys(tick, &s))) || s.Vel.LenSq() == 0 && st.turn == stuntTicks {
 				break
 			}
 			if !s.Grounded {

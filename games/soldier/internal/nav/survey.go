@@ -39,6 +39,11 @@ func (g *Graph) findFlights() {
 			g.reach(s)
 		}
 	}
+	for _, item := range g.terrain.Items { // a carrier starts at a flag
+		if s := g.Landing(item.Pos); s != None && g.who.carrier && item.Kind <= arena.Flag2 {
+			g.reach(s)
+		}
+	}
 	for i := 0; i < len(g.reached) && v.trials < maxTrials; i++ {
 		from := g.reached[i]
 		v.known.reset()
@@ -105,8 +110,8 @@ func (v *survey) propose(from Spot) {
 			return
 		}
 		across, top := min(200+geom.Mul(spare, 6), maxAcross), geom.V2(start.pos.X, start.pos.Y-height)
-		left, _ := v.terrain.Sweep(arena.Standing, top, geom.V2(-across, 0))
-		right, _ := v.terrain.Sweep(arena.Standing, top, geom.V2(across, 0))
+		left, _ := v.terrain.Sweep(v.shape(), top, geom.V2(-across, 0))
+		right, _ := v.terrain.Sweep(v.shape(), top, geom.V2(across, 0))
 		for to, end := v.between(left.Pos.X, right.Pos.X); to < end; to++ {
 			s := &v.spots[to]
 			if drop := s.pos.Y - top.Y; s.pos.X != top.X && drop >= sag && drop <= s.headroom {

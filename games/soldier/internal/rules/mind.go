@@ -12,10 +12,14 @@ type Mind struct {
 	Tick      riposte.Tick // when the bot last thought
 	Last      Input        // what it decided then
 	Life      uint8        // the life that the rest is about
-	Favourite WeaponID
+	Survey    uint32       // names the graph that its spots and links belong to
+	Favourite Loadout
 
 	Goal    int32        // the spot that it is travelling to, or -1 to wait
-	Rethink riposte.Tick // when it picks another
+	Urgent  bool         // it does not stop on the way to fight
+	Rethink riposte.Tick // when it picks another goal
+	Flank   int32        // the spot by way of which it raids, or -1
+	Laden   bool         // it had a flag when it chose these
 	Link    int32        // the flight that it is on, until Landed
 	Leg     uint16       // how far that flight has got
 	Landed  riposte.Tick
@@ -30,20 +34,26 @@ type Mind struct {
 	Error   float64          // what it is adding to its aim
 	Heading float64          // which way it is dodging or flailing: -1, 0 or 1
 	Dodge   riposte.Tick     // when it changes that
+	Soar    riposte.Tick     // until when it dodges upward on its jets
 }
 
 // Describe lists the fields for Riposte.
 func (m *Mind) Describe(f *riposte.Fields) {
 	for _, tick := range [...]*riposte.Tick{
-		&m.Tick, &m.Rethink, &m.Landed, &m.Stuck, &m.Flail, &m.Look, &m.React, &m.Dodge,
+		&m.Tick, &m.Rethink, &m.Landed, &m.Stuck, &m.Flail, &m.Look, &m.React, &m.Dodge, &m.Soar,
 	} {
 		riposte.Stamp(f, tick)
 	}
+	for _, index := range [...]*int32{&m.Goal, &m.Flank, &m.Link} {
+		riposte.Int(f, index, -1, math.MaxInt32)
+	}
 	m.Last.Describe(f)
 	riposte.Int(f, &m.Life, 0, math.MaxUint8)
-	m.Favourite.describe(f)
-	riposte.Int(f, &m.Goal, -1, math.MaxInt32)
-	riposte.Int(f, &m.Link, -1, math.MaxInt32)
+	riposte.Int(f, &m.Survey, 0, math.MaxUint32)
+	m.Favourite.Primary.describe(f)
+	riposte.Bool(f, &m.Favourite.Knife)
+	riposte.Bool(f, &m.Urgent)
+	riposte.Bool(f, &m.Laden)
 	riposte.Int(f, &m.Leg, 0, math.MaxUint16)
 	riposte.Vec2(f, &m.Anchor, -extent, extent, 1)
 	riposte.Who(f, &m.Target)
