@@ -4,46 +4,46 @@
 package main
 
 import (
-	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/games/soldier/internal/paint"
+	"time"
+
+	"github.com/riposte-net/riposte/games/soldier/internal/controls"
+	"github.com/riposte-net/riposte/games/soldier/internal/front"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
-	"github.com/riposte-net/riposte/games/soldier/internal/scene"
-	"github.com/riposte-net/riposte/games/soldier/internal/sound"
 	"github.com/riposte-net/riposte/geom"
 	"github.com/riposte-net/riposte/web/page"
 )
 
 func main() {
-	match, keys, screen := page.Join(rules.Game()), page.NewControls(), newCanvas(page.Canvas())
-	pen := paint.NewPen(screen)
-	s := scene.New(pen, sound.NewMixer(nil))
-	frames := 0
-	match.Probe(func(v *riposte.View[rules.World]) map[string]any { return report(v, s, frames) })
-	match.Run(
-		func() rules.Input { return rules.Input{Aim: geom.V2(keys.Pointer()).Angle()} },
-		func(v *riposte.View[rules.World]) {
-			screen.beginFrame()
-			s.Draw(v, scene.Options{})
-			pen.EndFrame()
-			frames++
+	match, screen := page.Open(rules.Game()), newCanvas(page.Canvas())
+	who := match.Visitor()
+	f := front.New(front.Config{
+		Screen: screen, Speaker: newSpeaker(), Devices: devices{page.NewControls()},
+		Join: func(e front.Entry) (front.Connection, error) {
+			match.Join(e.Name, e.Spectate)
+			return match, nil
 		},
-	)
+		Leave:     match.Leave,
+		Entry:     front.Entry{Name: who.Name, Spectate: who.Spectator},
+		SkipStart: who.Returning || who.Linked,
+	})
+	match.Probe(f.Report)
+	page.Loop(func() {
+		screen.beginFrame()
+		// After an error the page itself covers the canvas, with the reason and a way back in.
+		if view, err := match.Frame(f.Input()); err == nil {
+			f.Draw(view, time.Now())
+		}
+	})
 }
 
-// report says what the last frame showed, for tests and the browser's console.
-func report(v *riposte.View[rules.World], s *scene.Scene, frames int) map[string]any {
-	soldiers := map[string]any{}
-	for p := range v.Players() {
-		soldier, present := v.World.Soldiers.Get(p.ID)
-		if !present {
-			continue
-		}
-		score, _ := v.World.Scores.Get(p.ID)
-		chest := s.OnScreen(soldier.Chest())
-		soldiers[p.Name] = map[string]any{
-			"x": soldier.Pos.X, "y": soldier.Pos.Y, "screenX": chest.X, "screenY": chest.Y, "grounded": soldier.Grounded,
-			"health": soldier.Health, "fired": float64(soldier.Fired), "kills": score.Kills, "deaths": score.Deaths,
-		}
+// devices are the browser's [controls.Devices].
+type devices struct{ *page.Controls }
+
+func (d devices) Gamepad() controls.Gamepad {
+	state, _ := d.Controls.Gamepad()
+	pad := controls.Gamepad{Left: geom.V2(state.Axes[0], state.Axes[1]), Right: geom.V2(state.Axes[2], state.Axes[3])}
+	for i := range pad.Buttons {
+		pad.Buttons[i] = state.Buttons[i] > 0.3 // the triggers are analogue
 	}
-	return map[string]any{"frames": frames, "soldiers": soldiers}
+	return pad
 }

@@ -10,36 +10,180 @@
 //		}
 //		f.Draw(view, time.Now())
 //	}
+//
+// Whatever takes the player's hands from the soldier is a page, and one is open at a time.
 package front
 
 import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/games/soldier/internal/controls"
+	"github.com/riposte-net/riposte/games/soldier/internal/netpanel"
+	"github.com/riposte-net/riposte/games/soldier/internal/paint"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
+	"github.com/riposte-net/riposte/games/soldier/internal/scene"
+	"github.com/riposte-net/riposte/games/soldier/internal/sound"
+	"github.com/riposte-net/riposte/games/soldier/internal/widget"
+	"github.com/riposte-net/riposte/geom"
 )
+
+type view = riposte.View[rules.World]
+
+// A page is the start screen, a menu or the line of chat.
+type page interface {
+	// draw also obeys the frame's keys and clicks, and returns the page for the next frame: itself, another, or nil for
+	// the battle. The view is nil outside a match, and while the connection has no world to show.
+	draw(f *Front, v *view) page
+}
 
 // Front is one player's screen.
 type Front struct {
 	config Config
-	conn   Connection // nil on the start screen
-	err    error
+	keys   *controls.Reader
+	pen    *paint.Pen
+	sheet  *widget.Sheet
+	mixer  *sound.Mixer
+	scene  *scene.Scene
+
+	entry  Entry
+	conn   Connection // nil outside a match
+	errand func()     // for the next Input, which alone calls the platform
+
+	page    page
+	battle  battle
+	lab     netpanel.Panel
+	applied netpanel.Settings // to conn
+
+	frames int
+	now    time.Time
+	ticks  float64 // since the last frame, by the clock
 }
 
 // New returns a front end that is at its start screen.
-func New(config Config) *Front { return &Front{config: config} }
+func New(config Config) *Front {
+	pen, mixer := paint.NewPen(config.Screen), sound.NewMixer(config.Speaker)
+	f := &Front{
+		config: config, keys: controls.NewReader(config.Devices), entry: config.Entry,
+		pen: pen, sheet: widget.NewSheet(pen), mixer: mixer, scene: scene.New(pen, mixer),
+	}
+	f.page = newStart(f.entry, nil)
+	if config.SkipStart {
+		f.errand = f.join
+	}
+	return f
+}
 
 // Input reads the devices and returns what the soldier is to do. Call it once before each Draw.
 func (f *Front) Input() rules.Input {
-	if f.conn == nil && f.err == nil {
-		f.conn, f.err = f.config.Join(f.config.Entry)
+	f.keys.Poll()
+	f.sheet.Fit()
+	if errand := f.errand; errand != nil {
+		f.errand = nil
+		errand()
 	}
-	return rules.Input{}
+	if f.conn == nil {
+		return rules.Input{}
+	}
+	f.applyLab()
+	return f.steer()
 }
 
 // Draw draws a frame, which has a nil view if there is no world to show. It must see every view, since each event is
 // in only one.
-func (f *Front) Draw(v *riposte.View[rules.World], now time.Time) {}
+func (f *Front) Draw(v *riposte.View[rules.World], now time.Time) {
+	f.now, f.ticks = now, geom.Clamp(now.Sub(f.now).Seconds()*rules.TickRate, 0, 8)
+	f.sheet.Fit()
+	if f.conn == nil || v != nil && !v.World.IsOpen() {
+		v = nil
+	}
+	if v != nil {
+		f.drawBattle(v)
+	} else {
+		f.scene.DrawBackdrop(f.ticks)
+	}
+	if f.conn != nil {
+		f.lab.Record(f.conn.Stats(), now)
+		f.drawStatus(v)
+	}
+	if f.page != nil {
+		f.page = f.page.draw(f, v)
+	} else {
+		f.page = f.shortcuts()
+	}
+	f.drawPointer(v)
+	f.pen.EndFrame()
+	f.frames++
+}
 
 // End returns to the start screen, which says why the connection ended.
-func (f *Front) End(err error) { f.conn, f.err = nil, err }
+func (f *Front) End(err error) { f.conn, f.page, f.errand = nil, newStart(f.entry, err), nil }
+
+func (f *Front) join() {
+	conn, err := f.config.Join(f.entry)
+	if err != nil {
+		f.End(err)
+		return
+	}
+	f.conn, f.page, f.battle = conn, nil, battle{}
+	f.lab, f.applied = netpanel.Panel{Settings: f.lab.Settings}, netpanel.Settings{Drawing: f.lab.Drawing}
+	conn.SetDrawing(f.lab.Drawing)
+}
+
+func (f *Front) leave() {
+	f.config.Leave()
+	f.End(nil)
+}
+
+// applyLab sets only what has changed, so that a link which the player never spoils keeps the platform's conditions.
+func (f *Front) applyLab() {
+	if f.lab.Harm != f.applied.Harm {
+		f.conn.SetNet(f.lab.Harm.Conditions())
+	}
+	if f.lab.Drawing != f.applied.Drawing {
+		f.conn.SetDrawing(f.lab.Drawing)
+	}
+	f.applied = f.lab.Settings
+}
+
+// shortcuts obeys the keys that are not the soldier's, and returns the page that one of them opens.
+func (f *Front) shortcuts() page {
+	f.lab.Shortcuts(f.keys)
+	switch pressed := f.keys.Pressed; {
+	case pressed(controls.Mute):
+		f.mixer.SetMuted(!f.mixer.Muted())
+	case pressed(controls.Menu):
+		return &menu{}
+	case pressed(controls.Chat), pressed(controls.TeamChat):
+		return newChat(pressed(controls.TeamChat))
+	case pressed(controls.Loadout) && f.battle.alive:
+		return &loadout{}
+	}
+	return nil
+}
+
+// drawStatus says why there is no world, or why it stands still.
+func (f *Front) drawStatus(v *view) {
+	title, detail := "Joining the match…", ""
+	switch {
+	case f.conn.Resuming():
+		title, detail = "Reconnecting…", "Your seat and your score are kept."
+	case v != nil:
+		return
+	case f.battle.begun:
+		title = "Loading the map…"
+	}
+	s := f.sheet
+	card := s.Centred(380, 96)
+	s.Plate(card, widget.Card)
+	s.Text(title, s.W/2, card.Y+30, 22, widget.Gold, paint.Centre)
+	s.Text(detail, s.W/2, card.Y+56, 13, widget.Bright, paint.Centre)
+	const lamps = 5
+	for i := range lamps {
+		lamp := widget.Slate
+		if int(f.now.UnixMilli()/160%lamps) == i {
+			lamp = widget.Gold
+		}
+		s.Plate(widget.R(s.W/2-50, card.Y+74, 100, 6).Column(i, lamps, 6), lamp)
+	}
+}

@@ -18,6 +18,8 @@ type Config struct {
 	// Join starts to join the match, without waiting. It is called from [Front.Input] when the player leaves the start
 	// screen, which they return to after [Front.End].
 	Join func(Entry) (Connection, error)
+	// Leave gives up the seat, and is called from there too. Without it, the menu has no way back to the start screen.
+	Leave func()
 	// Entry is what the start screen offers at first. With SkipStart, the first frame joins with it.
 	Entry     Entry
 	SkipStart bool

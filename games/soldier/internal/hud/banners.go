@@ -1,46 +1,123 @@
 package hud
 
 import (
+	"image/color"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/riposte-net/riposte/games/soldier/internal/controls"
 	"github.com/riposte-net/riposte/games/soldier/internal/paint"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
+	"github.com/riposte-net/riposte/games/soldier/internal/widget"
 )
 
-func (h *HUD) drawKill(s sheet, f *Frame) {
-	if opacity := h.kill.strength(h.clock, 30); opacity > 0 {
-		s.line([]phrase{{text: "You killed", color: bright}, name(f, h.victim)}, s.w/2, s.h-96, 22, paint.Centre, opacity)
-	}
+// headline is news in large letters, with a line under it.
+type headline struct {
+	title, detail string
+	color         color.NRGBA
+	pulse
 }
 
-func (h *HUD) drawRespawn(s sheet, f *Frame, me *rules.Soldier) {
-	x, y := s.w/2, s.h-150
-	width := max(s.lineWidth(h.death, 24)+48, 260)
-	s.box(x-width/2, y, width, 84, glass)
-	s.box(x-width/2, y, width, 2, red)
-	s.line(h.death, x, y+28, 24, paint.Centre, 1)
-	s.text("Back in "+strconv.Itoa(max(secondsUntil(f, float64(me.Respawn)), 1)), x, y+61, 17, gold, paint.Centre)
-}
-
-// drawHelp shows the controls from the start until a little after the player first acts, and later on request.
-func (h *HUD) drawHelp(s sheet, f *Frame) {
-	if acted := f.Intent.Input != (rules.Input{Aim: f.Intent.Aim}); acted && h.helpEnds == 0 {
-		h.helpEnds = h.clock + 6*second
-	}
-	opacity := pulse(h.helpEnds).strength(h.clock, 40)
-	if h.helpEnds == 0 || f.Intent.Help {
-		opacity = 1
-	}
+func (h *HUD) drawHeadline(s *widget.Sheet) {
+	opacity := h.headline.strength(h.clock, 30)
 	if opacity == 0 {
 		return
 	}
-	const width, row, x, y = panelWidth, 21, margin, margin + 34
-	s.box(x, y, width, 68+row*float64(len(controls.Legend)), paint.Fade(glass, opacity))
-	s.text("SOLDIER FIGHT", x+width/2, y+22, 22, paint.Fade(bright, opacity), paint.Centre)
-	s.text(shorten(f.World.Map.Get().Name, 30), x+width/2, y+44, 12, paint.Fade(dim, opacity), paint.Centre)
-	for i, l := range controls.Legend {
-		s.text(l.Keys, x+154, y+70+row*float64(i), 13, paint.Fade(gold, opacity), paint.Right)
-		s.text(l.Does, x+162, y+70+row*float64(i), 13, paint.Fade(bright, opacity), paint.Left)
+	s.Text(h.headline.title, s.W/2, 132, 32, paint.Fade(h.headline.color, opacity), paint.Centre)
+	if h.headline.detail != "" {
+		s.Pill([]widget.Phrase{widget.Words(h.headline.detail, widget.Bright)}, s.W/2, 172, 14, paint.Centre, opacity)
 	}
+}
+
+// announceRound says what to do, when a round begins and when the player changes sides.
+func (h *HUD) announceRound(f *Frame) {
+	round, team := f.World.Round.Get(), f.team()
+	if round.Number == h.round && team == h.team {
+		return
+	}
+	h.round, h.team = round.Number, team
+	limit, ink := strconv.Itoa(round.ScoreLimit), widget.Bright
+	goal := "First to " + limit + " kills wins."
+	if round.Mode == rules.CaptureTheFlag {
+		goal = "Bring their flag to yours. First to " + limit + " wins."
+	}
+	if team != rules.NoTeam {
+		goal, ink = "You are "+team.String()+". "+goal, teamColor(team)
+	}
+	h.headline = headline{strings.ToUpper(round.Mode.Title()), goal, ink, h.lasting(5 * second)}
+}
+
+func (h *HUD) announceFlag(f *Frame, news rules.FlagNews) {
+	did := [...]string{
+		rules.Taken: "took", rules.Dropped: "dropped", rules.Returned: "returned", rules.Captured: "captured",
+	}[news.What]
+	if news.By != 0 {
+		flag := widget.Words("the "+strings.ToLower(news.Flag.String())+" flag", teamColor(news.Flag))
+		h.post([]widget.Phrase{name(f, news.By), widget.Words(did, widget.Dim), flag}, news.By == f.Me)
+	}
+	whose, rival := news.Flag.String(), news.Flag.Other()
+	if news.Flag == f.team() {
+		whose = "Your"
+	}
+	say := func(title, detail string, side rules.Team) {
+		h.headline = headline{title, detail, teamColor(side), h.lasting(3 * second)}
+	}
+	switch {
+	case news.What == rules.Captured:
+		say(rival.String()+" scores!", "", rival)
+	case news.What == rules.Taken && news.By == f.Me:
+		say("You have the flag!", "Run it to your own flag.", rival)
+	case news.What == rules.Taken:
+		say(whose+" flag is taken", "", news.Flag)
+	case news.What == rules.Returned:
+		say(whose+" flag is home", "", news.Flag)
+	}
+}
+
+func (h *HUD) drawKill(s *widget.Sheet) {
+	if opacity := h.kill.strength(h.clock, 30); opacity > 0 {
+		s.Line(h.victim, s.W/2, s.H-150, 22, paint.Centre, opacity)
+	}
+}
+
+func (h *HUD) drawRespawn(s *widget.Sheet, f *Frame, me *rules.Soldier) {
+	if h.death != nil {
+		s.Pill(h.death, s.W/2, 136, 22, paint.Centre, 1)
+	}
+	s.Text("Back in "+strconv.Itoa(max(f.secondsUntil(me.Respawn), 1)), s.W/2, 180, 20, widget.Gold, paint.Centre)
+}
+
+func hint(f *Frame, does string, actions ...controls.Action) (line []widget.Phrase) {
+	for _, a := range actions {
+		line = append(line, widget.Key(f.Keys.Name(a)))
+	}
+	return append(line, widget.Words(does+"  ", widget.Bright))
+}
+
+// drawHints shows the first keys that a player needs, until a while after they have begun to run.
+func (h *HUD) drawHints(s *widget.Sheet, f *Frame) {
+	opacity := 1.0
+	switch {
+	case h.hintsEnd != 0:
+		opacity = h.hintsEnd.strength(h.clock, second)
+	case f.Keys.Held(controls.Left) || f.Keys.Held(controls.Right):
+		h.hintsEnd = h.lasting(10 * second)
+	}
+	if opacity > 0 && !f.Chatting {
+		line := slices.Concat(hint(f, "run", controls.Left, controls.Right), hint(f, "jump", controls.Jump),
+			hint(f, "jets", controls.Jet), hint(f, "grenade", controls.Throw), hint(f, "all controls", controls.Menu))
+		s.Pill(line, s.W/2, s.H-106, 14, paint.Centre, opacity)
+	}
+}
+
+func drawWatching(s *widget.Sheet, f *Frame) {
+	who := []widget.Phrase{widget.Words("Watching the match", widget.Bright)}
+	if f.Following != 0 {
+		who = []widget.Phrase{widget.Words("Watching", widget.Bright), name(f, f.Following)}
+	}
+	s.Line(who, s.W/2, s.H-68, 20, paint.Centre, 1)
+	line := slices.Concat(hint(f, "next player", controls.Fire),
+		hint(f, "look around", controls.Left, controls.Right), hint(f, "menu", controls.Menu))
+	s.Pill(line, s.W/2, s.H-margin-14, 14, paint.Centre, 1)
 }

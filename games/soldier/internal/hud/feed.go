@@ -7,73 +7,85 @@ import (
 	"github.com/riposte-net/riposte/games/soldier/internal/figure"
 	"github.com/riposte-net/riposte/games/soldier/internal/paint"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
+	"github.com/riposte-net/riposte/games/soldier/internal/widget"
 )
 
-const feedLines, feedTicks = 6, 6 * second
+const feedLines, feedTicks = 5, 6 * second
 
 type entry struct {
-	line []phrase
+	line []widget.Phrase
 	mine bool
 	pulse
 }
 
-func (h *HUD) post(line []phrase, mine bool) {
-	h.feed = append(h.feed, entry{line, mine, pulse(h.clock + feedTicks)})
-	h.feed = slices.Delete(h.feed, 0, max(len(h.feed)-feedLines, 0))
+func keepLast(entries []entry, n int) []entry {
+	return slices.Delete(entries, 0, max(len(entries)-n, 0))
 }
 
-func (h *HUD) drawFeed(s sheet) {
-	const size, height = 14, 24
+func (h *HUD) post(line []widget.Phrase, mine bool) {
+	h.feed = keepLast(append(h.feed, entry{line, mine, h.lasting(feedTicks)}), feedLines)
+}
+
+func (h *HUD) drawFeed(s *widget.Sheet) {
+	const size, pitch = 13, 29
 	h.feed = slices.DeleteFunc(h.feed, func(e entry) bool { return e.strength(h.clock, 1) == 0 })
 	for i, e := range h.feed {
-		opacity, width := e.strength(h.clock, 30), s.lineWidth(e.line, size)+16
-		x, y := s.w-margin-width, margin+float64(i)*(height+3)
-		s.box(x, y, width, height, paint.Fade(glass, opacity))
+		opacity := e.strength(h.clock, 30)
+		r := s.Pill(e.line, s.W-margin, margin+size+float64(i)*pitch, size, paint.Right, opacity)
 		if e.mine {
-			s.box(x, y, 3, height, paint.Fade(gold, opacity))
+			s.Box(widget.R(r.X-6, r.Y+4, 3, r.H-8), paint.Fade(widget.Gold, opacity))
 		}
-		s.line(e.line, x+8, y+height/2, size, paint.Left, opacity)
 	}
 }
 
-func describeNotice(n riposte.Notice) []phrase {
-	did := "left"
-	switch n.Kind {
-	case riposte.Joined:
-		did = "joined"
-	case riposte.Kicked:
-		did = "was kicked"
-	case riposte.TimedOut:
-		did = "lost the connection"
+func describeNotice(f *Frame, n riposte.Notice) []widget.Phrase {
+	did := n.Kind.String()
+	if n.Spectator && n.Kind == riposte.Joined {
+		did = "is watching"
 	}
-	return []phrase{{text: shorten(n.Name, longestName), color: figure.Color(n.Player)}, {text: did, color: dim}}
+	return []widget.Phrase{
+		widget.Words(widget.Shorten(n.Name, longestName), colorOf(f, n.Player)), widget.Words(did, widget.Dim),
+	}
 }
 
-func describeKill(f *Frame, k rules.Kill) []phrase {
+func describeKill(f *Frame, k rules.Kill) []widget.Phrase {
 	if !k.ByEnemy() {
-		return []phrase{name(f, k.Victim), {text: mishap(k), color: dim}}
+		return []widget.Phrase{name(f, k.Victim), widget.Words(mishap(k), widget.Dim)}
 	}
-	line := []phrase{name(f, k.Killer), means(k.Cause), name(f, k.Victim)}
+	return withHeadshot(k, name(f, k.Killer), means(k.Cause), name(f, k.Victim))
+}
+
+func describeVictim(f *Frame, k rules.Kill) []widget.Phrase {
+	return withHeadshot(k, widget.Words("You killed", widget.Bright), name(f, k.Victim))
+}
+
+func describeDeath(f *Frame, k rules.Kill) []widget.Phrase {
+	if !k.ByEnemy() {
+		return []widget.Phrase{widget.Words("You "+mishap(k), widget.Bright)}
+	}
+	return []widget.Phrase{widget.Words("Killed by", widget.Bright), name(f, k.Killer), means(k.Cause)}
+}
+
+func withHeadshot(k rules.Kill, line ...widget.Phrase) []widget.Phrase {
 	if k.Head {
-		line = append(line, phrase{text: "headshot", color: bright})
+		return append(line, widget.Words("headshot", widget.Gold))
 	}
 	return line
 }
 
-func describeDeath(f *Frame, k rules.Kill) []phrase {
-	if !k.ByEnemy() {
-		return []phrase{{text: "You " + mishap(k), color: bright}}
-	}
-	return []phrase{{text: "Killed by", color: bright}, name(f, k.Killer), means(k.Cause)}
+var grenade = widget.Icon{Art: figure.Grenade, From: -2, To: 2}
+
+// WeaponIcon returns a weapon's picture.
+func WeaponIcon(id rules.WeaponID) widget.Icon {
+	gun := &figure.Guns[id]
+	return widget.Icon{Art: gun.Art, From: gun.Butt, To: gun.Muzzle}
 }
 
-var grenade = figure.Gun{Art: figure.Grenade, Butt: -2, Muzzle: 2}
-
-func means(c rules.Cause) phrase {
-	if int(c) < len(figure.Guns) {
-		return phrase{gun: &figure.Guns[c]}
+func means(c rules.Cause) widget.Phrase {
+	if int(c) < len(rules.Weapons) {
+		return widget.Phrase{Icon: WeaponIcon(rules.WeaponID(c))}
 	}
-	return phrase{gun: &grenade}
+	return widget.Phrase{Icon: grenade}
 }
 
 func mishap(k rules.Kill) string {

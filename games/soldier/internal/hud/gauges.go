@@ -2,25 +2,25 @@ package hud
 
 import (
 	"image/color"
-	"math"
 	"strconv"
 
-	"github.com/riposte-net/riposte/games/soldier/internal/figure"
+	"github.com/riposte-net/riposte/games/soldier/internal/controls"
 	"github.com/riposte-net/riposte/games/soldier/internal/paint"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
+	"github.com/riposte-net/riposte/games/soldier/internal/widget"
 )
 
 // The panels in the bottom corners.
-const panelWidth, panelHeight = 250, 62
+const panelWidth, panelHeight = 244, 66
 
 func healthColor(share float64) color.NRGBA {
 	switch {
 	case share > 0.6:
-		return green
+		return widget.Green
 	case share > 0.3:
-		return gold
+		return widget.Gold
 	}
-	return red
+	return widget.Red
 }
 
 func fuelShare(f *Frame, me *rules.Soldier) float64 {
@@ -29,99 +29,77 @@ func fuelShare(f *Frame, me *rules.Soldier) float64 {
 
 // reloadShare is how much of a reload is done.
 func reloadShare(f *Frame, me *rules.Soldier) float64 {
-	return 1 - (float64(me.Reloaded)-f.Now)/float64(rules.Weapons[me.Weapon].Reload)
+	return 1 - (float64(me.Reloaded)-f.Now)/float64(max(rules.Weapons[me.Weapon].Reload, 1))
 }
 
-func (h *HUD) drawVitals(s sheet, f *Frame, me *rules.Soldier) {
-	const barWidth = 134
-	x, y := float64(margin), s.h-margin-panelHeight
+func (h *HUD) drawVitals(s *widget.Sheet, f *Frame, me *rules.Soldier) {
+	const barWidth = 160
+	x, y := float64(margin), s.H-margin-panelHeight
 	health := float64(me.Health) / rules.MaxHealth
 	h.lostHealth = max(health, h.lostHealth-f.Ticks/100)
 
-	s.box(x, y, panelWidth, panelHeight, glass)
-	s.box(x, y, 3, panelHeight, figure.Color(f.Me))
-	s.text("HEALTH", x+10, y+21, 11, dim, paint.Left)
-	s.bar(x+64, y+13, barWidth, 16, h.lostHealth, bright, groove)
-	s.box(x+64, y+13, barWidth*health, 16, healthColor(health))
-	s.text(strconv.Itoa(me.Health), x+panelWidth-6, y+21, 18, bright, paint.Right)
-	s.text("JETS", x+10, y+44, 11, dim, paint.Left)
-	s.bar(x+64, y+40, barWidth, 8, fuelShare(f, me), blue, groove)
+	s.Plate(widget.R(x, y, panelWidth, panelHeight), widget.Glass)
+	s.Text(strconv.Itoa(me.Health), x+36, y+23, 26, healthColor(health), paint.Centre)
+	s.Bar(widget.R(x+70, y+15, barWidth, 16), h.lostHealth, widget.Bright, widget.Groove)
+	s.Box(widget.R(x+70, y+15, barWidth*health, 16), healthColor(health))
+	s.Text("JETS", x+36, y+48, 11, widget.Blue, paint.Centre)
+	s.Bar(widget.R(x+70, y+44, barWidth, 8), fuelShare(f, me), widget.Blue, widget.Groove)
 }
 
-func drawWeapons(s sheet, f *Frame, me *rules.Soldier) {
-	x, y := s.w-margin-panelWidth, s.h-margin-panelHeight
-	weapon, ammo := &rules.Weapons[me.Weapon], me.Ammo[me.Weapon]
+func drawWeapons(s *widget.Sheet, f *Frame, me *rules.Soldier) {
+	const barWidth = 164
+	x, y := s.W-margin-panelWidth, s.H-margin-panelHeight
+	weapon, ammo, bar := &rules.Weapons[me.Weapon], me.Ammo[me.Weapon], widget.R(x+14, y+44, barWidth, 8)
 
-	s.box(x, y, panelWidth, panelHeight, glass)
-	s.text(weapon.Name, x+10, y+22, 18, bright, paint.Left)
-	if share := float64(ammo) / float64(weapon.Ammo); me.Reloaded == 0 {
-		width := s.text("/ "+strconv.Itoa(weapon.Ammo), x+186, y+24, 13, dim, paint.Right)
-		s.text(strconv.Itoa(ammo), x+186-width, y+21, 22, bright, paint.Right)
-		s.bar(x+12, y+40, 172, 8, share, gold, groove)
-	} else {
-		s.text("reloading", x+186, y+24, 13, gold, paint.Right)
-		s.bar(x+12, y+40, 172, 8, reloadShare(f, me), dim, groove)
+	s.Plate(widget.R(x, y, panelWidth, panelHeight), widget.Glass)
+	s.Text(weapon.Name, x+12, y+24, 16, widget.Bright, paint.Left)
+	switch right := bar.X + bar.W + 2; {
+	case weapon.Ammo == 0:
+		s.Box(bar, widget.Gold)
+	case me.Reloaded != 0:
+		s.Text("reloading", right, y+25, 12, widget.Gold, paint.Right)
+		s.Bar(bar, reloadShare(f, me), widget.Dim, widget.Groove)
+	default:
+		share, ink := float64(ammo)/float64(weapon.Ammo), widget.Bright
+		if share <= 0.25 {
+			ink = widget.Red
+		}
+		width := s.Text("/"+strconv.Itoa(weapon.Ammo), right, y+27, 12, widget.Dim, paint.Right)
+		s.Text(strconv.Itoa(ammo), right-width+4, y+23, 24, ink, paint.Right)
+		s.Bar(bar, share, widget.Gold, widget.Groove)
 	}
 	for i := range rules.MaxGrenades {
 		opacity := 0.2
 		if i < me.Grenades {
 			opacity = 1
 		}
-		s.gun(&grenade, x+208+float64(i)*23, y+36, 4.6, opacity)
+		s.Icon(grenade, x+200+float64(i)*23, y+38, 4.6, opacity)
 	}
-	drawRack(s, me.Weapon)
+	other := me.Carried.Primary
+	if me.Weapon == other {
+		other = me.Carried.Secondary()
+	}
+	swap := []widget.Phrase{widget.Key(f.Keys.Name(controls.Swap)), {Icon: WeaponIcon(other)}}
+	s.Pill(swap, s.W-margin, y-19, 14, paint.Right, 1)
+	if me.MayRearm(f.Tick) && !f.Keys.Gamepad() {
+		drawRack(s, me, min((float64(me.Rearm)-f.Now)/30, 1))
+	}
 }
 
-// drawRack shows which key draws which weapon.
-func drawRack(s sheet, held rules.WeaponID) {
-	const width, height, gap = 60, 36, 3
-	x, y := (s.w-float64(len(figure.Guns))*(width+gap))/2, s.h-margin-height
-	for i := range figure.Guns {
-		number, opacity := dim, 0.75
-		s.box(x, y, width, height, glass)
-		if i == int(held) {
-			number, opacity = gold, 1
-			s.box(x, y, width, height, groove)
-			s.box(x, y+height-2, width, 2, gold)
+// WeaponKey returns the number key that chooses a weapon.
+func WeaponKey(id rules.WeaponID) string { return strconv.Itoa(int(id+1) % 10) }
+
+// drawRack shows the weapons that a fresh soldier may still take.
+func drawRack(s *widget.Sheet, me *rules.Soldier, opacity float64) {
+	const width, height = 500, 44
+	rack := widget.R((s.W-width)/2, s.H-margin-height, width, height)
+	for id := range rules.WeaponID(len(rules.Weapons)) {
+		slot, back := rack.Column(int(id), len(rules.Weapons), 3), widget.Glass
+		if id == me.Carried.Primary || id == me.Carried.Secondary() {
+			back = widget.Accent
 		}
-		s.gun(&figure.Guns[i], x+width/2+2, y+height/2+2, 2.6, opacity)
-		s.text(strconv.Itoa(i+1), x+2, y+9, 11, number, paint.Left)
-		x += width + gap
+		s.Plate(slot, paint.Fade(back, opacity))
+		s.Icon(WeaponIcon(id), slot.Centre().X, slot.Y+16, 2, opacity)
+		s.Text(WeaponKey(id), slot.Centre().X, slot.Y+34, 11, paint.Fade(widget.Bright, opacity), paint.Centre)
 	}
 }
-
-// drawLink reads the link once a second, since a number that changes every frame cannot be read.
-func (h *HUD) drawLink(s sheet, link Link) {
-	if h.clock-h.linkRead >= second || link.Kind != h.link.Kind {
-		h.link, h.linkRead = link, h.clock
-	}
-	ping := int(h.link.Ping.Milliseconds())
-	line := []phrase{
-		{text: strconv.Itoa(ping) + " ms", color: healthColor(1 - float64(ping)/300)},
-		{text: h.link.Kind, color: dim},
-	}
-	s.box(margin, margin, s.lineWidth(line, 13)+16, 24, glass)
-	s.line(line, margin+8, margin+12, 13, paint.Left, 1)
-}
-
-// drawClock shows the time left, between the player's kills and the best of anyone else.
-func drawClock(s sheet, f *Frame) {
-	round, mine, best := f.World.Round.Get(), 0, 0
-	for id, score := range f.World.Scores.All() {
-		if id == f.Me {
-			mine = score.Kills
-		} else {
-			best = max(best, score.Kills)
-		}
-	}
-	left, x := secondsUntil(f, float64(round.Ends)), s.w/2
-	s.box(x-100, margin, 200, 44, glass)
-	s.text(strconv.Itoa(left/60)+":"+strconv.Itoa(100 + left%60)[1:], x, margin+16, 20, bright, paint.Centre)
-	s.text("FIRST TO "+strconv.Itoa(round.ScoreLimit), x, margin+35, 10, dim, paint.Centre)
-	s.text(strconv.Itoa(mine), x-70, margin+16, 20, figure.Color(f.Me), paint.Centre)
-	s.text("YOU", x-70, margin+35, 10, dim, paint.Centre)
-	s.text(strconv.Itoa(best), x+70, margin+16, 20, bright, paint.Centre)
-	s.text("RIVAL", x+70, margin+35, 10, dim, paint.Centre)
-}
-
-func secondsUntil(f *Frame, tick float64) int { return int(math.Ceil(max(tick-f.Now, 0) / second)) }

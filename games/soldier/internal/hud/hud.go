@@ -1,48 +1,56 @@
-// Package hud draws what lies over the battle: gauges, name tags, the kill feed, the scoreboard and the crosshair.
+// Package hud draws what lies over the battle: gauges, name tags, the kill feed, chat, the scoreboard and the
+// crosshair. It only shows things; whatever takes a click is in package front.
 package hud
 
 import (
-	"time"
+	"image/color"
+	"math"
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/games/soldier/internal/controls"
+	"github.com/riposte-net/riposte/games/soldier/internal/figure"
 	"github.com/riposte-net/riposte/games/soldier/internal/paint"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
+	"github.com/riposte-net/riposte/games/soldier/internal/widget"
 	"github.com/riposte-net/riposte/geom"
 )
 
-const second = rules.TickRate
-
-// Link describes the connection to the match.
-type Link struct {
-	Kind string // such as "WebRTC"
-	Ping time.Duration
-}
+const (
+	second      = rules.TickRate
+	margin      = widget.Margin
+	longestName = 16
+)
 
 // Frame is what the HUD shows.
 type Frame struct {
 	*riposte.View[rules.World]
-	Ticks   float64      // since the last frame
-	Camera  paint.Matrix // from the map to the screen
-	Pointer geom.Vec2    // on the screen
-	Intent  controls.Intent
-	Link    Link
+	Ticks  float64      // since the last frame
+	Camera paint.Matrix // from the map to the screen
+	Keys   *controls.Reader
+	// Left is how much of the sheet's left side something else covers.
+	Left float64
+	// Following is whom a spectator watches, or 0.
+	Following riposte.PlayerID
+	// Chatting brings back the lines that have faded.
+	Chatting bool
 }
 
 // HUD remembers what outlasts a frame. Its zero value is ready for use.
 type HUD struct {
 	clock float64 // ticks on the screen, which the other times here are read against
-	feed  []entry
 
-	helpEnds   float64 // 0 until the player first acts
-	hit, hurt  pulse
-	kill       pulse
-	victim     riposte.PlayerID
-	death      []phrase // how the player last died
-	lostHealth float64  // the health bar's slow shadow
+	feed, chat []entry
+	headline   headline
+	round      int        // the last that was announced
+	team       rules.Team // the player's at that time
+	wounds     []wound
 
-	link     Link
-	linkRead float64
+	hit, hurt, kill pulse
+	head            bool // of the last hit
+	victim          []widget.Phrase
+	death           []widget.Phrase // how the player last died
+	lostHealth      float64         // the health bar's slow shadow
+	hintsEnd        pulse           // 0 until the player first moves
 }
 
 // pulse is when something that fades will be gone.
@@ -53,46 +61,51 @@ func (p pulse) strength(clock, fade float64) float64 {
 	return geom.Clamp((float64(p)-clock)/fade, 0, 1)
 }
 
-// Draw takes in a frame's events, and draws.
-func (h *HUD) Draw(pen *paint.Pen, f Frame) {
+func (h *HUD) lasting(ticks float64) pulse { return pulse(h.clock + ticks) }
+
+// Draw takes in a frame's events, and draws all but the scoreboard and the crosshair, which go over other things.
+func (h *HUD) Draw(s *widget.Sheet, f *Frame) {
 	h.clock += f.Ticks
-	h.observe(&f)
+	h.observe(f)
 
-	s := newSheet(pen)
-	drawTags(s, &f)
-	drawNoises(s, &f)
+	drawTags(s, f)
+	drawNoises(s, f)
+	drawFlagPointers(s, f)
+	h.drawWounds(s, f)
 	h.drawHurt(s)
-	h.drawLink(s, f.Link)
-	drawClock(s, &f)
+	drawScoreBar(s, f)
 	h.drawFeed(s)
-	me, playing := f.World.Soldiers.Get(f.Me)
-	if me.Alive() {
-		h.drawVitals(s, &f, &me)
-		drawWeapons(s, &f, &me)
+	h.drawChat(s, f)
+	if f.World.Round.Get().Frozen(f.Tick) {
+		return
 	}
-
-	switch round := f.World.Round.Get(); {
-	case f.Intent.Scores || round.Decided && round.Frozen(f.Tick):
-		drawScoreboard(s, &f)
-	case playing && !me.Alive():
-		h.drawRespawn(s, &f, &me)
+	switch me, _ := f.World.Soldiers.Get(f.Me); {
+	case f.Spectating:
+		h.drawHeadline(s)
+		drawWatching(s, f)
+	case me.Alive():
+		h.death = nil
+		h.drawHeadline(s)
+		h.drawVitals(s, f, &me)
+		drawWeapons(s, f, &me)
+		h.drawKill(s)
+		h.drawHints(s, f)
 	default:
-		h.drawKill(s, &f)
-		h.drawHelp(s, &f)
+		h.drawRespawn(s, f, &me)
 	}
-	h.drawCrosshair(s, &f, &me)
 }
 
 func (h *HUD) observe(f *Frame) {
+	h.announceRound(f)
 	for _, n := range f.Notices() {
-		h.post(describeNotice(n), false)
+		h.post(describeNotice(f, n), false)
 	}
 	for _, hit := range f.World.Hits.All() {
 		switch f.Me {
 		case hit.Shooter:
-			h.hit = pulse(h.clock + 14)
+			h.markHit(hit)
 		case hit.Victim:
-			h.hurt = pulse(h.clock + 24)
+			h.hurt = h.lasting(24)
 		}
 	}
 	for _, kill := range f.World.Kills.All() {
@@ -101,7 +114,48 @@ func (h *HUD) observe(f *Frame) {
 		case kill.Victim:
 			h.death = describeDeath(f, kill)
 		case kill.Killer:
-			h.kill, h.victim = pulse(h.clock+2*second), kill.Victim
+			h.kill, h.victim = h.lasting(2*second), describeVictim(f, kill)
 		}
 	}
+	for _, news := range f.World.FlagNews.All() {
+		h.announceFlag(f, news)
+	}
+	for _, line := range f.World.Chat.All() {
+		h.hear(f, line)
+	}
+}
+
+// name is a player's name in their colour, wherever the HUD shows it.
+func name(f *Frame, id riposte.PlayerID) widget.Phrase {
+	p, present := f.Player(id)
+	if !present {
+		return widget.Words("somebody", widget.Dim)
+	}
+	return widget.Words(widget.Shorten(p.Name, longestName), colorOf(f, id))
+}
+
+func colorOf(f *Frame, id riposte.PlayerID) color.NRGBA {
+	score, playing := f.World.Scores.Get(id)
+	if !playing {
+		return widget.Dim
+	}
+	return legible(figure.Color(id, score.Team))
+}
+
+func teamColor(t rules.Team) color.NRGBA { return legible(figure.TeamColor(t)) }
+
+// legible lightens a uniform's colour for text.
+func legible(c color.NRGBA) color.NRGBA { return paint.Mix(c, paint.White, 0.2) }
+
+func (f *Frame) team() rules.Team {
+	score, _ := f.World.Scores.Get(f.Me)
+	return score.Team
+}
+
+func (f *Frame) onSheet(s *widget.Sheet, p geom.Vec2) geom.Vec2 {
+	return s.FromPixels(f.Camera.Apply(p))
+}
+
+func (f *Frame) secondsUntil(tick riposte.Tick) int {
+	return int(math.Ceil(max(float64(tick)-f.Now, 0) / second))
 }

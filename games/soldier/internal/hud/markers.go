@@ -3,89 +3,106 @@ package hud
 import (
 	"image/color"
 	"math"
+	"slices"
+	"strconv"
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/games/soldier/internal/figure"
 	"github.com/riposte-net/riposte/games/soldier/internal/paint"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
+	"github.com/riposte-net/riposte/games/soldier/internal/widget"
 	"github.com/riposte-net/riposte/geom"
 )
 
 var (
-	crosshair = paint.Outlined(1, append(cross(bright, 5, 12), paint.Oval(bright, 0, 0, 1.2, 1.2))...)
-	hitMark   = paint.Outlined(1, cross(red, 8, 17)...)
-	chevron   = paint.Outlined(1, paint.Polygon(bright, -5, -3, 5, -3, 0, 3))
-	noise     = paint.Outlined(1, paint.Polygon(red, -6, -8, 6, 0, -6, 8, -3, 0))
-	redEdge   = paint.Soft(func(p geom.Vec2) color.NRGBA {
-		return paint.Fade(paint.RGB(0xe01828), (1-p.X)*(1-p.X)/4*(1-0.6*p.Y*p.Y))
-	})
+	chevron = paint.Outlined(1, paint.Polygon(widget.Bright, -6, -4, 6, -4, 0, 3))
+	noise   = arrow(widget.Red)
+	pointer = arrow(widget.Bright)
 )
 
-func cross(c color.NRGBA, inner, outer float64) []paint.Shape {
-	length := outer - inner
-	return []paint.Shape{
-		paint.Box(c, inner, -1, length, 2), paint.Box(c, -outer, -1, length, 2),
-		paint.Box(c, -1, inner, 2, length), paint.Box(c, -1, -outer, 2, length),
-	}
+func arrow(c color.NRGBA) *paint.Art {
+	return paint.Outlined(1, paint.Polygon(c, -6, -8, 6, 0, -6, 8, -3, 0))
 }
 
 // drawTags puts an arrow over the player, and a name over everyone else, with their health once they are hurt.
-func drawTags(s sheet, f *Frame) {
-	const reach = 80
+func drawTags(s *widget.Sheet, f *Frame) {
+	screen := widget.R(0, 0, s.W, s.H).Inset(-80)
 	for id, soldier := range f.World.Soldiers.All() {
-		x, y := s.fromPixels(f.Camera.Apply(soldier.Pos.Sub(geom.V2(0, soldier.Height()+6))))
+		at := f.onSheet(s, soldier.Pos.Sub(geom.V2(0, soldier.Height()+7)))
 		switch {
-		case !soldier.Alive() || x < -reach || x > s.w+reach || y < -reach || y > s.h+reach:
+		case !soldier.Alive() || !screen.Has(at):
 		case id == f.Me:
-			s.pen.Art(chevron, s.at(x, y-4), 0.9)
+			s.Art(chevron, s.At(at.X, at.Y-4), 0.9)
 		default:
 			tag := name(f, id)
-			s.text(tag.text, x, y-10, 12, tag.color, paint.Centre)
-			if soldier.Health < rules.MaxHealth {
-				s.box(x-14, y-2, 28, 5, glass)
-				s.box(x-13, y-1, 26*float64(soldier.Health)/rules.MaxHealth, 3, figure.Color(id))
+			s.Text(tag.Text, at.X, at.Y-10, 12, tag.Color, paint.Centre)
+			if health := float64(soldier.Health) / rules.MaxHealth; health < 1 {
+				s.Box(widget.R(at.X-15, at.Y-2, 30, 5), widget.Glass)
+				s.Box(widget.R(at.X-14, at.Y-1, 28*health, 3), healthColor(health))
 			}
 		}
 	}
 }
 
-// drawNoises points from the edge of the screen at those who are heard beyond it, more faintly the farther they are.
-func drawNoises(s sheet, f *Frame) {
-	const inset = 8
-	me, _ := f.World.Soldiers.Get(f.Me)
-	middle := geom.V2(s.w/2, s.h/2)
+// toEdge returns where the line from the middle of the sheet to a point leaves some room, if it does.
+func toEdge(s *widget.Sheet, p geom.Vec2, insetX, insetY float64) (at geom.Vec2, angle float64, beyond bool) {
+	middle := geom.V2(s.W/2, s.H/2)
+	to := p.Sub(middle)
+	share := min((middle.X-insetX)/math.Abs(to.X), (middle.Y-insetY)/math.Abs(to.Y))
+	return middle.Add(to.Scale(share)), to.Angle(), !widget.R(0, 0, s.W, s.H).Has(p)
+}
+
+// drawNoises points from the edge of the screen at enemies who are heard beyond it, more faintly the farther they are.
+func drawNoises(s *widget.Sheet, f *Frame) {
+	me, playing := f.World.Soldiers.Get(f.Me)
 	for id, soldier := range f.World.Soldiers.All() {
-		to := geom.V2(s.fromPixels(f.Camera.Apply(soldier.Chest()))).Sub(middle)
-		offScreen := math.Abs(to.X) > middle.X || math.Abs(to.Y) > middle.Y
+		at, angle, beyond := toEdge(s, f.onSheet(s, soldier.Chest()), 8, 8)
 		nearness := 1 - soldier.Pos.Dist(me.Eye())/rules.Earshot
-		if id == f.Me || !offScreen || nearness <= 0 || !soldier.Loud(riposte.Tick(f.Remote)) {
-			continue
+		if playing && id != f.Me && beyond && nearness > 0 && soldier.Opposes(me) && soldier.Loud(riposte.Tick(f.Remote)) {
+			s.Art(noise, s.At(at.X, at.Y).Turned(angle), min(0.25+nearness, 1))
 		}
-		at := middle.Add(to.Scale(min((middle.X-inset)/math.Abs(to.X), (middle.Y-inset)/math.Abs(to.Y))))
-		s.pen.Art(noise, s.at(at.X, at.Y).Turned(to.Angle()), min(0.25+nearness, 1))
 	}
 }
 
-// drawCrosshair also shows a reload and the fuel, where the player is looking.
-func (h *HUD) drawCrosshair(s sheet, f *Frame, me *rules.Soldier) {
-	x, y := s.fromPixels(f.Pointer)
-	s.pen.Art(crosshair, s.at(x, y), 1)
-	s.pen.Art(hitMark, s.at(x, y).Turned(math.Pi/4), h.hit.strength(h.clock, 8))
-	if !me.Alive() {
-		return
-	}
-	if me.Reloaded != 0 {
-		s.bar(x-15, y-21, 30, 3, reloadShare(f, me), gold, glass)
-	}
-	if fuel := fuelShare(f, me); fuel < 1 && !me.Grounded {
-		s.bar(x-15, y+18, 30, 3, fuel, blue, glass)
+// drawFlagPointers shows the way to each flag that is off the screen, unless its carrier is out of sight.
+func drawFlagPointers(s *widget.Sheet, f *Frame) {
+	for _, flag := range f.World.Flags.All() {
+		if flag.Carrier != 0 {
+			carrier, seen := f.World.Soldiers.Get(flag.Carrier)
+			if flag.Pos = carrier.Pos; !seen {
+				continue
+			}
+		}
+		if at, angle, beyond := toEdge(s, f.onSheet(s, flag.Pos), 44, 150); beyond {
+			s.Plate(widget.R(at.X-17, at.Y-17, 34, 34), widget.Glass)
+			s.Art(figure.FlagIcon(flag.Team), s.At(at.X, at.Y).Scaled(2, 2), 1)
+			s.Art(pointer, s.At(at.X, at.Y).Turned(angle).At(geom.V2(28, 0)), 1)
+		}
 	}
 }
 
-// drawHurt reddens the sides of the screen after a hit.
-func (h *HUD) drawHurt(s sheet) {
-	const half = 60
-	opacity := 0.7 * h.hurt.strength(h.clock, 24)
-	s.pen.Art(redEdge, s.at(half, s.h/2).Scaled(half, s.h/2), opacity)
-	s.pen.Art(redEdge, s.at(s.w-half, s.h/2).Scaled(-half, s.h/2), opacity)
+// wound is the damage that the player has lately done to someone, which rises from where it landed.
+type wound struct {
+	rules.Hit
+	pulse
+}
+
+const woundTicks = 45
+
+func (h *HUD) markHit(hit rules.Hit) {
+	h.hit, h.head = h.lasting(14), hit.Head
+	if i := slices.IndexFunc(h.wounds, func(w wound) bool { return w.Victim == hit.Victim }); i >= 0 {
+		hit.Damage += h.wounds[i].Damage
+		h.wounds = slices.Delete(h.wounds, i, i+1)
+	}
+	h.wounds = append(h.wounds, wound{hit, h.lasting(woundTicks)})
+}
+
+func (h *HUD) drawWounds(s *widget.Sheet, f *Frame) {
+	h.wounds = slices.DeleteFunc(h.wounds, func(w wound) bool { return w.strength(h.clock, 1) == 0 })
+	for _, w := range h.wounds {
+		at, left := f.onSheet(s, w.Pos), w.strength(h.clock, woundTicks)
+		ink := paint.Fade(hitColor(w.Head), 3*left)
+		s.Text(strconv.Itoa(w.Damage), at.X+24, at.Y-40+24*left*left, 17, ink, paint.Centre)
+	}
 }

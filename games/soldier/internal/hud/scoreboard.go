@@ -4,87 +4,136 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/games/soldier/internal/paint"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
+	"github.com/riposte-net/riposte/games/soldier/internal/widget"
 )
 
 const (
-	columnWidth, rowHeight = 440, 24
+	columnWidth, rowHeight = 460, 26
 	rowsInColumn           = 16
 )
 
 type standing struct {
 	riposte.Player
 	rules.Score
+	rank int
 }
 
-func standings(f *Frame) []standing {
-	var all []standing
+// columns ranks the players: a column for each team, or as many as they fill.
+func columns(f *Frame) [][]standing {
+	var sides [rules.Blue + 1][]standing
 	for p := range f.Players() {
 		score, _ := f.World.Scores.Get(p.ID)
-		all = append(all, standing{p, score})
+		sides[score.Team] = append(sides[score.Team], standing{Player: p, Score: score})
 	}
-	slices.SortFunc(all, func(a, b standing) int {
-		return cmp.Or(b.Kills-a.Kills, a.Deaths-b.Deaths, cmp.Compare(a.ID, b.ID))
-	})
-	return all
-}
-
-func drawScoreboard(s sheet, f *Frame) {
-	const header = 96
-	all := standings(f)
-	columns := max((len(all)+rowsInColumn-1)/rowsInColumn, 1)
-	rows := (len(all) + columns - 1) / columns
-	width, height := float64(columns*columnWidth), float64(header+rows*rowHeight+12)
-	x, y := (s.w-width)/2, (s.h-height)/2
-
-	s.box(x, y, width, height, paint.Fade(paint.Ink, 0.86))
-	s.box(x, y, width, 2, gold)
-	title, subtitle := headings(f)
-	s.line(title, s.w/2, y+28, 26, paint.Centre, 1)
-	s.text(subtitle, s.w/2, y+56, 13, dim, paint.Centre)
-	for i, st := range all {
-		left, top := x+float64(i/rows*columnWidth), y+float64(header+i%rows*rowHeight)
-		if i%rows == 0 {
-			for j, heading := range [...]string{"KILLS", "DEATHS", "PING"} {
-				s.text(heading, left+figureX(j), top-11, 10, dim, paint.Right)
-			}
+	for _, side := range sides {
+		slices.SortStableFunc(side, func(a, b standing) int {
+			return cmp.Or(b.Captures-a.Captures, b.Kills-a.Kills, a.Deaths-b.Deaths)
+		})
+		for i := range side {
+			side[i].rank = i + 1
 		}
-		drawStanding(s, f, st, i+1, left, top)
 	}
+	switch all := sides[rules.NoTeam]; {
+	case f.World.Round.Get().Mode.Teams():
+		return sides[rules.Red:]
+	case len(all) > rowsInColumn:
+		return [][]standing{all[:(len(all)+1)/2], all[(len(all)+1)/2:]}
+	}
+	return sides[:1]
 }
 
-func figureX(index int) float64 { return columnWidth - 140 + 60*float64(index) }
+// DrawScoreboard draws everyone's score, and once the round is decided its result.
+func DrawScoreboard(s *widget.Sheet, f *Frame) {
+	const header, footer, padding = 122, 40, 14
+	all := columns(f)
+	rows := float64(max(len(all[0]), len(all[len(all)-1]), 1))
+	pitch := min(rowHeight, rowHeight*rowsInColumn/rows)
+	board := s.Centred(float64(len(all))*columnWidth+padding, header+rows*pitch+footer)
 
-func headings(f *Frame) (title []phrase, subtitle string) {
+	s.Plate(board, widget.Card)
+	title, subtitle := headings(f)
+	s.Line(title, s.W/2, board.Y+34, 28, paint.Centre, 1)
+	s.TextIn(widget.R(board.X+padding, board.Y+56, board.W-2*padding, 18), subtitle, 13, widget.Dim, paint.Centre)
+	for i, column := range all {
+		row := widget.R(board.X+padding, board.Y+header-34, board.W-2*padding, 28).Column(i, len(all), padding)
+		drawColumnHead(s, f, row, rules.Red+rules.Team(i))
+		for j, st := range column {
+			drawStanding(s, f, widget.R(row.X, board.Y+header+float64(j)*pitch, row.W, pitch), st)
+		}
+	}
+	s.TextIn(widget.R(board.X+padding, board.Y+board.H-30, board.W-2*padding, 18), audience(f), 12, widget.Dim,
+		paint.Centre)
+}
+
+func headings(f *Frame) (title []widget.Phrase, subtitle string) {
 	round := f.World.Round.Get()
 	if !round.Decided {
-		return []phrase{{text: "Round " + strconv.Itoa(round.Number), color: bright}}, shorten(f.World.Map.Get().Name, 40)
+		return []widget.Phrase{widget.Words(round.Mode.Title(), widget.Bright)},
+			widget.Shorten(f.World.Map.Get().Name, 40) + " · round " + strconv.Itoa(round.Number)
 	}
-	subtitle = "Next round in " + strconv.Itoa(secondsUntil(f, float64(round.Next())))
-	switch round.Winner {
-	case 0:
-		return []phrase{{text: "A draw", color: bright}}, subtitle
-	case f.Me:
-		return []phrase{{text: "You win", color: gold}}, subtitle
+	next := cmp.Or(widget.Shorten(round.NextMap, 40), "The next round")
+	subtitle = next + " begins in " + strconv.Itoa(f.secondsUntil(round.Next()))
+	switch team := round.WinningTeam; {
+	case team != rules.NoTeam:
+		return []widget.Phrase{widget.Words(team.String()+" wins", teamColor(team))}, subtitle
+	case round.Winner == 0:
+		return []widget.Phrase{widget.Words("A draw", widget.Bright)}, subtitle
+	case round.Winner == f.Me:
+		return []widget.Phrase{widget.Words("You win", widget.Gold)}, subtitle
 	}
-	return []phrase{name(f, round.Winner), {text: "wins", color: bright}}, subtitle
+	return []widget.Phrase{name(f, round.Winner), widget.Words("wins", widget.Bright)}, subtitle
 }
 
-func drawStanding(s sheet, f *Frame, st standing, rank int, x, top float64) {
+func audience(f *Frame) string {
+	var names []string
+	for p := range f.Spectators() {
+		names = append(names, widget.Shorten(p.Name, longestName))
+	}
+	if names == nil {
+		return ""
+	}
+	return "Watching: " + strings.Join(names, ", ")
+}
+
+// figureX is the right edge of the flags (0), kills, deaths or ping (3).
+func figureX(row widget.Rect, index int) float64 { return row.X + row.W - 10 - 54*float64(3-index) }
+
+func drawColumnHead(s *widget.Sheet, f *Frame, row widget.Rect, team rules.Team) {
+	round, rule, y := f.World.Round.Get(), widget.Groove, row.Centre().Y
+	if round.Mode.Teams() {
+		rule = teamColor(team)
+		s.Text(team.String()+"  "+strconv.Itoa(round.Points[team]), row.X+6, y, 20, rule, paint.Left)
+	}
+	s.Box(widget.R(row.X, row.Y+row.H, row.W, 2), rule)
+	for i, heading := range [...]string{"FLAGS", "KILLS", "DEATHS", "PING"} {
+		if i > 0 || round.Mode == rules.CaptureTheFlag {
+			s.Text(heading, figureX(row, i), y+3, 10, widget.Dim, paint.Right)
+		}
+	}
+}
+
+func drawStanding(s *widget.Sheet, f *Frame, row widget.Rect, st standing) {
 	if st.ID == f.Me {
-		s.box(x+8, top, columnWidth-16, rowHeight, groove)
+		s.Plate(row, widget.Groove)
 	}
-	y, who, ping := top+rowHeight/2, name(f, st.ID), strconv.Itoa(int(st.Ping.Milliseconds()))
-	if st.Bot {
+	y, who, ping := row.Centre().Y, name(f, st.ID), strconv.Itoa(int(st.Ping.Milliseconds()))
+	switch {
+	case st.Bot:
 		ping = "bot"
+	case st.Away:
+		ping, who.Color = "away", widget.Dim
 	}
-	s.text(strconv.Itoa(rank), x+36, y, 13, dim, paint.Right)
-	const room = 220 // a name of wide letters is shrunk to fit
-	s.text(who.text, x+44, y, 15*min(room/s.widthOf(who, 15), 1), who.color, paint.Left)
-	s.text(strconv.Itoa(st.Kills), x+figureX(0), y, 15, bright, paint.Right)
-	s.text(strconv.Itoa(st.Deaths), x+figureX(1), y, 15, dim, paint.Right)
-	s.text(ping, x+figureX(2), y, 13, dim, paint.Right)
+	s.Text(strconv.Itoa(st.rank), row.X+26, y, 12, widget.Dim, paint.Right)
+	s.TextIn(widget.R(row.X+34, row.Y, 200, row.H), who.Text, 15, who.Color, paint.Left)
+	if st.Captures > 0 {
+		s.Text(strconv.Itoa(st.Captures), figureX(row, 0), y, 15, widget.Gold, paint.Right)
+	}
+	s.Text(strconv.Itoa(st.Kills), figureX(row, 1), y, 15, widget.Bright, paint.Right)
+	s.Text(strconv.Itoa(st.Deaths), figureX(row, 2), y, 15, widget.Dim, paint.Right)
+	s.Text(ping, figureX(row, 3), y, 12, widget.Dim, paint.Right)
 }

@@ -1,0 +1,109 @@
+package front
+
+import (
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/games/soldier/internal/controls"
+	"github.com/riposte-net/riposte/games/soldier/internal/hud"
+	"github.com/riposte-net/riposte/games/soldier/internal/netpanel"
+	"github.com/riposte-net/riposte/games/soldier/internal/rules"
+	"github.com/riposte-net/riposte/games/soldier/internal/scene"
+	"github.com/riposte-net/riposte/games/soldier/internal/sound"
+	"github.com/riposte-net/riposte/games/soldier/internal/widget"
+	"github.com/riposte-net/riposte/geom"
+)
+
+// stickReach is how far from the soldier a gamepad's crosshair is, as a share of the screen's shorter side.
+const stickReach = 0.28
+
+// battle is what lasts from one frame of a match to the next.
+type battle struct {
+	hud    hud.HUD
+	frame  hud.Frame // valid only during Draw
+	armory loadout   // shown while the player is dead
+	camera director
+
+	begun, alive bool
+	tick         riposte.Tick
+	shoulder     geom.Vec2 // on the screen
+	aim          float64
+	lean         geom.Vec2
+	choice       uint8 // for the next input
+}
+
+// onLab reports whether the mouse is working the network panel.
+func (f *Front) onLab() bool { return !f.keys.Gamepad() && f.lab.Covers(f.sideGesture()) }
+
+// target returns the pixel that the player aims at.
+func (f *Front) target() geom.Vec2 {
+	if size := f.pen.Size(); f.keys.Gamepad() {
+		return f.battle.shoulder.Add(f.keys.Stick().Scale(stickReach * float64(min(size.X, size.Y))))
+	}
+	at, _ := f.keys.Pointer()
+	return at
+}
+
+// steer returns the soldier's input. While a page is open they stand, and look where they last did.
+func (f *Front) steer() (in rules.Input) {
+	b := &f.battle
+	switch {
+	case f.page != nil:
+		for _, a := range [...]controls.Action{controls.Fire, controls.Jump, controls.Roll} {
+			f.keys.Block(a)
+		}
+	case f.onLab() || !b.alive:
+		f.keys.Block(controls.Fire)
+		in, b.lean = f.keys.Soldier(b.tick), geom.Vec2{}
+	default:
+		in, b.aim, b.lean = f.keys.Soldier(b.tick), f.target().Sub(b.shoulder).Angle(), f.lean()
+	}
+	if in.Aim = b.aim; b.choice != 0 {
+		in.Choose, b.choice = b.choice, 0
+	}
+	return in
+}
+
+func (f *Front) lean() geom.Vec2 {
+	if f.keys.Gamepad() {
+		return f.keys.Stick().Scale(0.5)
+	}
+	at := f.sheet.FromPixels(f.target())
+	return geom.V2(geom.Clamp(2*at.X/f.sheet.W-1, -1, 1), geom.Clamp(2*at.Y/f.sheet.H-1, -1, 1))
+}
+
+func (f *Front) drawBattle(v *view) {
+	b := &f.battle
+	options := scene.Options{Lean: b.lean, Ghosts: f.lab.Ghosts(), NoPrediction: f.applied.Drawing.NoPrediction}
+	if v.Spectating {
+		options.Follow, options.Roam = b.camera.direct(v, f.keys, f.page == nil, !f.onLab())
+	}
+	f.scene.Draw(v, options)
+	me, playing := v.World.Soldiers.Get(v.Me)
+	b.begun, b.alive, b.tick, b.shoulder = true, me.Alive(), v.Tick, f.scene.OnScreen(me.Shoulder())
+
+	_, chatting := f.page.(*chat)
+	b.frame = hud.Frame{
+		View: v, Ticks: f.ticks, Camera: f.scene.Camera(), Keys: f.keys, Left: f.left(), Following: options.Follow,
+		Chatting: chatting,
+	}
+	b.hud.Draw(f.sheet, &b.frame)
+	for range v.World.Chat.All() {
+		f.mixer.Play(sound.Chat)
+	}
+	f.clickIf(f.lab.Draw(f.sheet, f.sideGesture(), f.keys, f.conn.Link()))
+
+	switch {
+	case f.page != nil && !chatting:
+	case v.World.Round.Get().Frozen(v.Tick) || !chatting && f.keys.Held(controls.Scores):
+		hud.DrawScoreboard(f.sheet, &b.frame)
+	case playing && !b.alive && !chatting:
+		b.armory.drawForTheDead(f, &me, v.Tick)
+	}
+}
+
+// left is how much of the sheet's left side the network panel takes.
+func (f *Front) left() float64 {
+	if f.lab.Open {
+		return widget.Margin + netpanel.Width
+	}
+	return 0
+}

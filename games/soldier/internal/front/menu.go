@@ -1,0 +1,105 @@
+package front
+
+import (
+	"image/color"
+
+	"github.com/riposte-net/riposte/games/soldier/internal/controls"
+	"github.com/riposte-net/riposte/games/soldier/internal/figure"
+	"github.com/riposte-net/riposte/games/soldier/internal/paint"
+	"github.com/riposte-net/riposte/games/soldier/internal/rules"
+	"github.com/riposte-net/riposte/games/soldier/internal/widget"
+)
+
+// menu is what Escape opens. The match goes on behind it.
+type menu struct{ form widget.Form }
+
+type item struct {
+	label string
+	color color.NRGBA
+	do    func() page
+}
+
+func (m *menu) draw(f *Front, v *view) page {
+	const pitch = 48
+	s := f.sheet
+	s.Shade(0.45)
+	card, legend := twoCards(s, s.H/2-cardHeight/2+30)
+	drawLogo(s, s.W/2, card.Y-52, 46)
+	drawLegend(s, legend, f.keys)
+	s.Plate(card, widget.Card)
+
+	var next page = m
+	m.form.Begin(s, f.gesture())
+	items, inside := m.items(f, v), card.Inset(20)
+	inside.Y += (inside.H - float64(len(items))*pitch + 10) / 2
+	for i, it := range items {
+		if m.form.Button(widget.R(inside.X, inside.Y+float64(i)*pitch, inside.W, pitch-10), it.label, it.color) {
+			next = it.do()
+		}
+	}
+	f.clickIf(m.form.End())
+	if f.keys.Pressed(controls.Back) || f.keys.Pressed(controls.Menu) {
+		return nil
+	}
+	return next
+}
+
+func (m *menu) items(f *Front, v *view) []item {
+	plain := func(label string, do func()) item {
+		return item{label, widget.Slate, func() page { do(); return nil }}
+	}
+	items := []item{{"Back to the match", widget.Accent, func() page { return nil }}}
+	if v != nil && !v.Spectating {
+		items = append(items, item{"Weapons", widget.Slate, func() page { return &loadout{} }})
+		if v.World.Round.Get().Mode.Teams() {
+			items = append(items, m.changeTeam(v))
+		}
+	}
+	items = append(items, plain("Network lab", func() { f.lab.Open = !f.lab.Open }), m.sound(f))
+	if f.config.Leave == nil {
+		return items
+	}
+	role := "Watch instead"
+	if f.entry.Spectate {
+		role = "Play instead"
+	}
+	changeRole := func() {
+		f.leave()
+		f.entry.Spectate = !f.entry.Spectate
+		f.join()
+	}
+	return append(items, plain(role, func() { f.errand = changeRole }), plain("Leave", func() { f.errand = f.leave }))
+}
+
+func (m *menu) sound(f *Front) item {
+	label := "Sound is on"
+	if f.mixer.Muted() {
+		label = "Sound is off"
+	}
+	return item{label, widget.Slate, func() page {
+		f.mixer.SetMuted(!f.mixer.Muted())
+		return m
+	}}
+}
+
+// changeTeam offers the other side, unless the authority would refuse it for being the larger.
+func (m *menu) changeTeam(v *view) item {
+	mine, _ := v.World.Scores.Get(v.Me)
+	other, lead := mine.Team.Other(), 0
+	for _, score := range v.World.Scores.All() {
+		if score.Team == other {
+			lead++
+		} else {
+			lead--
+		}
+	}
+	if lead > 0 {
+		return item{other.String() + " is full", paint.Mix(widget.Slate, paint.Ink, 0.6), func() page { return m }}
+	}
+	return item{"Join " + other.String(), paint.Mix(figure.TeamColor(other), paint.Ink, 0.25), func() page {
+		if v.World.Enlistments.Send(rules.Enlistment{Team: other}) != nil {
+			return m
+		}
+		return nil
+	}}
+}

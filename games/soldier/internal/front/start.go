@@ -1,0 +1,75 @@
+package front
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/riposte-net/riposte/games/soldier/internal/figure"
+	"github.com/riposte-net/riposte/games/soldier/internal/paint"
+	"github.com/riposte-net/riposte/games/soldier/internal/rules"
+	"github.com/riposte-net/riposte/games/soldier/internal/widget"
+	"github.com/riposte-net/riposte/geom"
+)
+
+const (
+	longestName = 32 // in bytes, as Riposte cuts it
+	defaultName = "Soldier"
+)
+
+// start is the page before a match, and after one.
+type start struct {
+	form     widget.Form
+	name     widget.Field
+	portrait figure.Portrait
+	err      error // why the last match ended
+}
+
+func newStart(e Entry, err error) *start {
+	p := &start{name: widget.Field{Limit: longestName}, err: err}
+	p.name.Type(e.Name)
+	return p
+}
+
+func (p *start) draw(f *Front, _ *view) page {
+	s := f.sheet
+	card, legend := twoCards(s, s.H/2-cardHeight/2+56)
+	drawLogo(s, s.W/2, card.Y-128, 84)
+	s.Text("Jet packs, ten weapons, and netcode that you can take apart.", s.W/2, card.Y-44, 18, widget.Bright,
+		paint.Centre)
+	drawLegend(s, legend, f.keys)
+	s.Plate(card, widget.Card)
+	p.drawPortrait(f, geom.V2(card.Centre().X, card.Y+142))
+
+	x, width := card.X+22, card.W-44
+	p.name.Type(f.keys.Typed())
+	s.Plate(widget.R(x, card.Y+166, width, 48), widget.Groove)
+	p.name.Draw(s, widget.R(x+12, card.Y+166, width-24, 48), 20, "Type your name", f.now)
+
+	p.form.Begin(s, f.gesture())
+	play := p.form.Button(widget.R(x, card.Y+230, width, 60), "PLAY", widget.Accent)
+	watch := p.form.Button(widget.R(x, card.Y+304, width, 40), "Watch", widget.Slate)
+	f.clickIf(p.form.End())
+	if play || watch {
+		f.entry, f.errand = Entry{cmp.Or(strings.TrimSpace(p.name.Text), defaultName), watch}, f.join
+	}
+	p.drawError(s, card.Y+card.H+26)
+	return p
+}
+
+// drawPortrait stands a soldier on a point, to follow the mouse with their gun.
+func (p *start) drawPortrait(f *Front, feet geom.Vec2) {
+	const scale, shoulder = 5, 14
+	f.sheet.Plate(widget.R(feet.X-60, feet.Y, 120, 6), widget.Slate)
+	aim := f.gesture().Pointer.Sub(feet.Sub(geom.V2(0, scale*shoulder))).Angle()
+	p.portrait.Draw(f.pen, f.sheet.At(feet.X, feet.Y).Scaled(scale, scale), 1, rules.NoTeam, rules.Rifle, aim, f.ticks)
+}
+
+func (p *start) drawError(s *widget.Sheet, y float64) {
+	if p.err == nil {
+		return
+	}
+	const columns = 96
+	for i, line := range widget.Wrap(widget.Shorten(p.err.Error(), 2*columns), columns) {
+		s.Pill([]widget.Phrase{widget.Words(line, widget.Red)}, s.W/2, y+float64(i)*28, 14, paint.Centre, 1)
+	}
+}
