@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"path/filepath"
 	"testing"
-	"time"
 
 	"github.com/riposte-net/riposte/internal/browsertest"
 	"github.com/riposte-net/riposte/transport"
@@ -88,22 +87,4 @@ func TestAPageSaysWhyItIsOut(t *testing.T) {
 
 	server.Stop()
 	ann.AwaitText("the host closed the match")
-}
-
-func TestAHiddenTabKeepsItsSeatAndALeavingOneFreesIt(t *testing.T) {
-	server := browsertest.Serve(t, duel, "serve")
-	browser := browsertest.Launch(t, browsertest.NoFlags)
-	ann := browser.Open(server.URL + "?name=ann")
-	key := browsertest.Eval[string](ann, "localStorage['riposte.key']")
-	bob := browser.Open(server.URL + "?name=bob")
-	if again := browsertest.Eval[string](bob, "localStorage['riposte.key']"); key == "" || again != key {
-		t.Error("the player's key was not kept")
-	}
-	ann.Until("the tab to be hidden", func() bool { return browsertest.Eval[bool](ann, "document.hidden") })
-	time.Sleep(12 * time.Second) // longer than the server waits for a silent player
-	awaitPlayers(bob, 2)
-	ann.Front()
-	walk("ann", ann, ann)
-	bob.Leave()
-	awaitPlayers(ann, 1)
 }

@@ -24,7 +24,10 @@ type bidiTab struct {
 }
 
 // specialKeys spells the keys that type nothing as WebDriver does.
-var specialKeys = strings.NewReplacer("Backspace", "\ue003", "Tab", "\ue004", "Enter", "\ue006", "Escape", "\ue00c")
+var specialKeys = strings.NewReplacer(
+	"Backspace", "\ue003", "Tab", "\ue004", "Enter", "\ue006", "Escape", "\ue00c",
+	"ArrowLeft", "\ue012", "ArrowUp", "\ue013", "ArrowRight", "\ue014", "ArrowDown", "\ue015",
+)
 
 func (b *bidiTab) begin() error {
 	b.conn.SetReadLimit(16 << 20) // for screenshots

@@ -24,7 +24,7 @@ type World struct {
 // New returns the game. Its bot always walks.
 func New() *riposte.Game[World, Input] {
 	return &riposte.Game[World, Input]{
-		Name: "walk", Version: "1", MaxPlayers: 32,
+		Name: "walk", Version: "1", MaxPlayers: 32, MaxSpectators: 1,
 		Predict: func(p *riposte.Prediction[World], in Input) {
 			if in.Walk {
 				p.World.Walkers.Edit(p.Player).Steps++

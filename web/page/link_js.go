@@ -19,7 +19,7 @@ const (
 	// shelfLife is how long unused carriers are trusted. The server hangs up on them after 15 seconds.
 	shelfLife = 10 * time.Second
 	// The wait before the next dial starts at nothing, and doubles from the first of these to the second.
-	firstBackOff, maxBackOff = 250 * time.Millisecond, 4 * time.Second
+	firstBackOff, maxBackOff = 250 * time.Millisecond, 2 * time.Second
 )
 
 // serverAddr stands for the page's server, the only peer there is.
