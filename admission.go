@@ -74,11 +74,15 @@ func (a *Authority[W, I]) claimed(spectators bool) (people int) {
 }
 
 func (a *Authority[W, I]) full(spectators bool) error {
-	detail := "the match is full (%d of %[1]d)"
-	if spectators {
-		detail = "the match has no room for a spectator (%d of %[1]d)"
+	seats := len(a.section(spectators))
+	detail := fmt.Sprintf("the match is full (%d of %[1]d)", seats)
+	switch {
+	case seats == 0:
+		detail = "this game takes no spectators"
+	case spectators:
+		detail = fmt.Sprintf("the match has no room for a spectator (%d of %[1]d)", seats)
 	}
-	return &transport.Refusal{Reason: transport.ErrFull, Detail: fmt.Sprintf(detail, len(a.section(spectators)))}
+	return &transport.Refusal{Reason: transport.ErrFull, Detail: detail}
 }
 
 // How long a client may hold a place without answering an offer, and without playing.

@@ -180,7 +180,7 @@ func (c *Client[W, I]) Err() error {
 }
 
 // Close leaves the match. Go on calling Flush until Done, for that to reach the server.
-func (c *Client[W, I]) Close() { c.grace = 0; c.link.Close("") }
+func (c *Client[W, I]) Close() { c.leave("") }
 
 // Done reports whether the connection has ended and has nothing more to send.
 func (c *Client[W, I]) Done() bool { return c.link.Done() }

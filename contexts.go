@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 )
 
-// Prediction is what Game.Predict and Game.Advance work with. It may change only the rows that Player owns, and those of
-// shared tables. On a client, the other rows are as the newest snapshot had them. In Advance, Player is 0.
+// Prediction is what Game.Predict and Game.Advance work with. It may change only the rows that Player owns, and those
+// of shared tables. On a client, the other rows are as the newest snapshot had them. In Advance, Player is 0.
 type Prediction[W any] struct {
 	World  *W
 	Player PlayerID

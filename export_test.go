@@ -1,6 +1,64 @@
 package riposte
 
-import "github.com/riposte-net/riposte/internal/replica"
+import (
+	"slices"
+	"time"
+	"unsafe"
+
+	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/input"
+	"github.com/riposte-net/riposte/internal/replica"
+)
 
 // Model returns the model that the authority has adopted, or nil, so that a test can act during a switch.
 func (a *Authority[W, I]) Model() *replica.Model { return a.tuner.model }
+
+// Age makes a match that nobody has joined look as if it had run for some time.
+func (a *Authority[W, I]) Age(now time.Time, d time.Duration) {
+	a.tick, a.epoch = Tick(a.rules.ticks(d)), now.Add(-d)
+	a.prepare()
+}
+
+// Age does the same for a client that has yet to run.
+func (c *Client[W, I]) Age(now time.Time, d time.Duration) { c.epoch = now.Add(-d) }
+
+// A Forgery is a packet of inputs that an honest client would not send.
+type Forgery[I any] struct {
+	First, Seen Tick
+	Count       int
+	Input       I
+	Lag, Ahead  int64
+	Overreach   bool // sets every bit of the input's first number, whatever its range
+}
+
+// Forge queues a forgery.
+func (c *Client[W, I]) Forge(f Forgery[I]) error {
+	row := make([]int64, len(c.rules.input.Columns))
+	c.rules.input.Pack(row, unsafe.Pointer(&f.Input))
+	rules, form := c.rules.inputRules, *c.rules.inputRules.Form
+	if f.Overreach {
+		form.Columns, rules.Form = slices.Clone(form.Columns), &form
+		first := &form.Columns[0]
+		first.Max = first.Min + 1<<first.Width() - 1
+		row[0] = first.Max
+	}
+	const wrap = 1 << 24 // keeps the outbox's ticks positive, and is lost on the wire
+	box := input.NewOutbox(rules, int64(f.First)-1+wrap)
+	for range f.Count {
+		box.Sample(row, f.Lag, f.Ahead, int64(f.Seen)+wrap)
+		box.Commit(1)
+	}
+	var w bitpack.Writer
+	c.session.received.WriteAck(&w)
+	box.Write(&w, 0)
+	return c.link.Conn().Send(stateChannel, w.Bytes())
+}
+
+// Claim makes a client that has yet to connect say that it is resuming a seat.
+func (c *Client[W, I]) Claim(seat PlayerID) error {
+	c.hello.resumes = seat
+	return c.connect()
+}
+
+// Impersonate makes a client predict as if it were another player.
+func (c *Client[W, I]) Impersonate(id PlayerID) { c.session.me, c.view.Me = id, id }

@@ -44,8 +44,8 @@ type Game[W, I any] struct {
 	MaxExtrapolation time.Duration
 
 	// FilterRoster is for matches of many hundreds, in which a list of everyone would cost more than the game. A view's
-	// Players are then only its own and those whom Interest shows in a filtered PerPlayer table, if the world has one, and
-	// its Notices only its own.
+	// Players are then only its own and those whom Interest shows in a filtered PerPlayer table, if the world has one,
+	// and its Notices only its own.
 	FilterRoster bool
 
 	// Configure sets the limits and filters of tables. It runs once on each copy of the world, and must not add to it.

@@ -56,7 +56,8 @@ func (m *Memory[T]) bind(w *world, name string) error {
 	return m.rows.bindTo(&w.memories, w, name, w.rules.maxPlayers)
 }
 
-// Of returns a player's notes, which start at zero and may be changed through a view, or nil if there is no such player.
+// Of returns a player's notes, which start at zero and may be changed through a view, or nil if there is no such
+// player.
 func (m *Memory[T]) Of(id PlayerID) *T {
 	table := m.rows.table
 	if ofPlayer(m.rows.world.roster.rows.table, id) == nil {

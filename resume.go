@@ -25,7 +25,13 @@ var (
 
 // Suspend is Close for a player who may return, such as one whose page is unloading. The authority keeps their seat for
 // a client with the same Key.
-func (c *Client[W, I]) Suspend() { c.grace = 0; c.link.Close(suspended) }
+func (c *Client[W, I]) Suspend() { c.leave(suspended) }
+
+// leave closes the connection for good.
+func (c *Client[W, I]) leave(reason string) {
+	c.grace = 0
+	c.link.Close(reason)
+}
 
 // Resuming reports whether the client has lost its connection, and is trying to get its seat back.
 func (c *Client[W, I]) Resuming() bool { return !c.lostAt.IsZero() && c.Err() == nil }
@@ -80,8 +86,16 @@ func (a *Authority[W, I]) supersede(v *visitor) {
 
 // mayReturn reports whether a connection that has ended leaves its seat away.
 func (p *peer) mayReturn() bool {
-	closed, _ := errors.AsType[*transport.Closed](p.conn.Err())
-	return p.kicked == "" && (closed == nil || closed.ByPeer && closed.Reason == suspended || !closed.ByPeer && p.superseded)
+	switch closed, ok := errors.AsType[*transport.Closed](p.conn.Err()); {
+	case p.kicked != "":
+		return false
+	case !ok:
+		return true
+	case closed.ByPeer:
+		return closed.Reason == suspended
+	default:
+		return p.superseded
+	}
 }
 
 func (a *Authority[W, I]) setAway(s *seat[I], away bool) {

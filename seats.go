@@ -106,7 +106,7 @@ func (a *Authority[W, I]) keeps(p *peer) bool { return a.grace > 0 && p.mayRetur
 // dismiss frees or keeps the seats of those whose connections have ended.
 func (a *Authority[W, I]) dismiss() {
 	a.peers = slices.DeleteFunc(a.peers, func(p *peer) bool {
-		if s := a.seatOf(p.id); s != nil && p.ended {
+		if s := a.seatOf(p.id); s != nil && s.peer == p && p.ended {
 			switch {
 			case a.keeps(p):
 				s.peer, s.lag = nil, 0

@@ -148,7 +148,7 @@ func (s *session[W, I]) frame(clock float64, controls I) {
 	s.stats.InputLead, s.stats.ViewDelay = s.rules.duration(s.now-newest), s.rules.duration(newest-v.Remote)
 }
 
-// easeAhead follows a switch of drawing, so slowly that the others never seem to run at under half their speed.
+// easeAhead follows a switch of drawing, so slowly that the others still seem to run at about half their speed.
 func (s *session[W, I]) easeAhead(elapsed float64) {
 	step := elapsed / max(2*s.rules.maxAhead.Ticks(), 1)
 	if !s.drawing.Extrapolate {

@@ -102,8 +102,8 @@ func (t *Table[T]) Owner(id ID) PlayerID {
 // same blend of the same snapshots at the same precision, so a shot that hit on the screen hits here, unless a slow
 // link has held the row back for over a second. The live world is never rewound.
 //
-// The rows that the player predicts, and all rows at no lag, are as they are now. A row that Game.Interest had not shown
-// them was not there: fall back on Get if a blind shot should still hurt.
+// The rows that the player predicts, and all rows at no lag, are as they are now. A row that Game.Interest had not
+// shown them was not there: fall back on Get if a blind shot should still hurt.
 func (t *Table[T]) SeenBy(viewer PlayerID, lag Lag, id ID) (T, bool) {
 	return t.rows.seenBy(viewer, lag, t.find(id))
 }

@@ -33,8 +33,10 @@ import (
 const (
 	// LagUnit is how many of Input.Lag make a tick.
 	LagUnit = 8
-	// LagBits is the size of Input.Lag, and MaxLag the most that it holds.
-	LagBits, MaxLag = 12, 1<<LagBits - 1
+	// LagBits is the size of Input.Lag.
+	LagBits = 12
+	// MaxLag is the most that it holds.
+	MaxLag = 1<<LagBits - 1
 	// FullyAhead is the most that Input.Ahead holds.
 	FullyAhead = 256
 

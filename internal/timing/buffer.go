@@ -38,6 +38,8 @@ const (
 	maxSpread = 0.2  // a burst of late packets holds the offset no further above the present delay than this
 	jump      = 0.25 // an offset that is this far off is not eased
 
+	typicalSlack = 0.02 // a Typical offset stays this close to the present delay
+
 	// How much faster or slower than real time a clock runs while it is eased. Late packets hurt more than a little
 	// extra delay, so the buffer grows briskly and shrinks gently.
 	growth    = 0.10
@@ -73,7 +75,9 @@ func (b *Buffer) Add(sample float64) {
 	}
 	enough := min(high[n*spared/window], present+geom.Mul(maxSpread, b.rate))
 	if b.Typical {
-		enough = present
+		// A projectile keeps the lag that it was fired with, so the offset follows a lasting change and not the jitter.
+		mean, slack := geom.Lerp(b.target-b.margin, present, 1/float64(n)), geom.Mul(typicalSlack, b.rate)
+		enough = geom.Clamp(mean, present-slack, present+slack)
 	}
 	b.target, b.spread = enough+b.margin, enough-latest[0]
 }
