@@ -130,7 +130,8 @@ func (g *Flag) follow(s *sim) {
 		return
 	}
 	g.Last = carrier.Chest()
-	if own, _ := w.FlagOf(carrier.Team); own.AtHome() && carrier.reaches(w.Map.Get(), own.Home) {
+	own, _ := w.FlagOf(carrier.Team)
+	if own.AtHome() && !w.Round.Get().Decided && carrier.reaches(w.Map.Get(), own.Home) {
 		g.goHome()
 		w.Soldiers.Edit(by).Carrying = false
 		count(&w.Scores.Edit(by).Captures)
@@ -148,7 +149,7 @@ func (g *Flag) lie(s *sim) {
 	}
 	for id, soldier := range w.Soldiers.All() {
 		switch {
-		case !soldier.reaches(w.Map.Get(), g.Pos):
+		case !soldier.reaches(w.Map.Get(), g.Pos) || w.Round.Get().Decided:
 		case soldier.Team != g.Team:
 			g.Carrier, g.Returns, g.Last = id, 0, soldier.Chest()
 			taker := w.Soldiers.Edit(id)

@@ -121,8 +121,8 @@ func step(s *sim) {
 		strikeWithGrenades(s)
 		spreadBlasts(s)
 		handOutPickups(s)
-		moveFlags(s)
 	}
+	moveFlags(s)
 	referee(s)
 }
 

@@ -15,7 +15,7 @@ const (
 	maxPickups = 8
 )
 
-// Pickup is a medikit, which restores all health, or a pack that restores all grenades. One who needs neither leaves it.
+// Pickup is a medikit, which restores all health, or a pack that restores all grenades.
 type Pickup struct {
 	Kind arena.SpawnKind // [arena.Medikit] or [arena.GrenadePack]
 	Pos  geom.Vec2       // on the ground

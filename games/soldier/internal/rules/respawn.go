@@ -59,9 +59,9 @@ func (s *Soldier) withdraw(until riposte.Tick) {
 
 // benchTheAway keeps those who have lost their connection out of play, so that they are nobody's easy kill.
 func benchTheAway(s *sim) {
-	for player := range s.Players() {
-		if soldier, ok := s.World.Soldiers.Get(player.ID); ok && soldier.Away != player.Away {
-			benched := s.World.Soldiers.Edit(player.ID)
+	for id, soldier := range s.World.Soldiers.All() {
+		if player, _ := s.Player(id); soldier.Away != player.Away {
+			benched := s.World.Soldiers.Edit(id)
 			benched.withdraw(max(benched.Respawn, s.Tick+respawnNotice+1))
 			benched.Away = player.Away
 		}

@@ -48,7 +48,9 @@ func TestTeamChatStaysInTheTeamAndSpectatorsAreOne(t *testing.T) {
 	friend, enemy, watched := m.listen(3-red-blue), m.listen(blue), m.listen(watcher)
 	m.say(t, red, Say{Text: "all"}, Say{"red", true})
 	m.say(t, watcher, Say{"watchers", true}, Say{Text: "hello"})
-	for heard, want := range map[*[]string]string{friend: "all red hello", enemy: "all hello", watched: "all watchers hello"} {
+	for heard, want := range map[*[]string]string{
+		friend: "all red hello", enemy: "all hello", watched: "all watchers hello",
+	} {
 		if got := strings.Join(*heard, " "); got != want {
 			t.Errorf("heard %q, want %q", got, want)
 		}

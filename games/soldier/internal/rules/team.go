@@ -103,9 +103,9 @@ func arrangeTeams(s *sim) {
 
 func evenOutTeams(s *sim, movable func(riposte.Player) bool) {
 	sizes := s.World.teamSizes()
-	for player := range s.Players() {
-		if team := s.World.teamOf(player.ID); sizes[team] > sizes[team.Other()]+1 && movable(player) {
-			transfer(s, player.ID)
+	for id, score := range s.World.Scores.All() {
+		if player, _ := s.Player(id); sizes[score.Team] > sizes[score.Team.Other()]+1 && movable(player) {
+			transfer(s, id)
 			sizes = s.World.teamSizes()
 		}
 	}

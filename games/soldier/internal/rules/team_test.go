@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/games/soldier/internal/arena"
+	"github.com/riposte-net/riposte/games/soldier/internal/mapfile"
 	"github.com/riposte-net/riposte/games/soldier/internal/maptest"
 	"github.com/riposte-net/riposte/geom"
+	"github.com/riposte-net/riposte/internal/realdata"
 )
 
 // field has each team's start and flag at its own end.
@@ -155,5 +157,35 @@ func TestModesAreKnownByTheirUsualNames(t *testing.T) {
 	}
 	if _, err := ParseMode("tag"); err == nil || !strings.Contains(err.Error(), `"tag"`) {
 		t.Errorf("an unknown mode gives %v", err)
+	}
+}
+
+func TestEverySoldatMapHasTwoBasesAndPickupsWithinReach(t *testing.T) {
+	for _, path := range maptest.Files(t, realdata.Dir(t, "soldat-maps")) {
+		f, err := mapfile.Load(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		red, blue := base(f.Map, Red), base(f.Map, Blue)
+		if red.Dist(blue) < 4*FlagReach {
+			t.Errorf("%s: the bases are at %v and %v", path, red, blue)
+		}
+		for _, item := range append(slices.Clone(f.Items), arena.Spawn{Pos: red}, arena.Spawn{Pos: blue}) {
+			if s := (Soldier{Pos: item.Pos, Health: 1}); !f.Fits(arena.Standing, s.Pos) || !s.reaches(f.Map, item.Pos) {
+				t.Errorf("%s: nobody can stand at %+v and take it", path, item)
+			}
+		}
+	}
+}
+
+func TestBadSettingsAreRefusedByName(t *testing.T) {
+	for want, settings := range map[string]Settings{
+		"mode 7":      {Mode: 7, TimeLimit: time.Hour},
+		"score limit": {ScoreLimit: maxScore + 1, TimeLimit: time.Hour},
+		"time limit":  {},
+	} {
+		if err := new(World).Open(field(t), settings); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error about %s", err, want)
+		}
 	}
 }

@@ -26,7 +26,8 @@ func TestSomeWallsStopOnlyOneTeamOrOnlyCarriers(t *testing.T) {
 			shot := Bullet{Origin: b.Shoulder(), Vel: geom.V2(20, 0)}
 			shot.plot(m, team)
 			b.hold(Input{Right: true}, 60)
-			if x := shot.At(shot.End()).X; (b.Pos.X < 50) != (want.soldiers[i] == 'x') || (x < 51) != (want.bullets[i] == 'x') {
+			x := shot.At(shot.End()).X
+			if (b.Pos.X < 50) != (want.soldiers[i] == 'x') || (x < 51) != (want.bullets[i] == 'x') {
 				t.Errorf("kind %d, case %d: the soldier got to %g and the bullet to %g", kind, i, b.Pos.X, x)
 			}
 		}
@@ -61,7 +62,8 @@ func TestGroundHurtsHealsOrKills(t *testing.T) {
 
 func TestPickupGoesToOneWhoNeedsItAndComesBack(t *testing.T) {
 	terrain := maptest.With(t, maptest.New(t, 0, geom.Vec2{}, plain),
-		arena.Spawn{Pos: geom.V2(100, -60), Kind: arena.Medikit}, arena.Spawn{Pos: geom.V2(200, 3), Kind: arena.GrenadePack})
+		arena.Spawn{Pos: geom.V2(100, -60), Kind: arena.Medikit},
+		arena.Spawn{Pos: geom.V2(200, 3), Kind: arena.GrenadePack})
 	m, taken := play(t, terrain, usual, 2, "rtt=100ms"), 0
 	m.OnFrame(1, func(v *riposte.View[World]) {
 		for range v.World.Collections.All() {
@@ -77,7 +79,8 @@ func TestPickupGoesToOneWhoNeedsItAndComesBack(t *testing.T) {
 		s.Health, s.Grenades = 10, 0
 	}
 	m.Run(time.Second)
-	if m.put(0, 200); m.seen(0, 0).Health != MaxHealth || m.seen(0, 0).Grenades != MaxGrenades || m.truth(1).Health != 10 {
+	m.put(0, 200)
+	if m.seen(0, 0).Health != MaxHealth || m.seen(0, 0).Grenades != MaxGrenades || m.truth(1).Health != 10 {
 		t.Fatalf("the first has %+v, and the second %d health", m.seen(0, 0), m.truth(1).Health)
 	}
 	if m.Run(restockTime * frame); m.seen(1, 1).Health != MaxHealth || taken != 3 {

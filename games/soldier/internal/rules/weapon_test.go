@@ -75,7 +75,8 @@ func TestZonesFollowTheStance(t *testing.T) {
 		want        Zone
 	}{
 		{Standing, 0, 20, Head}, {Standing, 0, 11, Chest}, {Standing, 0, 3, Legs}, {Standing, 0, 24, miss},
-		{Crouching, 0, 20, miss}, {Crouching, 0, 16, Head}, {Prone, 0, 11, miss}, {Prone, math.Pi, 4, Head}, {Prone, 0, 4, Legs},
+		{Crouching, 0, 20, miss}, {Crouching, 0, 16, Head},
+		{Prone, 0, 11, miss}, {Prone, math.Pi, 4, Head}, {Prone, 0, 4, Legs},
 	} {
 		s := Soldier{Health: 1, Stance: c.stance, Aim: c.aim}
 		b := Bullet{Origin: geom.V2(-20, -c.height), Vel: geom.V2(40, 0), Flight: 9}
