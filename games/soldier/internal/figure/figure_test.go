@@ -69,3 +69,41 @@ func TestARagdollComesToLieOnTheGround(t *testing.T) {
 		}
 	}
 }
+
+func TestTheHeadIsDrawnWhereItIsHit(t *testing.T) {
+	for _, stance := range []rules.Stance{rules.Standing, rules.Crouching, rules.Prone} {
+		for _, aim := range []float64{0, math.Pi} {
+			s := rules.Soldier{Aim: aim, Grounded: true, Stance: stance, Health: 1}
+			at := new(Gait).Advance(&s, nil, 100).joints[head]
+			shot := rules.Bullet{Origin: at.Add(geom.Polar(aim, 12)), Vel: geom.Polar(aim, -12), Flight: 1}
+			if hit, ok := shot.Strikes(0, 1, s, s); !ok || hit.Zone != rules.Head {
+				t.Errorf("in stance %d, a shot at the face drawn at %v gives %+v", stance, at, hit)
+			}
+		}
+	}
+}
+
+func TestATumbleTurnsOnceThoughSnapshotsSkipTicks(t *testing.T) {
+	for stance, want := range map[rules.Stance]float64{rules.Rolling: 2 * math.Pi, rules.Flipping: -2 * math.Pi} {
+		var gait Gait
+		s := rules.Soldier{Vel: geom.V2(2, 0)}
+		upright := func(ticks float64) float64 {
+			j := gait.Advance(&s, nil, ticks).joints
+			return j[neck].Sub(j[hip]).Angle()
+		}
+		last, turned := upright(100), 0.0
+		for left := rules.TumbleTime; left > -30; left-- {
+			if s.Stance, s.Tumble = stance, max(left, 0)/3*3; s.Tumble == 0 {
+				s.Stance = rules.Standing
+			}
+			now := upright(1)
+			step := geom.WrapAngle(now - last)
+			if last, turned = now, turned+step; math.Abs(step) > 0.6 {
+				t.Errorf("in stance %d the body jerks by %.2f with %d ticks left", stance, step, left)
+			}
+		}
+		if math.Abs(turned-want) > 0.1 {
+			t.Errorf("in stance %d the body turns by %.2f, want %.2f", stance, turned, want)
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/riposte-net/riposte/games/soldier/internal/paint"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
+	"github.com/riposte-net/riposte/geom"
 )
 
 // These are centred on the origin. A Shell is what a launcher fires; the two pickups are 12 units wide.
@@ -65,24 +66,25 @@ var flagIcons = func() (icons [rules.Blue + 1]*paint.Art) {
 // FlagIcon returns a small flag, 12 units tall and centred on the origin.
 func FlagIcon(team rules.Team) *paint.Art { return flagIcons[team] }
 
+// flagArt is a swallowtail with a diamond, at one phase of a wave that runs out from the pole.
 func flagArt(cloth color.NRGBA, phase float64) *paint.Art {
-	const length, depth, top = 20, 12, 1.5 - FlagHeight
-	// patch is the part of the cloth between two distances from the pole, and two from its top edge.
-	patch := func(c color.NRGBA, from, to, upper, lower float64) paint.Shape {
+	const length, depth, notch, top = 21, 12, 5, 1.5 - FlagHeight
+	// waved bends a polygon that is given on the flat cloth.
+	waved := func(c color.NRGBA, corners ...geom.Vec2) paint.Shape {
 		const steps = 8
 		var xy []float64
-		for i := range 2 * (steps + 1) {
-			x, y := from+(to-from)*float64(min(i, 2*steps+1-i))/steps, upper
-			if i > steps {
-				y = lower
+		for i, corner := range corners {
+			for step := range steps {
+				p := corner.Lerp(corners[(i+1)%len(corners)], float64(step)/steps)
+				xy = append(xy, p.X, top+p.Y+p.X*(0.05+0.09*math.Sin(p.X/3.2-phase)))
 			}
-			xy = append(xy, x, top+y+x*(0.05+0.09*math.Sin(x/3.2-phase)))
 		}
 		return paint.Polygon(c, xy...)
 	}
-	fold := length * phase / (2 * math.Pi)
-	return paint.Outlined(outline, patch(cloth, 0, length, 0, depth),
-		patch(darker(cloth, 0.2), max(fold-3, 0), min(fold+3, length), 0, depth),
-		patch(paint.White, 0, length, 5, 7), patch(paint.White, 5, 7, 0, depth),
+	v := geom.V2
+	return paint.Outlined(outline,
+		waved(cloth, v(0, 0), v(length, 0), v(length-notch, depth/2), v(length, depth), v(0, depth)),
+		waved(darker(cloth, 0.25), v(0, depth-2), v(length-notch/3.0, depth-2), v(length, depth), v(0, depth)),
+		waved(paint.RGB(0xfff0c0), v(4, depth/2-0.5), v(7.5, 1.8), v(11, depth/2-0.5), v(7.5, depth-2.8)),
 		paint.Box(chrome, -0.6, -FlagHeight, 1.2, FlagHeight), paint.Oval(brass, 0, -FlagHeight, 1.3, 1.3))
 }

@@ -37,6 +37,9 @@ func Color(id riposte.PlayerID, team rules.Team) color.NRGBA {
 // Uniform is the art for one player's body. The head is drawn upright and facing right. Every other part runs along
 // the x axis from the joint that it hangs on, with its back toward +y.
 type Uniform struct {
+	// Aura is a glow in the colour of the cloth, which sets the living off from a busy background.
+	Aura *paint.Art
+
 	head, torso *paint.Art
 	near, far   limbs
 }
@@ -52,6 +55,7 @@ func newUniform(id riposte.PlayerID, team rules.Team) *Uniform {
 		helmet = steel
 	}
 	return &Uniform{
+		Aura: paint.Glow(paint.Mix(cloth, paint.White, 0.5), cloth),
 		head: headArt(helmet, skin), torso: torsoArt(cloth),
 		near: limbArt(cloth, skin, 0), far: limbArt(cloth, skin, 0.3),
 	}
@@ -97,7 +101,7 @@ func torsoArt(cloth color.NRGBA) *paint.Art {
 }
 
 func limbArt(cloth, skin color.NRGBA, shadow float64) limbs {
-	trousers, sleeve := darker(darker(cloth, 0.35), shadow), darker(paint.Mix(cloth, paint.White, 0.15), shadow)
+	trousers, sleeve := darker(darker(cloth, 0.22), shadow), darker(paint.Mix(cloth, paint.White, 0.15), shadow)
 	const sole = legBone + 0.7
 	return limbs{
 		thigh: paint.Outlined(outline, paint.Limb(trousers, legBone, 1.7, 1.3)),

@@ -2,6 +2,7 @@ package particle
 
 import (
 	"image/color"
+	"math"
 
 	"github.com/riposte-net/riposte/games/soldier/internal/paint"
 	"github.com/riposte-net/riposte/geom"
@@ -14,12 +15,20 @@ func puff(centre, rim color.NRGBA) *paint.Art {
 	})
 }
 
+// billow is a lumpy disc of one colour, so that many merge into one cloud.
+func billow(hex uint32) *paint.Art {
+	return paint.Soft(func(p geom.Vec2) color.NRGBA {
+		lumps := 0.8 + 0.18*math.Abs(math.Sin(3.5*p.Angle()+0.9*math.Sin(2*p.Angle())))
+		return paint.Fade(paint.RGB(hex), (lumps-p.Len())*16)
+	})
+}
+
 var (
 	mint = paint.RGB(0xa0ffc0)
 	hot  = paint.Glow(paint.RGB(0xfffbe0), paint.RGB(0xffa030))
 	mist = paint.Glow(paint.RGB(0xf0e6e0), paint.RGB(0xc8bcc8))
 	wave = paint.Soft(func(p geom.Vec2) color.NRGBA {
-		return paint.Fade(paint.RGB(0xfff0d0), min((p.Len()-0.72)*4, (1-p.Len())*9))
+		return paint.Fade(paint.RGB(0xfff0d0), min((p.Len()-0.8)*4, (0.97-p.Len())*12))
 	})
 )
 
@@ -28,14 +37,20 @@ var (
 	flash = kind{art: hot, life: 5, size: [2]float64{0.8, 1}, opacity: 1}
 	ring  = kind{art: wave, life: 14, size: [2]float64{0.2, 1}, opacity: 0.5}
 	dust  = kind{art: mist, life: 24, size: [2]float64{2, 6}, opacity: 0.5, gravity: -0.004, drag: 0.09}
-	fumes = kind{art: mist, life: 30, size: [2]float64{1.8, 6.5}, opacity: 0.35, gravity: -0.01, drag: 0.08}
-	fire  = kind{
-		art:  puff(paint.RGB(0xfff0a0), paint.RGB(0xff5a1c)),
-		life: 20, size: [2]float64{10, 21}, opacity: 1, gravity: -0.03, drag: 0.12,
+	fumes = kind{art: mist, life: 30, size: [2]float64{3, 8}, opacity: 0.28, gravity: -0.01, drag: 0.08}
+	// A fireball is flat billows in three heats, the hotter within the cooler and sooner spent.
+	blaze = kind{
+		art: billow(0xe8481c), life: 27, size: [2]float64{11, 21}, opacity: 1, gravity: -0.03, drag: 0.12, burns: true,
+	}
+	fire = kind{
+		art: billow(0xffa028), life: 22, size: [2]float64{9, 17}, opacity: 1, gravity: -0.03, drag: 0.12, burns: true,
+	}
+	core = kind{
+		art: billow(0xfff2b0), life: 15, size: [2]float64{10, 13}, opacity: 1, gravity: -0.02, drag: 0.12, burns: true,
 	}
 	smoke = kind{
-		art:  puff(paint.RGB(0x7a6c78), paint.RGB(0x2c2636)),
-		life: 62, size: [2]float64{8, 21}, opacity: 0.6, gravity: -0.028, drag: 0.08,
+		art:  puff(paint.RGB(0x5a4e5e), paint.RGB(0x2c2636)),
+		life: 60, size: [2]float64{9, 25}, opacity: 0.55, gravity: -0.028, drag: 0.08,
 	}
 	blood = kind{
 		art:  puff(paint.RGB(0xf03838), paint.RGB(0xb01830)),
@@ -85,10 +100,12 @@ func (s *System) Wound(at, direction geom.Vec2, severity float64) {
 // Explosion is a blast that reaches some radius.
 func (s *System) Explosion(at geom.Vec2, radius float64) {
 	speed := radius / 13
-	s.spray(&smoke, 11, at, geom.V2(0, -0.3), 0.6*speed)
+	s.spray(&smoke, 9, at, geom.V2(0, -0.5), 0.75*speed)
 	s.spray(&rubble, 9, at, geom.V2(0, -1.6), speed)
-	s.spray(&fire, 13, at, geom.Vec2{}, speed)
-	s.spray(&spark, 22, at, geom.V2(0, -0.8), 1.5*speed)
+	s.spray(&blaze, 11, at, geom.Vec2{}, speed)
+	s.spray(&fire, 9, at, geom.Vec2{}, 0.8*speed)
+	s.spray(&core, 6, at, geom.Vec2{}, 0.5*speed)
+	s.spray(&spark, 16, at, geom.V2(0, -0.8), 2*speed)
 	s.place(&ring, at, radius)
 	s.place(&flash, at, radius)
 }

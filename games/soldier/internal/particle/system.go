@@ -24,6 +24,7 @@ type kind struct {
 	drag    float64 // the share of its speed that it loses in a tick
 	streak  float64 // how many ticks of its path it is stretched over
 	spin    float64
+	burns   bool // shrinks away, where others fade
 }
 
 type particle struct {
@@ -93,12 +94,15 @@ func (s *System) Draw(pen *paint.Pen, camera paint.Matrix) {
 		p := &s.particles[i]
 		left := 1 - p.age/p.span
 		size, m := p.scale*geom.Lerp(p.size[1], p.size[0], left*left), camera.At(p.pos)
+		fade := min(1.6*left, 1)
 		switch {
+		case p.burns:
+			m, size, fade = m.Turned(p.angle), size*math.Sqrt(fade)*min(4*left, 1), 1
 		case p.streak > 0:
 			m = m.Turned(p.vel.Angle()).Scaled(1+p.vel.Len()*p.streak/size, 1)
 		case p.spin != 0:
 			m = m.Turned(p.angle)
 		}
-		pen.Art(p.art, m.Scaled(size, size), p.opacity*min(1.6*left, 1))
+		pen.Art(p.art, m.Scaled(size, size), p.opacity*fade)
 	}
 }

@@ -82,17 +82,18 @@ func (s *Scene) drawActor(a *actor, now float64) {
 	if !a.state.Alive() || !s.camera.sees(a.state.Pos) {
 		return
 	}
+	s.pen.Art(a.uniform.Aura, s.camera.At(a.pose.Centre()).Scaled(17, 19), 0.3)
 	if a.state.Carrying {
 		s.drawFlag(a.state.Team.Other(), a.pose.Mast(s.camera.Matrix).Scaled(0.85, 0.85))
 	}
 	if a.state.Jetting {
 		at, direction := a.pose.Nozzle()
-		s.particles.DrawJet(s.pen, s.camera.Toward(at, at.Add(direction)))
+		s.particles.DrawJet(s.pen, s.camera.Toward(at, at.Add(direction)).Scaled(1.3, 1.2))
 	}
 	a.pose.Draw(s.pen, s.camera.Matrix, a.uniform, 1)
 	if age := s.clock - a.hurt; age < hurtTicks {
 		body := a.pose.Disarmed()
-		body.Draw(s.pen, s.camera.Matrix, blanched, 1-age/hurtTicks)
+		body.Draw(s.pen, s.camera.Matrix, blanched, 0.8*(1-age/hurtTicks))
 	}
 	s.drawAttack(a)
 	if left := float64(a.state.Shielded) - now; left > 0 {

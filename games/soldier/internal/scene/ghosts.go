@@ -25,7 +25,7 @@ func (s *Scene) drawGhosts(v *view) {
 		}
 		pose := a.ghost.Advance(&latest, s.arena, s.ticks)
 		pose = pose.Disarmed()
-		pose.Draw(s.pen, s.camera.Matrix, spectre, 0.45)
+		pose.Draw(s.pen, s.camera.Matrix, spectre, 0.6)
 		if latest.Life != a.state.Life {
 			continue
 		}

@@ -93,18 +93,17 @@ func (s *Scene) DrawBackdrop(ticks float64) {
 // OnScreen returns the pixel at which the last frame drew a point of the map.
 func (s *Scene) OnScreen(p geom.Vec2) geom.Vec2 { return s.camera.Apply(p) }
 
-// Draw draws a frame. It must see every view, since each event is in only one.
+// Draw draws a frame. It must see every view, since each event is in only one. With no view, as while the next map
+// loads, the screen is dark.
 func (s *Scene) Draw(v *riposte.View[rules.World], o Options) {
-	m := v.World.Map.Get()
-	if s.pen.Size().X < 1 || s.pen.Size().Y < 1 {
+	screen := image.Rectangle{Max: s.pen.Size()}
+	if v == nil || v.World.Map.Get() == nil || !v.World.IsOpen() || screen.Empty() {
+		s.pen.Fill(screen, paint.Ink)
+		s.mixer.EndFrame(s.subject)
 		return
 	}
 	s.now, s.ticks, s.predicting = v.Now, geom.Clamp(v.Now-s.now, 0, longestFrame), !o.NoPrediction
-	if m == nil || len(m.Starts) == 0 {
-		s.DrawBackdrop(s.ticks)
-		return
-	}
-	if s.arena == nil || s.arena.Digest != m.Digest {
+	if m := v.World.Map.Get(); s.arena == nil || s.arena.Digest != m.Digest {
 		s.enter(m)
 	}
 	s.clock += s.ticks
@@ -127,7 +126,7 @@ func (s *Scene) Draw(v *riposte.View[rules.World], o Options) {
 	s.drawGrenades(v)
 	s.particles.Draw(s.pen, s.camera.Matrix)
 	if s.clock < dawnTicks {
-		s.pen.Fill(image.Rectangle{Max: s.pen.Size()}, paint.Fade(paint.Ink, 1-s.clock/dawnTicks))
+		s.pen.Fill(screen, paint.Fade(paint.Ink, 1-s.clock/dawnTicks))
 	}
 	s.mixer.EndFrame(s.subject)
 }

@@ -2,108 +2,19 @@ package scene
 
 import (
 	"image"
-	"math"
-	"slices"
 	"testing"
-	"time"
 
-	"github.com/riposte-net/riposte/games/soldier/internal/bot"
-	"github.com/riposte-net/riposte/games/soldier/internal/hud"
-	"github.com/riposte-net/riposte/games/soldier/internal/mapfile"
-	"github.com/riposte-net/riposte/games/soldier/internal/paint/painttest"
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/games/soldier/internal/arena"
+	"github.com/riposte-net/riposte/games/soldier/internal/maptest"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
+	"github.com/riposte-net/riposte/games/soldier/internal/sound"
+	"github.com/riposte-net/riposte/games/soldier/maps"
 	"github.com/riposte-net/riposte/geom"
-	"github.com/riposte-net/riposte/ripostetest"
 )
 
-// seat is one player at a screen, in a match with some bots.
-type seat struct {
-	*ripostetest.Match[rules.World, rules.Input]
-	scene   *Scene
-	screen  *painttest.Screen
-	key     string // held down
-	pointer geom.Vec2
-}
-
-func (s *seat) Held(name string) bool { return name == s.key }
-func (s *seat) Pressed(string) bool   { return false }
-
-func sitDown(t *testing.T, bots, scoreLimit int) *seat {
-	file, err := mapfile.Load("../../maps/highfall.tmj")
-	if err != nil {
-		t.Fatal(err)
-	}
-	var mind bot.Player
-	mind.Study(file.Map)
-	game := rules.Game()
-	game.Bot = mind.Play
-	s := &seat{screen: painttest.NewScreen(1280, 720), pointer: geom.V2(640, 360)}
-	s.screen.Blind, s.scene = true, New(s.screen)
-	s.Match = ripostetest.NewMatch(t, game, ripostetest.Players(1), ripostetest.Seed(1), ripostetest.Net("rtt=150ms"),
-		ripostetest.Setup(func(w *rules.World) error {
-			return w.Open(file.Map, rules.Settings{ScoreLimit: scoreLimit, TimeLimit: time.Hour})
-		}))
-	for i := range bots {
-		if _, err := s.Authority().AddBot("bot " + string('a'+rune(i))); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return s
-}
-
-func (s *seat) play(frames int) {
-	for range frames {
-		s.SetInput(0, s.scene.Input(s, s.pointer))
-		s.Step()
-		s.screen.Texts, s.screen.Draws = nil, 0
-		s.scene.Draw(s.Frame(0), hud.Link{Kind: "UDP", Ping: 150 * time.Millisecond})
-	}
-}
-
-func (s *seat) shows(text string) bool { return slices.Contains(s.screen.Texts, text) }
-
-func (s *seat) me() rules.Soldier {
-	me, _ := s.View(0).Soldiers.Get(s.ID(0))
-	return me
-}
-
-func TestTheSoldierAimsAtThePointerOnAnyScreen(t *testing.T) {
-	s := sitDown(t, 0, 30)
-	for _, size := range []image.Point{{1280, 720}, {300, 700}, {2560, 1080}} {
-		s.screen.Pixels = image.NewRGBA(image.Rectangle{Max: size})
-		s.pointer = geom.V2(0.9*float64(size.X), 0.2*float64(size.Y))
-		s.play(90)
-		shoulder := s.scene.OnScreen(s.me().Shoulder())
-		if !image.Pt(int(shoulder.X), int(shoulder.Y)).In(s.screen.Pixels.Rect) || shoulder.Y < float64(size.Y)/2 {
-			t.Errorf("at %v the soldier is at %v, which does not leave more room toward the pointer", size, shoulder)
-		}
-		if want := s.pointer.Sub(shoulder).Angle(); math.Abs(geom.WrapAngle(s.me().Aim-want)) > 0.02 {
-			t.Errorf("at %v the aim is %v, want %v", size, s.me().Aim, want)
-		}
-	}
-}
-
-func TestNoWindowShowsMoreThanTheRulesAllow(t *testing.T) {
-	s := sitDown(t, 0, 30)
-	reach := geom.V2(rules.ViewWidth, rules.ViewHeight).Scale((1 + rules.MaxLean) / 2).Add(geom.V2(1, 1))
-	for _, size := range []image.Point{{1280, 720}, {200, 2000}, {5120, 400}} {
-		for _, toward := range []float64{-3, 0, 1, 4} { // a drag can take the pointer out of the window
-			var c camera
-			corner, subject := geom.V2(float64(size.X), float64(size.Y)), s.me().Eye()
-			for range 60 {
-				subject = subject.Add(geom.V2(-11, -11))
-				c.follow(s.View(0).Map.Get(), subject, corner.Scale(toward), size, 1)
-				lo, hi := c.Apply(subject.Sub(reach)), c.Apply(subject.Add(reach))
-				if lo.X > 0 || lo.Y > 0 || hi.X < corner.X || hi.Y < corner.Y {
-					t.Fatalf("a window of %v shows more than the pixels from %v to %v", size, lo, hi)
-				}
-			}
-		}
-	}
-}
-
 func TestOnlyADeathInViewLeavesABody(t *testing.T) {
-	s := sitDown(t, 0, 30)
+	s := sitDown(t, field(t), rules.Settings{})
 	other := s.ID(s.Join())
 	for _, step := range []struct {
 		what           string
@@ -126,35 +37,132 @@ func TestOnlyADeathInViewLeavesABody(t *testing.T) {
 	}
 }
 
-func TestControlsShowUntilThePlayerActsAndScoresOnTab(t *testing.T) {
-	s := sitDown(t, 0, 30)
+func TestEachDeedIsHeard(t *testing.T) {
+	s := sitDown(t, field(t), rules.Settings{})
+	s.play(30)
 	for _, step := range []struct {
-		key          string
-		frames       int
-		help, scores bool
-	}{{"", 600, true, false}, {"KeyS", 600, false, false}, {"KeyH", 1, true, false}, {"Tab", 1, false, true}} {
-		s.key = step.key
-		if s.play(step.frames); s.shows("jump") != step.help || s.shows("KILLS") != step.scores {
-			t.Errorf("holding %q, the screen says %q", step.key, s.screen.Texts)
+		in     rules.Input
+		frames int // that it is held for
+		want   []sound.Cue
+	}{
+		{rules.Input{Choose: uint8(rules.Sniper) + 1}, 1, []sound.Cue{sound.Switch}},
+		{rules.Input{Fire: true, Aim: 0.3}, 30, []sound.Cue{sound.Charge, sound.Sniper}},
+		{rules.Input{Reload: true}, 1, []sound.Cue{sound.Unload, sound.Load}},
+		{rules.Input{Right: true}, 60, []sound.Cue{sound.LeftStep, sound.RightStep}},
+		{rules.Input{Jump: true}, 10, []sound.Cue{sound.Jump, sound.Landing}},
+		{rules.Input{Roll: true}, 1, []sound.Cue{sound.Tumble}},
+		{rules.Input{Jet: true}, 20, []sound.Cue{sound.Jet}},
+		{rules.Input{Throw: true, Aim: -0.3}, 1, []sound.Cue{sound.Throw, sound.Bounce, sound.Explosion}},
+	} {
+		s.speaker.Voices = nil
+		s.SetInput(0, step.in)
+		s.play(step.frames)
+		s.SetInput(0, rules.Input{})
+		s.play(200)
+		for _, cue := range step.want {
+			if !s.speaker.Heard(cue) {
+				t.Errorf("after %+v, cue %d was not heard", step.in, cue)
+			}
 		}
 	}
 }
 
-func TestAFullRoundIsShownInFewDraws(t *testing.T) {
-	s := sitDown(t, 15, 10)
-	unseen := []string{"joined", "150 ms", "Killed by", "Back in 3", "Back in 1", "wins", "Next round in 1"}
-	busiest := 0
-	for range 300 * rules.TickRate {
-		s.play(1)
-		unseen, busiest = slices.DeleteFunc(unseen, s.shows), max(busiest, s.screen.Draws)
-		if s.View(0).Round.Get().Number > 1 {
-			break
+func TestThePlayersBulletStopsAtItsVictimBeforeTheAuthoritySaysSo(t *testing.T) {
+	s := sitDown(t, field(t), rules.Settings{})
+	victim := s.enemyAt(100)
+	s.press(rules.Input{Fire: true})
+	s.playUntil("the bullet to stop", func() bool {
+		for _, f := range s.scene.flights {
+			return f.struck != 0
+		}
+		return false
+	})
+	if soldier, _ := s.World().Soldiers.Get(victim); soldier.Health < rules.MaxHealth {
+		t.Error("the screen was no sooner than the authority")
+	}
+	if s.play(30); !s.speaker.Heard(sound.HitMarker) && !s.speaker.Heard(sound.HeadshotMarker) {
+		t.Error("the authority did not confirm the hit")
+	}
+}
+
+func TestBulletsLeaveTheGunOfOneWhoIsDrawnAhead(t *testing.T) {
+	s := sitDown(t, field(t), rules.Settings{})
+	s.Client(0).SetDrawing(riposte.Drawing{Extrapolate: true})
+	runner := s.enemyAt(-200)
+	s.SetInput(1, rules.Input{Right: true})
+	s.play(60)
+	s.SetInput(1, rules.Input{Right: true, Fire: true, Aim: -1.5})
+	s.playUntil("a shot", func() bool { return len(s.scene.flights) > 0 })
+	gun := s.scene.actors[runner].state.Shoulder()
+	for id, b := range s.View(0).Bullets.All() {
+		if from := s.scene.flights[id].at(b, float64(b.Born)); from.Dist(gun) > 3 || b.Origin.Dist(gun) < 15 {
+			t.Errorf("a bullet fired at %v is drawn from %v, and its gun at %v", b.Origin, from, gun)
 		}
 	}
-	if len(unseen) > 0 {
-		t.Errorf("the screen never said %q", unseen)
+}
+
+func TestAGhostTrailsThePredictedPlayer(t *testing.T) {
+	s := sitDown(t, field(t), rules.Settings{})
+	s.SetInput(0, rules.Input{Right: true})
+	s.play(120)
+	ghostly := func() (behind, elsewhere int) {
+		s.screen.Blind = false
+		s.play(1)
+		me := s.scene.OnScreen(s.me().Chest())
+		for y := int(me.Y) - 8; y < int(me.Y)+8; y++ {
+			for x := range s.screen.Size().X {
+				c, want := s.screen.Pixels.RGBAAt(x, y), image.Rect(int(me.X)-50, 0, int(me.X), 1000)
+				if cyan := int(c.G) > int(c.R)+25 && c.G > 110; cyan && image.Pt(x, y).In(want) {
+					behind++
+				} else if cyan {
+					elsewhere++
+				}
+			}
+		}
+		return behind, elsewhere
 	}
-	if t.Logf("the busiest frame took %d draws", busiest); busiest > 1000 {
+	without, _ := ghostly()
+	s.options.Ghosts = true
+	if behind, elsewhere := ghostly(); behind < without+20 || elsewhere > 10 {
+		t.Errorf("%d ghostly pixels are behind the runner (%d with no ghosts), and %d elsewhere", behind, without, elsewhere)
+	}
+}
+
+func TestANewMapLeavesNothingOfTheOld(t *testing.T) {
+	next := field(t, maptest.Box(arena.Lava, 200, -10, 300, 0))
+	s := sitDown(t, field(t), rules.Settings{ScoreLimit: 1, Rotation: []*arena.Map{next}})
+	s.enemyAt(60)
+	s.SetInput(0, rules.Input{Fire: true})
+	s.playUntil("a body", func() bool { return len(s.scene.corpses) > 0 })
+	s.SetInput(0, rules.Input{})
+	s.playUntil("the next map", func() bool { return s.scene.arena.Digest == next.Digest })
+	if len(s.scene.corpses) > 0 || !s.speaker.Heard(sound.RoundWon) || !s.speaker.Heard(sound.KillMarker) {
+		t.Errorf("%d bodies came along, or the win was not heard", len(s.scene.corpses))
+	}
+	s.speaker.Voices = nil
+	s.playUntil("the next round", func() bool { return s.scene.round.Number == 2 })
+	if !s.speaker.Heard(sound.RoundStart) || !s.scene.camera.sees(s.me().Pos) {
+		t.Errorf("the round began unheard, or with the camera at %v", s.scene.camera.centre)
+	}
+}
+
+func TestAFullMatchIsShownInFewDraws(t *testing.T) {
+	file, err := maps.Load("highfall")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := sitDown(t, file.Map, rules.Settings{Mode: rules.CaptureTheFlag})
+	s.addBots(15)
+	s.options.Ghosts = true
+	busiest, kills := 0, 0
+	s.playUntil("ten kills", func() bool {
+		for range s.View(0).Kills.All() {
+			kills++
+		}
+		busiest = max(busiest, s.screen.Draws)
+		return kills >= 10
+	})
+	if t.Logf("the busiest frame took %d draws", busiest); busiest > 900 {
 		t.Error("that is too many for a browser")
 	}
 }

@@ -32,7 +32,7 @@ func materialOf(k arena.Kind) material {
 	case arena.Background, arena.BackgroundEdge:
 		return material{pattern: farStone, densest: 255}
 	case arena.Ice:
-		return material{glaze, tinge(0x9fd8f8, 0.55), tinge(0xe0f8ff, 0.3), 0, 70, 255}
+		return material{glaze, tinge(0x9fd8f8, 0.7), tinge(0xe0f8ff, 0.3), 0, 70, 255}
 	case arena.Deadly, arena.Shredder:
 		return material{stripes, tinge(0xe02c30, 0.75), tinge(0xff3020, 0.3), 6, 0, 255}
 	case arena.Explodes:

@@ -20,8 +20,8 @@ type ridge struct {
 
 var ridges = [...]ridge{
 	{top: 0.34, height: 0.30, peaks: 5, parallax: 0.05, shade: 0.24},
-	{top: 0.53, height: 0.23, peaks: 7, parallax: 0.12, shade: 0.46},
-	{top: 0.69, height: 0.20, peaks: 4, trees: 130, parallax: 0.24, shade: 0.72},
+	{top: 0.53, height: 0.23, peaks: 7, parallax: 0.12, shade: 0.42},
+	{top: 0.69, height: 0.20, peaks: 4, trees: 110, parallax: 0.24, shade: 0.62},
 }
 
 // ridgeSpan is the length after which a ridge repeats.

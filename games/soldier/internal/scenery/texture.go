@@ -45,7 +45,7 @@ var weaves = [patternCount]weave{
 		light, _, gap := cobble(x, y)
 		return 20*light - 52 + 170*math.Exp(-gap*7)
 	}},
-	glaze:   {90, func(x, y float64) float64 { return 26*band(x+y, 0.16) + 20*band(x+y+0.17, 0.035) - 6 }},
+	glaze:   {44, func(x, y float64) float64 { return 26*band(x+y, 0.16) + 20*band(x+y+0.17, 0.035) - 6 }},
 	stripes: {14, func(x, y float64) float64 { return 25 - 105*band(x+y, 0.5) }},
 	crosses: {12, func(x, y float64) float64 {
 		return 85*max(band(x, 0.18)*band(y, 0.56), band(x, 0.56)*band(y, 0.18)) - 12
