@@ -6,13 +6,21 @@ import (
 	"testing"
 	"time"
 
+	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/ripostetest"
 )
 
 // The count covers the authority, four clients, their encryption and the simulated network, with spawns, removals,
-// events, commands and corrections going on. It is a total, since a mean would round a rare allocation away.
+// events, commands, corrections, extrapolation and a shared row going on. It is a total, since a mean would round a
+// rare allocation away.
 func TestSteadyTickAllocatesNothing(t *testing.T) {
 	g := newGame()
+	g.Configure = func(w *world) {
+		w.Runners.Extrapolate(func(r *runner, ticks float64) { r.Pos.X += ticks })
+		w.Darts.Extrapolate(nil)
+		w.Crates.Share()
+	}
+	g.Advance = slide
 	g.Step = func(s *sim) {
 		step(s)
 		for id := range s.World.Runners.All() {
@@ -28,6 +36,8 @@ func TestSteadyTickAllocatesNothing(t *testing.T) {
 	if _, err := m.Authority().AddBot("bot"); err != nil {
 		t.Fatal(err)
 	}
+	m.Client(0).SetDrawing(riposte.Drawing{Extrapolate: true})
+	m.World().Crates.Spawn(crate{})
 	m.World().Door.Edit().DartsFlyOn = 25
 	// Chores are not part of a tick. Those of the first half minute are done, so the fitted code is what is measured.
 	m.Run(30 * time.Second)

@@ -22,7 +22,8 @@ func hear(m *match, player int) *[]int {
 }
 
 func TestCommandsAndEventsArriveOnceAndInOrder(t *testing.T) {
-	m := ripostetest.NewMatch(t, newGame(), ripostetest.Players(2), ripostetest.Net("rtt=150ms,jitter=60ms,loss=20%,dup=10%"))
+	m := ripostetest.NewMatch(t, newGame(), ripostetest.Players(2),
+		ripostetest.Net("rtt=150ms,jitter=60ms,loss=20%,dup=10%"))
 	heard := hear(m, 1)
 	var want []int
 	for n := range 300 {

@@ -33,7 +33,8 @@ const coreLayers = 3
 // goList returns the words that go list prints for each package, by its path within the module.
 func goList(t *testing.T, env []string, format string, packages ...string) map[string][]string {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), "go", append([]string{"list", "-f", "{{.ImportPath}} " + format}, packages...)...)
+	cmd := exec.CommandContext(t.Context(), "go",
+		append([]string{"list", "-f", "{{.ImportPath}} " + format}, packages...)...)
 	cmd.Env, cmd.Stderr = append(os.Environ(), env...), os.Stderr
 	out, err := cmd.Output()
 	if err != nil {

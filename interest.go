@@ -47,8 +47,8 @@ type Relevance struct {
 const leastWeight = 1e-30
 
 // Viewers ranges over the players who are due a snapshot. What the loop's body shows is for that player, and rows that
-// they own are always shown, at the full rate. Range over it once: a player whom the loop does not reach gets only their
-// own rows of the filtered tables.
+// they own are always shown, at the full rate. Range over it once: a player whom the loop does not reach gets only
+// their own rows of the filtered tables.
 func (s *Survey[W]) Viewers() iter.Seq[PlayerID] { return s.viewers }
 
 func (s *Survey[W]) viewers(yield func(PlayerID) bool) {

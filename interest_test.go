@@ -206,8 +206,9 @@ func TestMisuseOfInterestIsReportedOnce(t *testing.T) {
 		interest func(*survey)
 		want     string
 	}{
-		"Show in Step":           {step: func(s *sim) { s.World.Crates.Show(1, relevance{}) }, want: "Crates " + shown},
-		"Show with no viewer":    {interest: func(s *survey) { s.World.Crates.Show(1, relevance{}) }, want: "Crates " + shown},
+		"Show in Step": {step: func(s *sim) { s.World.Crates.Show(1, relevance{}) }, want: "Crates " + shown},
+		"Show with no viewer": {interest: func(s *survey) { s.World.Crates.Show(1, relevance{}) },
+			want: "Crates " + shown},
 		"a late Filter":          {step: func(s *sim) { s.World.Darts.Filter() }, want: late},
 		"a late Events.Filter":   {step: func(s *sim) { s.World.Heard.Filter(nil) }, want: late},
 		"an edit with no viewer": {interest: func(s *survey) { s.World.Door.Edit().Open = true }, want: "Door was changed"},

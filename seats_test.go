@@ -15,7 +15,8 @@ import (
 )
 
 func TestJoinsAndLeavesAreAnnouncedToEveryone(t *testing.T) {
-	m := ripostetest.NewMatch(t, newGame(), ripostetest.Net(badNet), ripostetest.Config(riposte.AuthorityConfig{Grace: -1}))
+	m := ripostetest.NewMatch(t, newGame(), ripostetest.Net(badNet),
+		ripostetest.Config(riposte.AuthorityConfig{Grace: -1}))
 	m.Run(time.Second)
 	var got []riposte.Notice
 	m.OnFrame(0, func(v *view) { got = append(got, v.Notices()...) })

@@ -26,14 +26,16 @@ func sharedGame() *game {
 				}
 			}
 		},
-		Advance: func(p *prediction) {
-			for id := range p.World.Crates.All() {
-				c := p.World.Crates.Edit(id)
-				if c.Pos.X++; int(c.Pos.X)%100 == 0 {
-					p.World.Heard.Emit(number{N: int(c.Pos.X)})
-				}
-			}
-		},
+		Advance: slide,
+	}
+}
+
+func slide(p *prediction) {
+	for id := range p.World.Crates.All() {
+		c := p.World.Crates.Edit(id)
+		if c.Pos.X++; int(c.Pos.X)%100 == 0 {
+			p.World.Heard.Emit(number{N: int(c.Pos.X)})
+		}
 	}
 }
 

@@ -44,9 +44,9 @@ func (t *tuner) init(layout replica.Layout) {
 	}
 }
 
-// Chore returns slow work that the authority would like done, or nil. Ask after each Update, and call the function once,
-// on any goroutine. The work is fitting the match's compression to its traffic; a match whose chores are never done
-// plays the same, in more bytes. Packages play and ripostetest do them.
+// Chore returns slow work that the authority would like done, or nil. Ask after each Update, and call the function
+// once, on any goroutine. The work is fitting the match's compression to its traffic; a match whose chores are never
+// done plays the same, in more bytes. Packages play and ripostetest do them.
 func (a *Authority[W, I]) Chore() func() {
 	if a.tuner.state.CompareAndSwap(sampled, fitting) {
 		return a.tuner.chore

@@ -84,7 +84,8 @@ func TestFrustumSeesNothingForNonsense(t *testing.T) {
 	if !view.Sees(ahead, 0) {
 		t.Error("an unturned camera does not see what is ahead")
 	}
-	if view.Sees(ahead, -1) || view.Sees(ahead, nan) || view.Sees(geom.V3(nan, 0, -5), 1) || view.Sees(geom.V3(inf, 0, -5), 1) {
+	if view.Sees(ahead, -1) || view.Sees(ahead, nan) || view.Sees(geom.V3(nan, 0, -5), 1) ||
+		view.Sees(geom.V3(inf, 0, -5), 1) {
 		t.Error("saw an impossible sphere")
 	}
 	for _, c := range []camera{

@@ -10,9 +10,9 @@ import (
 	"github.com/riposte-net/riposte/geom"
 )
 
-// Grid finds the points near another. It is filled afresh for each snapshot, which costs tens of nanoseconds a point and,
-// once it has seen its largest load, no allocation. Keep what never moves in a second Grid that is filled once. For a
-// world in three dimensions, use the two that run along the ground.
+// Grid finds the points near another. It is filled afresh for each snapshot, which costs tens of nanoseconds a point
+// and, once it has seen its largest load, no allocation. Keep what never moves in a second Grid that is filled once.
+// For a world in three dimensions, use the two that run along the ground.
 //
 // The zero value is empty and ready. It picks its own cells, from the spread of its points. A query may
 // rebuild it, so one goroutine uses it at a time.

@@ -36,8 +36,8 @@ const (
 	margin = 1e-12
 )
 
-// NewWalls builds the tree from up to 16 million triangles, whose coordinates are within ±1e15. Both sides of a triangle
-// block sight. It keeps its own copy.
+// NewWalls builds the tree from up to 16 million triangles, whose coordinates are within ±1e15. Both sides of a
+// triangle block sight. It keeps its own copy.
 func NewWalls(triangles [][3]geom.Vec3) (*Walls, error) {
 	return newWalls(len(triangles), func(i int) [3]geom.Vec3 { return triangles[i] })
 }

@@ -154,7 +154,8 @@ func TestWallsTakeAwkwardTriangles(t *testing.T) {
 		triangles [][3]geom.Vec3
 		clear     bool
 	}{
-		"points and lines":     {[][3]geom.Vec3{{}, {{X: -1}, {X: 1}, {X: 1}}, {{X: -1}, {}, {X: 1}}, {{Z: -1}, {}, {Z: 1}}}, true},
+		"points and lines": {[][3]geom.Vec3{{}, {{X: -1}, {X: 1}, {X: 1}}, {{X: -1}, {}, {X: 1}},
+			{{Z: -1}, {}, {Z: 1}}}, true},
 		"ever smaller":         {append(shrinking, wall), false},
 		"a million in a place": {slices.Repeat([][3]geom.Vec3{wall}, 1e6), false},
 	} {

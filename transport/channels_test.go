@@ -102,7 +102,8 @@ func TestChannelWithAFullQueueBlocksNoOther(t *testing.T) {
 		}
 		n.send(p.remote, transport.Reliable(1), []byte("chat"))
 		before := p.Conn().Progress(transport.Reliable(1)).Received
-		n.await("the chat", 250*time.Millisecond, func() bool { return p.Conn().Progress(transport.Reliable(1)).Received > before })
+		n.await("the chat", 250*time.Millisecond,
+			func() bool { return p.Conn().Progress(transport.Reliable(1)).Received > before })
 	}
 }
 
@@ -140,5 +141,6 @@ func TestLostUrgentMessageOvertakesEverything(t *testing.T) {
 		n.send(p.remote, transport.Reliable(priority), make([]byte, size))
 		n.step()
 	}
-	n.await("the urgent message", time.Second, func() bool { return p.Conn().Progress(transport.Reliable(2)).Received == 200 })
+	n.await("the urgent message", time.Second,
+		func() bool { return p.Conn().Progress(transport.Reliable(2)).Received == 200 })
 }

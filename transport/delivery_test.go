@@ -275,7 +275,8 @@ func TestStatsMatchThePath(t *testing.T) {
 func TestSlowReaderSurvivesReordering(t *testing.T) {
 	n, p := connected(t, 1, "rtt=20ms")
 	n.send(p.Conn(), transport.Reliable(0), make([]byte, 4<<20))
-	n.await("a full inbox", time.Minute, func() bool { return p.Conn().Progress(transport.Reliable(0)).Acknowledged == 4<<20 })
+	n.await("a full inbox", time.Minute,
+		func() bool { return p.Conn().Progress(transport.Reliable(0)).Acknowledged == 4<<20 })
 	p.set("rtt=50ms,jitter=10ms")
 	const ticks = 600
 	for range ticks {

@@ -72,7 +72,8 @@ func (s *smallSegments) find(member []byte) *smallSegment {
 	return nil
 }
 
-// solve returns the segment that a parity frame supplies, if exactly one of its two is at hand. It overwrites the frame.
+// solve returns the segment that a parity frame supplies, if exactly one of its two is at hand. It overwrites the
+// frame.
 func (s *smallSegments) solve(frame []byte) (p piece, solved bool, err error) {
 	have, lack, sum := frame[:memberSize], frame[memberSize:parityHeader], frame[parityHeader:]
 	for _, ch := range [...]Channel{Channel(have[0]), Channel(lack[0])} {

@@ -52,7 +52,8 @@ func (a *assembler) channel(l lane) *receiveChannel {
 // add takes a segment, and posts the messages that it completes.
 func (a *assembler) add(p piece, at time.Time, in *inbox) error {
 	// Only a message's last segment is short, and only an empty message has an empty one.
-	if n := len(p.data); n > segmentSize || p.label&labelLast == 0 && n < segmentSize || p.label&labelFirst == 0 && n == 0 {
+	if n := len(p.data); n > segmentSize || p.label&labelLast == 0 && n < segmentSize ||
+		p.label&labelFirst == 0 && n == 0 {
 		return errSegment
 	}
 	ch := a.channel(p.channel.lane())

@@ -72,11 +72,13 @@ func countFrom(first byte) []byte {
 
 // converse records a conversation that has every kind of data packet and frame.
 func converse(t *testing.T) vectors {
-	v := vectors{countFrom(0x00), countFrom(0x40), countFrom(0x20), countFrom(0xa0), "example 1", "swordfish", "arena", "hi", nil}
+	v := vectors{countFrom(0x00), countFrom(0x40), countFrom(0x20), countFrom(0xa0), "example 1", "swordfish",
+		"arena", "hi", nil}
 	config := func(key []byte, random byte) Config {
 		return Config{Key: check(NewKey(bytes.NewReader(key))), Rand: &counting{random}}
 	}
-	server := check(NewServer(ServerConfig{Config: config(v.ServerKey, 0x80), Protocol: v.Protocol, Password: v.Password, Tag: 5}))
+	server := check(NewServer(ServerConfig{Config: config(v.ServerKey, 0x80), Protocol: v.Protocol,
+		Password: v.Password, Tag: 5}))
 	client := check(NewClient(ClientConfig{
 		Config: config(v.ClientKey, 0x40), Protocol: v.Protocol, Password: v.Password, Match: v.Match, Hello: []byte(v.Hello),
 	}))
@@ -143,8 +145,9 @@ func decrypt(t *testing.T, v *vectors) {
 	hello, challenge, proof := &v.Packets[0], &v.Packets[1], &v.Packets[2]
 	request := 1 + 1 + 8 + 1 + len(v.Match) + 4 + 4
 	state := check(noise.NewHandshakeState(noise.Config{
-		CipherSuite: noise.NewCipherSuite(noise.DH25519, noise.CipherChaChaPoly, noise.HashSHA256), Pattern: noise.HandshakeXX,
-		Initiator: true, StaticKeypair: pair(v.ClientKey), Random: bytes.NewReader(v.ClientEphemeral),
+		CipherSuite: noise.NewCipherSuite(noise.DH25519, noise.CipherChaChaPoly, noise.HashSHA256),
+		Pattern:     noise.HandshakeXX,
+		Initiator:   true, StaticKeypair: pair(v.ClientKey), Random: bytes.NewReader(v.ClientEphemeral),
 		Prologue: slices.Concat([]byte("riposte 1 "), hello.Wire[2:10], []byte(v.Match)),
 	}))
 	first, _, _, _ := state.WriteMessage(nil, nil)

@@ -145,7 +145,8 @@ func roundTrip(t *testing.T, f *schema.Form, writer, reader Code, x sample) int 
 	writer.Write(&w, f, x.row, &x.Context, nil)
 	r, got := bitpack.NewReader(w.Bytes()), make([]int64, len(x.row))
 	reader.Read(r, f, got, &x.Context)
-	if read := 8*len(w.Bytes()) - r.Left(); w.Err() != nil || r.Err() != nil || read != w.Len() || !slices.Equal(got, x.row) {
+	if read := 8*len(w.Bytes()) - r.Left(); w.Err() != nil || r.Err() != nil || read != w.Len() ||
+		!slices.Equal(got, x.row) {
 		t.Fatalf("wrote %v in %d bits (%v), and read %v in %d (%v)", x.row, w.Len(), w.Err(), got, read, r.Err())
 	}
 	return w.Len()

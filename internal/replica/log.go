@@ -1,8 +1,8 @@
 package replica
 
 // log is the recent past of one table on the authority: a ring of every changed record, in order of time, each linked
-// to its slot's record before. A snapshot's records lie side by side, so a pass over them reads memory in order, where a
-// ring for each slot would put every row on a page of its own. A record that falls behind the horizon becomes its
+// to its slot's record before. A snapshot's records lie side by side, so a pass over them reads memory in order, where
+// a ring for each slot would put every row on a page of its own. A record that falls behind the horizon becomes its
 // slot's floor, so a row that never changes costs one record.
 type log struct {
 	width      int     // of a record, without its heading

@@ -134,8 +134,8 @@ func TestBrokenModelIsRefusedWholeAndTheOldOneGoesOn(t *testing.T) {
 	r.settle()
 }
 
-// fittedRigs returns a maker of rigs that hold rows and use a fitted model. It gives add each one's model, and the parts
-// that would come next.
+// fittedRigs returns a maker of rigs that hold rows and use a fitted model. It gives add each one's model, and the
+// parts that would come next.
 func fittedRigs(f *testing.F, add func(seed uint8, model, part []byte)) (prepare func(testing.TB, uint8) *rig) {
 	var models [4]*Model
 	var seeds [4]uint64

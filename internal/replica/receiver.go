@@ -51,7 +51,8 @@ const (
 
 // NewReceiver returns the other end of NewSender.
 func NewReceiver(layout Layout, viewer uint32, start Mark) *Receiver {
-	r := &Receiver{viewer: viewer, horizon: layout.Horizon, memory: layout.memory(), next: make([]int64, schema.MaxColumns)}
+	r := &Receiver{viewer: viewer, horizon: layout.Horizon, memory: layout.memory(),
+		next: make([]int64, schema.MaxColumns)}
 	r.begun = append(make([]arrival, 0, recall), arrival{Mark: start, closed: true})
 	for _, table := range layout.Tables {
 		r.tables = append(r.tables, trackTable{Table: table})

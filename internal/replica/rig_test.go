@@ -236,7 +236,8 @@ func (r *rig) check(table int, track *Track, tick int64) error {
 		form.Expand(want, sent)
 	}
 	if visible != (state == Present) || visible && (id != row.id || !slices.Equal(got, want)) {
-		return fmt.Errorf("table %d, slot %d is %v %v in state %d, want %v %v", table, track.Slot, id, got, state, row.id, want)
+		return fmt.Errorf("table %d, slot %d is %v %v in state %d, want %v %v", table, track.Slot, id, got, state,
+			row.id, want)
 	}
 	return nil
 }

@@ -2,8 +2,9 @@ package replica
 
 import "math/bits"
 
-// A stride is what the acknowledgements since the last snapshot mean for every row that each of those snapshots carried.
-// In a busy world that is nearly all rows, and keepStride does for them what survey does, in a fraction of the steps.
+// A stride is what the acknowledgements since the last snapshot mean for every row that each of those snapshots
+// carried. In a busy world that is nearly all rows, and keepStride does for them what survey does, in a fraction of the
+// steps.
 type stride struct {
 	news    uint64 // in the places that they had at the last snapshot
 	arrived int    // how many of them did; -1 if one did in part

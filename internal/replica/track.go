@@ -135,8 +135,8 @@ func (r *Receiver) expand(row []int64, table int, v version) {
 }
 
 // Draw fills row with a track's row at a moment, counted in ticks. Between two versions it is their blend. Past the
-// newest it goes on a little as it was going, unless it is known to have stopped. Sender.Drawn works out the same row on
-// the authority.
+// newest it goes on a little as it was going, unless it is known to have stopped. Sender.Drawn works out the same row
+// on the authority.
 func (r *Receiver) Draw(row []int64, table int, track *Track, moment float64) (Identity, State) {
 	id, state := r.At(row, table, track, int64(moment))
 	if state != Present {

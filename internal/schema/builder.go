@@ -107,7 +107,8 @@ func (b *Builder) claim(p unsafe.Pointer) *leaf {
 
 func (b *Builder) add(p unsafe.Pointer, c codec, columns ...Column) {
 	l := b.claim(p)
-	b.steps = append(b.steps, step{codec: c, memory: l.kind, offset: l.offset, column: len(b.columns), count: len(columns)})
+	b.steps = append(b.steps,
+		step{codec: c, memory: l.kind, offset: l.offset, column: len(b.columns), count: len(columns)})
 	for _, column := range columns {
 		column.Name = l.path
 		b.columns = append(b.columns, column)
@@ -166,7 +167,8 @@ func (b *Builder) Plan(table string) (*Plan, error) {
 		}
 	}
 	if len(b.columns) > MaxColumns {
-		b.Fail("%s takes %d numbers, and the limit is %d a row: split it over several rows", b.name, len(b.columns), MaxColumns)
+		b.Fail("%s takes %d numbers, and the limit is %d a row: split it over several rows", b.name, len(b.columns),
+			MaxColumns)
 	}
 	if b.err != nil {
 		return nil, b.err
