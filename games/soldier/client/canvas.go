@@ -22,13 +22,14 @@ type canvas struct {
 	size      image.Point
 	transform paint.Matrix
 	opacity   float64
+	fill      color.NRGBA
 	styles    map[color.NRGBA]js.Value
 }
 
 var identity = paint.Shift(0, 0)
 
 func newCanvas(element js.Value) *canvas {
-	element.Get("style").Set("cursor", "none") // the scene draws a crosshair
+	element.Get("style").Set("cursor", "none") // the front end draws its own
 	context := element.Call("getContext", "2d", map[string]any{"alpha": false})
 	bind := func(method string) js.Value { return context.Get(method).Call("bind", context) }
 	workshop := js.Global().Get("OffscreenCanvas").New(1, 1)
@@ -43,7 +44,7 @@ func newCanvas(element js.Value) *canvas {
 // beginFrame forgets the context's state, which a resize resets.
 func (c *canvas) beginFrame() {
 	c.size = image.Pt(c.element.Get("width").Int(), c.element.Get("height").Int())
-	c.transform, c.opacity = paint.Matrix{}, -1
+	c.transform, c.opacity, c.fill = paint.Matrix{}, -1, color.NRGBA{}
 }
 
 func (c *canvas) Size() image.Point { return c.size }
@@ -61,7 +62,10 @@ func (c *canvas) Draw(img paint.Image, m paint.Matrix, opacity float64) {
 
 func (c *canvas) Fill(r image.Rectangle, fill color.NRGBA) {
 	c.set(identity, float64(fill.A)/255)
-	c.context.Set("fillStyle", c.style(fill))
+	if fill.A = 255; fill != c.fill {
+		c.fill = fill
+		c.context.Set("fillStyle", c.style(fill))
+	}
 	c.fillRect.Invoke(r.Min.X, r.Min.Y, r.Dx(), r.Dy())
 }
 

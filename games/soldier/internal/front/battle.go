@@ -23,6 +23,7 @@ type battle struct {
 	camera director
 
 	begun, alive bool
+	firing       bool
 	tick         riposte.Tick
 	shoulder     geom.Vec2 // on the screen
 	aim          float64
@@ -30,8 +31,10 @@ type battle struct {
 	choice       uint8 // for the next input
 }
 
-// onLab reports whether the mouse is working the network panel.
-func (f *Front) onLab() bool { return !f.keys.Gamepad() && f.lab.Covers(f.sideGesture()) }
+// onLab reports whether the mouse is working the network panel. A burst that strays over it goes on.
+func (f *Front) onLab() bool {
+	return !f.keys.Gamepad() && !f.battle.firing && f.lab.Covers(f.sideGesture())
+}
 
 // target returns the pixel that the player aims at.
 func (f *Front) target() geom.Vec2 {
@@ -56,7 +59,8 @@ func (f *Front) steer() (in rules.Input) {
 	default:
 		in, b.aim, b.lean = f.keys.Soldier(b.tick), f.target().Sub(b.shoulder).Angle(), f.lean()
 	}
-	if in.Aim = b.aim; b.choice != 0 {
+	in.Aim, b.firing = b.aim, in.Fire && f.keys.Held(controls.Fire)
+	if b.choice != 0 {
 		in.Choose, b.choice = b.choice, 0
 	}
 	return in
@@ -77,26 +81,40 @@ func (f *Front) drawBattle(v *view) {
 		options.Follow, options.Roam = b.camera.direct(v, f.keys, f.page == nil, !f.onLab())
 	}
 	f.scene.Draw(v, options)
-	me, playing := v.World.Soldiers.Get(v.Me)
+	me, _ := v.World.Soldiers.Get(v.Me)
 	b.begun, b.alive, b.tick, b.shoulder = true, me.Alive(), v.Tick, f.scene.OnScreen(me.Shoulder())
 
-	_, chatting := f.page.(*chat)
-	b.frame = hud.Frame{
-		View: v, Ticks: f.ticks, Camera: f.scene.Camera(), Keys: f.keys, Left: f.left(), Following: options.Follow,
-		Chatting: chatting,
-	}
-	b.hud.Draw(f.sheet, &b.frame)
 	for range v.World.Chat.All() {
 		f.mixer.Play(sound.Chat)
 	}
-	f.clickIf(f.lab.Draw(f.sheet, f.sideGesture(), f.keys, f.conn.Link()))
+	b.frame = hud.Frame{
+		View: v, Ticks: f.ticks, Camera: f.scene.Camera(), Keys: f.keys, Left: f.left(),
+		Following: options.Follow, Ghosts: options.Ghosts,
+	}
+	f.drawOverlays(&b.frame, &me)
+}
 
-	switch {
-	case f.page != nil && !chatting:
-	case v.World.Round.Get().Frozen(v.Tick) || !chatting && f.keys.Held(controls.Scores):
-		hud.DrawScoreboard(f.sheet, &b.frame)
-	case playing && !b.alive && !chatting:
-		b.armory.drawForTheDead(f, &me, v.Tick)
+// drawOverlays draws the HUD, the network panel, and whichever of the scoreboard and the weapons has its turn.
+func (f *Front) drawOverlays(frame *hud.Frame, me *rules.Soldier) {
+	_, frame.Chatting = f.page.(*chat)
+	_, choosing := f.page.(*loadout)
+	frame.Quiet = f.page != nil && !frame.Chatting
+	scores := !frame.Quiet && frame.World.Round.Get().Frozen(frame.Tick) || f.page == nil && f.keys.Held(controls.Scores)
+	armory := f.page == nil && !scores && !frame.Spectating && atTheArmory(me, frame.Tick)
+	if armory || choosing {
+		frame.Bottom = widget.Margin + loadoutHeight
+	}
+
+	f.battle.hud.Draw(f.sheet, frame)
+	g := f.sideGesture()
+	f.clickIf(f.lab.Draw(f.sheet, g, f.keys, f.conn.Link()))
+	if f.lab.Open { // it has the direction pad
+		g.Across, g.Down = 0, 0
+	}
+	if scores {
+		hud.DrawScoreboard(f.sheet, frame)
+	} else if armory {
+		f.battle.armory.offer(f, g, me, frame.Tick)
 	}
 }
 

@@ -97,9 +97,12 @@ func (f *Front) Draw(v *riposte.View[rules.World], now time.Time) {
 	if f.conn == nil || v != nil && !v.World.IsOpen() {
 		v = nil
 	}
-	if v != nil {
+	switch {
+	case v != nil:
 		f.drawBattle(v)
-	} else {
+	case f.conn != nil && f.battle.begun:
+		f.scene.Draw(nil, scene.Options{})
+	default:
 		f.scene.DrawBackdrop(f.ticks)
 	}
 	if f.conn != nil {
@@ -160,30 +163,4 @@ func (f *Front) shortcuts() page {
 		return &loadout{}
 	}
 	return nil
-}
-
-// drawStatus says why there is no world, or why it stands still.
-func (f *Front) drawStatus(v *view) {
-	title, detail := "Joining the match…", ""
-	switch {
-	case f.conn.Resuming():
-		title, detail = "Reconnecting…", "Your seat and your score are kept."
-	case v != nil:
-		return
-	case f.battle.begun:
-		title = "Loading the map…"
-	}
-	s := f.sheet
-	card := s.Centred(380, 96)
-	s.Plate(card, widget.Card)
-	s.Text(title, s.W/2, card.Y+30, 22, widget.Gold, paint.Centre)
-	s.Text(detail, s.W/2, card.Y+56, 13, widget.Bright, paint.Centre)
-	const lamps = 5
-	for i := range lamps {
-		lamp := widget.Slate
-		if int(f.now.UnixMilli()/160%lamps) == i {
-			lamp = widget.Gold
-		}
-		s.Plate(widget.R(s.W/2-50, card.Y+74, 100, 6).Column(i, lamps, 6), lamp)
-	}
 }

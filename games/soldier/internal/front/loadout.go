@@ -11,12 +11,14 @@ import (
 	"github.com/riposte-net/riposte/games/soldier/internal/widget"
 )
 
+const loadoutHeight = 272
+
 // loadout is the choice of weapons.
 type loadout struct{ form widget.Form }
 
 // draw closes the page once a primary is chosen.
 func (l *loadout) draw(f *Front, v *view) page {
-	if v == nil {
+	if v == nil || v.Spectating {
 		return nil
 	}
 	me, _ := v.World.Soldiers.Get(v.Me)
@@ -31,24 +33,18 @@ func (l *loadout) draw(f *Front, v *view) page {
 	return l
 }
 
-// drawForTheDead offers the weapons beside the battle. It leaves a moment to see the body fall, and for a last frantic
-// click to choose nothing.
-func (l *loadout) drawForTheDead(f *Front, me *rules.Soldier, now riposte.Tick) {
+// atTheArmory reports whether to offer a dead player the weapons. It leaves a moment to see the body fall, and for a
+// last frantic click to choose nothing.
+func atTheArmory(me *rules.Soldier, now riposte.Tick) bool {
 	const shown = rules.TickRate * 5 / 2
-	g := f.sideGesture()
-	if f.lab.Open { // it has the direction pad
-		g.Across, g.Down = 0, 0
-	}
-	if me.Respawn <= now+shown {
-		l.offer(f, g, me, now)
-	}
+	return !me.Alive() && me.Respawn <= now+shown
 }
 
 func (l *loadout) offer(f *Front, g widget.Gesture, me *rules.Soldier, now riposte.Tick) {
-	const tall, gap, height, perRow = 104, 8, 272, rules.Primaries / 2
+	const tall, gap, perRow = 104, 8, rules.Primaries / 2
 	s := f.sheet
 	width := min(860, s.W-f.left()-2*widget.Margin)
-	card := widget.R((s.W+f.left()-width)/2, s.H-widget.Margin-height, width, height)
+	card := widget.R((s.W+f.left()-width)/2, s.H-widget.Margin-loadoutHeight, width, loadoutHeight)
 	inside, when := card.Inset(14), "for your next life"
 	if me.MayRearm(now) {
 		when = "to take now"

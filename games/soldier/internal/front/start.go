@@ -59,7 +59,7 @@ func (p *start) draw(f *Front, _ *view) page {
 // drawPortrait stands a soldier on a point, to follow the mouse with their gun.
 func (p *start) drawPortrait(f *Front, feet geom.Vec2) {
 	const scale, shoulder = 5, 14
-	f.sheet.Plate(widget.R(feet.X-60, feet.Y, 120, 6), widget.Slate)
+	f.sheet.Plate(widget.R(feet.X-60, feet.Y+5, 120, 6), widget.Slate)
 	aim := f.gesture().Pointer.Sub(feet.Sub(geom.V2(0, scale*shoulder))).Angle()
 	p.portrait.Draw(f.pen, f.sheet.At(feet.X, feet.Y).Scaled(scale, scale), 1, rules.NoTeam, rules.Rifle, aim, f.ticks)
 }

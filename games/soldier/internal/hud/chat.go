@@ -37,13 +37,14 @@ func (h *HUD) hear(f *Frame, said rules.Line) {
 
 func (h *HUD) drawChat(s *widget.Sheet, f *Frame) {
 	const size, pitch = 13, 27
+	floor := s.H - max(ChatFloor, f.Bottom+6)
 	for i, e := range h.chat {
 		opacity := e.strength(h.clock, second)
 		if f.Chatting {
 			opacity = 1
 		}
 		if opacity > 0 {
-			s.Pill(e.line, f.Left+margin, s.H-ChatFloor-(float64(len(h.chat)-i)-0.5)*pitch, size, paint.Left, opacity)
+			s.Pill(e.line, f.Left+margin, floor-(float64(len(h.chat)-i)-0.5)*pitch, size, paint.Left, opacity)
 		}
 	}
 }

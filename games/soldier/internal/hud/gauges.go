@@ -99,7 +99,8 @@ func drawRack(s *widget.Sheet, me *rules.Soldier, opacity float64) {
 			back = widget.Accent
 		}
 		s.Plate(slot, paint.Fade(back, opacity))
-		s.Icon(WeaponIcon(id), slot.Centre().X, slot.Y+16, 2, opacity)
+		icon := WeaponIcon(id)
+		s.Icon(icon, slot.Centre().X, slot.Y+16, min((slot.W-8)/(icon.To-icon.From), 2.8), opacity)
 		s.Text(WeaponKey(id), slot.Centre().X, slot.Y+34, 11, paint.Fade(widget.Bright, opacity), paint.Centre)
 	}
 }

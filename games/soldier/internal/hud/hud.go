@@ -27,8 +27,12 @@ type Frame struct {
 	Ticks  float64      // since the last frame
 	Camera paint.Matrix // from the map to the screen
 	Keys   *controls.Reader
-	// Left is how much of the sheet's left side something else covers.
-	Left float64
+	// Left and Bottom are how much of the sheet something else covers on those sides.
+	Left, Bottom float64
+	// Quiet leaves out the gauges and banners, which a menu would half cover.
+	Quiet bool
+	// Ghosts is whether the scene shows the authority's positions.
+	Ghosts bool
 	// Following is whom a spectator watches, or 0.
 	Following riposte.PlayerID
 	// Chatting brings back the lines that have faded.
@@ -69,6 +73,7 @@ func (h *HUD) Draw(s *widget.Sheet, f *Frame) {
 	h.observe(f)
 
 	drawTags(s, f)
+	drawGhostTag(s, f)
 	drawNoises(s, f)
 	drawFlagPointers(s, f)
 	h.drawWounds(s, f)
@@ -76,7 +81,7 @@ func (h *HUD) Draw(s *widget.Sheet, f *Frame) {
 	drawScoreBar(s, f)
 	h.drawFeed(s)
 	h.drawChat(s, f)
-	if f.World.Round.Get().Frozen(f.Tick) {
+	if f.Quiet || f.World.Round.Get().Frozen(f.Tick) {
 		return
 	}
 	switch me, _ := f.World.Soldiers.Get(f.Me); {

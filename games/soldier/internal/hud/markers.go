@@ -10,6 +10,7 @@ import (
 	"github.com/riposte-net/riposte/games/soldier/internal/figure"
 	"github.com/riposte-net/riposte/games/soldier/internal/paint"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
+	"github.com/riposte-net/riposte/games/soldier/internal/scene"
 	"github.com/riposte-net/riposte/games/soldier/internal/widget"
 	"github.com/riposte-net/riposte/geom"
 )
@@ -44,19 +45,28 @@ func drawTags(s *widget.Sheet, f *Frame) {
 	}
 }
 
-// toEdge returns where the line from the middle of the sheet to a point leaves some room, if it does.
-func toEdge(s *widget.Sheet, p geom.Vec2, insetX, insetY float64) (at geom.Vec2, angle float64, beyond bool) {
-	middle := geom.V2(s.W/2, s.H/2)
-	to := p.Sub(middle)
-	share := min((middle.X-insetX)/math.Abs(to.X), (middle.Y-insetY)/math.Abs(to.Y))
-	return middle.Add(to.Scale(share)), to.Angle(), !widget.R(0, 0, s.W, s.H).Has(p)
+// drawGhostTag names the player's own ghost, while it trails far enough behind to be told from them.
+func drawGhostTag(s *widget.Sheet, f *Frame) {
+	me, _ := f.World.Soldiers.Get(f.Me)
+	if ghost, known := f.World.Soldiers.Latest(f.Me); f.Ghosts && known && ghost.Alive() && me.Alive() {
+		at, ink := f.onSheet(s, ghost.Pos), paint.Fade(scene.GhostColor, ghost.Pos.Dist(me.Pos)/8-0.5)
+		s.Text("you, on the server", at.X, at.Y+14, 12, ink, paint.Centre)
+	}
+}
+
+// toEdge returns where to point at a place on the map, some way in from the edge, and whether it is out of view.
+func toEdge(s *widget.Sheet, f *Frame, place, inset geom.Vec2) (at geom.Vec2, angle float64, beyond bool) {
+	open, p := widget.R(f.Left, 0, s.W-f.Left, s.H), f.onSheet(s, place)
+	to := p.Sub(open.Centre())
+	share := min((open.W/2-inset.X)/math.Abs(to.X), (open.H/2-inset.Y)/math.Abs(to.Y))
+	return open.Centre().Add(to.Scale(share)), to.Angle(), !open.Has(p)
 }
 
 // drawNoises points from the edge of the screen at enemies who are heard beyond it, more faintly the farther they are.
 func drawNoises(s *widget.Sheet, f *Frame) {
 	me, playing := f.World.Soldiers.Get(f.Me)
 	for id, soldier := range f.World.Soldiers.All() {
-		at, angle, beyond := toEdge(s, f.onSheet(s, soldier.Chest()), 8, 8)
+		at, angle, beyond := toEdge(s, f, soldier.Chest(), geom.V2(8, 8))
 		nearness := 1 - soldier.Pos.Dist(me.Eye())/rules.Earshot
 		if playing && id != f.Me && beyond && nearness > 0 && soldier.Opposes(me) && soldier.Loud(riposte.Tick(f.Remote)) {
 			s.Art(noise, s.At(at.X, at.Y).Turned(angle), min(0.25+nearness, 1))
@@ -73,7 +83,7 @@ func drawFlagPointers(s *widget.Sheet, f *Frame) {
 				continue
 			}
 		}
-		if at, angle, beyond := toEdge(s, f.onSheet(s, flag.Pos), 44, 150); beyond {
+		if at, angle, beyond := toEdge(s, f, flag.Pos, geom.V2(44, 160)); beyond {
 			s.Plate(widget.R(at.X-17, at.Y-17, 34, 34), widget.Glass)
 			s.Art(figure.FlagIcon(flag.Team), s.At(at.X, at.Y).Scaled(2, 2), 1)
 			s.Art(pointer, s.At(at.X, at.Y).Turned(angle).At(geom.V2(28, 0)), 1)

@@ -26,6 +26,7 @@ type Panel struct {
 	Settings
 	Open bool
 
+	opened   bool // ever
 	noGhosts bool
 	history  history
 	form     widget.Form
@@ -64,6 +65,7 @@ func (p *Panel) Draw(s *widget.Sheet, g widget.Gesture, keys *controls.Reader, l
 		return false
 	}
 	const top = widget.Margin
+	p.opened = true
 	s.Plate(widget.R(widget.Margin, top, Width, height), widget.Card)
 	width := s.Text("Network lab", left, top+24, 18, widget.Bright, paint.Left)
 	s.Text(link, left+width+4, top+26, 11, widget.Dim, paint.Left)
@@ -73,8 +75,8 @@ func (p *Panel) Draw(s *widget.Sheet, g widget.Gesture, keys *controls.Reader, l
 	p.form.Begin(s, g)
 	p.drawHarm(s, keys, top+56)
 	p.drawSwitches(s, keys, top+168)
-	p.drawVerdict(s, top+354)
-	p.history.draw(s, left, top+440, inner)
+	p.drawVerdict(s, top+360)
+	p.history.draw(s, left, top+442, inner)
 	return p.form.End()
 }
 
@@ -92,6 +94,8 @@ func (p *Panel) drawChip(s *widget.Sheet, keys *controls.Reader) {
 		label = widget.Words("Prediction is off", widget.Red)
 	case p.Harm != Harm{}:
 		label = widget.Words("Simulating a bad link", widget.Gold)
+	case !p.opened:
+		label = widget.Words("Try the network lab", widget.Gold)
 	}
 	line := []widget.Phrase{widget.Key(keys.Name(controls.Network)), label, widget.Words(decimal(ping, 0)+" ms", c)}
 	s.Pill(line, widget.Margin, widget.Margin+14, 13, paint.Left, 1)
@@ -131,7 +135,7 @@ func (p *Panel) drawSwitches(s *widget.Sheet, keys *controls.Reader, y float64) 
 	row(y+82, "Others", controls.Extrapolate, &p.Drawing.Extrapolate, [2]string{"Interpolate", "Extrapolate"},
 		[2]string{"Where they surely were, a moment ago.", "Where they probably are by now."})
 	row(y+136, "Ghosts", controls.Ghosts, &p.noGhosts, [2]string{"On", "Off"},
-		[2]string{"Outlines mark the server's latest word.", "The server's latest word is hidden."})
+		[2]string{"Cyan is where the server last had everyone.", "The server's own positions are hidden."})
 }
 
 func shortcut(s *widget.Sheet, keys *controls.Reader, a controls.Action, y float64) {
@@ -151,7 +155,7 @@ func (p *Panel) drawVerdict(s *widget.Sheet, y float64) {
 			c = widget.Red
 		}
 		if !inUse {
-			c, ink = paint.Fade(c, 0.6), widget.Dim
+			ink = widget.Dim
 		}
 		s.TextIn(widget.R(left, y-9, 76, 18), label, 12, ink, paint.Left)
 		s.Bar(widget.R(left+78, y-7, inner-146, 14), max(ms/max(wait, 500), 0.02), c, widget.Groove)
