@@ -47,7 +47,7 @@ func (a *Authority[W, I]) accept(request *transport.Request) error {
 		return err
 	}
 	a.supersede(&v)
-	p := &peer{conn: request.Conn, visitor: v, allowance: commandBurst}
+	p := &peer{conn: request.Conn, visitor: v, signals: make([]allowance, len(a.world.lines))}
 	if s := a.seatKeptFor(&v); s != nil {
 		p.id, s.peer, s.visitor = s.id, p, v
 	} else if a.claimed(v.Spectator) >= len(a.section(v.Spectator)) {

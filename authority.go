@@ -133,7 +133,7 @@ func NewAuthority[W, I any](game *Game[W, I], config AuthorityConfig) (*Authorit
 	a.botView = View[W]{World: &w.state, world: &w.world}
 	a.surveyor, a.serve = Survey[W]{World: &w.state, world: &w.world}, a.sendSnapshot
 	a.tuner.init(r.layout)
-	w.isAuthority, w.past, w.command = true, a.drawnBy, w.queueCommand
+	w.isAuthority, w.past, w.command, w.signal = true, a.drawnBy, w.queueCommand, a.sendSignal
 	a.prepare()
 	return a, nil
 }
@@ -214,6 +214,7 @@ func (a *Authority[W, I]) Update(now time.Time, send func(transport.Packet)) {
 // prepare readies the world for the next tick, to which whatever the host does meanwhile belongs.
 func (a *Authority[W, I]) prepare() {
 	a.world.tick, a.sim.Tick = a.tick+1, a.tick+1
+	a.world.clock = a.rules.duration(float64(a.tick + 1))
 	a.world.enter(ruling, 0)
 	a.sim.dice.seed(a.secretSeed, 0, a.tick+1)
 }

@@ -24,11 +24,11 @@ func (a *Authority[W, I]) broadcast() {
 func (a *Authority[W, I]) due(p *peer) bool {
 	interval := Tick(a.rules.interval)
 	waited := a.rules.duration(float64(min(a.tick-p.servedAt, a.rules.skipLimit()+interval)))
-	p.budget = p.conn.Budget(waited) - p.events.sent
+	p.budget = p.conn.Budget(waited) - p.events.sent - p.signalled
 	if p.budget < worthSending && p.stream.Rationed() && a.tick+interval-p.servedAt <= a.rules.skipLimit() {
 		return false
 	}
-	p.servedAt = a.tick
+	p.servedAt, p.signalled = a.tick, 0
 	return true
 }
 

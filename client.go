@@ -111,7 +111,7 @@ func NewClient[W, I any](game *Game[W, I], config ClientConfig) (*Client[W, I], 
 	}
 	c.view = View[W]{World: &viewed.state, world: &viewed.world}
 	c.levels = []openLevel{{value: viewed.level.value}} // an authority that has set no level offers the zero hash
-	viewed.command = c.sendCommand
+	viewed.command, viewed.signal = c.sendCommand, c.sendSignal
 	return c, nil
 }
 
@@ -206,6 +206,7 @@ func (c *Client[W, I]) listen(now time.Time) {
 	if c.epoch.IsZero() {
 		c.epoch = now.Add(-time.Minute)
 	}
+	c.viewed.clock = now.Sub(c.epoch)
 	conn := c.link.Conn()
 	if conn == nil {
 		return
@@ -226,6 +227,9 @@ func (c *Client[W, I]) hear(m transport.Message) error {
 			return nil
 		}
 		return c.session.readSnapshot(r, c.clock(m.At))
+	}
+	if m.Channel == signalChannel {
+		return c.hearSignal(m)
 	}
 	switch r.Bits(8) {
 	case kindOffer:

@@ -34,6 +34,9 @@ type Game[W, I any] struct {
 	// SnapshotRate is how often a second clients are sent the world. It must divide TickRate. The default is the
 	// highest rate up to 30 that does.
 	SnapshotRate int
+	// InputRate is how often a second a client sends its inputs, several to a packet. It must divide TickRate, which is
+	// the default. A lower rate saves packets, and the others see each input later by the wait.
+	InputRate int
 	// MaxPlayers is the most seats that a match can have, up to 4,095. The default is 16.
 	MaxPlayers int
 	// MaxSpectators is how many may watch besides, within the same 4,095. A spectator is a viewer in Interest and may
@@ -81,6 +84,7 @@ func (g *Game[W, I]) Fingerprint() (string, error) {
 
 const (
 	maxTickRate  = 240
+	maxBatch     = 8
 	maxNameBytes = 64
 	maxMaxLag    = time.Second
 )
@@ -91,6 +95,7 @@ type rules struct {
 
 	tickRate   int
 	interval   int64 // ticks between snapshots
+	batch      int64 // and between packets of inputs
 	maxPlayers int
 	maxSeats   int // with the spectators'
 	maxAhead   Lag
@@ -117,7 +122,7 @@ func (g *Game[W, I]) compile(report func(error)) (*rules, *instance[W], error) {
 	r.maxSeats = r.maxPlayers + g.MaxSpectators
 	w, err := g.newWorld(r, &mistakes{report: report})
 	if err == nil {
-		err = errors.Join(r.setRates(cmp.Or(g.TickRate, 60), g.SnapshotRate), r.setInput(new(I)))
+		err = errors.Join(r.setRates(cmp.Or(g.TickRate, 60), g.SnapshotRate, g.InputRate), r.setInput(new(I)))
 	}
 	if err == nil {
 		err = r.setExtrapolation(cmp.Or(g.MaxExtrapolation, 250*time.Millisecond))
@@ -137,7 +142,7 @@ func (g *Game[W, I]) compile(report func(error)) (*rules, *instance[W], error) {
 	return r, w, nil
 }
 
-func (r *rules) setRates(ticks, snapshots int) error {
+func (r *rules) setRates(ticks, snapshots, inputs int) error {
 	if ticks < 1 || ticks > maxTickRate {
 		return fmt.Errorf("a TickRate of %d is not within 1 to %d", ticks, maxTickRate)
 	}
@@ -149,7 +154,10 @@ func (r *rules) setRates(ticks, snapshots int) error {
 	if snapshots < 1 || ticks%snapshots != 0 {
 		return fmt.Errorf("a SnapshotRate of %d does not divide the TickRate of %d", snapshots, ticks)
 	}
-	r.tickRate, r.interval = ticks, int64(ticks/snapshots)
+	if inputs = cmp.Or(inputs, ticks); inputs < 1 || ticks%inputs != 0 || ticks/inputs > maxBatch {
+		return fmt.Errorf("an InputRate of %d does not divide the TickRate of %d, by %d at most", inputs, ticks, maxBatch)
+	}
+	r.tickRate, r.interval, r.batch = ticks, int64(ticks/snapshots), int64(ticks/inputs)
 	return nil
 }
 
@@ -205,6 +213,9 @@ func hashSchema(r *rules, w *world) string {
 	}
 	for _, s := range w.commands {
 		fmt.Fprintln(h, "commands", s.Name, s.Columns)
+	}
+	for _, l := range w.lines {
+		fmt.Fprintln(h, "signals", l.name)
 	}
 	return fmt.Sprintf("%x", h.Sum(nil)[:6])
 }

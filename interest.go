@@ -155,14 +155,3 @@ func (e *Events[T]) Filter(reaches func(player PlayerID, tick Tick, event T) boo
 		}
 	}
 }
-
-// Scratch is a field of a world for what is worked out from the rest and kept only for speed, such as a spatial index.
-// T may be any type. Each copy of the world has its own, and it is never sent, saved or rolled back.
-type Scratch[T any] struct {
-	value T
-}
-
-func (*Scratch[T]) bind(*world, string) error { return nil }
-
-// Get returns the value, which starts at zero and may be changed at any time.
-func (s *Scratch[T]) Get() *T { return &s.value }

@@ -20,7 +20,7 @@ func (r *rules) lagOf(in *input.Input, limit Lag) Lag {
 func (a *Authority[W, I]) lagLimit(p *peer) Lag {
 	const allowance = 120 * time.Millisecond
 	stats := p.conn.Stats()
-	snapshots := a.rules.duration(float64(3 * a.rules.interval))
+	snapshots := a.rules.duration(float64(3*a.rules.interval + 2*(a.rules.batch-1)))
 	return min(a.rules.lag(stats.RTT+4*stats.Jitter+snapshots+allowance), a.maxLag)
 }
 

@@ -28,8 +28,9 @@ type peer struct {
 	inputs    *input.Inbox
 	events    eventLog
 
-	allowance float64 // of commands
-	allowedAt time.Time
+	commands  allowance
+	signals   []allowance // by line
+	signalled int         // the bytes of signals that it was sent since the last snapshot
 
 	ended      bool // and all that it sent has been read
 	kicked     string
@@ -99,7 +100,10 @@ func (a *Authority[W, I]) hear(p *peer, m transport.Message, now time.Time) erro
 		}
 		return r.Err()
 	}
-	if !p.allow(now) {
+	if m.Channel == signalChannel {
+		return a.hearSignal(p, m)
+	}
+	if !p.commands.take(now, 1, commandRate, commandBurst) {
 		return errCommandFlood
 	}
 	switch kind := r.Bits(8); kind {
@@ -115,12 +119,6 @@ func (a *Authority[W, I]) hear(p *peer, m transport.Message, now time.Time) erro
 	default:
 		return errUnknownMessage
 	}
-}
-
-func (p *peer) allow(now time.Time) bool {
-	p.allowance = min(p.allowance+float64(now.Sub(p.allowedAt).Seconds()*commandRate), commandBurst) - 1
-	p.allowedAt = now
-	return p.allowance >= 0
 }
 
 func (p *peer) hearOfLevel(kind uint64, message []byte, l *level) error {

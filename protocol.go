@@ -23,6 +23,7 @@ import (
 //	                          <-   model               a code fitted to the match; see tuning.go
 //	model, with no contents   ->                       the client has it
 //	command                   <->  events              reliable; see eventlog.go
+//	signal                    <->  signal              unreliable; see signals.go
 //
 // A reliable message starts with a byte for its kind.
 const (

@@ -96,7 +96,7 @@ func (s *session[W, I]) readSnapshot(r *bitpack.Reader, arrival float64) error {
 // writeUpdate writes the acknowledgement and the inputs, and reports whether they are due.
 func (s *session[W, I]) writeUpdate(w *bitpack.Writer, clock float64) bool {
 	// An acknowledgement waits a little for an input to ride with.
-	if !s.inputs.Unsent() && (!s.ackDue || clock-s.sentAt < 1.5) {
+	if s.inputs.Unsent() < s.rules.batch && (!s.ackDue || clock-s.sentAt < float64(s.rules.batch)+0.5) {
 		return false
 	}
 	s.ackDue, s.sentAt = false, clock

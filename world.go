@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/riposte-net/riposte/internal/entropy"
 	"github.com/riposte-net/riposte/internal/replica"
@@ -27,6 +28,8 @@ type world struct {
 	memories []*store.Table
 	events   []*stream
 	commands []*stream
+	lines    []*signalLine
+	saved    []savedPart
 	level    level
 
 	roster  PerPlayer[seatRow]
@@ -39,11 +42,13 @@ type world struct {
 	phase       phase
 	player      PlayerID
 	tick        Tick
-	turn        uint64 // counts the calls of Predict
+	clock       time.Duration // see Signals.Now
+	turn        uint64        // counts the calls of Predict
 
 	past     func(t *store.Table, r *store.Row, viewer PlayerID, lag Lag, values []int64) bool
 	latest   func(t *store.Table, r *store.Row, values []int64) bool // nil on the authority
 	command  func(s *stream, values []int64) error
+	signal   func(l *signalLine, to, from PlayerID, data []byte)
 	mistakes *mistakes
 	values   []int64 // scratch for one row
 	guesses  []int64 // and for drawAhead
@@ -76,18 +81,7 @@ func (g *Game[W, I]) newWorld(r *rules, m *mistakes) (*instance[W], error) {
 	if state.Kind() != reflect.Struct {
 		return nil, fmt.Errorf("its world, %s, is not a struct", state.Type())
 	}
-	for field, value := range state.Fields() {
-		var p part
-		if field.IsExported() {
-			p, _ = value.Addr().Interface().(part)
-		}
-		if p == nil {
-			return nil, fmt.Errorf("%s.%s would not be sent: make it an exported Table, PerPlayer, Value, Events, "+
-				"Commands, Memory, Level or Scratch", state.Type().Name(), field.Name)
-		}
-		err = errors.Join(err, p.bind(&w.world, field.Name))
-	}
-	if err != nil {
+	if err = errors.Join(err, w.bindAll(state, state.Type().Name(), "")); err != nil {
 		return nil, err
 	}
 	w.numberTables()
@@ -101,6 +95,23 @@ func (g *Game[W, I]) newWorld(r *rules, m *mistakes) (*instance[W], error) {
 	}
 	w.configured = true
 	return w, w.checkLimits()
+}
+
+// bindAll binds the fields of a world, or of a struct of parts within it, such as another package's.
+func (w *world) bindAll(group reflect.Value, world, prefix string) (err error) {
+	for field, value := range group.Fields() {
+		name := prefix + field.Name
+		reachable := reflect.NewAt(field.Type, value.Addr().UnsafePointer()) // even if it is unexported
+		if p, ok := reachable.Interface().(part); ok {
+			err = errors.Join(err, p.bind(w, name))
+		} else if field.Type.Kind() == reflect.Struct {
+			err = errors.Join(err, w.bindAll(reachable.Elem(), world, name+"."))
+		} else {
+			return fmt.Errorf("%s.%s would not be sent: make it a Table, PerPlayer, Value, Events, Commands, Signals, "+
+				"Memory, Level, Saved or Scratch", world, name)
+		}
+	}
+	return err
 }
 
 // numberTables puts Values first and PerPlayer tables next. Snapshots go in this order, so those are never crowded out.
@@ -118,7 +129,7 @@ func (w *world) numberTables() {
 }
 
 func (w *world) checkLimits() error {
-	if n := max(len(w.tables), len(w.events), len(w.commands)); n > replica.MaxTables {
+	if n := max(len(w.tables), len(w.events), len(w.commands), len(w.lines)); n > replica.MaxTables {
 		return fmt.Errorf("its world has %d fields of one sort, and the limit is %d", n-1, replica.MaxTables-1)
 	}
 	for _, t := range w.tables {

@@ -95,8 +95,8 @@ func (o *Outbox) Skip() *Input {
 	return in
 }
 
-// Unsent reports whether an input has yet to go out.
-func (o *Outbox) Unsent() bool { return o.sent < o.tick }
+// Unsent returns how many inputs have yet to go out.
+func (o *Outbox) Unsent() int64 { return o.tick - o.sent }
 
 // Write writes the new inputs, after up to repeat that went out before.
 func (o *Outbox) Write(w *bitpack.Writer, repeat int64) {
