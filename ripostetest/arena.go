@@ -31,6 +31,8 @@ type player[W, I any] struct {
 	path     *netsim.Path
 	id       riposte.PlayerID
 	reseated bool // it came back too late for its seat
+	resuming bool // it has lost its connection, and has had no view since
+	resumes  int
 
 	input   I
 	isBot   bool
@@ -155,7 +157,11 @@ func (p *player[W, I]) runFrame(game *riposte.Game[W, I]) {
 
 func (p *player[W, I]) look(game *riposte.Game[W, I]) {
 	if p.view == nil {
+		p.resuming = p.resuming || p.client.Resuming()
 		return
+	}
+	if p.resuming {
+		p.resuming, p.resumes = false, p.resumes+1
 	}
 	p.id, p.reseated = p.view.Me, p.reseated || p.id != 0 && p.id != p.view.Me
 	if p.onFrame != nil {

@@ -44,6 +44,8 @@ type Figures struct {
 	Divergence string `json:"divergence,omitempty"`
 	// Disconnects counts the players who lost their seat.
 	Disconnects int `json:"disconnects"`
+	// Resumes counts the times that a player's connection timed out, and they came back to play.
+	Resumes int `json:"resumes"`
 	// The mean for a player, with 28 bytes of IP and UDP headers a packet.
 	DownBytesPerSecond float64 `json:"down_bytes_per_s"`
 	UpBytesPerSecond   float64 `json:"up_bytes_per_s"`
@@ -93,7 +95,7 @@ func Simulate[W, I any](ctx context.Context, game *riposte.Game[W, I], config Si
 	}
 	figures.Converged = figures.Divergence == ""
 	for _, p := range a.players {
-		if p.client.Err() != nil || p.reseated {
+		if figures.Resumes += p.resumes; p.client.Err() != nil || p.reseated {
 			figures.Disconnects++
 		}
 	}
