@@ -102,7 +102,7 @@ func hunt(t *testing.T, m *arena.Map, at geom.Vec2, holds rules.Input) *brawl {
 		}
 		return player.Play(v)
 	})
-	b.run(1)
+	b.run(2)
 	dummy := b.World().Soldiers.Edit(b.seats[1])
 	dummy.Pos, dummy.Shielded = at, 0
 	return b

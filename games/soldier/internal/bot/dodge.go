@@ -55,7 +55,7 @@ func (t *turn) flourish(in *rules.Input) {
 func (t *turn) glide() rules.Input {
 	in := t.graph.Alight(&t.self)
 	in.Jet = in.Jet || t.now < t.Soar
-	in.Roll = t.now == t.Soar && t.oneIn(3)
+	in.Roll = t.Soar != 0 && t.now == t.Soar && t.oneIn(3)
 	return in
 }
 

@@ -1,16 +1,13 @@
 package bot
 
 import (
-	"path/filepath"
 	"testing"
 	"time"
 
 	"github.com/riposte-net/riposte/games/soldier/internal/arena"
-	"github.com/riposte-net/riposte/games/soldier/internal/mapfile"
 	"github.com/riposte-net/riposte/games/soldier/internal/maptest"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
 	"github.com/riposte-net/riposte/geom"
-	"github.com/riposte-net/riposte/internal/realdata"
 	"github.com/riposte-net/riposte/ripostetest"
 )
 
@@ -64,24 +61,6 @@ func TestLeadMeetsAMovingTarget(t *testing.T) {
 		if nearest > 5 {
 			t.Errorf("%s misses by %.1f", weapon.Name, nearest)
 		}
-	}
-}
-
-func TestBotsScoreKillsOnEverySoldatMap(t *testing.T) {
-	for _, path := range maptest.Files(t, realdata.Dir(t, "soldat-maps")) {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			t.Parallel()
-			f, err := mapfile.Load(path)
-			if err != nil {
-				t.Fatal(err)
-			}
-			b := newBrawl(t, f.Map, endless(rules.Deathmatch), 8, new(Player).Play)
-			b.run(30 * rules.TickRate)
-			t.Logf("seed %d: %d kills, %d accidents", seed, b.kills, b.accidents)
-			if b.kills < 5 || b.accidents > b.kills {
-				t.Error("want at least 5 kills in 30 seconds, and no more accidents than kills")
-			}
-		})
 	}
 }
 

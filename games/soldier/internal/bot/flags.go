@@ -26,8 +26,10 @@ func (t *turn) playFlags() bool {
 	guard, lost := rank%guardEvery == guardEvery-1, t.whereIs(ours, theirs.Home)
 	near := lost.Dist(t.self.Pos) < alarm
 	switch {
-	case t.self.Carrying && (ours.AtHome() || size > 1 && (ours.Carrier != 0 || !near)):
-		t.head(ours.Home, ours.AtHome() || ours.Home.Dist(t.self.Pos) > beat)
+	case t.self.Carrying && ours.AtHome():
+		t.head(ours.Home, true)
+	case t.self.Carrying && size > 1 && (ours.Carrier != 0 || !near): // it leaves the chase to the others
+		t.head(ours.Home, ours.Home.Dist(t.self.Pos) > beat)
 	case !ours.AtHome() && (guard || near || theirs.Carrier != 0):
 		t.head(lost, ours.Carrier == 0)
 	case theirs.Carrier != 0: // an escort

@@ -30,7 +30,7 @@ func (t *turn) plan() {
 
 // head makes for a place that needs watching, since it may move or be gone.
 func (t *turn) head(to geom.Vec2, urgent bool) {
-	t.Goal, t.Urgent, t.Rethink = t.graph.Landing(to), urgent, t.after(20, 40)
+	t.Goal, t.Mark, t.Urgent, t.Rethink = t.graph.Landing(to), to, urgent, t.after(20, 40)
 }
 
 // roam heads somewhere else for a while.

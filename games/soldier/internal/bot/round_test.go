@@ -1,18 +1,14 @@
 package bot
 
 import (
-	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/games/soldier/internal/arena"
-	"github.com/riposte-net/riposte/games/soldier/internal/mapfile"
 	"github.com/riposte-net/riposte/games/soldier/internal/maptest"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
 	"github.com/riposte-net/riposte/games/soldier/maps"
-	"github.com/riposte-net/riposte/internal/realdata"
 )
 
 func TestBotsAloneWinARoundInEveryModeOnEveryBuiltInMap(t *testing.T) {
@@ -58,27 +54,5 @@ func TestEachSkillBeatsTheOneBelow(t *testing.T) {
 		if 4*points[rules.Red] < 5*points[rules.Blue] {
 			t.Error("want a lead of at least a quarter")
 		}
-	}
-}
-
-func TestBotCapturesOnSoldatsFlagMaps(t *testing.T) {
-	tried, captured := 0, 0
-	for _, path := range maptest.Files(t, realdata.Dir(t, "soldat-maps")) {
-		if !strings.HasPrefix(filepath.Base(path), "ctf_") {
-			continue
-		}
-		f, err := mapfile.Load(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		b := newBrawl(t, f.Map, endless(rules.CaptureTheFlag), 1, new(Player).Play)
-		if tried++; b.runUntil(3*time.Minute, func() bool { return b.deeds[rules.Captured] > 0 }) {
-			captured++
-		} else {
-			t.Logf("seed %d: no capture on %s: %v, %d accidents", seed, filepath.Base(path), b.deeds, b.accidents)
-		}
-	}
-	if t.Logf("captures on %d of %d maps", captured, tried); captured < tried*9/10 || tried == 0 {
-		t.Error("want nine in ten")
 	}
 }

@@ -10,6 +10,9 @@ import (
 // A bot that stays within stuckRadius for stuckTime, with a full tank and nobody to shoot at, is stuck.
 const stuckRadius, stuckTime = 40, 75
 
+// grabRange is how far from the last spot of a route a bot still reaches for what it came for.
+const grabRange = 80
+
 // move decides the keys that move the soldier.
 func (t *turn) move(enemy rules.Soldier, seen bool) rules.Input {
 	if t.now < t.Landed {
@@ -36,6 +39,8 @@ func (t *turn) step(enemy rules.Soldier, seen, fighting bool) (in rules.Input, l
 	switch {
 	case t.now < t.Flail:
 		return t.flail(), false
+	case t.Urgent && t.Mark.Dist(t.self.Pos) < grabRange && t.graph.Landing(t.self.Pos) == t.Goal:
+		return t.grab(), false
 	case !t.self.Grounded:
 		return t.glide(), false
 	case at == nav.None:
@@ -57,8 +62,7 @@ func (t *turn) step(enemy rules.Soldier, seen, fighting bool) (in rules.Input, l
 
 func (t *turn) noticeStuck(fighting bool) {
 	refuelling := t.self.Grounded && t.self.Fuel < rules.FuelCapacity(t.terrain)
-	waiting := t.Goal == nav.None || t.graph.Pos(t.Goal).Dist(t.self.Pos) < stuckRadius/2
-	if fighting || refuelling || waiting || t.Stuck == 0 || t.self.Pos.Dist(t.Anchor) > stuckRadius {
+	if fighting || refuelling || t.Goal == nav.None || t.Stuck == 0 || t.self.Pos.Dist(t.Anchor) > stuckRadius {
 		t.Anchor, t.Stuck = t.self.Pos, t.now+stuckTime
 	}
 	if t.now >= t.Stuck {
@@ -103,10 +107,21 @@ func (t *turn) travel(at nav.Spot) rules.Input {
 
 // arrive ends a route. If that is short of the goal there is no way there, and the bot tries from somewhere else.
 func (t *turn) arrive(at nav.Spot) rules.Input {
-	if at != t.Goal || !t.Urgent {
+	if t.Flank = nav.None; at != t.Goal {
 		t.roam()
+	} else if !t.Urgent {
+		t.Goal, t.Rethink = nav.None, t.after(10, 40)
 	}
 	return nav.Steer(&t.self, t.graph.Pos(at).X)
+}
+
+// grab goes straight for the mark, which may be perched where there is no spot.
+func (t *turn) grab() rules.Input {
+	in := heading(t.Mark.X - t.self.Pos.X)
+	if t.Mark.Y < t.self.Pos.Y-rules.FlagReach {
+		in.Jump, in.Jet = true, !t.self.Grounded && t.self.Fuel >= 1
+	}
+	return in
 }
 
 func heading(dx float64) rules.Input { return rules.Input{Left: dx < 0, Right: dx > 0} }

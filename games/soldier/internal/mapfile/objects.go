@@ -18,12 +18,9 @@ var terrainClasses = map[string]arena.Kind{
 	"solid": arena.Solid, "ice": arena.Ice, "deadly": arena.Deadly, "hurts": arena.Hurts, "heals": arena.Heals,
 	"lava": arena.Lava, "bouncy": arena.Bouncy, "decor": arena.Decor, "background": arena.Background,
 	"bullets_only": arena.BulletsOnly, "soldiers_only": arena.SoldiersOnly, "explodes": arena.Explodes,
-	"team_bullets": firstTeamKind, "team_soldiers": firstTeamKind + 1, "hurts_carriers": arena.HurtsCarriers,
+	"team_bullets": arena.RedBullets, "team_soldiers": arena.RedSoldiers, "hurts_carriers": arena.HurtsCarriers,
 	"carriers_only": arena.CarriersOnly, "non_carriers_only": arena.NonCarriersOnly, "flags_only": arena.FlagsOnly,
 }
-
-// firstTeamKind stops the first team's bullets, and the next kind its soldiers. The other teams' pairs follow.
-const firstTeamKind arena.Kind = 10
 
 // spawnClasses gives each class's kind for the lowest team that it may have. Higher teams follow on from it.
 var spawnClasses = map[string]struct {
@@ -52,11 +49,11 @@ func (r *tiledReader) readObject(o *tiledObject, layer style) error {
 	}
 	kind, ok := terrainClasses[cmp.Or(s.class, "solid")]
 	if strings.HasPrefix(s.class, "team_") && ok {
-		team, err := s.teamFrom(1, 4)
+		team, err := s.teamFrom(1, 2)
 		if err != nil {
 			return err
 		}
-		kind += arena.Kind(2 * (team - 1))
+		kind += arena.Kind(team-1) * (arena.BlueBullets - arena.RedBullets)
 	}
 	switch {
 	case o.GID != 0: // a picture, which the game does not have

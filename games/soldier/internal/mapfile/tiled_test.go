@@ -78,11 +78,10 @@ func TestTiledMapIsTheSameHoweverItWasSaved(t *testing.T) {
 	}
 }
 
-func TestTeamWallsTakeSoldatsNumbers(t *testing.T) {
+func TestTeamWallsStopTheTeamThatTheyName(t *testing.T) {
 	for object, want := range map[string]arena.Kind{
-		`"team-bullets", "properties": [{"name": "team", "value": "red"}]`: 10,
-		`"Team Soldiers", "properties": [{"name": "team", "value": 2}]`:    13,
-		`"team_soldiers", "properties": [{"name": "team", "value": 4}]`:    17,
+		`"team-bullets", "properties": [{"name": "team", "value": "red"}]`: arena.RedBullets,
+		`"Team Soldiers", "properties": [{"name": "team", "value": 2}]`:    arena.BlueSoldiers,
 	} {
 		f := mustParse(t, "yard.tmj", strings.Replace(yard, `"ice"`, object, 1))
 		if got := f.Triangles[len(f.Triangles)-1].Kind; got != want {

@@ -16,6 +16,7 @@ type Mind struct {
 	Favourite Loadout
 
 	Goal    int32        // the spot that it is travelling to, or -1 to wait
+	Mark    geom.Vec2    // the very place that it is after, if Urgent
 	Urgent  bool         // it does not stop on the way to fight
 	Rethink riposte.Tick // when it picks another goal
 	Flank   int32        // the spot by way of which it raids, or -1
@@ -56,6 +57,7 @@ func (m *Mind) Describe(f *riposte.Fields) {
 	riposte.Bool(f, &m.Laden)
 	riposte.Int(f, &m.Leg, 0, math.MaxUint16)
 	riposte.Vec2(f, &m.Anchor, -extent, extent, 1)
+	riposte.Vec2(f, &m.Mark, -extent, extent, 1)
 	riposte.Who(f, &m.Target)
 	riposte.Vec2(f, &m.Drift, -maxSpeed, maxSpeed, velocityStep)
 	riposte.Angle(f, &m.Error, aimBits)
