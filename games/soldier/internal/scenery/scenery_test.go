@@ -144,3 +144,15 @@ func TestOnlyTerrainInTheOpenHasASurface(t *testing.T) {
 		t.Errorf("the lengths of floor, by type, are %v", floors)
 	}
 }
+
+func TestTheSkyCoversTheScreenAtAnyHeight(t *testing.T) {
+	s := New(maptest.New(t, 0, geom.Vec2{}, box(arena.Solid, -10, 0, 10, 10)))
+	screen := painttest.NewScreen(300, 170)
+	pen := paint.NewPen(screen)
+	for _, y := range []float64{-9000, -300, 0, 300, 9000} {
+		clear(screen.Pixels.Pix)
+		if s.Draw(pen, paint.Shift(7*y, y)); !screen.Pixels.Opaque() {
+			t.Errorf("with the map's origin at y = %v, the last frame shows through", y)
+		}
+	}
+}

@@ -10,6 +10,10 @@ import (
 	"github.com/riposte-net/riposte/geom"
 )
 
+// So that the mountains stay on the screen however tall the map is, they follow at most tallestPan screens of climb,
+// and that more slowly than a run.
+const tallestPan, verticalParallax = 2, 0.6
+
 // sky is the background for one size of screen, in the colours of a map's sky.
 type sky struct {
 	middle     geom.Vec2 // of the map
@@ -51,9 +55,12 @@ func skyColors(m *arena.Map) (top, horizon color.NRGBA) {
 
 func brightness(c color.NRGBA) int { return int(c.R) + 2*int(c.G) + int(c.B) }
 
+// gradientStrip ends where the farthest ridge hides it, however low that has sunk.
 func gradientStrip(top, horizon color.NRGBA, height int) *image.NRGBA {
-	img := image.NewNRGBA(image.Rect(0, 0, tileSize, height))
-	for y := range height {
+	far := ridges[0]
+	lowest := far.top + far.height + far.parallax*verticalParallax*tallestPan
+	img := image.NewNRGBA(image.Rect(0, 0, tileSize, int(lowest*float64(height))+2))
+	for y := range img.Rect.Dy() {
 		fillRow(img, y, paint.Mix(top, horizon, float64(y)/float64(height)/0.68))
 	}
 	return img
@@ -80,7 +87,7 @@ var sunDisc = paint.Sketch(paint.Oval(paint.RGB(0xfff6dc), 0, 0, 30, 30))
 func (s *sky) draw(pen *paint.Pen, view image.Rectangle, scale float64) {
 	w, h := view.Dx(), float64(view.Dy())
 	pan := geom.V2(float64(view.Min.X+view.Max.X), float64(view.Min.Y+view.Max.Y)).Scale(0.5).Sub(s.middle.Scale(scale))
-	pan.Y = 2 * h * math.Tanh(pan.Y/(2*h)) // so that the mountains stay on the screen, however tall the map
+	pan.Y = tallestPan * h * math.Tanh(pan.Y/(tallestPan*h))
 
 	for x := 0; x < w; x += tileSize {
 		pen.Blit(s.gradient, image.Pt(x, 0))
@@ -91,7 +98,7 @@ func (s *sky) draw(pen *paint.Pen, view image.Rectangle, scale float64) {
 	pen.Art(sunDisc, sun, 0.9)
 	s.drawClouds(pen, pan, float64(w), h)
 
-	top := func(i int) int { return int(ridges[i].top*h - ridges[i].parallax*0.6*pan.Y) }
+	top := func(i int) int { return int(ridges[i].top*h - ridges[i].parallax*verticalParallax*pan.Y) }
 	for i, crest := range s.crests {
 		size, hiddenFrom := crest.Size(), view.Dy()
 		for x := -wrap(int(pan.X*ridges[i].parallax), size.X); x < w; x += size.X {
