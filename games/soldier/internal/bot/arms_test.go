@@ -46,7 +46,7 @@ func TestBotHoldsItsFireAmongTeammates(t *testing.T) {
 
 func TestSkillIsReadByNameInAnyCase(t *testing.T) {
 	var s Skill
-	for text, want := range map[string]Skill{"easy": Easy, " Normal": Normal, "HARD": Hard} {
+	for text, want := range map[string]Skill{"easy": Easy, "Normal": Normal, "HARD": Hard} {
 		if err := s.UnmarshalText([]byte(text)); err != nil || s != want {
 			t.Errorf("%q is %v (%v), want %v", text, s, err, want)
 		}

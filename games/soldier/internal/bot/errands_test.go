@@ -75,7 +75,9 @@ func TestBotOnAClientCapturesOverABadLink(t *testing.T) {
 	game.Bot = new(Player).Play
 	m := ripostetest.NewMatch(t, game, ripostetest.Players(1), ripostetest.Bots(),
 		ripostetest.Net("rtt=150ms,jitter=20ms,loss=5%"),
-		ripostetest.Setup(func(w *rules.World) error { return w.Open(builtIn(t, "cinder"), endless(rules.CaptureTheFlag)) }))
+		ripostetest.Setup(func(w *rules.World) error {
+			return w.Open(builtIn(t, "cinder"), endless(rules.CaptureTheFlag))
+		}))
 	m.RunUntil(time.Minute, func() bool {
 		score, _ := m.World().Scores.Get(m.ID(0))
 		return score.Captures > 0

@@ -25,7 +25,7 @@ func TestBotOnAClientRoamsUntilItFindsASilentEnemy(t *testing.T) {
 	game.Bot = new(Player).Play
 	m := ripostetest.NewMatch(t, game, ripostetest.Players(2), ripostetest.Bots(), ripostetest.Net("rtt=150ms"),
 		ripostetest.Setup(func(w *rules.World) error {
-			return w.Open(maptest.New(t, 190, geom.V2(-2500, 0), plain), rules.Settings{ScoreLimit: 9, TimeLimit: time.Hour})
+			return w.Open(maptest.New(t, 190, geom.V2(-2500, 0), plain), endless(rules.Deathmatch))
 		}))
 	m.SetInput(1, rules.Input{})
 	m.World().Soldiers.Edit(m.ID(1)).Pos.X = 2500

@@ -101,7 +101,7 @@ func (r *tiledReader) addSpawn(o *tiledObject, s style) error {
 // teamFrom returns the team of an object whose class takes those in a range.
 func (s style) teamFrom(lo, hi int) (int, error) {
 	if s.team < lo || s.team > hi {
-		return 0, fmt.Errorf("a %s needs the property team: set it to red, blue, or a number from %d to %d", s.class, lo, hi)
+		return 0, fmt.Errorf("a %s needs the property team: use red, blue, or %d to %d", s.class, lo, hi)
 	}
 	return s.team, nil
 }
