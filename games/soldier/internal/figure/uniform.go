@@ -61,13 +61,13 @@ func newUniform(id riposte.PlayerID, team rules.Team) *Uniform {
 	}
 }
 
-// Silhouette returns a uniform that is nearly all one colour.
-func Silhouette(c color.NRGBA) *Uniform {
+// Silhouette returns a uniform with some share of a colour mixed into all of it.
+func Silhouette(c color.NRGBA, share float64) *Uniform {
 	u := newUniform(0, rules.Blue)
 	for _, part := range []**paint.Art{
 		&u.head, &u.torso, &u.near.thigh, &u.near.shin, &u.near.upperArm, &u.near.forearm,
 	} {
-		*part = (*part).Tinted(c, 0.85)
+		*part = (*part).Tinted(c, share)
 	}
 	u.far = u.near
 	return u

@@ -75,7 +75,7 @@ var (
 	bubble = paint.Soft(func(p geom.Vec2) color.NRGBA {
 		return paint.Fade(paint.RGB(0xb0f0ff), min(0.1+math.Pow(p.Len(), 6), (1-p.Len())*14))
 	})
-	blanched = figure.Silhouette(paint.White)
+	blanched = figure.Silhouette(paint.White, 0.85)
 )
 
 func (s *Scene) drawActor(a *actor, now float64) {
@@ -83,7 +83,7 @@ func (s *Scene) drawActor(a *actor, now float64) {
 		return
 	}
 	s.pen.Art(a.uniform.Aura, s.camera.At(a.pose.Centre()).Scaled(17, 19), 0.3)
-	if a.state.Carrying {
+	if a.state.Carrying && a.state.Team != rules.NoTeam {
 		s.drawFlag(a.state.Team.Other(), a.pose.Mast(s.camera.Matrix).Scaled(0.85, 0.85))
 	}
 	if a.state.Jetting {

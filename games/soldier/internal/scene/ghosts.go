@@ -10,7 +10,7 @@ import (
 var GhostColor = paint.RGB(0x8cfff0)
 
 var (
-	spectre = figure.Silhouette(GhostColor)
+	spectre = figure.Silhouette(GhostColor, 0.6)
 	bead    = paint.Sketch(paint.Oval(GhostColor, 0, 0, 0.7, 0.7))
 )
 
@@ -25,7 +25,7 @@ func (s *Scene) drawGhosts(v *view) {
 		}
 		pose := a.ghost.Advance(&latest, s.arena, s.ticks)
 		pose = pose.Disarmed()
-		pose.Draw(s.pen, s.camera.Matrix, spectre, 0.6)
+		pose.Draw(s.pen, s.camera.Matrix, spectre, 0.7)
 		if latest.Life != a.state.Life {
 			continue
 		}

@@ -23,14 +23,17 @@ func beacon(c color.NRGBA) *paint.Art {
 
 var (
 	red, blue          = figure.TeamColor(rules.Red), figure.TeamColor(rules.Blue)
-	auras              = [...]*paint.Art{rules.NoTeam: aura(paint.White), rules.Red: aura(red), rules.Blue: aura(blue)}
-	beacons            = [...]*paint.Art{rules.NoTeam: beacon(paint.White), rules.Red: beacon(red), rules.Blue: beacon(blue)}
+	auras              = [...]*paint.Art{rules.Red: aura(red), rules.Blue: aura(blue)}
+	beacons            = [...]*paint.Art{rules.Red: beacon(red), rules.Blue: beacon(blue)}
 	healing, explosive = aura(paint.RGB(0x60ffa0)), aura(paint.RGB(0xffc040))
 )
 
 // drawFlags draws the bases, and the flags that nobody carries.
 func (s *Scene) drawFlags(v *view) {
 	for _, flag := range v.World.Flags.All() {
+		if flag.Team == rules.NoTeam {
+			continue
+		}
 		if s.camera.sees(flag.Home) {
 			base := s.camera.At(flag.Home)
 			s.pen.Art(beacons[flag.Team], base.At(geom.V2(0, -31)).Scaled(9, 30), 0.5+0.1*math.Sin(s.clock/15))

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// longestFrame is the most ticks that one frame animates, so that a tab that was hidden does not simulate its absence.
+	// longestFrame is the most ticks that one frame animates, so that a hidden tab does not simulate its absence.
 	longestFrame = 8
 	// dawnTicks is how long a new map takes to fade in, while its first tiles are made.
 	dawnTicks = 20

@@ -124,7 +124,28 @@ func TestAGhostTrailsThePredictedPlayer(t *testing.T) {
 	without, _ := ghostly()
 	s.options.Ghosts = true
 	if behind, elsewhere := ghostly(); behind < without+20 || elsewhere > 10 {
-		t.Errorf("%d ghostly pixels are behind the runner (%d with no ghosts), and %d elsewhere", behind, without, elsewhere)
+		t.Errorf("%d cyan pixels trail the runner (%d with no ghosts), and %d are elsewhere", behind, without, elsewhere)
+	}
+}
+
+func TestAFlagGoesWithItsThiefUntilTheyScore(t *testing.T) {
+	file, err := maps.Load("highfall")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := sitDown(t, file.Map, rules.Settings{Mode: rules.CaptureTheFlag})
+	s.play(30)
+	mine := s.me().Team
+	for _, step := range []struct {
+		base    rules.Team
+		want    sound.Cue
+		carried bool
+	}{{mine.Other(), sound.FlagTaken, true}, {mine, sound.Scored, false}} {
+		flag, _ := s.World().FlagOf(step.base)
+		s.World().Soldiers.Edit(s.ID(0)).Pos = flag.Home.Sub(geom.V2(0, 2))
+		if s.play(40); !s.speaker.Heard(step.want) || s.scene.carried(mine.Other()) != step.carried {
+			t.Errorf("at the %v base, want cue %d, and the flag carried: %v", step.base, step.want, step.carried)
+		}
 	}
 }
 

@@ -90,22 +90,28 @@ var recipes = [cueCount]recipe{
 	Launcher: {level: 0.45, drive: 1.5, layers: []layer{
 		tone(330, 70, 0.22, 1), roar(900, 200, 0.2, 0.4), hiss(2000, 900, 0.35, 0.1),
 	}},
-	Knife:  {level: 0.28, layers: []layer{hiss(1400, 5200, 0.17, 1).swell(0.06), tone(4300, 4500, 0.2, 0.12).after(0.05)}},
+	Knife: {level: 0.28, layers: []layer{
+		hiss(1400, 5200, 0.17, 1).swell(0.06), tone(4300, 4500, 0.2, 0.12).after(0.05),
+	}},
 	Charge: {level: 0.14, layers: []layer{tone(700, 2400, 0.45, 1).swell(0.3), hiss(1500, 4000, 0.45, 0.3).swell(0.3)}},
 	SpinUp: {level: 0.2, layers: []layer{horn(70, 460, 0.6, 1).swell(0.35), hiss(500, 2600, 0.6, 0.35).swell(0.35)}},
 	Unload: {level: 0.2, layers: append(clack(0, 1700, 1), hiss(1900, 900, 0.14, 0.3).after(0.05).swell(0.04))},
 	Load:   {level: 0.24, layers: slices.Concat(clack(0, 1100, 0.8), clack(0.09, 2300, 1))},
 	Switch: {level: 0.16, layers: append(clack(0.07, 1500, 1), hiss(800, 1800, 0.1, 0.4).swell(0.04))},
 	Throw:  {level: 0.2, layers: append(clack(0, 3200, 0.6), hiss(500, 1500, 0.24, 1).after(0.03).swell(0.09))},
-	Bounce: {level: 0.2, layers: []layer{tone(1250, 1200, 0.09, 1), tone(2030, 2000, 0.06, 0.6), roar(600, 300, 0.04, 1)}},
+	Bounce: {level: 0.2, layers: []layer{
+		tone(1250, 1200, 0.09, 1), tone(2030, 2000, 0.06, 0.6), roar(600, 300, 0.04, 1),
+	}},
 
 	Jet:       {level: 0.17, loops: true, layers: []layer{roar(380, 380, 1, 1).held(), hiss(2100, 2100, 1, 0.3).held()}},
 	LeftStep:  {level: 0.08, layers: []layer{roar(520, 220, 0.07, 1), hiss(2400, 1500, 0.04, 0.25)}},
 	RightStep: {level: 0.08, layers: []layer{roar(640, 260, 0.07, 1), hiss(2900, 1700, 0.04, 0.25)}},
 	Jump:      {level: 0.1, layers: []layer{roar(500, 250, 0.06, 1), hiss(700, 1600, 0.14, 0.4).swell(0.04)}},
-	Landing:   {level: 0.2, layers: []layer{tone(130, 55, 0.13, 1), roar(700, 200, 0.13, 0.8), hiss(2200, 1200, 0.1, 0.15)}},
-	Tumble:    {level: 0.14, layers: []layer{hiss(500, 1300, 0.3, 1).swell(0.1), roar(350, 150, 0.14, 0.8).after(0.14)}},
-	Spring:    {level: 0.25, layers: []layer{horn(130, 520, 0.3, 1), roar(500, 200, 0.06, 0.5)}},
+	Landing: {level: 0.2, layers: []layer{
+		tone(130, 55, 0.13, 1), roar(700, 200, 0.13, 0.8), hiss(2200, 1200, 0.1, 0.15),
+	}},
+	Tumble: {level: 0.14, layers: []layer{hiss(500, 1300, 0.3, 1).swell(0.1), roar(350, 150, 0.14, 0.8).after(0.14)}},
+	Spring: {level: 0.25, layers: []layer{horn(130, 520, 0.3, 1), roar(500, 200, 0.06, 0.5)}},
 
 	Impact:   {level: 0.11, layers: []layer{hiss(2600, 900, 0.07, 1), roar(600, 250, 0.06, 0.7)}},
 	Ricochet: {level: 0.1, layers: []layer{hiss(3000, 1200, 0.04, 1), tone(3600, 1500, 0.26, 0.6).swell(0.01)}},
@@ -115,7 +121,8 @@ var recipes = [cueCount]recipe{
 	}},
 	Wound: {level: 0.3, drive: 1.5, layers: []layer{tone(210, 80, 0.1, 1), hiss(1300, 450, 0.09, 0.7)}},
 	Death: {level: 0.35, drive: 1.5, layers: []layer{
-		horn(200, 75, 0.35, 0.7).swell(0.02), hiss(800, 350, 0.3, 0.4), tone(110, 45, 0.2, 1), roar(400, 120, 0.2, 0.5).after(0.25),
+		horn(200, 75, 0.35, 0.7).swell(0.02), hiss(800, 350, 0.3, 0.4), tone(110, 45, 0.2, 1),
+		roar(400, 120, 0.2, 0.5).after(0.25),
 	}},
 	Spawn: {level: 0.18, layers: []layer{
 		tone(c4, c6, 0.4, 1).swell(0.12), tone(g4, 2*g5, 0.4, 0.5).swell(0.12), hiss(1500, 5000, 0.4, 0.2).swell(0.15),

@@ -22,7 +22,8 @@ func TestSoundsComeFromWhereTheyHappen(t *testing.T) {
 		if len(speaker.Voices) != 2 {
 			t.Fatalf("%d shots were heard, want the two within earshot", len(speaker.Voices))
 		}
-		if left, right := speaker.Voices[0], speaker.Voices[1]; left.Pan >= 0 || right.Pan <= 0 || left.Gain < 3*right.Gain {
+		left, right := speaker.Voices[0], speaker.Voices[1]
+		if left.Pan >= 0 || right.Pan <= 0 || left.Gain < 3*right.Gain {
 			t.Errorf("near left: gain %v, pan %v; far right: gain %v, pan %v", left.Gain, left.Pan, right.Gain, right.Pan)
 		}
 	})

@@ -48,7 +48,7 @@ func (l layer) held() layer                 { l.steady = true; return l }
 
 const (
 	peak = 0.9
-	// edge is the samples over which a layer starts and ends, and seam those over which a loop's end fades into its start.
+	// edge is the samples over which a layer starts and ends, and seam those over which a loop's ends are joined.
 	edge, seam = Rate / 1000, Rate / 10
 )
 
