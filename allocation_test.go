@@ -23,7 +23,8 @@ func TestSteadyTickAllocatesNothing(t *testing.T) {
 	g.Advance = slide
 	g.Step = func(s *sim) {
 		step(s)
-		for id := range s.World.Runners.All() {
+		for p := range s.Players() {
+			id := p.ID
 			for other := range s.World.Runners.All() {
 				s.World.Runners.SeenBy(id, s.Lag(id), other)
 			}
@@ -37,6 +38,14 @@ func TestSteadyTickAllocatesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	m.Client(0).SetDrawing(riposte.Drawing{Extrapolate: true})
+	m.OnFrame(1, func(v *view) {
+		for p := range v.Players() {
+			v.World.Runners.Latest(p.ID)
+		}
+		for p := range v.Spectators() {
+			t.Errorf("%s watches", p.Name)
+		}
+	})
 	m.World().Crates.Spawn(crate{})
 	m.World().Door.Edit().DartsFlyOn = 25
 	// Chores are not part of a tick. Those of the first half minute are done, so the fitted code is what is measured.

@@ -156,10 +156,10 @@ func (a *Authority[W, I]) World() *W { return &a.world.state }
 func (a *Authority[W, I]) Tick() Tick { return a.tick }
 
 // Players ranges over the players, in order of seat.
-func (a *Authority[W, I]) Players() iter.Seq[Player] { return a.world.players }
+func (a *Authority[W, I]) Players() iter.Seq[Player] { return a.world.listed(false) }
 
 // Spectators ranges over those who watch, in order of seat.
-func (a *Authority[W, I]) Spectators() iter.Seq[Player] { return a.world.spectators }
+func (a *Authority[W, I]) Spectators() iter.Seq[Player] { return a.world.listed(true) }
 
 // Notices returns who came and went in the last Update.
 func (a *Authority[W, I]) Notices() []Notice { return a.notices }

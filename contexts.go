@@ -59,7 +59,7 @@ func (s *Sim[W, I]) Lag(id PlayerID) Lag {
 }
 
 // Players ranges over the players, in order of seat.
-func (s *Sim[W, I]) Players() iter.Seq[Player] { return s.authority.world.players }
+func (s *Sim[W, I]) Players() iter.Seq[Player] { return s.authority.world.listed(false) }
 
 // Player returns a player or a spectator, and whether they have a seat.
 func (s *Sim[W, I]) Player(id PlayerID) (Player, bool) { return s.authority.world.findPlayer(id) }
@@ -85,13 +85,13 @@ type View[W any] struct {
 }
 
 // Players ranges over the players, in order of seat.
-func (v *View[W]) Players() iter.Seq[Player] { return v.world.players }
+func (v *View[W]) Players() iter.Seq[Player] { return v.world.listed(false) }
 
 // Player returns a player or a spectator, and whether they have a seat.
 func (v *View[W]) Player(id PlayerID) (Player, bool) { return v.world.findPlayer(id) }
 
 // Spectators ranges over those who watch, in order of seat.
-func (v *View[W]) Spectators() iter.Seq[Player] { return v.world.spectators }
+func (v *View[W]) Spectators() iter.Seq[Player] { return v.world.listed(true) }
 
 // Notices returns who came and went in this frame.
 func (v *View[W]) Notices() []Notice {

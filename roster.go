@@ -1,6 +1,7 @@
 package riposte
 
 import (
+	"iter"
 	"strings"
 	"time"
 	"unicode"
@@ -93,12 +94,14 @@ func (w *world) playerOf(id PlayerID, s seatRow) Player {
 	}
 }
 
-func (w *world) players(yield func(Player) bool) {
-	w.roster.all(func(id PlayerID, s seatRow) bool { return id.Seat() < w.rules.maxPlayers && yield(w.playerOf(id, s)) })
-}
-
-func (w *world) spectators(yield func(Player) bool) {
-	w.roster.all(func(id PlayerID, s seatRow) bool { return id.Seat() < w.rules.maxPlayers || yield(w.playerOf(id, s)) })
+// listed ranges over the players, or the spectators. It returns a literal, since a loop over a method value allocates.
+func (w *world) listed(spectators bool) iter.Seq[Player] {
+	return func(yield func(Player) bool) {
+		w.roster.all(func(id PlayerID, s seatRow) bool {
+			p := w.playerOf(id, s)
+			return p.Spectator != spectators || yield(p)
+		})
+	}
 }
 
 func (w *world) findPlayer(id PlayerID) (Player, bool) {
