@@ -25,7 +25,7 @@ func LoadInFirefox(t *testing.T, url string) *Page {
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
-	conn, _, err := websocket.Dial(ctx, startFirefox(t)+"/session", nil)
+	conn, _, err := websocket.Dial(ctx, startFirefox(t)+"/session", nil) //nolint:bodyclose // Dial does
 	if err != nil {
 		t.Fatal(err)
 	}
