@@ -76,7 +76,7 @@ func Outlined(width float64, shapes ...Shape) *Art {
 	for i := range 8 {
 		offset := geom.Polar(float64(i)*math.Pi/4, width)
 		for _, s := range shapes {
-			shadow := Shape{color: Ink}
+			shadow := Shape{Ink, make([]geom.Vec2, 0, len(s.points))}
 			for _, p := range s.points {
 				shadow.points = append(shadow.points, p.Add(offset))
 			}

@@ -17,7 +17,7 @@ func aura(c color.NRGBA) *paint.Art { return paint.Glow(paint.Mix(c, paint.White
 // beacon is a shaft of light that rises from y = 1.
 func beacon(c color.NRGBA) *paint.Art {
 	return paint.Soft(func(p geom.Vec2) color.NRGBA {
-		return paint.Fade(paint.Mix(c, paint.White, 0.25), math.Pow((p.Y+1)/2, 2)*min(3*(1-math.Abs(p.X)), 1))
+		return paint.Fade(paint.Mix(c, paint.White, 0.25), (p.Y+1)*(p.Y+1)/4*min(3*(1-math.Abs(p.X)), 1))
 	})
 }
 
