@@ -114,7 +114,7 @@ func (l *banList) read() error {
 	err := readTOML(l.path, maxBanBytes, &file)
 	switch {
 	case file.Version > banFormat: // which explains an unknown key too
-		return fmt.Errorf("%s has version %d, and this program reads %d: use a newer one", l.path, file.Version, banFormat)
+		return fmt.Errorf("%s has version %d, and this program reads %d: update it", l.path, file.Version, banFormat)
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return err
 	case len(file.Bans) > 0 && file.Version != banFormat:

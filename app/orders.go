@@ -38,10 +38,11 @@ func (s *server[W, I]) orders() []order {
 		{"help", "", "List these orders.", s.listOrders},
 	}
 	for _, own := range s.Orders {
-		all = append(all, order{own.Name, own.Args, own.Help, func(ctx context.Context, args string) (_ string, err error) {
+		run := func(ctx context.Context, args string) (_ string, err error) {
 			stopped := s.host.Do(ctx, func(a *riposte.Authority[W, I]) { err = own.Run(a.World(), a.Tick(), args) })
 			return "", cmp.Or(stopped, err)
-		}})
+		}
+		all = append(all, order{own.Name, own.Args, own.Help, run})
 	}
 	return all
 }

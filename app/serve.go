@@ -14,7 +14,7 @@ type hostFlags struct {
 	Listen     string `placeholder:"HOST:PORT" help:"The page's TCP and the match's UDP port (127.0.0.1:7777)."`
 	MaxPlayers *int   `placeholder:"N" help:"Seats in the match, if fewer than the game has."`
 	Password   string `help:"Admit only those who know it."`
-	Key        string `file:"" placeholder:"FILE" help:"Keep the server's key in this file, so that it survives a restart."`
+	Key        string `file:"" placeholder:"FILE" help:"Keep the server's key in this file, across restarts."`
 	Bans       string `file:"" placeholder:"FILE" help:"Keep the bans in this file, and follow edits to it."`
 	configFlag
 	netFlag

@@ -16,7 +16,7 @@ import (
 const maxSettingsBytes = 256 << 10
 
 type configFlag struct {
-	Config settingsFile `placeholder:"FILE" help:"A TOML file of these flags, such as max-players = 8. Flags win over it."`
+	Config settingsFile `placeholder:"FILE" help:"Take flags from a TOML file, with lines like bots = 4."`
 }
 
 // A settingsFile is the path of a TOML file whose keys are flags.

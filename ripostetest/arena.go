@@ -86,7 +86,8 @@ func (a *arena[W, I]) dial(game *riposte.Game[W, I], config riposte.ClientConfig
 func (a *arena[W, I]) gather(n int) error {
 	first := len(a.players)
 	for i := first; i < first+n; i++ {
-		config := riposte.ClientConfig{Name: fmt.Sprint("Player ", i+1), Password: a.config.Password, Timeout: a.config.Timeout}
+		name := fmt.Sprint("Player ", i+1)
+		config := riposte.ClientConfig{Name: name, Password: a.config.Password, Timeout: a.config.Timeout}
 		if err := a.dial(a.game, config); err != nil {
 			return err
 		}

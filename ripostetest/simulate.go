@@ -72,7 +72,7 @@ type Flow struct {
 // is an error.
 func Simulate[W, I any](ctx context.Context, game *riposte.Game[W, I], config SimConfig[W]) (Figures, error) {
 	if config.Players < 1 || config.Duration <= 0 {
-		return Figures{}, fmt.Errorf("a simulation needs players and time, not %d and %v", config.Players, config.Duration)
+		return Figures{}, fmt.Errorf("a match needs players and time, not %d and %v", config.Players, config.Duration)
 	}
 	s := settings{seed: config.Seed, net: config.Net, bots: true}
 	s.config = riposte.AuthorityConfig{MaxPlayers: config.Players, NoLagCompensation: config.NoLagCompensation}

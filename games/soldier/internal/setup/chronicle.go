@@ -18,7 +18,8 @@ func (c *chronicle) log(a *authority, log *slog.Logger) {
 	w := a.World()
 	for _, line := range w.Chat.All() {
 		if !line.Refused {
-			log.Info("chat", "player", line.From, "name", nameOf(a, line.From), "team_only", line.TeamOnly, "text", line.Text)
+			log.Info("chat", "player", line.From, "name", nameOf(a, line.From),
+				"team_only", line.TeamOnly, "text", line.Text)
 		}
 	}
 	round := w.Round.Get()
