@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"geom", "interest", "bitpack", "internal/schema", "internal/entropy"},
 	{"internal/replica", "internal/store", "internal/input", "internal/timing", "transport", "netsim"},
 	{"."},
-	{"internal/inbox", "socket", "connect"},
+	{"internal/inbox", "socket", "enet", "connect"},
 	{"play", "ripostetest"},
 	{"web"},
 	{"app"},

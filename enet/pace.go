@@ -1,0 +1,43 @@
+package enet
+
+import "time"
+
+// roundTrip estimates the time to an acknowledgement, as TCP does (RFC 6298).
+type roundTrip struct {
+	mean, deviation time.Duration
+}
+
+func (r *roundTrip) add(sample time.Duration) {
+	sample = max(sample, time.Millisecond)
+	if r.mean == 0 {
+		r.mean, r.deviation = sample, sample/2
+		return
+	}
+	r.deviation += ((sample - r.mean).Abs() - r.deviation) / 4
+	r.mean += (sample - r.mean) / 8
+}
+
+// patience is how long to wait after a command's latest try. It doubles, but only up to a second or the round trip's
+// own allowance, so that a timeout always spans many tries.
+func (r *roundTrip) patience(tries int) time.Duration {
+	first := 300 * time.Millisecond
+	if r.mean > 0 {
+		first = r.mean + max(4*r.deviation, 30*time.Millisecond)
+	}
+	return min(first<<min(tries-1, 5), max(first, time.Second))
+}
+
+// A bucket allows a rate, and a second's worth at once.
+type bucket struct {
+	spent float64
+	at    time.Time
+}
+
+func (b *bucket) take(now time.Time, n, perSecond int) bool {
+	b.spent, b.at = max(0, b.spent-now.Sub(b.at).Seconds()*float64(perSecond)), now
+	if b.spent >= float64(perSecond) {
+		return false
+	}
+	b.spent += float64(n)
+	return true
+}
