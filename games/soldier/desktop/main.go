@@ -58,6 +58,7 @@ func (o *options) run(ctx context.Context, venue app.Venue) error {
 			warn("the name will not be remembered", me.Remember(entry.Name))
 			return player.Join(entry)
 		},
+		Leave: player.Leave,
 	})
 
 	ctx, leave := context.WithCancel(ctx)

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 )
 
 // remarks are what Ebitengine's X library prints, before main, about a server that has no password.
@@ -17,8 +18,10 @@ var remarks = regexp.MustCompile(`(?m)^XGB: .*\n`)
 func (d *desk) fails(want string, args ...string) {
 	d.t.Helper()
 	cmd := d.command(append(args, "--mute")...)
-	out, _ := cmd.CombinedOutput()
-	text := remarks.ReplaceAllString(string(out), "")
+	p := d.launch(cmd)
+	defer time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }).Stop()
+	_ = cmd.Wait()
+	text := remarks.ReplaceAllString(p.output.String(), "")
 	if cmd.ProcessState.ExitCode() != 1 || !strings.Contains(text, want) || strings.Count(text, "\n") != 1 {
 		d.t.Errorf("%v: %v, after %q; want one line with %q", args, cmd.ProcessState, text, want)
 	}

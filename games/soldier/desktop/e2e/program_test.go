@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"context"
 	"image"
 	"image/color"
 	"log"
@@ -19,10 +18,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 )
 
-const (
-	game = "github.com/riposte-net/riposte/games/soldier"
-	pit  = "../../client/testdata/pit.tmj"
-)
+const pit = "../../client/testdata/pit.tmj"
 
 var programs string // a folder
 
@@ -34,14 +30,15 @@ func TestMain(m *testing.M) {
 		log.Panic(err)
 	}
 	defer os.RemoveAll(programs)
-	build := exec.Command("go", "build", "-buildvcs=false", "-o", programs, "..", "./testdata/card")
+	build := exec.Command("go", "build", "-buildvcs=false", "-o", programs, "..", "./testdata/card",
+		"github.com/riposte-net/riposte/games/soldier")
 	if out, err := build.CombinedOutput(); err != nil {
 		log.Panicf("build: %v\n%s", err, out)
 	}
 	m.Run()
 }
 
-// A program is a run of the desktop client, or of the test card.
+// A program is a run of the desktop client, the test card or the server.
 type program struct {
 	*desk
 	cmd    *exec.Cmd
@@ -68,16 +65,14 @@ func (t *transcript) String() string {
 
 // command returns the program with the desk's home, and with no sound card until the test plugs one in.
 func (d *desk) command(args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(d.t.Context(), 5*patience)
-	d.t.Cleanup(cancel)
-	cmd := exec.CommandContext(ctx, built("desktop"), args...)
+	cmd := exec.CommandContext(d.t.Context(), built("desktop"), args...)
 	cmd.Env = append(os.Environ(), "ALSA_CONFIG_PATH="+filepath.Join(d.home, "alsa.conf"))
 	cmd.Args = append(cmd.Args, "--profile", filepath.Join(d.home, "profile"))
 	return cmd
 }
 
-// start waits for a program's window, and gives it the keyboard. The end of the test must kill the command.
-func (d *desk) start(cmd *exec.Cmd) *program {
+// launch starts a command, which the test's context must end.
+func (d *desk) launch(cmd *exec.Cmd) *program {
 	d.t.Helper()
 	p := &program{desk: d, cmd: cmd, output: new(transcript)}
 	p.cmd.Stdout, p.cmd.Stderr = p.output, p.output
@@ -86,6 +81,13 @@ func (d *desk) start(cmd *exec.Cmd) *program {
 		_ = p.cmd.Wait()
 		d.t.Logf("%v:\n%s", cmd, p.output)
 	})
+	return p
+}
+
+// start launches a program with a window, waits for that, and gives it the keyboard.
+func (d *desk) start(cmd *exec.Cmd) *program {
+	d.t.Helper()
+	p := d.launch(cmd)
 	until(d.t, "a window", func() bool {
 		out, _ := exec.Command("xdotool", "search", "--onlyvisible", "--name", "^Soldier Fight").Output()
 		id, err := strconv.Atoi(strings.TrimSpace(string(out)))

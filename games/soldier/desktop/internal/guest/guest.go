@@ -56,6 +56,14 @@ func (g *Guest) Join(entry front.Entry) (front.Connection, error) {
 	return connection{g.client}, nil
 }
 
+// Leave gives up the seat. Like Join, it is called only from within Frame.
+func (g *Guest) Leave() {
+	if g.client != nil {
+		_ = g.client.Close() // the player has moved on
+		g.client = nil
+	}
+}
+
 // tab makes a restart under the same name take over its seat, and windows with different names different players.
 func tab(entry front.Entry) uint64 {
 	hash := fnv.New64a()

@@ -67,11 +67,12 @@ func (m *match) players() (all []riposte.Player) {
 	return all
 }
 
-// A window is a [Front] that joins when it is asked to.
+// A window is a [Front] that joins or leaves when it is asked to.
 type window struct {
 	guest *Guest
 	close context.CancelFunc
 	entry *front.Entry
+	leave bool
 	views int
 	ended []error
 }
@@ -85,6 +86,9 @@ func (m *match) open(name string) *window {
 }
 
 func (w *window) Input() rules.Input {
+	if w.leave {
+		w.guest.Leave()
+	}
 	if w.entry != nil {
 		if _, err := w.guest.Join(*w.entry); err != nil {
 			w.End(err)
@@ -140,6 +144,16 @@ func TestRestartTakesItsSeatBack(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestLeavingFreesTheSeat(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := newMatch(t)
+		w := m.open("ann")
+		if w.leave = true; w.playASecond() || len(m.players()) > 0 || len(w.ended) > 0 {
+			t.Errorf("the players are %+v, and the window was told %v", m.players(), w.ended)
+		}
+	})
 }
 
 func TestWindowsWithDifferentNamesAreDifferentPlayers(t *testing.T) {
