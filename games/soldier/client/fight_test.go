@@ -13,14 +13,17 @@ const program = "github.com/riposte-net/riposte/games/soldier"
 
 // frame is what the client's report holds.
 type frame struct {
-	Soldiers map[string]soldier
+	Frames, Players int
+	Soldiers        map[string]soldier
+	Chat            []string
+	Page            bool // whether a menu or the line of chat is open
 }
 
 type soldier struct {
 	X, Y, ScreenX, ScreenY float64
 	Grounded               bool
 	Health, Kills, Deaths  int
-	Fired                  int64
+	ID, Fired              int64
 }
 
 type player struct {
@@ -53,6 +56,7 @@ func TestTwoBrowsersFight(t *testing.T) {
 			runAndShoot(ann, ben, "KeyA", -1)
 			runAndShoot(ben, ann, "KeyD", 1)
 			kill(ann, ben)
+			reload(t, ann, ben)
 		})
 	}
 }
@@ -87,4 +91,16 @@ func kill(killer, victim player) {
 	killer.sees(killer, "score", func(s soldier) bool { return s.Kills > 0 })
 	victim.sees(killer, "score", func(s soldier) bool { return s.Kills > 0 })
 	victim.sees(victim, "return", func(s soldier) bool { return s.Deaths > 0 && s.Health > 0 })
+}
+
+// reload has a player who has scored load the page again.
+func reload(t *testing.T, p, watcher player) {
+	anyhow := func(soldier) bool { return true }
+	before := p.sees(p, "at all", anyhow)
+	p.Reload()
+	after := p.sees(p, "again", anyhow)
+	players := browsertest.Probe[frame](watcher.Page).Players
+	if after.ID != before.ID || after.Kills == 0 || players != 2 {
+		t.Errorf("a reload turned %+v into %+v, in a match of %d", before, after, players)
+	}
 }
