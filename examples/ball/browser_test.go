@@ -3,7 +3,6 @@
 package main
 
 import (
-	"math"
 	"path/filepath"
 	"testing"
 
@@ -14,7 +13,7 @@ import (
 type screen struct {
 	ToX     float64 `json:"toX"`
 	ToY     float64 `json:"toY"`
-	BallX   float64 `json:"ballX"`
+	Rolled  bool    `json:"rolled"`
 	Players int     `json:"players"`
 }
 
@@ -37,8 +36,8 @@ func TestOnePageKicksTheBallAndAnotherSeesItRoll(t *testing.T) {
 			}
 			held[key] = way > 10
 		}
-		return math.Abs(s.BallX) > 50
+		return s.Rolled
 	})
 	ann.Screenshot(filepath.Join(t.ArtifactDir(), "ann.png"))
-	browsertest.Await(bob, "the ball to roll", func(s screen) bool { return math.Abs(s.BallX) > 50 })
+	browsertest.Await(bob, "the ball to roll", func(s screen) bool { return s.Rolled })
 }

@@ -33,12 +33,13 @@ func main() {
 	match.Run(input, func(v *riposte.View[rules.World]) { pitch.draw(v, !drawing.NoPrediction) })
 }
 
-// probe tells tests the way from the player to the ball, and where the ball is.
+// probe tells tests the way from the player to the ball, and whether that has left the centre circle.
 func probe(v *riposte.View[rules.World]) map[string]any {
 	me, _ := v.World.Players.Get(v.Me)
 	for _, ball := range v.World.Balls.All() {
 		to := ball.Pos.Sub(me.Pos)
-		return map[string]any{"toX": to.X, "toY": to.Y, "ballX": ball.Pos.X, "players": v.World.Players.Len()}
+		rolled := ball.Pos.Len() > rules.HalfGoal || ball.Kickoffs > 0
+		return map[string]any{"toX": to.X, "toY": to.Y, "rolled": rolled, "players": v.World.Players.Len()}
 	}
 	return nil
 }
