@@ -16,9 +16,9 @@ type frame struct {
 }
 
 type soldier struct {
-	X, Y          float64
-	Grounded      bool
-	Kills, Deaths int
+	X, Y     float64
+	Grounded bool
+	Kills    int
 }
 
 // watch waits until a page shows someone's soldier in some state.
@@ -29,17 +29,22 @@ func watch(page *browsertest.Page, name, doing string, ok func(soldier) bool) so
 	}).Soldiers[name]
 }
 
-// redSoldier returns the column of a red uniform in the band between the HUD's top and bottom.
-func redSoldier(picture *image.RGBA) (x int, found bool) {
-	size, pixels := picture.Rect.Size(), 0
-	for row := size.Y * 2 / 5; row < size.Y*2/3; row++ {
-		for column := range size.X {
-			if c := picture.RGBAAt(column, row); c.R > 140 && c.R/2 > max(c.G, c.B) {
-				x, pixels = x+column, pixels+1
+// seesRed waits until the window shows a red uniform, between the HUD's top and bottom, at a place that ok accepts.
+func (p *program) seesRed(what string, ok func(image.Point) bool) (at image.Point) {
+	p.t.Helper()
+	p.sees(what, func(picture *image.RGBA) bool {
+		size, sum, pixels := picture.Rect.Size(), image.Point{}, 0
+		for y := size.Y * 2 / 5; y < size.Y*7/8; y++ {
+			for x := range size.X {
+				if c := picture.RGBAAt(x, y); c.R > 140 && c.R/2 > max(c.G, c.B) {
+					sum, pixels = sum.Add(image.Pt(x, y)), pixels+1
+				}
 			}
 		}
-	}
-	return x / max(pixels, 1), pixels >= 10
+		at = sum.Div(max(pixels, 1))
+		return pixels >= 10 && ok(at)
+	})
+	return at
 }
 
 // hold keeps a key or a mouse button down while something is awaited.
@@ -47,12 +52,6 @@ func (p *program) hold(device string, key any, await func()) {
 	p.do(device+"down", key)
 	await()
 	p.do(device+"up", key)
-}
-
-// point moves the mouse to shares of the window's width and height.
-func (p *program) point(x, y float64) {
-	size := p.look(p.window).Rect.Size()
-	p.do("mousemove", "--window", p.window, int(x*float64(size.X)), int(y*float64(size.Y)))
 }
 
 // pageLink returns the link that a host printed, once it has built the browser client.
@@ -77,21 +76,19 @@ func TestDesktopHostsAndFightsABrowser(t *testing.T) {
 	dot.do("key", "Return")
 	start := watch(ann, "dot", "stand", func(s soldier) bool { return s.Grounded })
 
-	// They run to opposite walls, and each sees the other go.
-	dot.point(0.5, 0.8)
-	dot.hold("key", "a", func() { watch(ann, "dot", "run", func(s soldier) bool { return s.X < 50 }) })
+	first := dot.seesRed("ann", func(image.Point) bool { return true })
 	ann.KeyDown("KeyD")
-	dot.sees("ann far to the right", func(picture *image.RGBA) bool {
-		x, found := redSoldier(picture)
-		return found && x > picture.Rect.Dx()*7/10
-	})
+	dot.seesRed("ann run", func(at image.Point) bool { return at.X > first.X+50 })
 	ann.KeyUp("KeyD")
+	dot.hold("key", "a", func() { watch(ann, "dot", "run", func(s soldier) bool { return s.X < start.X-40 }) })
 	dot.hold("mouse", 3, func() { watch(ann, "dot", "fly", func(s soldier) bool { return s.Y < start.Y-10 }) })
 	watch(ann, "dot", "land", func(s soldier) bool { return s.Grounded })
 
-	dot.point(0.95, 0.5)
 	dot.hold("mouse", 1, func() {
-		watch(ann, "dot", "kill", func(s soldier) bool { return s.Kills > 0 })
+		dot.seesRed("ann until she is shot", func(at image.Point) bool {
+			dot.do("mousemove", "--window", dot.window, at.X, at.Y)
+			return browsertest.Probe[frame](ann).Soldiers["dot"].Kills > 0
+		})
 		d.keepScreenshot("fight")
 	})
 	until(t, "sound", sounded)

@@ -1,4 +1,4 @@
-// Package display, when imported, ends a program that has no screen with one clear line.
+// Package display is imported to end a program that has no screen with one clear line.
 //
 // Ebitengine connects to X while it is initialised, and panics if it cannot. Go initialises this package first because
 // it imports so little, which a test checks.
