@@ -28,7 +28,7 @@ type Config struct {
 	// default is 10 seconds.
 	Timeout time.Duration
 	// Unthrottled tells peers to send all their unreliable messages. Otherwise libenet discards a share of them
-	// whenever its round trip rises, which on a jittery link costs more of a steady stream than the network does.
+	// whenever its round trip rises, which jitter alone can cause.
 	Unthrottled bool
 }
 
