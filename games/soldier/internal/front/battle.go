@@ -77,6 +77,9 @@ func (f *Front) lean() geom.Vec2 {
 func (f *Front) drawBattle(v *view) {
 	b := &f.battle
 	options := scene.Options{Lean: b.lean, Ghosts: f.lab.Ghosts(), NoPrediction: f.applied.Drawing.NoPrediction}
+	if f.lab.Open { // keep the soldier out from under it
+		options.Lean.X = 0.65*options.Lean.X - 0.35
+	}
 	if v.Spectating {
 		options.Follow, options.Roam = b.camera.direct(v, f.keys, f.page == nil, !f.onLab())
 	}
@@ -94,7 +97,7 @@ func (f *Front) drawBattle(v *view) {
 	f.drawOverlays(&b.frame, &me)
 }
 
-// drawOverlays draws the HUD, the network panel, and whichever of the scoreboard and the weapons has its turn.
+// drawOverlays draws the HUD, and over it either the scoreboard or the network panel and the weapons.
 func (f *Front) drawOverlays(frame *hud.Frame, me *rules.Soldier) {
 	_, frame.Chatting = f.page.(*chat)
 	_, choosing := f.page.(*loadout)
@@ -106,14 +109,16 @@ func (f *Front) drawOverlays(frame *hud.Frame, me *rules.Soldier) {
 	}
 
 	f.battle.hud.Draw(f.sheet, frame)
+	if scores {
+		hud.DrawScoreboard(f.sheet, frame)
+		return
+	}
 	g := f.sideGesture()
 	f.clickIf(f.lab.Draw(f.sheet, g, f.keys, f.conn.Link()))
 	if f.lab.Open { // it has the direction pad
 		g.Across, g.Down = 0, 0
 	}
-	if scores {
-		hud.DrawScoreboard(f.sheet, frame)
-	} else if armory {
+	if armory {
 		f.battle.armory.offer(f, g, me, frame.Tick)
 	}
 }

@@ -15,7 +15,6 @@ import (
 func TestTheSoldierAimsAtThePointerAndTheHUDFitsOnAnyScreen(t *testing.T) {
 	s := sitDown(t, rules.Settings{Mode: rules.CaptureTheFlag})
 	s.press("KeyN")
-	s.Hold("Tab")
 	for _, size := range []image.Point{{300, 700}, {1280, 400}, {800, 600}} {
 		s.screen.Pixels = image.NewRGBA(image.Rectangle{Max: size})
 		s.Mouse = geom.V2(0.9*float64(size.X), 0.2*float64(size.Y))
@@ -24,7 +23,11 @@ func TestTheSoldierAimsAtThePointerAndTheHUDFitsOnAnyScreen(t *testing.T) {
 		if math.Abs(geom.WrapAngle(s.me().Aim-want)) > 0.02 {
 			t.Errorf("at %v the aim is %.3f, want %.3f", size, s.me().Aim, want)
 		}
-		for _, text := range s.screen.Texts {
+		texts := s.screen.Texts
+		s.Hold("Tab")
+		s.await("DEATHS")
+		s.Release()
+		for _, text := range append(texts, s.screen.Texts...) {
 			if at := s.screen.places[text]; !image.Pt(int(at.X), int(at.Y)).In(s.screen.Pixels.Rect) {
 				t.Errorf("at %v the text %q is at %v", size, text, at)
 			}
