@@ -28,14 +28,16 @@ func TestEachDeliveryKeepsItsPromiseOnARoughNetwork(t *testing.T) {
 				t.Errorf("reliable: %v", got)
 			}
 			for channel := range uint8(2) {
-				if got := p.server.numbers(t, 1+channel, Unreliable); len(got) < n/3 || len(got) == n || !slices.IsSorted(got) {
+				got := p.server.numbers(t, 1+channel, Unreliable)
+				if len(got) < n/3 || len(got) == n || !slices.IsSorted(got) {
 					t.Errorf("unreliable, on channel %d: %v", 1+channel, got)
 				}
 			}
 			if got := p.server.numbers(t, 254, Unsequenced); len(got) < n*8/10 || slices.IsSorted(got) {
 				t.Errorf("unsequenced: %v", got)
 			}
-			if in, out := &p.server.peer.in, &p.client.peer.out; len(in.early)+in.assembly != 0 || out.stored > overhead {
+			in, out := &p.server.peer.in, &p.client.peer.out
+			if len(in.early)+in.assembly != 0 || out.stored > overhead {
 				t.Errorf("left over: %d early, %d bytes assembled, %d to send", len(in.early), in.assembly, out.stored)
 			}
 		})

@@ -62,7 +62,8 @@ func FuzzConnection(f *testing.F) {
 			_ = peer.Send(0, Reliable, body) // It may be too large, or too late.
 			p.server.Receive(transport.Packet{Addr: address(1), At: p.now, Data: append(head.append(nil), body...)})
 			p.step()
-			if held := stored(&peer.in); held != peer.in.held || max(held, peer.in.assembly, peer.out.stored) > 4096+overhead {
+			held := stored(&peer.in)
+			if held != peer.in.held || max(held, peer.in.assembly, peer.out.stored) > config.Buffer+overhead {
 				t.Fatalf("it holds %d bytes and counts %d; %d assembled, %d to send",
 					held, peer.in.held, peer.in.assembly, peer.out.stored)
 			}

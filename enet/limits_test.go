@@ -46,17 +46,17 @@ func TestAPeerThatBreaksARuleIsDisconnected(t *testing.T) {
 		want     error
 		commands []command
 	}{
-		"no such channel":  {ErrProtocol, []command{{verb: verbReliable, channel: 8, number: 1}}},
-		"too large":        {ErrTooLarge, []command{{verb: verbUnsequenced, data: make([]byte, 2001)}}},
-		"claims 4 GB":      {ErrTooLarge, []command{piece(unsure, 0, 0, 1<<20, 0, 1<<32-1, 1)}},
-		"never finishes":   {ErrTooLarge, unfinished},
-		"past the end":     {ErrProtocol, []command{piece(unsure, 0, 0, 2, 1<<32-1, 20, 10)}},
-		"past the count":   {ErrProtocol, []command{piece(unsure, 0, 2, 2, 0, 20, 10)}},
-		"a gap":            {ErrProtocol, []command{piece(sure, 1, 0, 2, 0, 20, 5), piece(sure, 2, 1, 2, 10, 20, 10)}},
-		"short":            {ErrProtocol, []command{piece(sure, 1, 0, 1, 0, 20, 5)}},
-		"short, unsure":    {ErrProtocol, []command{piece(unsure, 0, 0, 1, 0, 20, 5)}},
-		"changes its size": {ErrProtocol, []command{piece(unsure, 0, 0, 2, 0, 20, 5), piece(unsure, 0, 1, 2, 90, 99, 9)}},
-		"interrupts":       {ErrProtocol, []command{piece(sure, 1, 0, 2, 0, 20, 10), {verb: verbReliable, number: 2}}},
+		"no such channel": {ErrProtocol, []command{{verb: verbReliable, channel: 8, number: 1}}},
+		"too large":       {ErrTooLarge, []command{{verb: verbUnsequenced, data: make([]byte, 2001)}}},
+		"claims 4 GB":     {ErrTooLarge, []command{piece(unsure, 0, 0, 1<<20, 0, 1<<32-1, 1)}},
+		"never finishes":  {ErrTooLarge, unfinished},
+		"past the end":    {ErrProtocol, []command{piece(unsure, 0, 0, 2, 1<<32-1, 20, 10)}},
+		"past the count":  {ErrProtocol, []command{piece(unsure, 0, 2, 2, 0, 20, 10)}},
+		"a gap":           {ErrProtocol, []command{piece(sure, 1, 0, 2, 0, 20, 5), piece(sure, 2, 1, 2, 10, 20, 10)}},
+		"short":           {ErrProtocol, []command{piece(sure, 1, 0, 1, 0, 20, 5)}},
+		"short, unsure":   {ErrProtocol, []command{piece(unsure, 0, 0, 1, 0, 20, 5)}},
+		"grows":           {ErrProtocol, []command{piece(unsure, 0, 0, 2, 0, 20, 5), piece(unsure, 0, 1, 2, 90, 99, 9)}},
+		"interrupts":      {ErrProtocol, []command{piece(sure, 1, 0, 2, 0, 20, 10), {verb: verbReliable, number: 2}}},
 	} {
 		p := connect(t, "", 1, Config{Channels: 8, MaxMessage: 2000, Buffer: 5000})
 		for _, c := range test.commands {

@@ -99,7 +99,7 @@ func (p *pair) until(what string, done func() bool) {
 	p.Helper()
 	for deadline := p.now.Add(2 * time.Minute); !done(); p.step() {
 		if p.now.After(deadline) {
-			p.Fatalf("still waiting for %s; the client's ends are %v, the server's %v", what, p.client.ends, p.server.ends)
+			p.Fatalf("still waiting for %s; the ends so far: %v, %v", what, p.client.ends, p.server.ends)
 		}
 	}
 }

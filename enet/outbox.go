@@ -58,11 +58,12 @@ func (o *outbox) push(c *command) {
 	} else {
 		p = new(parcel)
 	}
-	data := append(p.data[:0], c.data...)
+	buffer := p.data[:0]
 	*p = parcel{command: *c}
-	p.data = data
+	p.data = buffer
+	p.data = append(p.data, c.data...)
 	o.queue = append(o.queue, p)
-	o.stored += overhead + len(data)
+	o.stored += overhead + len(c.data)
 }
 
 func (o *outbox) release(p *parcel) {
