@@ -55,7 +55,7 @@ func TestAPeerThatBreaksARuleIsDisconnected(t *testing.T) {
 		"a gap":           {ErrProtocol, []command{piece(sure, 1, 0, 2, 0, 20, 5), piece(sure, 2, 1, 2, 10, 20, 10)}},
 		"short":           {ErrProtocol, []command{piece(sure, 1, 0, 1, 0, 20, 5)}},
 		"short, unsure":   {ErrProtocol, []command{piece(unsure, 0, 0, 1, 0, 20, 5)}},
-		"grows":           {ErrProtocol, []command{piece(unsure, 0, 0, 2, 0, 20, 5), piece(unsure, 0, 1, 2, 90, 99, 9)}},
+		"grows":           {ErrProtocol, []command{piece(unsure, 0, 0, 2, 0, 4, 2), piece(unsure, 0, 1, 2, 7, 9, 2)}},
 		"interrupts":      {ErrProtocol, []command{piece(sure, 1, 0, 2, 0, 20, 10), {verb: verbReliable, number: 2}}},
 	} {
 		p := connect(t, "", 1, Config{Channels: 8, MaxMessage: 2000, Buffer: 5000})
