@@ -20,7 +20,7 @@ const module = "github.com/riposte-net/riposte"
 var layers = [][]string{
 	{"geom", "interest", "bitpack", "internal/schema", "internal/entropy"},
 	{"internal/replica", "internal/store", "internal/input", "internal/timing", "transport", "netsim"},
-	{"."},
+	{".", "vr", "voice"},
 	{"internal/inbox", "socket", "enet", "connect"},
 	{"play", "ripostetest"},
 	{"web"},

@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/page"
@@ -40,8 +41,9 @@ type Browser struct {
 	script string
 }
 
-// Launch starts a browser. Only a browser's front tab draws, so each player wants one.
-func Launch(t *testing.T, mode Mode) *Browser {
+// Launch starts a browser. Only a browser's front tab draws, so each player wants one. Each further flag of
+// Chromium's is "name" or "name=value".
+func Launch(t *testing.T, mode Mode, flags ...string) *Browser {
 	t.Helper()
 	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
 		chromedp.DisableGPU,
@@ -54,6 +56,13 @@ func Launch(t *testing.T, mode Mode) *Browser {
 	})
 	if mode == BlockedWebRTC {
 		options = append(options, chromedp.Flag("webrtc-ip-handling-policy", "disable_non_proxied_udp"))
+	}
+	for _, flag := range flags {
+		if name, value, has := strings.Cut(flag, "="); has {
+			options = append(options, chromedp.Flag(name, value))
+		} else {
+			options = append(options, chromedp.Flag(name, true))
+		}
 	}
 	if path := os.Getenv("RIPOSTE_CHROMIUM"); path != "" {
 		options = append(options, chromedp.ExecPath(path))
