@@ -1,0 +1,111 @@
+package vr
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/bitpack"
+)
+
+// court is all that the authority remembers.
+type court struct {
+	seats    []seat
+	watchers []watcher
+}
+
+type seat struct {
+	dossier
+	track track
+}
+
+// dossier is a seat's plain data. Its fields are exported to be saved.
+type dossier struct {
+	ID    riposte.PlayerID
+	Judge judge
+	Clock clock
+	Ping  time.Duration
+
+	Claimed      time.Duration // the newest sample's time, as its tracker gave it
+	Due, Waiting int32         // how many of the newest records are for this tick, and after them for the next
+	Offence      Faults        // for this tick
+	Corrected    bool          // the last verdict had a fault
+
+	Relayed, Repeated time.Duration // the newest records of the last relay, and of the one before
+	Reminded          time.Duration
+}
+
+type watcher struct {
+	ID    riposte.PlayerID
+	Until time.Duration
+}
+
+// seat returns a player's seat, which is emptied if it was another's.
+func (c *court) seat(id riposte.PlayerID) *seat {
+	for id.Seat() >= len(c.seats) {
+		c.seats = append(c.seats, seat{})
+	}
+	s := &c.seats[id.Seat()]
+	if s.ID != id {
+		*s = seat{dossier: dossier{ID: id, Judge: judge{Settling: settling}}, track: s.track[:0]}
+	}
+	return s
+}
+
+// AppendBinary writes the numbers of seats and watchers, each dossier, each watcher, and then each track.
+func (c *court) AppendBinary(data []byte) (_ []byte, err error) {
+	dossiers := make([]dossier, len(c.seats))
+	var tracks bitpack.Writer
+	for i, s := range c.seats {
+		dossiers[i] = s.dossier
+		s.track.write(&tracks, true)
+	}
+	for _, part := range []any{[2]uint16{uint16(len(c.seats)), uint16(len(c.watchers))}, dossiers, c.watchers} {
+		if data, err = binary.Append(data, binary.LittleEndian, part); err != nil {
+			return nil, fmt.Errorf("saving poses: %w", err)
+		}
+	}
+	return append(data, tracks.Bytes()...), nil
+}
+
+var errDamaged = errors.New("the saved poses are damaged")
+
+// UnmarshalBinary leaves the court as it was if it fails.
+func (c *court) UnmarshalBinary(data []byte) error {
+	const maxSeats = 4095
+	take := func(part any) bool {
+		n, err := binary.Decode(data, binary.LittleEndian, part)
+		data = data[n:]
+		return err == nil
+	}
+	var counts [2]uint16
+	if !take(&counts) || max(counts[0], counts[1]) > maxSeats {
+		return errDamaged
+	}
+	dossiers, watchers := make([]dossier, counts[0]), make([]watcher, counts[1])
+	if !take(dossiers) || !take(watchers) {
+		return errDamaged
+	}
+	seats, tracks := make([]seat, len(dossiers)), bitpack.NewReader(data)
+	for i, d := range dossiers {
+		seats[i].dossier = d
+		if seats[i].track.read(tracks, maxTrack, true); tracks.Err() != nil || !d.sound() {
+			return errDamaged
+		}
+	}
+	c.seats, c.watchers = seats, watchers
+	return nil
+}
+
+func (d *dossier) sound() bool {
+	j := &d.Judge
+	for _, b := range [...]budget{j.Lunge, j.Room, j.Glitches, j.Cuts, j.Hands[0], j.Hands[1], budget(j.Claimed.Len())} {
+		if !(b >= 0 && b < math.MaxInt32) {
+			return false
+		}
+	}
+	return min(d.Due, d.Waiting) >= 0 && int(max(d.Due, d.Waiting)) <= maxTrack && d.Clock.Shift%grain == 0
+}

@@ -1,0 +1,193 @@
+package vr
+
+import (
+	"strings"
+	"time"
+
+	"github.com/riposte-net/riposte/geom"
+)
+
+// Faults says what the authority found wrong with a sample.
+type Faults uint8
+
+// The faults. HandInWall is the one that honest players commit all the time, since nothing stops a real hand. The hand
+// is stopped at the obstacle, and the sample does not count as clamped.
+const (
+	LongArm Faults = 1 << iota
+	FastHead
+	FastHand
+	HeadInWall
+	HandInWall
+
+	faultBits = iota
+)
+
+// String lists the faults in words, such as "a hand out of reach, a head in a wall".
+func (f Faults) String() string {
+	var list []string
+	for i, words := range [faultBits]string{
+		"a hand out of reach", "a head too fast", "a hand too fast", "a head in a wall", "a hand in a wall",
+	} {
+		if f&(1<<i) != 0 {
+			list = append(list, words)
+		}
+	}
+	return strings.Join(list, ", ")
+}
+
+const (
+	lungeSlack = 0.08 // metres that a head may get ahead of its top speed
+	roomSlack  = 2.0  // and of the speed that it can keep up
+
+	glitchRate, glitchSlack = 0.5, 2 // jumps of the head: a second, and at once (out and back)
+	cutRate, cutSlack       = 8.0, 4 // snap turns
+
+	settling   = 100 * time.Millisecond // after a placement, while a tracker's first frames may be anywhere
+	doubt      = 200 * time.Millisecond // for which a fault taints the samples after it
+	obedience  = time.Second            // for which a head waits for its owner's correction
+	tallest    = 2.6                    // metres
+	innocent   = 0.5                    // metres that an honest head may be in a wall before its correction comes
+	redemption = 5                      // a fault is forgotten in so many times its length
+)
+
+// budget is a leaky bucket, which limits a speed over every window at once. It holds what has been spent.
+type budget float64
+
+func (b budget) left(rate, slack, seconds float64) float64 {
+	return slack - float64(b) + geom.Mul(rate, seconds)
+}
+
+func (b *budget) spend(amount, rate, seconds float64) {
+	*b = max(*b+budget(amount-geom.Mul(rate, seconds)), 0)
+}
+
+// judge is what the authority remembers of how one player has moved. Its fields are exported to be saved.
+type judge struct {
+	Lunge, Room, Glitches, Cuts budget
+	Hands                       [2]budget
+
+	Claimed     geom.Vec3 // the head, in the last sample
+	ClaimedCuts uint8
+	Off         Faults        // why the head is not where it was claimed to be
+	Astray      time.Duration // and for how long
+	Settling    time.Duration
+	Doubt       time.Duration
+
+	Guilt   time.Duration
+	Charges Faults
+}
+
+// try turns a claimed sample into a judged one, given the last of those, the time between, and the player's floor.
+func (j *judge) try(c *Config, last, r *record, gap time.Duration, floor float64) {
+	seconds, claimed, settles := gap.Seconds(), r.head(), j.Settling > 0
+	arms, from, cut := [2]geom.Vec3{r.arm(Left), r.arm(Right)}, last.head(), j.cut(r.cuts, seconds)
+	if settles {
+		from = c.slide(from, geom.V3(from.X, geom.Clamp(claimed.Y, floor, floor+tallest), from.Z), headRadius)
+	}
+	if r.cuts, r.faults, r.jumped = last.cuts, 0, cut || settles; cut {
+		r.cuts = (r.cuts + 1) % (1 << cutBits)
+	}
+	head := j.head(c, r, from, gap)
+	r.pos[0] = packPos(head)
+	for side, arm := range arms {
+		before := last.arm(side)
+		if cut || settles {
+			before = shortened(arm, c.Reach)
+		}
+		r.pos[1+side] = packPos(head.Add(j.arm(c, r, side, before, arm, seconds)))
+	}
+	j.sentence(r, gap, head.Dist(claimed))
+}
+
+// cut reports whether a sample declares a snap turn, and may.
+func (j *judge) cut(count uint8, seconds float64) bool {
+	allowed := count != j.ClaimedCuts && j.Cuts.left(cutRate, cutSlack, seconds) >= 1
+	j.ClaimedCuts = count
+	j.Cuts.spend(oneIf(allowed), cutRate, seconds)
+	return allowed
+}
+
+func oneIf(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// head returns where the head is taken to be.
+func (j *judge) head(c *Config, r *record, from geom.Vec3, gap time.Duration) geom.Vec3 {
+	seconds, claimed := gap.Seconds(), r.head()
+	top, steady := c.WalkSpeed+c.HeadSpeed, c.WalkSpeed+c.HeadSpeed/3
+	room := j.Room.left(steady, roomSlack, seconds)
+	allowed := min(j.Lunge.left(top, lungeSlack, seconds), room)
+	sudden := budget(0).left(top, lungeSlack, seconds) // a longer step is a jump, however still the head was
+	step, own := claimed.Sub(from), claimed.Sub(j.Claimed)
+	length, glitch := step.Len(), false
+
+	switch {
+	case length <= allowed:
+	case j.Off == 0 && length > sudden && length <= min(sudden-lungeSlack+c.Glitch, room) &&
+		j.Glitches.left(glitchRate, glitchSlack, seconds) >= 1:
+		glitch, r.jumped = true, true
+	case j.Astray >= obedience: // its owner takes no corrections, so it walks there
+		r.faults |= FastHead
+		step = shortened(step, c.WalkSpeed*seconds)
+	default:
+		// While a correction is on its way, the head goes on with its own motion and keeps its error, so that every
+		// verdict asks for the same thing. Motion that lessens the error is the correction arriving.
+		if r.faults |= j.Off; own.Len() > allowed || j.Off == 0 {
+			r.faults |= FastHead
+		}
+		if own.Len() > sudden || step.Sub(own).Len() > length {
+			own = geom.Vec3{}
+		}
+		if step = own; own.Len() > allowed || j.Off&FastHead != 0 {
+			step = shortened(own, c.WalkSpeed*seconds)
+		}
+	}
+
+	to := c.slide(from, from.Add(step), headRadius)
+	if to.Dist(from.Add(step)) > touch {
+		r.faults |= HeadInWall
+	}
+	went := min(to.Dist(from), step.Len())
+	j.Room.spend(went, steady, seconds)
+	j.Lunge.spend(geom.Mul(went, oneIf(!glitch)), top, seconds)
+	j.Glitches.spend(oneIf(glitch), glitchRate, seconds)
+	if j.Claimed, j.Off, j.Astray = claimed, r.faults, j.Astray+gap; j.Off == 0 {
+		j.Astray = 0
+	}
+	return to
+}
+
+// arm returns where a hand is taken to be, from the judged head.
+func (j *judge) arm(c *Config, r *record, side int, before, arm geom.Vec3, seconds float64) geom.Vec3 {
+	if arm.Len() > c.Reach+touch {
+		arm, r.faults = shortened(arm, c.Reach), r.faults|LongArm
+	}
+	if free := c.reach(r.head(), arm); free != arm {
+		arm, r.faults = free, r.faults|HandInWall
+	}
+	spent, step := &j.Hands[side], arm.Sub(before)
+	if allowed := spent.left(c.HandSpeed, glitchSlack*c.Glitch, seconds); step.Len() > allowed {
+		step, r.faults = shortened(step, max(allowed, 0)), r.faults|FastHand
+		arm = c.reach(r.head(), before.Add(step))
+	}
+	spent.spend(step.Len(), c.HandSpeed, seconds)
+	r.jumped = r.jumped || step.Len() > 2*c.HandSpeed*seconds
+	return arm
+}
+
+// sentence marks a sample as clamped or not, and keeps count of the player's guilt.
+func (j *judge) sentence(r *record, gap time.Duration, displaced float64) {
+	faults := r.faults &^ HandInWall
+	if j.Settling, j.Doubt = max(j.Settling-gap, 0), max(j.Doubt-gap, 0); faults != 0 {
+		j.Doubt = doubt
+	}
+	r.clamped = j.Doubt > 0
+	if faults&^HeadInWall != 0 || displaced > innocent {
+		j.Guilt, j.Charges = j.Guilt+min(gap, heartbeat), j.Charges|faults
+	} else if j.Guilt = max(j.Guilt-gap/redemption, 0); j.Guilt == 0 {
+		j.Charges = 0
+	}
+}
