@@ -18,7 +18,7 @@ const module = "github.com/riposte-net/riposte"
 
 // layers lists the library from the bottom up. A package may import those before it, in its own layer too.
 var layers = [][]string{
-	{"geom", "interest", "bitpack", "internal/schema", "internal/entropy"},
+	{"geom", "interest", "bitpack", "internal/schema", "internal/entropy", "internal/inspect"},
 	{"internal/replica", "internal/store", "internal/input", "internal/timing", "transport", "netsim"},
 	{".", "vr", "voice"},
 	{"internal/inbox", "socket", "enet", "connect"},
@@ -103,7 +103,9 @@ func TestBrowserClientsLeaveOutServerCode(t *testing.T) {
 		}
 		clients++
 		for _, dep := range deps {
-			for _, heavy := range []string{"net/http", "github.com/pion", "github.com/alecthomas/kong", "github.com/pelletier"} {
+			for _, heavy := range []string{
+				"net/http", "github.com/pion", "github.com/alecthomas/kong", "github.com/pelletier", "github.com/evanw",
+			} {
 				if within(dep, heavy) {
 					t.Errorf("%s pulls in %s", pkg, dep)
 				}

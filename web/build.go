@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
+
+	"github.com/riposte-net/riposte/web/internal/cache"
+	"github.com/riposte-net/riposte/web/internal/gotool"
 )
 
 // BuildConfig describes a browser client to build.
@@ -38,16 +38,16 @@ func Build(ctx context.Context, config BuildConfig) (*Client, error) {
 }
 
 func build(ctx context.Context, config BuildConfig) (*Client, error) {
-	tool, packages, err := findSource(ctx, config.Package, config.Dir)
+	tool, packages, err := gotool.Find(ctx, config.Package, config.Dir)
 	if err != nil {
 		return nil, err
 	}
 	client := new(Client)
-	if client.Loader, err = tool.loader(ctx); err != nil {
+	if client.Loader, err = tool.Loader(ctx); err != nil {
 		return nil, err
 	}
 	done := 0
-	ids, err := tool.compile(ctx, config.Package, func() {
+	ids, err := tool.Compile(ctx, config.Package, func() {
 		if done++; config.Progress != nil {
 			config.Progress(done, packages)
 		}
@@ -55,11 +55,11 @@ func build(ctx context.Context, config BuildConfig) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	cached := cachePath(config, ids)
+	cached := cache.Path(config.Cache, "client", config.Package, ids, ".wasm.gz")
 	if client.Wasm, err = os.ReadFile(cached); err == nil && client.Check(config.Rules) == nil {
 		return client, nil
 	}
-	wasm, err := tool.link(ctx, config.Package)
+	wasm, err := tool.Link(ctx, config.Package)
 	if err != nil {
 		return nil, err
 	}
@@ -69,48 +69,8 @@ func build(ctx context.Context, config BuildConfig) (*Client, error) {
 	if err := client.Check(config.Rules); err != nil {
 		return nil, err
 	}
-	if cached != "" {
-		_ = store(cached, client.Wasm) // without a cache the next start links again, and no more
-	}
+	_ = cache.Store(cached, client.Wasm) // without a cache the next start links again, and no more
 	return client, nil
-}
-
-// cachePath names the file for a client made of packages with these build ids, or returns "" if there is no cache.
-func cachePath(config BuildConfig, ids string) string {
-	root := config.Cache
-	if root == "" {
-		user, err := os.UserCacheDir()
-		if err != nil {
-			return ""
-		}
-		root = filepath.Join(user, "riposte")
-	}
-	folder := fmt.Sprintf("client-%.8x", sha256.Sum256([]byte(config.Package)))
-	return filepath.Join(root, folder, fmt.Sprintf("%.16x.wasm.gz", sha256.Sum256([]byte(ids))))
-}
-
-// store replaces the clients in path's folder with this one. Other processes see all of it or none.
-func store(path string, data []byte) error {
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	older, _ := os.ReadDir(dir)
-	for _, entry := range older {
-		if strings.HasSuffix(entry.Name(), ".wasm.gz") {
-			_ = os.Remove(filepath.Join(dir, entry.Name()))
-		}
-	}
-	draft, err := os.CreateTemp(dir, "draft")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(data)
-	if err := errors.Join(err, draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
 }
 
 func compress(data []byte) ([]byte, error) {

@@ -14,6 +14,8 @@ type Client struct {
 	Wasm []byte
 	// Loader is the wasm_exec.js of the Go release that built it.
 	Loader []byte
+	// Page is a zip archive of the game's TypeScript page, from package bundle. Without it the program draws for itself.
+	Page []byte
 }
 
 // Check returns an error unless the client holds these rules, which are a game's Source. They are embedded in both
@@ -27,6 +29,9 @@ func (c *Client) Check(rules []fs.FS) error {
 	wasm, err := io.ReadAll(unzip)
 	if err != nil {
 		return fmt.Errorf("the browser client is damaged: %w", err)
+	}
+	if _, err := unpack(c.Page); err != nil {
+		return fmt.Errorf("the browser client's page is damaged: %w", err)
 	}
 	for _, files := range rules {
 		err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {

@@ -15,6 +15,7 @@
 //	GET  /                   the page
 //	GET  /client.wasm        the client, once it is built
 //	GET  /wasm_exec.js       the Go runtime's loader
+//	GET  /FILE               a file of the TypeScript page, such as page.js
 //	GET  /socket?session=ID  a WebSocket, with one packet in each binary message
 //	POST /rtc?session=ID     an SDP offer in, the answer out
 package web
@@ -68,6 +69,7 @@ func NewServer(config Config) (*Server, error) {
 	s.routes.HandleFunc("GET /{$}", s.site.servePage)
 	s.routes.HandleFunc("GET /client.wasm", s.site.serveWasm)
 	s.routes.HandleFunc("GET /wasm_exec.js", s.site.serveLoader)
+	s.routes.HandleFunc("GET /{file}", s.site.serveFile)
 	s.routes.HandleFunc("GET /socket", s.inSession(serveWebSocket))
 	if config.UDP != nil {
 		var err error

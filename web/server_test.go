@@ -207,7 +207,7 @@ func TestThePageFollowsTheBuild(t *testing.T) {
 			t.Errorf("the client as %s is %q", encoding, got)
 		}
 	}
-	status, _ := f.request("GET", "/client.wasm", "", "If-None-Match", f.site.etag)
+	status, _ := f.request("GET", "/client.wasm", "", "If-None-Match", f.site.wasm.etag)
 	if status != http.StatusNotModified {
 		t.Errorf("a cached client got status %d", status)
 	}

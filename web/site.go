@@ -2,15 +2,10 @@ package web
 
 import (
 	"bytes"
-	"compress/gzip"
 	"crypto/rand"
-	"crypto/sha256"
 	_ "embed"
-	"fmt"
 	"html/template"
-	"io"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
@@ -30,9 +25,10 @@ type site struct {
 	key   transport.PublicKey
 
 	settle  sync.Once
-	settled chan struct{} // closed once client and etag are final
+	settled chan struct{} // closed once the fields below it are final
 	client  *Client       // nil if there is none
-	etag    string
+	wasm    file
+	bundled
 
 	mu       sync.Mutex
 	progress string
@@ -50,10 +46,13 @@ func (s *site) setProgress(text string) {
 
 func (s *site) setClient(c *Client) {
 	s.settle.Do(func() {
-		if s.client = c; c != nil {
-			s.etag = fmt.Sprintf(`"%.16x"`, sha256.Sum256(c.Wasm))
+		defer close(s.settled)
+		if c == nil {
+			return
 		}
-		close(s.settled)
+		if page, err := unpack(c.Page); err == nil {
+			s.client, s.wasm, s.bundled = c, newFile("application/wasm", c.Wasm), page
+		}
 	})
 }
 
@@ -61,6 +60,8 @@ func (s *site) servePage(w http.ResponseWriter, _ *http.Request) {
 	page := struct {
 		Title, Key, Nonce, Status string
 		Building, Ready           bool
+		Script, Style             bool
+		Body                      template.HTML
 	}{Title: s.title, Key: s.key.String(), Nonce: rand.Text()}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Cache-Control", "no-store")
@@ -69,6 +70,9 @@ func (s *site) servePage(w http.ResponseWriter, _ *http.Request) {
 	select {
 	case <-s.settled:
 		page.Ready, page.Status = s.client != nil, "Loading…"
+		_, page.Script = s.files["page.js"]
+		_, page.Style = s.files["page.css"]
+		page.Body = s.body
 		if !page.Ready {
 			page.Status = noClient
 			w.WriteHeader(http.StatusServiceUnavailable)
@@ -87,7 +91,7 @@ func (s *site) await(w http.ResponseWriter, r *http.Request) bool {
 	case <-s.settled:
 		if s.client != nil {
 			w.Header().Set("Cache-Control", "no-cache")
-			w.Header().Set("ETag", s.etag)
+			w.Header().Set("ETag", s.wasm.etag)
 			return true
 		}
 	case <-r.Context().Done():
@@ -104,21 +108,19 @@ func (s *site) serveLoader(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *site) serveWasm(w http.ResponseWriter, r *http.Request) {
-	if !s.await(w, r) {
-		return
+	if s.await(w, r) {
+		s.wasm.serve(w, r)
 	}
-	w.Header().Set("Content-Type", "application/wasm")
-	w.Header().Set("Vary", "Accept-Encoding")
-	if strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
-		w.Header().Set("Content-Encoding", "gzip")
-		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(s.client.Wasm))
-		return
+}
+
+func (s *site) serveFile(w http.ResponseWriter, r *http.Request) {
+	select {
+	case <-s.settled:
+		if f, ok := s.files[r.PathValue("file")]; ok {
+			f.serve(w, r)
+			return
+		}
+	default: // no page names a file before then
 	}
-	w.Header().Del("ETag")
-	plain, err := gzip.NewReader(bytes.NewReader(s.client.Wasm))
-	if err != nil {
-		http.Error(w, "the browser client is not gzipped", http.StatusInternalServerError)
-		return
-	}
-	_, _ = io.Copy(w, plain)
+	http.NotFound(w, r)
 }

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"syscall/js"
@@ -8,11 +9,13 @@ import (
 	"github.com/riposte-net/riposte/transport"
 )
 
-// serverKey returns the key that the link pins, or else the one in the page.
+// serverKey returns the key that the link pins, or else the one in the page, if any.
 func serverKey() (transport.PublicKey, error) {
-	text := param(params("hash"), "key")
-	if text == "" {
-		text = document.Call("querySelector", `meta[name="riposte-key"]`).Get("content").String()
+	text := cmp.Or(param(params("hash"), "key"), setting("KEY"))
+	if text == "" && keyTag.IsNull() {
+		return transport.PublicKey{}, nil
+	} else if text == "" {
+		text = keyTag.Get("content").String()
 	}
 	key, err := transport.ParsePublicKey(text)
 	if err != nil {

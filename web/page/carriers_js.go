@@ -27,12 +27,11 @@ func dial(onMessage func(data js.Value)) *carriers {
 	s := &carriers{onMessage: onMessage}
 	query := "?session=" + rand.Text()
 	s.socket.dead = try(func() {
-		url := window.Get("URL").New("socket"+query, window.Get("location").Get("href")).Get("href").String()
-		s.watch(&s.socket, window.Get("WebSocket").New("ws"+strings.TrimPrefix(url, "http")))
+		s.watch(&s.socket, window.Get("WebSocket").New("ws"+strings.TrimPrefix(route("socket"+query), "http")))
 	}) != nil
 	if s.channel.dead = try(s.makeChannel) != nil; !s.channel.dead {
 		go func() {
-			if try(func() { s.negotiate("rtc" + query) }) != nil {
+			if try(func() { s.negotiate(route("rtc" + query)) }) != nil {
 				s.channel.dead = true
 			}
 		}()

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"syscall/js"
 	"time"
 
@@ -24,7 +25,7 @@ func (m *Match[W, I]) ready() bool {
 
 func (m *Match[W, I]) connect() (err error) {
 	id, config := &m.identity, m.config
-	config.Server, config.Password = serverAddr, param(params("hash"), "password")
+	config.Server, config.Password = serverAddr, cmp.Or(param(params("hash"), "password"), setting("PASSWORD"))
 	config.Key, config.Tab, config.Name, config.Spectate = id.key, id.tab, id.Name, id.Spectator
 	config.Report = func(err error) { window.Get("console").Call("error", err.Error()) }
 	if m.client, err = play.Join(m.game, m.link, config); err == nil && m.simulate != nil {

@@ -121,6 +121,12 @@ func (m *Match[W, I]) Frame(in I) (*riposte.View[W], error) {
 	return m.view, m.err
 }
 
+// Joined reports whether the page has a seat or is asking for one.
+func (m *Match[W, I]) Joined() bool { return m.joined && m.err == nil }
+
+// Err returns why the player is out of the match for good, or nil.
+func (m *Match[W, I]) Err() error { return m.err }
+
 // Resuming reports whether the connection is lost, and the page is trying to get it back. Frames may have
 // a view meanwhile, in which the others stand still.
 func (m *Match[W, I]) Resuming() bool {

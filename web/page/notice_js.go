@@ -7,7 +7,7 @@ import (
 	"github.com/riposte-net/riposte/transport"
 )
 
-// A notice is the text over the canvas.
+// A notice is the text over the canvas. Another's page has none.
 type notice struct {
 	text       string
 	set, final bool
@@ -15,7 +15,7 @@ type notice struct {
 
 // show shows text, never as markup, or with "" uncovers the canvas.
 func (n *notice) show(text string) {
-	if n.final || n.set && text == n.text {
+	if keyTag.IsNull() || n.final || n.set && text == n.text {
 		return
 	}
 	n.text, n.set = text, true
@@ -26,7 +26,9 @@ func (n *notice) show(text string) {
 // showEnd shows why the player is out of the match, and offers another try. It calls answered if a password is typed.
 func (n *notice) showEnd(err error, answered func()) {
 	n.show(err.Error())
-	n.final = true
+	if n.final = true; keyTag.IsNull() {
+		return
+	}
 	form, password := element("retry"), element("password")
 	form.Set("hidden", false)
 	if errors.Is(err, transport.ErrPassword) {

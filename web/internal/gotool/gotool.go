@@ -1,9 +1,11 @@
-package web
+// Package gotool runs the go command on a browser client.
+package gotool
 
 import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -14,13 +16,13 @@ import (
 	"time"
 )
 
-// A toolchain runs the go command for js/wasm, in a folder of the game's module.
-type toolchain struct{ dir string }
+// A Tool runs the go command for js/wasm, in a folder of the game's module.
+type Tool struct{ dir string }
 
-// findSource returns a toolchain that can see a package, and the number of packages that it is built from.
-func findSource(ctx context.Context, pkg, dir string) (toolchain, int, error) {
+// Find returns a tool that can see a package, and the number of packages that it is built from.
+func Find(ctx context.Context, pkg, dir string) (Tool, int, error) {
 	if _, err := exec.LookPath("go"); err != nil {
-		return toolchain{}, 0, errors.New("the go command is not on the PATH: install Go")
+		return Tool{}, 0, errors.New("the go command is not on the PATH: install Go")
 	}
 	var first error
 	for _, place := range []func() string{
@@ -28,7 +30,7 @@ func findSource(ctx context.Context, pkg, dir string) (toolchain, int, error) {
 		func() string { return "." },
 		func() string { return ownModule(ctx) },
 	} {
-		tool := toolchain{place()}
+		tool := Tool{place()}
 		if info, err := os.Stat(tool.dir); err != nil || !info.IsDir() {
 			continue
 		}
@@ -38,7 +40,7 @@ func findSource(ctx context.Context, pkg, dir string) (toolchain, int, error) {
 		}
 		first = cmp.Or(first, err)
 	}
-	return toolchain{}, 0, fmt.Errorf("no usable source: run this program inside the game's module: %w", first)
+	return Tool{}, 0, fmt.Errorf("no usable source: run this program inside the game's module: %w", first)
 }
 
 // ownModule returns the running program's folder in the module cache, or "" if it was not installed from there.
@@ -48,11 +50,12 @@ func ownModule(ctx context.Context) string {
 		return ""
 	}
 	module := info.Main.Path + "@" + info.Main.Version
-	dir, _ := toolchain{os.TempDir()}.run(ctx, nil, "list", "-m", "-f", "{{.Dir}}", module)
+	dir, _ := Tool{os.TempDir()}.run(ctx, nil, "list", "-m", "-f", "{{.Dir}}", module)
 	return dir
 }
 
-func (t toolchain) loader(ctx context.Context) ([]byte, error) {
+// Loader returns the wasm_exec.js of the Go release.
+func (t Tool) Loader(ctx context.Context) ([]byte, error) {
 	root, err := t.run(ctx, nil, "env", "GOROOT")
 	if err != nil {
 		return nil, err
@@ -60,13 +63,33 @@ func (t toolchain) loader(ctx context.Context) ([]byte, error) {
 	return os.ReadFile(filepath.Join(root, "lib", "wasm", "wasm_exec.js"))
 }
 
-// compile fills Go's build cache, and returns build ids that change whenever the linked program would.
-func (t toolchain) compile(ctx context.Context, pkg string, onPackage func()) (string, error) {
+// Compile fills Go's build cache, and returns build ids that change whenever the linked program would.
+func (t Tool) Compile(ctx context.Context, pkg string, onPackage func()) (string, error) {
 	return t.run(ctx, onPackage,
 		"list", "-trimpath", "-buildvcs=false", "-v", "-export", "-deps", "-f", "{{.BuildID}}", pkg)
 }
 
-func (t toolchain) link(ctx context.Context, pkg string) ([]byte, error) {
+// A Package is one that a client is built from.
+type Package struct {
+	ImportPath, Dir string
+	GoFiles         []string
+	// Export is the file that holds its types.
+	Export string
+}
+
+// Packages compiles a client, and returns its packages with itself last.
+func (t Tool) Packages(ctx context.Context, pkg string) (all []Package, err error) {
+	out, err := t.run(ctx, nil,
+		"list", "-trimpath", "-buildvcs=false", "-export", "-deps", "-json=ImportPath,Dir,GoFiles,Export", pkg)
+	for list := json.NewDecoder(strings.NewReader(out)); err == nil && list.More(); {
+		all = append(all, Package{})
+		err = list.Decode(&all[len(all)-1])
+	}
+	return all, err
+}
+
+// Link returns a client's wasm.
+func (t Tool) Link(ctx context.Context, pkg string) ([]byte, error) {
 	dir, err := os.MkdirTemp("", "riposte")
 	if err != nil {
 		return nil, err
@@ -84,7 +107,7 @@ func (t toolchain) link(ctx context.Context, pkg string) ([]byte, error) {
 	return wasm, err
 }
 
-func (t toolchain) run(ctx context.Context, onPackage func(), args ...string) (string, error) {
+func (t Tool) run(ctx context.Context, onPackage func(), args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "go", args...)
 	cmd.Dir, cmd.WaitDelay = t.dir, time.Second
 	cmd.Env = append(cmd.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0")

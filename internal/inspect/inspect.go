@@ -1,0 +1,38 @@
+// Package inspect reads a world whose type is known only by reflection, without allocating. It keeps that need out of
+// the game API, which fills in PartOf.
+package inspect
+
+import "reflect"
+
+// Kind names the generic type of a field of a world.
+type Kind string
+
+// The kinds that a view holds.
+const (
+	Value     Kind = "Value"
+	PerPlayer Kind = "PerPlayer"
+	Table     Kind = "Table"
+	Events    Kind = "Events"
+	Commands  Kind = "Commands"
+	Level     Kind = "Level"
+)
+
+// A Part is the access to fields of one type. Its functions take a pointer to such a field, one call at a time.
+type Part struct {
+	Kind Kind
+	Row  reflect.Type
+	// Visit is nil for Commands, and Send for the other kinds.
+	Visit func(field any, v Visitor)
+	Send  func(field any, command reflect.Value) error
+}
+
+// A Visitor is shown what a field holds.
+type Visitor interface {
+	// Row lends a row, which is addressable. Only a Table's have ids, and an event's owner is whom it is from.
+	Row(id uint64, owner uint32, row reflect.Value)
+	// Gone follows a Table's rows, as in Table.Gone.
+	Gone(id uint64, destroyed bool)
+}
+
+// PartOf returns the access to a type of field, or false if it is of none of the kinds.
+var PartOf func(reflect.Type) (Part, bool)

@@ -1,0 +1,75 @@
+package bridge
+
+import (
+	"time"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/web/page"
+)
+
+// controls are the functions that every game's match has. The runtime's api.ts gives their types by hand.
+type controls struct {
+	GetVisitor func() page.Visitor
+	Join       func(name *string, spectate *bool)
+	Leave      func()
+	SetDrawing func(riposte.Drawing)
+	Stats      func() stats
+}
+
+type stats struct {
+	Link                              string
+	RTT, Jitter, InputLead, ViewDelay time.Duration
+	Loss                              float64
+	BytesSent, BytesReceived          int64
+	Snapshots, Corrections            int64
+	Frames, StalledFrames             int64
+}
+
+// controlsOf returns a match's controls. They call left when its view is no longer valid.
+func controlsOf[W, I any](match *page.Match[W, I], left func()) controls {
+	return controls{
+		GetVisitor: match.Visitor,
+		Join: func(name *string, spectate *bool) {
+			who := match.Visitor()
+			match.Join(valueOr(name, who.Name), valueOr(spectate, who.Spectator))
+			left()
+		},
+		Leave: func() {
+			match.Leave()
+			left()
+		},
+		SetDrawing: match.SetDrawing,
+		Stats: func() stats {
+			s := match.Stats()
+			return stats{
+				Link: match.Link(), RTT: s.RTT, Jitter: s.Jitter, InputLead: s.InputLead, ViewDelay: s.ViewDelay,
+				Loss: s.Loss, BytesSent: int64(s.BytesSent), BytesReceived: int64(s.BytesReceived),
+				Snapshots: int64(s.Snapshots), Corrections: int64(s.Corrections),
+				Frames: int64(s.Frames), StalledFrames: int64(s.StalledFrames),
+			}
+		},
+	}
+}
+
+func valueOr[T any](given *T, otherwise T) T {
+	if given == nil {
+		return otherwise
+	}
+	return *given
+}
+
+type status struct{ State, Error string }
+
+func statusOf[W, I any](match *page.Match[W, I], hasView bool) status {
+	switch {
+	case match.Err() != nil:
+		return status{"ended", match.Err().Error()}
+	case match.Resuming():
+		return status{State: "resuming"}
+	case hasView:
+		return status{State: "playing"}
+	case match.Joined():
+		return status{State: "connecting"}
+	}
+	return status{State: "idle"}
+}

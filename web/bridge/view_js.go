@@ -1,0 +1,43 @@
+package bridge
+
+import "github.com/riposte-net/riposte"
+
+// A view is a riposte.View with what its methods give as fields. View in the runtime's api.ts is its twin.
+type view[W any] struct {
+	World               *W
+	Me                  riposte.PlayerID
+	Tick                riposte.Tick
+	Now, Remote, Ahead  float64
+	Spectating          bool
+	Players, Spectators []riposte.Player
+	Notices             []notice
+}
+
+type notice struct {
+	Kind      string
+	Player    riposte.PlayerID
+	Name      string
+	Spectator bool
+	Reason    string
+}
+
+var noticeKinds = map[riposte.NoticeKind]string{
+	riposte.Joined: "joined", riposte.Left: "left", riposte.TimedOut: "timedOut",
+	riposte.Kicked: "kicked", riposte.Dropped: "dropped", riposte.Resumed: "resumed",
+}
+
+func (v *view[W]) fill(from *riposte.View[W]) {
+	*v = view[W]{
+		World: from.World, Me: from.Me, Tick: from.Tick, Now: from.Now, Remote: from.Remote, Ahead: from.Ahead,
+		Spectating: from.Spectating, Players: v.Players[:0], Spectators: v.Spectators[:0], Notices: v.Notices[:0],
+	}
+	for p := range from.Players() {
+		v.Players = append(v.Players, p)
+	}
+	for p := range from.Spectators() {
+		v.Spectators = append(v.Spectators, p)
+	}
+	for _, n := range from.Notices() {
+		v.Notices = append(v.Notices, notice{noticeKinds[n.Kind], n.Player, n.Name, n.Spectator, n.Reason})
+	}
+}

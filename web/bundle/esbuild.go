@@ -1,0 +1,103 @@
+package bundle
+
+import (
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/evanw/esbuild/pkg/api"
+)
+
+//go:embed runtime/*.ts
+var runtime embed.FS
+
+// namespace holds the files that are on no disk: the generated module and the runtime.
+const namespace = "riposte"
+
+// output is what esbuild made, by name, and the files on disk that it read.
+type output struct {
+	files  map[string][]byte
+	inputs []string
+}
+
+// link bundles an entry in a folder as name.js. It looks for npm packages in the usual places, and then in packages.
+func link(folder, entry, name, script, packages string) (output, error) {
+	options := api.BuildOptions{
+		AbsWorkingDir:       folder,
+		EntryPointsAdvanced: []api.EntryPoint{{InputPath: entry, OutputPath: name}},
+		Outdir:              "out", // never written
+		Bundle:              true,
+		Format:              api.FormatESModule,
+		Target:              api.ES2022,
+		TsconfigRaw:         "{}", // a tsconfig.json may reach beyond what the cache's key covers
+		MinifyWhitespace:    true, // names stay, for stack traces
+		MinifySyntax:        true,
+		Metafile:            true,
+		Loader:              loaders(),
+		Plugins:             []api.Plugin{bridgePlugin(script)},
+	}
+	if packages != "" {
+		options.NodePaths = []string{packages}
+	}
+	result := api.Build(options)
+	if len(result.Errors) > 0 {
+		return output{}, complaint(result.Errors)
+	}
+	out := output{files: map[string][]byte{}}
+	for _, file := range result.OutputFiles {
+		out.files[filepath.Base(file.Path)] = file.Contents
+	}
+	var meta struct{ Inputs map[string]struct{} }
+	err := json.Unmarshal([]byte(result.Metafile), &meta)
+	for input := range meta.Inputs {
+		if filepath.IsAbs(input) { // on another drive
+			out.inputs = append(out.inputs, input)
+		} else if !strings.HasPrefix(input, namespace+":") {
+			out.inputs = append(out.inputs, filepath.Join(folder, input))
+		}
+	}
+	return out, err
+}
+
+// loaders makes importing an image, a sound, a font or a model give its address, and importing a shader its text.
+func loaders() map[string]api.Loader {
+	all := map[string]api.Loader{".glsl": api.LoaderText, ".wgsl": api.LoaderText}
+	for _, extension := range strings.Fields("png jpg jpeg webp avif gif svg ogg opus mp3 wav woff woff2 ttf glb ktx2") {
+		all["."+extension] = api.LoaderFile
+	}
+	return all
+}
+
+func bridgePlugin(script string) api.Plugin {
+	return api.Plugin{Name: namespace, Setup: func(build api.PluginBuild) {
+		inside := func(args api.OnResolveArgs) (api.OnResolveResult, error) {
+			return api.OnResolveResult{Path: path.Base(args.Path), Namespace: namespace}, nil
+		}
+		build.OnResolve(api.OnResolveOptions{Filter: `^(\.\.?/)+riposte\.js$`}, inside)
+		build.OnResolve(api.OnResolveOptions{Filter: `.`, Namespace: namespace}, inside)
+		build.OnLoad(api.OnLoadOptions{Filter: `.`, Namespace: namespace},
+			func(args api.OnLoadArgs) (api.OnLoadResult, error) {
+				if args.Path == path.Base(moduleName) {
+					return api.OnLoadResult{Contents: &script, Loader: api.LoaderJS}, nil
+				}
+				source, err := runtime.ReadFile("runtime/" + args.Path)
+				return api.OnLoadResult{Contents: new(string(source)), Loader: api.LoaderTS}, err
+			})
+	}}
+}
+
+// complaint makes one line of esbuild's first error.
+func complaint(messages []api.Message) error {
+	text := messages[0].Text
+	if at := messages[0].Location; at != nil {
+		text = fmt.Sprintf("%s:%d:%d: %s", at.File, at.Line, at.Column+1, text)
+	}
+	if len(messages) > 1 {
+		text += fmt.Sprintf(" (and %d more)", len(messages)-1)
+	}
+	return errors.New(text)
+}

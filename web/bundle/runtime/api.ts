@@ -1,0 +1,126 @@
+/** Names a player, from 1 up. Zero is nobody. */
+export type PlayerID = number;
+
+/** Names a row of a table. Zero names nothing. */
+export type ID = bigint;
+
+/** What may be given for a T. Whatever is left out is zero, and other properties are ignored. */
+export type Given<T> = T extends Uint8Array ? T
+	: T extends readonly (infer Element)[] ? readonly Given<Element>[]
+	: T extends object ? { readonly [Key in keyof T]?: Given<T[Key]> | undefined }
+	: T;
+
+export type PerPlayer<T> = ReadonlyMap<PlayerID, T>;
+
+export interface Table<T> extends ReadonlyMap<ID, T> {
+	/** The owners of the rows that have one. */
+	readonly owners: ReadonlyMap<ID, PlayerID>;
+	/** The others' rows that the last frame had and this one lacks, each with whether it was seen to be destroyed. */
+	readonly gone: ReadonlyMap<ID, boolean>;
+}
+
+/** This frame's events, each with the player whose prediction emitted it, or 0. */
+export type Events<T> = readonly (readonly [from: PlayerID, event: T])[];
+
+export interface Player {
+	id: PlayerID;
+	/** The player's own choice: show it as text, never as markup. */
+	name: string;
+	bot: boolean;
+	spectator: boolean;
+	/** Set while their connection is lost and their seat is kept. */
+	away: boolean;
+	/** Their round trip in milliseconds. */
+	ping: number;
+}
+
+export interface Notice {
+	kind: "joined" | "left" | "timedOut" | "kicked" | "dropped" | "resumed";
+	player: PlayerID;
+	name: string;
+	spectator: boolean;
+	/** Why they were kicked. */
+	reason: string;
+}
+
+/** What to draw. Each frame makes a new one, which may be kept. */
+export interface View<World> {
+	world: World;
+	me: PlayerID;
+	/** The newest tick that has had the player's input. */
+	tick: number;
+	/** The moment, in ticks, at which the player's own rows are drawn. */
+	now: number;
+	/** The earlier moment at which the other rows are drawn. */
+	remote: number;
+	/** How many ticks past `remote` the extrapolated tables are drawn. */
+	ahead: number;
+	spectating: boolean;
+	players: PerPlayer<Player>;
+	spectators: PerPlayer<Player>;
+	/** Who came and went in this frame. */
+	notices: Notice[];
+}
+
+/** Who has come to the page, as far as its link and the browser's storage tell. */
+export interface Visitor {
+	name: string;
+	spectator: boolean;
+	/** Set if this tab was in the match until it was reloaded. Joining takes its seat back. */
+	returning: boolean;
+	/** Set if the link has ?name= or ?watch, so that a start screen has nothing to ask. */
+	linked: boolean;
+}
+
+/** The connection's figures. Times are in milliseconds, and loss is from 0 to 1. */
+export interface Stats {
+	link: "webrtc" | "websocket" | "";
+	rtt: number;
+	jitter: number;
+	inputLead: number;
+	viewDelay: number;
+	loss: number;
+	bytesSent: number;
+	bytesReceived: number;
+	snapshots: number;
+	corrections: number;
+	frames: number;
+	stalledFrames: number;
+}
+
+export type State = "idle" | "connecting" | "playing" | "resuming" | "ended";
+
+export interface Match<World, Input, Send, Own, Calls> {
+	/** Who came to the page or, after `join`, who joined. */
+	readonly visitor: Visitor;
+	/** The state as of the last frame. "connecting" covers the loading of a level, and "ended" is final. */
+	readonly state: State;
+	/** Why the match has ended for this page, or "". */
+	readonly error: string;
+	/** The game's own data from the last frame. It throws before the first. */
+	readonly own: Own;
+	/** The world's commands. They throw unless the last frame had a view. */
+	readonly send: Send;
+	/** The game's own functions. */
+	readonly calls: Calls;
+	/** Asks for a seat or a spectator's place. The defaults are the visitor's. */
+	join(name?: string, spectate?: boolean): void;
+	/** Gives up the seat. The page may join again. */
+	leave(): void;
+	/** Takes the controls as they are now, and returns what to draw, if anything. Call it once a frame, from any loop. */
+	frame(input?: Given<Input>): View<World> | null;
+	setDrawing(drawing: { extrapolate?: boolean; noPrediction?: boolean }): void;
+	stats(): Stats;
+}
+
+/** A page that the game's own server serves needs none of these. */
+export interface Options {
+	/** The address of the server's page. The default is this page's. */
+	server?: string | URL;
+	/** The key that the server must prove, unless the link pins one. The default is to take the one that it shows. */
+	key?: string;
+	/** The match's password, unless the link has one. */
+	password?: string;
+	/** Where client.wasm is. The default is beside this module. */
+	wasm?: string | URL;
+}

@@ -1,0 +1,78 @@
+import type { Options, Player, State, View } from "./api.ts";
+import { type Answer, type Callable, start } from "./program.ts";
+import { reader } from "./read.ts";
+import { Sink, writer } from "./write.ts";
+
+interface Reply {
+	status: { state: State; error: string };
+	own: unknown;
+	view: Omit<View<unknown>, "players" | "spectators"> & { players: Player[]; spectators: Player[] } | null;
+}
+
+type Members = Record<string, unknown>;
+
+/** Makes the Match of api.ts. Its functions, but for `frame`, are those that the program lists. */
+export async function open(options: Options = {}): Promise<Members> {
+	let last: Reply | undefined;
+	let death = "";
+	const port = await start(options, (why) => {
+		death = why;
+		dispatchEvent(new CustomEvent("ripostestop", { detail: why }));
+	});
+	const [sink, write, read] = [new Sink(), writer(port.input, "input"), reader(port.reply)];
+	const match: Members = {
+		send: {},
+		calls: {},
+		get visitor() {
+			return (match.getVisitor as () => unknown)();
+		},
+		get state() {
+			return death ? "ended" : last?.status.state ?? "idle";
+		},
+		get error() {
+			return death || (last?.status.error ?? "");
+		},
+		get own() {
+			if (!last) throw new Error("match.own is set by match.frame: call that first");
+			return last.own;
+		},
+		frame(input: unknown): View<unknown> | null {
+			sink.length = 0;
+			write(sink, input);
+			const answer = death ? undefined : port.frame(sink.bytes, sink.length);
+			if (death) return null;
+			last = read(bytesOf(answer)) as Reply;
+			const { view } = last;
+			return view && { ...view, players: byID(view.players), spectators: byID(view.spectators) };
+		},
+	};
+	for (const callable of port.functions) place(match, callable.path, bind(callable));
+	return match;
+}
+
+function byID(players: Player[]): Map<number, Player> {
+	return new Map(players.map((player) => [player.id, player]));
+}
+
+function bytesOf(answer: Answer): Uint8Array {
+	if (answer instanceof Uint8Array) return answer;
+	throw new Error(answer ?? "the game's program has ended");
+}
+
+function bind({ path, params, result, async, call }: Callable): (...args: unknown[]) => unknown {
+	const writers = params.map((shape, i) => writer(shape, `${path.join(".")}: argument ${i + 1}`));
+	const read = result ? reader(result) : () => undefined;
+	const send = (args: unknown[], done?: (answer: Answer) => void) => {
+		const sink = new Sink();
+		for (const [i, write] of writers.entries()) write(sink, args[i]);
+		return call(sink.bytes, sink.length, done);
+	};
+	return async
+		? (...args) => new Promise<Answer>((done) => send(args, done)).then((answer) => read(bytesOf(answer)))
+		: (...args) => read(bytesOf(send(args)));
+}
+
+function place(members: Members, [name = "", ...rest]: string[], value: unknown): void {
+	if (rest.length === 0) members[name] = value;
+	else place((members[name] ??= {}) as Members, rest, value);
+}

@@ -1,0 +1,21 @@
+package page
+
+import (
+	"cmp"
+	"syscall"
+)
+
+// keyTag holds the server's key in package web's own page. In another's page it is null, and the program is told what
+// it needs through its environment, by the bridge's runtime.
+var keyTag = document.Call("querySelector", `meta[name="riposte-key"]`)
+
+func setting(name string) string {
+	value, _ := syscall.Getenv("RIPOSTE_" + name)
+	return value
+}
+
+// route returns the address of one of the server's routes.
+func route(relative string) string {
+	server := cmp.Or(setting("SERVER"), window.Get("location").Get("href").String())
+	return window.Get("URL").New(relative, server).Get("href").String()
+}
