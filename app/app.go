@@ -4,12 +4,13 @@
 //		app.Main(app.Program[rules.World, rules.Input]{Game: rules.Game, Client: "example.com/duel/client"})
 //	}
 //
-// That program has four commands:
+// That program has five commands:
 //
-//	play   host a match with bots, and open it in the browser (the default)
-//	serve  run a dedicated server, for browsers and native clients on one port
-//	bots   join a server with real clients, played by the game's bot
-//	sim    play a match in virtual time, and print its figures
+//	play    host a match with bots, and open it in the browser (the default)
+//	serve   run a dedicated server, for browsers and native clients on one port
+//	bots    join a server with real clients, played by the game's bot
+//	sim     play a match in virtual time, and print its figures
+//	bridge  write the types of a TypeScript page, or the bridge as an ES module
 //
 // Figures go to standard output, as a table or with --json as one object. So do the links that play and serve print.
 // Progress and logs go to standard error. While play or serve runs, the host can type orders such as kick and ban.
@@ -40,6 +41,11 @@ type Program[W, I any] struct {
 	// Client is the import path of the browser client's main package, which is built on first use. Without it there
 	// is no page, and only native clients can join.
 	Client string
+	// Page is the path, in the form of Client's, of a folder with a front end in TypeScript, which starts from main.ts.
+	// The client is then a call of package web/bridge.
+	Page string
+	// HTTPS makes play --lan imply --https. Browsers keep headsets and microphones from other machines' plain pages.
+	HTTPS bool
 	// Window is the native client, if the program has one.
 	Window *Window
 	// Bots is the default of play's --bots.

@@ -29,6 +29,7 @@ func (inv *invocation[W, I]) play(ctx context.Context, flags playFlags) error {
 	}
 	if flags.LAN {
 		flags.Listen = beyondLoopback(cmp.Or(flags.Listen, defaultListen))
+		flags.HTTPS = flags.HTTPS || inv.HTTPS
 	}
 	s, err := inv.newServer(flags.hostFlags, flags.Bots)
 	if err != nil {

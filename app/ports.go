@@ -1,6 +1,7 @@
 package app
 
 import (
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -16,9 +17,10 @@ import (
 
 // ports are the TCP and UDP ports of one number, so that one address serves browsers and native clients.
 type ports struct {
-	tcp  net.Listener
-	udp  *socket.Socket
-	addr netip.AddrPort
+	tcp   net.Listener
+	udp   *socket.Socket
+	addr  netip.AddrPort
+	https *tls.Config // nil unless other machines are served HTTPS
 }
 
 func openPorts(address string) (*ports, error) {
@@ -63,7 +65,11 @@ func (p *ports) close() {
 func (p *ports) port() string { return strconv.Itoa(int(p.addr.Port())) }
 
 func (p *ports) link(ip netip.Addr) string {
-	return (&url.URL{Scheme: "http", Host: netip.AddrPortFrom(ip, p.addr.Port()).String(), Path: "/"}).String()
+	scheme := "http"
+	if p.https != nil && !ip.IsLoopback() {
+		scheme = "https"
+	}
+	return (&url.URL{Scheme: scheme, Host: netip.AddrPortFrom(ip, p.addr.Port()).String(), Path: "/"}).String()
 }
 
 // ownLink returns the page's link for this machine.

@@ -16,6 +16,7 @@ type hostFlags struct {
 	Password   string `help:"Admit only those who know it."`
 	Key        string `file:"" placeholder:"FILE" help:"Keep the server's key in this file, across restarts."`
 	Bans       string `file:"" placeholder:"FILE" help:"Keep the bans in this file, and follow edits to it."`
+	httpsFlags
 	configFlag
 	netFlag
 	lagFlag

@@ -41,9 +41,14 @@ func (inv *invocation[W, I]) newServer(flags hostFlags, bots int) (*server[W, I]
 	if err != nil {
 		return nil, err
 	}
+	https, err := flags.httpsFlags.config()
+	if err != nil {
+		return nil, err
+	}
 	if s.ports, err = openPorts(cmp.Or(flags.Listen, defaultListen)); err != nil {
 		return nil, err
 	}
+	s.ports.https = https
 	s.site, err = web.NewServer(web.Config{
 		Title: inv.Title, ServerKey: s.authority.PublicKey(), UDP: s.ports.udp.Divert(),
 		MaxSessions: max(256, 2*inv.seats()),
@@ -103,6 +108,8 @@ func (s *server[W, I]) announce(howToShare string) {
 	}
 	if len(links) == 0 {
 		s.say("This machine has no network address for friends to open.")
+	} else if c := s.ports.https; c != nil && c.Certificates[0].Leaf.Issuer.CommonName == selfSigned {
+		s.say("Their browsers will warn that the certificate is self-signed: choose Advanced, and go on.")
 	}
 }
 
@@ -117,11 +124,15 @@ func (s *server[W, I]) run(ctx context.Context, noClient func(error) error) erro
 		MaxHeaderBytes: 64 << 10,
 		ErrorLog:       slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
 	}
+	listener := s.ports.tcp
+	if s.ports.https != nil {
+		listener = secure(pages, listener, s.ports.https)
+	}
 	var helpers sync.WaitGroup
 	var pagesErr, buildErr error
 	helpers.Go(func() {
 		defer stop()
-		if err := pages.Serve(s.ports.tcp); !errors.Is(err, http.ErrServerClosed) {
+		if err := pages.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			pagesErr = err
 		}
 	})
@@ -166,27 +177,4 @@ func (s *server[W, I]) onNotice(n riposte.Notice) {
 	case riposte.Left, riposte.TimedOut, riposte.Kicked:
 		_ = s.crew.muster() // it has worked before
 	}
-}
-
-func (s *server[W, I]) buildClient(ctx context.Context) error {
-	if s.Client == "" {
-		s.site.SetClient(nil, nil)
-		return nil
-	}
-	began := time.Now()
-	s.note("Preparing the browser client. Its first build can take a minute.")
-	client, err := web.Build(ctx, web.BuildConfig{
-		Package: s.Client, Dir: s.sourceDir, Rules: s.Game.Source,
-		Progress: func(done, total int) {
-			text := fmt.Sprintf("Building the browser client: %d of up to %d packages", done, total)
-			s.site.SetProgress(text)
-			s.progress(text)
-		},
-	})
-	s.site.SetClient(client, err)
-	if err == nil {
-		megabytes := float64(len(client.Wasm)) / 1e6
-		s.note("The browser client is ready (%.1f MB, %.1f s).", megabytes, time.Since(began).Seconds())
-	}
-	return err
 }

@@ -18,17 +18,25 @@ type Client struct {
 	Page []byte
 }
 
+// Unzipped returns the program as a static host would serve it.
+func (c *Client) Unzipped() (wasm []byte, err error) {
+	unzip, err := gzip.NewReader(bytes.NewReader(c.Wasm))
+	if err == nil {
+		wasm, err = io.ReadAll(unzip)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the browser client is damaged: %w", err)
+	}
+	return wasm, nil
+}
+
 // Check returns an error unless the client holds these rules, which are a game's Source. They are embedded in both
 // programs, so every file must be found in the client, byte for byte. The handshake's comparison of versions backs
 // this up where the client holds more than the server does.
 func (c *Client) Check(rules []fs.FS) error {
-	unzip, err := gzip.NewReader(bytes.NewReader(c.Wasm))
+	wasm, err := c.Unzipped()
 	if err != nil {
-		return fmt.Errorf("the browser client is damaged: %w", err)
-	}
-	wasm, err := io.ReadAll(unzip)
-	if err != nil {
-		return fmt.Errorf("the browser client is damaged: %w", err)
+		return err
 	}
 	if _, err := unpack(c.Page); err != nil {
 		return fmt.Errorf("the browser client's page is damaged: %w", err)

@@ -1,0 +1,100 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/riposte-net/riposte/web"
+	"github.com/riposte-net/riposte/web/bundle"
+)
+
+func (s *server[W, I]) buildClient(ctx context.Context) error {
+	if s.Client == "" {
+		s.site.SetClient(nil, nil)
+		return nil
+	}
+	began := time.Now()
+	s.note("Preparing the browser client. Its first build can take a minute.")
+	client, err := s.build(ctx, func(text string) {
+		s.site.SetProgress(text)
+		s.progress(text)
+	})
+	s.site.SetClient(client, err)
+	if err == nil {
+		megabytes := float64(len(client.Wasm)+len(client.Page)) / 1e6
+		s.note("The browser client is ready (%.1f MB, %.1f s).", megabytes, time.Since(began).Seconds())
+	}
+	return err
+}
+
+// build makes the browser client, with its page if it has one.
+func (inv *invocation[W, I]) build(ctx context.Context, progress func(string)) (*web.Client, error) {
+	client, err := inv.buildWasm(ctx, progress)
+	if err == nil && inv.Page != "" {
+		client.Page, err = bundle.Page(ctx, inv.bundleConfig(progress))
+	}
+	return client, err
+}
+
+func (inv *invocation[W, I]) buildWasm(ctx context.Context, progress func(string)) (*web.Client, error) {
+	return web.Build(ctx, web.BuildConfig{
+		Package: inv.Client, Dir: inv.sourceDir, Rules: inv.Game.Source,
+		Progress: func(done, total int) {
+			progress(fmt.Sprintf("Building the browser client: %d of up to %d packages", done, total))
+		},
+	})
+}
+
+func (inv *invocation[W, I]) bundleConfig(progress func(string)) bundle.Config {
+	return bundle.Config{Client: inv.Client, Page: inv.Page, Dir: inv.sourceDir, Progress: progress}
+}
+
+type bridgeFlags struct {
+	Out string `placeholder:"DIR" help:"Write riposte.js, riposte.d.ts and client.wasm here, for your own bundler."`
+}
+
+func (bridgeFlags) Help() string { return examples("bridge", "bridge --out frontend/src/game") }
+
+func (inv *invocation[W, I]) bridge(ctx context.Context, flags bridgeFlags) error {
+	switch {
+	case inv.Client == "":
+		return errors.New("this game has no browser client: set Program.Client")
+	case flags.Out != "":
+		return inv.writeModule(ctx, flags.Out)
+	case inv.Page == "":
+		return mistake("this game has no TypeScript page to write types for: add --out DIR, or set Program.Page")
+	}
+	path, err := bundle.WriteTypes(ctx, inv.bundleConfig(inv.progress))
+	if err == nil {
+		inv.say("%s is up to date", path)
+	}
+	return err
+}
+
+func (inv *invocation[W, I]) writeModule(ctx context.Context, dir string) error {
+	client, err := inv.buildWasm(ctx, inv.progress)
+	if err != nil {
+		return err
+	}
+	files, err := bundle.Module(ctx, inv.bundleConfig(inv.progress))
+	if err != nil {
+		return err
+	}
+	if files["client.wasm"], err = client.Unzipped(); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return fmt.Errorf("--out: %w", err)
+	}
+	for name, data := range files {
+		if err := os.WriteFile(filepath.Join(dir, name), data, 0o644); err != nil {
+			return fmt.Errorf("--out: %w", err)
+		}
+	}
+	inv.say("Wrote riposte.js, riposte.d.ts and client.wasm to %s", dir)
+	return nil
+}
