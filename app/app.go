@@ -30,6 +30,7 @@ import (
 	"syscall"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/transport"
 )
 
 // A Program is a game and what it adds to the standard commands. Only Game is required.
@@ -60,6 +61,9 @@ type Program[W, I any] struct {
 	// Log runs after each tick of play and serve, while that tick's events can be read, to log what the host should
 	// know. The logger escapes values but not keys, so give players' text as values.
 	Log func(a *riposte.Authority[W, I], log *slog.Logger)
+	// Gateway opens a further way into the match of play or serve, such as one for another protocol's clients, or returns
+	// nil. It runs after Setup. The link is served on the match's goroutine, and closed when the match ends.
+	Gateway func(log *slog.Logger) (transport.Link, error)
 	// Meter makes what computes the game's own figures for one run of sim.
 	Meter func() Meter[W]
 	// Commands are the game's own commands.

@@ -28,6 +28,7 @@ type server[W, I any] struct {
 	bans      *banList
 	ports     *ports
 	site      *web.Server
+	gateway   transport.Link // or nil
 }
 
 // seats returns the most players that the game takes.
@@ -56,6 +57,13 @@ func (inv *invocation[W, I]) newServer(flags hostFlags, bots int) (*server[W, I]
 	if err != nil {
 		s.ports.close()
 		return nil, err
+	}
+	if inv.Gateway != nil {
+		if s.gateway, err = inv.Gateway(inv.log); err != nil {
+			_ = s.site.Close()
+			s.ports.close()
+			return nil, err
+		}
 	}
 	s.host = play.NewHost(s.authority, s.hostConfig())
 	return s, nil
@@ -153,6 +161,9 @@ func (s *server[W, I]) run(ctx context.Context, noClient func(error) error) erro
 
 func (s *server[W, I]) hostConfig() play.HostConfig {
 	links, simulated := []transport.Link{s.ports.udp, s.site}, s.flags.simulated()
+	if s.gateway != nil {
+		links = append(links, s.gateway)
+	}
 	if simulated {
 		for i, link := range links {
 			links[i] = netsim.Server(link, s.flags.Net, rand.Uint64(), time.Now)
