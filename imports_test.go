@@ -20,6 +20,7 @@ const module = "github.com/riposte-net/riposte"
 var layers = [][]string{
 	{"geom", "interest", "bitpack", "internal/schema", "internal/entropy", "internal/inspect"},
 	{"internal/replica", "internal/store", "internal/input", "internal/timing", "transport", "netsim"},
+	{"internal/checkpoint", "internal/succession"},
 	{".", "vr", "voice"},
 	{"internal/inbox", "socket", "enet", "connect"},
 	{"play", "ripostetest"},
@@ -28,7 +29,7 @@ var layers = [][]string{
 }
 
 // coreLayers is how many of them have no socket, goroutine or clock.
-const coreLayers = 3
+const coreLayers = 4
 
 // goList returns the words that go list prints for each package, by its path within the module.
 func goList(t *testing.T, env []string, format string, packages ...string) map[string][]string {
