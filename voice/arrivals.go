@@ -12,8 +12,9 @@ const (
 	// Until there are enough of those to judge by, it is the slowest, and at least a guess above the fastest.
 	enough, guess = 25, 30 * time.Millisecond
 
-	// clockJump is a change of transit that means a new clock, such as a reloaded page's.
-	clockJump = 2 * time.Second
+	// A stamp that goes back is from a new clock, such as a reloaded page's, if it follows a silence or goes back further
+	// than a frame can be overtaken. One that leaps ahead is no different from a pause.
+	silence, overtaken = time.Second, 10 * time.Second
 )
 
 // arrivals measures one speaker's transit: the time at which a frame comes less its stamp. That includes the unknown
@@ -30,16 +31,16 @@ func (a arrival) transit() time.Duration { return a.at - a.stamp }
 
 func (a *arrivals) recent() []arrival { return a.ring[:min(a.count, window)] }
 
-// unwrap returns the whole stamp that is nearest to what the last transit predicts. If even that is far off, it forgets
-// all frames so far and reports false.
+// unwrap returns the whole stamp that is nearest to what the last transit predicts. If that is from a new clock, it
+// forgets all frames so far and reports false.
 func (a *arrivals) unwrap(now time.Duration, short uint16) (stamp time.Duration, sameClock bool) {
-	expected := now
+	var last arrival
 	if a.count > 0 {
-		expected -= a.ring[(a.count-1)%window].transit()
+		last = a.ring[(a.count-1)%window]
 	}
-	steps := expected / stampStep
+	steps := (now - last.transit()) / stampStep
 	stamp = (steps + time.Duration(int16(short-uint16(steps)))) * stampStep
-	if (stamp - expected).Abs() > clockJump {
+	if stamp < last.stamp-overtaken || stamp <= last.stamp && now-last.at > silence {
 		a.count = 0
 	}
 	return stamp, a.count > 0
