@@ -5,9 +5,9 @@ DESKTOP := games/soldier/desktop
 WASM := GOOS=js GOARCH=wasm
 WASM_EXEC := $(shell go env GOROOT)/lib/wasm/go_js_wasm_exec
 
-.PHONY: check programs lint race portable cross identical e2e bench desktop
+.PHONY: check programs lint typescript race portable cross identical e2e bench desktop
 
-check: programs lint race portable cross identical e2e bench desktop
+check: programs lint typescript race portable cross identical e2e bench desktop
 
 programs:
 	.ci/install
@@ -18,8 +18,19 @@ $(LINT): tools/go.mod tools/go.sum
 lint: $(LINT)
 	go mod tidy -diff
 	$(LINT) run ./...
-	$(WASM) $(LINT) run --build-tags= ./web/page/... ./games/soldier/client/... ./examples/duel/client/... ./examples/swarm/client/... ./examples/ball/client/...
+	$(WASM) $(LINT) run --build-tags= ./web/page/... ./web/bridge/... ./games/soldier/client/... ./examples/duel/client/... ./examples/swarm/client/... ./examples/ball/client/...
 	$(LINT) run --build-tags=portable ./socket/...
+
+%/node_modules: %/package-lock.json
+	npm ci --prefix $* --no-audit --no-fund
+	touch $@
+
+# A page is checked against types that are generated afresh.
+typescript: tools/node_modules games/swords/page/node_modules
+	go run ./games/swords bridge
+	go run ./web/bridge/testdata bridge
+	for project in $$(git ls-files '*/tsconfig.json'); do tools/node_modules/.bin/tsc -p $$project || exit; done
+	tools/node_modules/.bin/oxlint --deny-warnings $$(git ls-files '*.ts')
 
 # Only these packages have goroutines.
 race:
