@@ -63,7 +63,7 @@ func (c clip) Play(gain, pan float64, loop bool) sound.Voice {
 	}
 	source, amplifier, panner :=
 		c.context.Call("createBufferSource"), c.context.Call("createGain"), c.context.Call("createStereoPanner")
-	v := &voice{c.context, source, amplifier.Get("gain"), panner.Get("pan")}
+	v := &playback{c.context, source, amplifier.Get("gain"), panner.Get("pan")}
 	source.Set("buffer", c.buffer)
 	source.Set("loop", loop)
 	v.gain.Set("value", gain)
@@ -73,15 +73,15 @@ func (c clip) Play(gain, pan float64, loop bool) sound.Voice {
 	return v
 }
 
-type voice struct{ context, source, gain, pan js.Value }
+type playback struct{ context, source, gain, pan js.Value }
 
-func (v *voice) Set(gain, pan float64) {
+func (v *playback) Set(gain, pan float64) {
 	now := v.context.Get("currentTime")
 	v.gain.Call("setTargetAtTime", gain, now, glide)
 	v.pan.Call("setTargetAtTime", pan, now, glide)
 }
 
-func (v *voice) Stop() {
+func (v *playback) Stop() {
 	now := v.context.Get("currentTime").Float()
 	v.gain.Call("setTargetAtTime", 0, now, glide)
 	v.source.Call("stop", now+6*glide)

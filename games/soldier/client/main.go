@@ -10,6 +10,7 @@ import (
 	"github.com/riposte-net/riposte/games/soldier/internal/front"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
 	"github.com/riposte-net/riposte/geom"
+	"github.com/riposte-net/riposte/voice"
 	"github.com/riposte-net/riposte/web/page"
 )
 
@@ -18,6 +19,7 @@ func main() {
 	who := match.Visitor()
 	f := front.New(front.Config{
 		Screen: screen, Speaker: newSpeaker(), Devices: devices{page.NewControls()},
+		Voice: page.NewVoice(match, func(w *rules.World) *voice.Chat { return &w.Voice }),
 		Join: func(e front.Entry) (front.Connection, error) {
 			match.Join(e.Name, e.Spectate)
 			return match, nil

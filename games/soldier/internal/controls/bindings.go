@@ -25,6 +25,7 @@ const (
 	Scores
 	Chat
 	TeamChat
+	Talk
 	Menu
 	Mute
 
@@ -76,6 +77,7 @@ var bindings = [actionCount]binding{
 	Scores:   keys("Tab").or("Back"),
 	Chat:     keys("KeyT", "Enter"),
 	TeamChat: keys("KeyY"),
+	Talk:     keys("KeyV"),
 	Menu:     keys("Escape", "KeyH").or("Start"),
 	Mute:     keys("KeyM"),
 

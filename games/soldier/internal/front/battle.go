@@ -109,6 +109,9 @@ func (f *Front) drawOverlays(frame *hud.Frame, me *rules.Soldier) {
 	}
 
 	f.battle.hud.Draw(f.sheet, frame)
+	if voice := f.config.Voice; voice != nil && !frame.Quiet {
+		hud.DrawVoices(f.sheet, frame, voice.Talking(), f.voiceTrouble())
+	}
 	if scores {
 		hud.DrawScoreboard(f.sheet, frame)
 		return

@@ -82,6 +82,7 @@ func (f *Front) Input() rules.Input {
 		f.errand = nil
 		errand()
 	}
+	f.workVoice()
 	if f.conn == nil {
 		return rules.Input{}
 	}

@@ -16,7 +16,8 @@ func twoCards(s *widget.Sheet, y float64) (own, legend widget.Rect) {
 }
 
 // drawLegend lists the controls of the device in use, in two columns.
-func drawLegend(s *widget.Sheet, card widget.Rect, keys *controls.Reader) {
+func (f *Front) drawLegend(card widget.Rect) {
+	s, keys := f.sheet, f.keys
 	s.Plate(card, widget.Card)
 	inside, note := card.Inset(22), "Aim with the mouse. A gamepad works too."
 	if keys.Gamepad() {
@@ -25,6 +26,9 @@ func drawLegend(s *widget.Sheet, card widget.Rect, keys *controls.Reader) {
 	s.Text("Controls", inside.X, inside.Y+10, 18, widget.Gold, paint.Left)
 	s.Text(note, inside.X+inside.W, inside.Y+12, 12, widget.Dim, paint.Right)
 	hints := keys.Legend()
+	if f.config.Voice != nil && !keys.Gamepad() {
+		hints = append(hints, controls.Hint{Keys: []string{keys.Name(controls.Talk)}, Does: "Talk to your team"})
+	}
 	rows := (len(hints) + 1) / 2
 	pitch := (inside.H - 38) / float64(rows)
 	for i, hint := range hints {

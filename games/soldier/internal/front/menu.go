@@ -20,17 +20,17 @@ type item struct {
 }
 
 func (m *menu) draw(f *Front, v *view) page {
-	const pitch = 48
 	s := f.sheet
 	s.Shade(0.45)
 	card, legend := twoCards(s, s.H/2-cardHeight/2+30)
 	drawLogo(s, s.W/2, card.Y-52, 46)
-	drawLegend(s, legend, f.keys)
+	f.drawLegend(legend)
 	s.Plate(card, widget.Card)
 
 	var next page = m
 	m.form.Begin(s, f.gesture())
 	items, inside := m.items(f, v), card.Inset(20)
+	pitch := min(48, (inside.H+10)/float64(len(items)))
 	inside.Y += (inside.H - float64(len(items))*pitch + 10) / 2
 	for i, it := range items {
 		if m.form.Button(widget.R(inside.X, inside.Y+float64(i)*pitch, inside.W, pitch-10), it.label, it.color) {
@@ -56,6 +56,9 @@ func (m *menu) items(f *Front, v *view) []item {
 		}
 	}
 	items = append(items, plain("Network lab", func() { f.lab.Open = !f.lab.Open }), m.sound(f))
+	if f.config.Voice != nil && v != nil && !v.Spectating {
+		items = append(items, item{"Mute players", widget.Slate, func() page { return &voices{} }})
+	}
 	if f.config.Leave == nil {
 		return items
 	}

@@ -15,6 +15,8 @@ type Config struct {
 	// Speaker may be nil, for silence.
 	Speaker sound.Backend
 	Devices controls.Devices
+	// Voice may be nil, on a platform that neither sends nor plays speech.
+	Voice Voice
 	// Join starts to join the match, without waiting. It is called from [Front.Input] when the player leaves the start
 	// screen, which they return to after [Front.End].
 	Join func(Entry) (Connection, error)
@@ -23,6 +25,16 @@ type Config struct {
 	// Entry is what the start screen offers at first. With SkipStart, the first frame joins with it.
 	Entry     Entry
 	SkipStart bool
+}
+
+// Voice is the platform's end of team voice, which sends and plays speech by itself.
+type Voice interface {
+	// Talk is told in every frame whether the player holds the key.
+	Talk(held bool)
+	Talking() bool
+	// Err says why the player cannot speak.
+	Err() error
+	SetVolume(volume float64)
 }
 
 // Entry is how a player enters a match.

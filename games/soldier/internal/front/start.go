@@ -36,7 +36,7 @@ func (p *start) draw(f *Front, _ *view) page {
 	drawLogo(s, s.W/2, card.Y-128, 84)
 	s.Text("Jet packs, ten weapons, and netcode that you can take apart.", s.W/2, card.Y-44, 18, widget.Bright,
 		paint.Centre)
-	drawLegend(s, legend, f.keys)
+	f.drawLegend(legend)
 	s.Plate(card, widget.Card)
 	p.drawPortrait(f, geom.V2(card.Centre().X, card.Y+142))
 

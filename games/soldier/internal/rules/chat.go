@@ -100,6 +100,9 @@ func (w *World) overhears(id riposte.PlayerID, _ riposte.Tick, line Line) bool {
 	return !line.TeamOnly || w.teamOf(id) == w.teamOf(line.From) && w.spectates(id) == w.spectates(line.From)
 }
 
+// Hears reports whether two players hear each other's voices: on one team, or anywhere in a deathmatch.
+func (s Score) Hears(other Score) bool { return s.Team == other.Team }
+
 // printable drops what could break a line, steer a terminal or reverse the text around it.
 func printable(text string) string {
 	return strings.TrimSpace(strings.Map(func(r rune) rune {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/games/soldier/internal/arena"
+	"github.com/riposte-net/riposte/voice"
 )
 
 //go:embed *.go
@@ -48,6 +49,8 @@ type World struct {
 	Says        riposte.Commands[Say]
 	Enlistments riposte.Commands[Enlistment]
 
+	Voice voice.Chat
+
 	// The rest stays on the authority.
 
 	Talkers  riposte.Table[Talker]
@@ -80,6 +83,7 @@ func Game() *riposte.Game[World, Input] {
 func configure(w *World) {
 	w.Bullets.SetLimit(MaxPlayers * maxBulletsEach)
 	w.Soldiers.Extrapolate(func(s *Soldier, ticks float64) { s.coast(w.Map.Get(), ticks) })
+	w.Voice.Configure(voice.Config{Audience: voice.Among(&w.Scores, Score.Hears)})
 	filter(w)
 }
 

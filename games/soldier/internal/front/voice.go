@@ -1,0 +1,87 @@
+package front
+
+import (
+	"slices"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/games/soldier/internal/controls"
+	"github.com/riposte-net/riposte/games/soldier/internal/paint"
+	"github.com/riposte-net/riposte/games/soldier/internal/widget"
+)
+
+// wantsToTalk is false on a page, where the key may be a letter.
+func (f *Front) wantsToTalk() bool {
+	return f.conn != nil && f.page == nil && !f.entry.Spectate && f.keys.Held(controls.Talk)
+}
+
+func (f *Front) workVoice() {
+	if voice := f.config.Voice; voice != nil {
+		voice.Talk(f.wantsToTalk())
+		if f.mixer.Muted() {
+			voice.SetVolume(0)
+		} else {
+			voice.SetVolume(1)
+		}
+	}
+}
+
+// voiceTrouble is nil unless the player is trying to speak, so that someone without a microphone is not nagged.
+func (f *Front) voiceTrouble() error {
+	if !f.wantsToTalk() {
+		return nil
+	}
+	return f.config.Voice.Err()
+}
+
+// voices is the page on which a player mutes others.
+type voices struct{ form widget.Form }
+
+func (p *voices) draw(f *Front, v *view) page {
+	if v == nil || f.keys.Pressed(controls.Back) || f.keys.Pressed(controls.Menu) {
+		return nil
+	}
+	const columns, pitch, heading = 3, 42, 40
+	s, others := f.sheet, withinEarshot(v)
+	card := s.Centred(720, float64((len(others)+columns-1)/columns+1)*pitch+heading+40)
+	inside, note := card.Inset(20), "They are not told."
+	if len(others) == 0 {
+		note = "Nobody else is on your team."
+	}
+	s.Shade(0.45)
+	s.Plate(card, widget.Card)
+	s.Text("Mute players", inside.X, inside.Y+10, 18, widget.Gold, paint.Left)
+	s.Text(note, inside.X+inside.W, inside.Y+12, 12, widget.Dim, paint.Right)
+
+	p.form.Begin(s, f.gesture())
+	for i, other := range others {
+		row := widget.R(inside.X, inside.Y+heading+float64(i/columns)*pitch, inside.W, pitch-8)
+		p.toggle(row.Column(i%columns, columns, 8), v, other)
+	}
+	done := p.form.Button(widget.R(inside.X, inside.Y+inside.H-pitch+8, inside.W, pitch-8), "Done", widget.Accent)
+	if f.clickIf(p.form.End()); done {
+		return nil
+	}
+	return p
+}
+
+func (p *voices) toggle(r widget.Rect, v *view, other riposte.Player) {
+	chat, label, c := &v.World.Voice, widget.Shorten(other.Name, 16), widget.Slate
+	switch {
+	case chat.Muted(other.ID):
+		label, c = label+" (muted)", paint.Mix(widget.Red, paint.Ink, 0.5)
+	case chat.Speaking(other.ID):
+		c = paint.Mix(widget.Green, paint.Ink, 0.5)
+	}
+	if p.form.Button(r, label, c) {
+		chat.Mute(other.ID, !chat.Muted(other.ID))
+	}
+}
+
+// withinEarshot returns the other people whom the player can hear.
+func withinEarshot(v *view) []riposte.Player {
+	mine, _ := v.World.Scores.Get(v.Me)
+	return slices.DeleteFunc(slices.Collect(v.Players()), func(p riposte.Player) bool {
+		theirs, _ := v.World.Scores.Get(p.ID)
+		return p.ID == v.Me || p.Bot || !mine.Hears(theirs)
+	})
+}
