@@ -1,0 +1,15 @@
+// Package lobby finds matches. A [Directory] lists them and lets players in, and a [Client] is the Directory of a
+// running `riposte lobby`, natively and in a browser.
+//
+//	c, err := lobby.Dial(ctx, lobby.Config{URL: "https://lobby.example", Key: key})
+//	match, err := c.Quick(ctx, lobby.Filter{Game: "duel"}, &lobby.Listing{Game: "duel", Name: "Ann's", Seats: 2})
+//	if c.State().Hosting {
+//		// Serve the match, check each visitor with c.Admit, and report who is seated with c.Update.
+//	} else {
+//		ticket, err := c.Ticket(ctx) // for the hello to match.Host
+//	}
+//
+// A Client also carries the signals by which peers find a path to each other, and the grants that name each epoch's
+// host. It reconnects by itself, and lists its match again if the lobby has forgotten it. docs/lobby.md has the wire
+// protocol, and [github.com/riposte-net/riposte/lobby/server] is the other end.
+package lobby

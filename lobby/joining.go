@@ -1,0 +1,148 @@
+package lobby
+
+import (
+	"context"
+	"time"
+)
+
+// A place is the client's part in a match, and all that it needs to take it up again at a lobby that has forgotten.
+type place struct {
+	match    Match
+	grant    []byte
+	hostGone bool
+	ice      []ICEServer
+	pass     string // the lobby's word that this page's origin belongs to the match
+	lost     error
+
+	request Request
+	ticket  []byte
+	expires time.Time // by the lobby's clock
+
+	listing Listing // with the password
+	seated  []string
+
+	successors []Peer
+	yield      bool
+}
+
+// ticketMargin is the life that a ticket must have left to be worth presenting.
+const ticketMargin = 15 * time.Second
+
+// Join reserves a seat for as long as the ticket lasts, and leaves any other match.
+func (c *Client) Join(ctx context.Context, r Request) (Match, error) {
+	answer, err := c.ask(ctx, Message{Op: "join", Request: &r})
+	return expect(answer.Match, err)
+}
+
+// Quick joins a public match that passes the filter and has a free seat, preferring a fuller one. If there is none it
+// hosts the listing, which must pass the filter too, or with no listing fails with [ErrNotFound].
+func (c *Client) Quick(ctx context.Context, f Filter, orHost *Listing) (Match, error) {
+	answer, err := c.ask(ctx, Message{Op: "quick", Filter: &f, Listing: orHost})
+	return expect(answer.Match, err)
+}
+
+// Ticket returns what to present to the match's host, whichever it is. It asks the lobby only if the last is getting old.
+func (c *Client) Ticket(ctx context.Context) ([]byte, error) {
+	c.mu.Lock()
+	p, now := c.place, c.now()
+	c.mu.Unlock()
+	switch {
+	case p.match.ID == "":
+		return nil, errNoMatch
+	case p.expires.Sub(now) > ticketMargin:
+		return p.ticket, nil
+	}
+	p.request.Match, p.request.Resume = p.match.ID, true
+	answer, err := c.ask(ctx, Message{Op: "join", Request: &p.request})
+	return answer.Ticket, err
+}
+
+// Leave leaves the match. If this is its host the match ends, unless it has yielded with Renew.
+func (c *Client) Leave(ctx context.Context) error {
+	c.mu.Lock()
+	request := Message{Op: "leave", Yield: c.place.yield, Successors: c.place.successors}
+	c.place = place{}
+	online := c.wire != nil
+	c.mu.Unlock()
+	nudge(c.changed)
+	if !online {
+		return nil
+	}
+	_, err := c.ask(ctx, request)
+	return err
+}
+
+var errNoMatch = ErrInvalid.Because("this client is in no match")
+
+func (c *Client) now() time.Time { return time.Now().Add(c.skew) }
+
+func (c *Client) hosting() bool { return c.hosts(&c.place.match) }
+
+func (c *Client) hosts(m *Match) bool {
+	return m.Host == c.Self() && m.HostKey == c.config.HostKey.Public()
+}
+
+// enter takes the place that the lobby gave in answer to a request.
+func (c *Client) enter(request, answer *Message) error {
+	ticket, err := c.link.Key.OpenTicket(answer.Ticket)
+	if err == nil {
+		err = c.checkGrant(answer)
+	}
+	if err != nil {
+		return err
+	}
+	p := &c.place
+	if p.match.ID != answer.Match.ID {
+		*p = place{}
+	}
+	if request.Request != nil {
+		p.request = *request.Request
+	} else if c.hosts(answer.Match) {
+		p.request, p.seated = Request{}, nil
+		if request.Listing != nil {
+			p.listing, p.request.Password = *request.Listing, request.Listing.Password
+		}
+	}
+	p.ticket, p.expires = answer.Ticket, ticket.Expires
+	c.adopt(answer)
+	return nil
+}
+
+// follow takes news of the client's match.
+func (c *Client) follow(news *Message) error {
+	err := c.checkGrant(news)
+	if err == nil && news.Match.ID == c.place.match.ID {
+		c.adopt(news)
+	}
+	return err
+}
+
+func (c *Client) checkGrant(m *Message) error {
+	g, err := c.link.Key.OpenGrant(m.Grant)
+	if err == nil && (m.Match == nil || g != m.Match.Grant()) {
+		err = ErrForbidden.Because("the grant is for another match")
+	}
+	return err
+}
+
+func (c *Client) adopt(m *Message) {
+	p := &c.place
+	if m.Match.Epoch < p.match.Epoch {
+		return
+	}
+	if !c.hosts(m.Match) || p.listing.Game == "" {
+		p.listing, p.seated = m.Match.Listing, nil
+		p.listing.Password, p.listing.Address, p.listing.Page = p.request.Password, "", "" // those were the host's own
+	}
+	if m.Match.Epoch > p.match.Epoch {
+		p.successors, p.yield = nil, false
+	}
+	p.match, p.grant, p.hostGone = *m.Match, m.Grant, m.HostGone
+	if m.ICE != nil {
+		p.ice = m.ICE
+	}
+	if m.Pass != "" {
+		p.pass = m.Pass
+	}
+	nudge(c.changed)
+}

@@ -1,0 +1,74 @@
+package lobby
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+
+	"golang.org/x/crypto/curve25519"
+
+	"github.com/riposte-net/riposte/transport"
+)
+
+// Limits of the WebSocket.
+const (
+	MaxMessage = 64 << 10 // bytes in a message to the lobby
+	MaxSignal  = 16 << 10 // bytes in a signal
+	MaxToken   = 8 << 10  // bytes in an account's token
+)
+
+// A Message is what crosses the WebSocket, as JSON. Only a lobby and a [Client] need it; docs/lobby.md says which fields
+// go with each Op.
+type Message struct {
+	Op string `json:"op"`
+	// ID numbers a request that wants an answer, and the answer.
+	ID    int      `json:"id,omitempty"`
+	Error *Refusal `json:"error,omitempty"`
+
+	Key       Key                 `json:"key,omitzero"`
+	Challenge transport.PublicKey `json:"challenge,omitzero"`
+	Proof     []byte              `json:"proof,omitempty"`
+	HostKey   transport.PublicKey `json:"hostKey,omitzero"`
+	HostProof []byte              `json:"hostProof,omitempty"`
+	Token     string              `json:"token,omitempty"`
+	Time      int64               `json:"time,omitempty"`
+
+	Peer    Peer     `json:"peer,omitzero"`
+	Filter  *Filter  `json:"filter,omitempty"`
+	Listing *Listing `json:"listing,omitempty"`
+	Seated  []string `json:"seated,omitempty"`
+	Request *Request `json:"request,omitempty"`
+	Data    string   `json:"data,omitempty"`
+
+	Epoch      uint64 `json:"epoch,omitempty"`
+	Successors []Peer `json:"successors,omitempty"`
+	Yield      bool   `json:"yield,omitempty"`
+	Silence    int64  `json:"silence,omitempty"`
+	Behind     int64  `json:"behind,omitempty"`
+	Final      bool   `json:"final,omitempty"`
+
+	Page     *Page       `json:"page,omitempty"`
+	Match    *Match      `json:"match,omitempty"`
+	HostGone bool        `json:"hostGone,omitempty"`
+	Grant    []byte      `json:"grant,omitempty"`
+	Ticket   []byte      `json:"ticket,omitempty"`
+	ICE      []ICEServer `json:"ice,omitempty"`
+	Pass     string      `json:"pass,omitempty"`
+}
+
+// SeatTag is how [Message.Seated] names a key: by its first eight characters, so that the largest match fits a message.
+func SeatTag(key transport.PublicKey) string { return base64.RawURLEncoding.EncodeToString(key[:6]) }
+
+// Proof shows that a peer holds its key. The peer makes it from its private key and the lobby's challenge, and the lobby
+// from the challenge's private half and the peer's key.
+func Proof(own transport.Key, other transport.PublicKey, lobby Key, peer Peer) ([]byte, error) {
+	text, _ := own.MarshalText() // cannot fail
+	private, _ := base64.RawURLEncoding.AppendDecode(nil, text)
+	shared, err := curve25519.X25519(private, other[:])
+	if err != nil {
+		return nil, ErrInvalid.Because("the key is unusable: %v", err)
+	}
+	mac := hmac.New(sha256.New, shared)
+	mac.Write([]byte("riposte lobby 1 " + lobby.String() + " " + peer.String()))
+	return mac.Sum(nil), nil
+}
