@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"internal/replica", "internal/store", "internal/input", "internal/timing", "transport", "netsim"},
 	{"internal/checkpoint", "internal/succession"},
 	{".", "vr", "voice"},
-	{"internal/inbox", "socket", "enet", "connect", "lobby"},
+	{"internal/inbox", "internal/script", "internal/rtc", "socket", "enet", "connect", "nat", "lobby"},
 	{"play", "ripostetest"},
 	{"web"},
 	{"app"},

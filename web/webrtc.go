@@ -16,25 +16,18 @@ import (
 	"time"
 
 	"github.com/pion/ice/v4"
-	"github.com/pion/logging"
 	"github.com/pion/webrtc/v4"
 
-	"github.com/riposte-net/riposte/transport"
+	"github.com/riposte-net/riposte/internal/rtc"
 )
 
-const (
-	maxOffer = 16 << 10 // bytes; a browser's offer of one data channel is under 1,000
-	// maxUnacknowledged bounds the bytes that SCTP holds for a page. Its congestion window is kept above this, so a
-	// packet is sent at once or dropped, never queued. The transport above does the pacing.
-	maxUnacknowledged = 64 << 10
-)
+const maxOffer = 16 << 10 // bytes; a browser's offer of one data channel is under 1,000
 
 // An rtcPort answers offers as an ICE-lite peer: it opens no port of its own and writes only to those who wrote to it.
 type rtcPort struct {
 	mux         *ice.UDPMuxDefault
 	local       netip.AddrPort
 	certificate webrtc.Certificate
-	logs        logging.LoggerFactory
 }
 
 func newRTCPort(conn net.PacketConn) (*rtcPort, error) {
@@ -55,10 +48,8 @@ func newRTCPort(conn net.PacketConn) (*rtcPort, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Strangers' packets must not fill the host's terminal.
-	logs := &logging.DefaultLoggerFactory{Writer: io.Discard, DefaultLogLevel: logging.LogLevelDisabled}
-	mux := ice.NewUDPMuxDefault(ice.UDPMuxParams{UDPConn: conn, Logger: logs.NewLogger("ice")})
-	return &rtcPort{mux: mux, local: local, certificate: *certificate, logs: logs}, nil
+	mux := ice.NewUDPMuxDefault(ice.UDPMuxParams{UDPConn: conn, Logger: rtc.Quiet.NewLogger("ice")})
+	return &rtcPort{mux: mux, local: local, certificate: *certificate}, nil
 }
 
 func (p *rtcPort) serveOffer(w http.ResponseWriter, r *http.Request, s *session) {
@@ -106,18 +97,10 @@ func (p *rtcPort) candidates(r *http.Request) []net.Addr {
 }
 
 func (p *rtcPort) newPeer(candidates []net.Addr) (*webrtc.PeerConnection, error) {
-	settings := webrtc.SettingEngine{LoggerFactory: p.logs}
+	var settings webrtc.SettingEngine
 	settings.SetLite(true)
 	settings.SetICEUDPMux(advertised{p.mux, candidates})
-	settings.SetNetworkTypes([]webrtc.NetworkType{webrtc.NetworkTypeUDP4, webrtc.NetworkTypeUDP6})
-	settings.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
-	settings.SetSCTPMinCwnd(2 * maxUnacknowledged)
-	settings.SetSCTPRTOMax(time.Second)
-	settings.SetSCTPMaxMessageSize(transport.MaxPacket)
-	settings.SetSCTPMaxReceiveBufferSize(256 << 10)
-	// An empty media engine refuses audio and video.
-	api := webrtc.NewAPI(webrtc.WithSettingEngine(settings), webrtc.WithMediaEngine(new(webrtc.MediaEngine)))
-	return api.NewPeerConnection(webrtc.Configuration{Certificates: []webrtc.Certificate{p.certificate}})
+	return rtc.NewPeer(settings, webrtc.Configuration{Certificates: []webrtc.Certificate{p.certificate}})
 }
 
 // advertised is the shared port under the addresses that one page is told.
@@ -142,20 +125,11 @@ func attach(peer *webrtc.PeerConnection, s *session) (hangUp func(), err error) 
 			s.release()
 		}
 	})
-	peer.OnConnectionStateChange(func(state webrtc.PeerConnectionState) {
-		if state == webrtc.PeerConnectionStateFailed || state == webrtc.PeerConnectionStateClosed {
-			hangUp()
-		}
-	})
-	peer.OnDataChannel(func(*webrtc.DataChannel) { hangUp() }) // a page gets the agreed channel and no other
-	channel, err := peer.CreateDataChannel("riposte", &webrtc.DataChannelInit{
-		Negotiated: new(true), ID: new(uint16(0)), Ordered: new(false), MaxRetransmits: new(uint16(0)),
-	})
+	channel, err := rtc.Channel(peer, hangUp)
 	if err != nil {
 		return hangUp, err
 	}
 	channel.OnMessage(func(m webrtc.DataChannelMessage) { s.receive(channelCarrier{channel}, m.Data) })
-	channel.OnClose(hangUp)
 	return hangUp, nil
 }
 
@@ -189,8 +163,4 @@ func answer(ctx context.Context, peer *webrtc.PeerConnection, offer string) (str
 
 type channelCarrier struct{ channel *webrtc.DataChannel }
 
-func (c channelCarrier) carry(packet []byte) {
-	if c.channel.BufferedAmount() < maxUnacknowledged {
-		_ = c.channel.Send(packet)
-	}
-}
+func (c channelCarrier) carry(packet []byte) { rtc.Send(c.channel, packet) }

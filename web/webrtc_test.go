@@ -13,6 +13,7 @@ import (
 	"github.com/pion/ice/v4"
 	"github.com/pion/webrtc/v4"
 
+	"github.com/riposte-net/riposte/internal/rtc"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -118,7 +119,7 @@ func TestALossyChannelDropsTheExcessAndGoesOn(t *testing.T) {
 				f.Send(transport.Packet{Addr: addr, Data: make([]byte, 834)})
 			}
 			time.Sleep(20 * time.Millisecond)
-			if held := reply.channel.BufferedAmount(); held > maxUnacknowledged+transport.MaxPacket {
+			if held := reply.channel.BufferedAmount(); held > rtc.MaxUnacknowledged+transport.MaxPacket {
 				t.Fatalf("at loss %v the channel holds %d bytes", loss, held)
 			}
 		}

@@ -4,6 +4,8 @@ import (
 	"crypto/rand"
 	"strings"
 	"syscall/js"
+
+	"github.com/riposte-net/riposte/internal/rtc"
 )
 
 // carriers are a WebSocket and a data channel that are opened at once. The server takes both for one session, so play
@@ -41,8 +43,7 @@ func dial(onMessage func(data js.Value)) *carriers {
 
 func (s *carriers) makeChannel() {
 	s.peer = window.Get("RTCPeerConnection").New()
-	s.watch(&s.channel, s.peer.Call("createDataChannel", "riposte",
-		map[string]any{"negotiated": true, "id": 0, "ordered": false, "maxRetransmits": 0}))
+	s.watch(&s.channel, rtc.Channel(s.peer))
 	s.listeners = append(s.listeners, on(s.peer, "connectionstatechange", func(js.Value) {
 		state := s.peer.Get("connectionState").String()
 		s.channel.open = state == "connected" && s.channel.Get("readyState").String() == "open"

@@ -6,12 +6,12 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/internal/inbox"
+	"github.com/riposte-net/riposte/internal/rtc"
 	"github.com/riposte-net/riposte/transport"
 )
 
 const (
-	maxQueued   = 256      // packets that wait for the next frame
-	maxBuffered = 16 << 10 // bytes that the browser may hold unsent before packets are dropped
+	maxQueued = 256 // packets that wait for the next frame
 
 	// patience is how long carriers may be silent before they are replaced. After a change of network they look open
 	// for minutes.
@@ -43,26 +43,25 @@ type link struct {
 	backOff       time.Duration // zero unless the carriers have been replaced since the last packet
 
 	scratch [transport.MaxPacket]byte
-	staging js.Value // a Uint8Array; send copies out of it
 }
 
 // newLink starts to dial. It calls onPacket as each packet arrives.
 func newLink(onPacket func()) *link {
-	l := &link{arrived: inbox.New(maxQueued), onPacket: onPacket, staging: uint8Array.New(transport.MaxPacket)}
+	l := &link{arrived: inbox.New(maxQueued), onPacket: onPacket}
 	l.carriers, l.made = dial(l.hear), time.Now()
 	return l
 }
 
 func (l *link) hear(data js.Value) {
-	if data.Type() != js.TypeObject {
+	packet, ok := rtc.Read(data, l.scratch[:])
+	if !ok {
 		return
 	}
 	l.everHeard, l.silence, l.backOff = true, 0, 0
-	n := js.CopyBytesToGo(l.scratch[:], uint8Array.New(data))
 	// A page that thaws is handed old packets as if they were new. Its client must first see how long it has slept, or
 	// it would wait out a whole timeout on a connection that the server has given up.
 	l.onPacket()
-	l.arrived.Put(transport.Packet{Addr: serverAddr, Data: l.scratch[:n], At: time.Now()})
+	l.arrived.Put(transport.Packet{Addr: serverAddr, Data: packet, At: time.Now()})
 }
 
 // stale reports whether a link that has waited for its first use should be replaced.
@@ -77,13 +76,9 @@ func (l *link) Receive(deliver func(transport.Packet)) error {
 }
 
 func (l *link) Send(p transport.Packet) {
-	c, _ := l.best()
-	if c == nil || c.Get("bufferedAmount").Int() > maxBuffered {
-		return
+	if c, _ := l.best(); c != nil {
+		rtc.Send(c.Value, p.Data)
 	}
-	n := js.CopyBytesToJS(l.staging, p.Data)
-	// A channel throws if it has closed and its event is still to come. That is loss.
-	_ = try(func() { c.Call("send", l.staging.Call("subarray", 0, n)) })
 }
 
 func (l *link) Flush() error {

@@ -1,0 +1,102 @@
+package nat
+
+import (
+	"net/netip"
+	"strings"
+)
+
+// Config describes either end. Its functions are called from goroutines of the link's own, several at a time.
+type Config struct {
+	// Signal hands the go-between a message for the other end, who is named as in [Host.Hear], or is "" for the host.
+	// The message is a JSON object, and may be kept. It may also be lost, repeated or overtaken.
+	Signal func(to string, message []byte)
+	// Servers is asked at each attempt to connect, since credentials expire. With none, only peers on one network or
+	// with public addresses connect.
+	Servers func() []Server
+	// RelayOnly hides this end's addresses from the other, at the price of a relayed path.
+	RelayOnly bool
+	// Loopback keeps a native link within this machine, as does a list of Servers that are all on loopback.
+	Loopback bool
+	// MaxPeers is the number of players at which a host refuses more. The default is 64.
+	MaxPeers int
+	// OnPacket, if set, is called when a packet has been queued for Receive. It must be quick.
+	OnPacket func()
+}
+
+// A Server is a STUN or TURN server. As JSON it is a browser's RTCIceServer.
+type Server struct {
+	// URLs are such as "stun:192.0.2.1:3478" and "turn:192.0.2.1:3478?transport=udp".
+	URLs       []string `json:"urls"`
+	Username   string   `json:"username,omitempty"`
+	Credential string   `json:"credential,omitempty"`
+}
+
+// A Path is the way that a link's packets take.
+type Path uint8
+
+// A link is Unsettled until ICE has made its choice. Packets may flow before that, on the best path so far.
+const (
+	Unsettled Path = iota
+	Direct
+	Relayed
+)
+
+// String returns "unsettled", "direct" or "relayed".
+func (p Path) String() string {
+	switch p {
+	case Direct:
+		return "direct"
+	case Relayed:
+		return "relayed"
+	}
+	return "unsettled"
+}
+
+// pathBetween judges a pair of candidates by their types, as SDP spells them.
+func pathBetween(local, remote string) Path {
+	if local == "relay" || remote == "relay" {
+		return Relayed
+	}
+	return Direct
+}
+
+// A policy says where one call may look for a path.
+type policy struct {
+	servers             []Server
+	relayOnly, loopback bool
+}
+
+func (c Config) policy() policy {
+	p := policy{relayOnly: c.RelayOnly}
+	if c.Servers != nil {
+		p.servers = c.Servers()
+	}
+	near, all := p.count(onLoopback), p.count(func(string) bool { return true })
+	p.loopback = c.Loopback || all > 0 && near == all
+	return p
+}
+
+func (p policy) hasRelay() bool {
+	return p.count(func(url string) bool { return strings.HasPrefix(url, "turn") }) > 0
+}
+
+func (p policy) count(matches func(url string) bool) (n int) {
+	for _, server := range p.servers {
+		for _, url := range server.URLs {
+			if matches(url) {
+				n++
+			}
+		}
+	}
+	return n
+}
+
+func onLoopback(url string) bool {
+	_, host, _ := strings.Cut(url, ":")
+	host, _, _ = strings.Cut(host, "?")
+	if addr, err := netip.ParseAddrPort(host); err == nil {
+		return addr.Addr().IsLoopback()
+	}
+	addr, _ := netip.ParseAddr(strings.Trim(host, "[]"))
+	return addr.IsLoopback() || host == "localhost" || strings.HasPrefix(host, "localhost:")
+}
