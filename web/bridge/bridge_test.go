@@ -1,0 +1,72 @@
+//go:build e2e && !js
+
+package bridge_test
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/riposte-net/riposte/internal/browsertest"
+)
+
+const game = "github.com/riposte-net/riposte/web/bridge/testdata"
+
+// awaitPass waits for testdata/page/main.ts, which holds the checks.
+func awaitPass(t *testing.T, p *browsertest.Page) {
+	t.Helper()
+	p.Until("the page's checks", func() bool {
+		text := p.Text()
+		return strings.Contains(text, "Passed") || strings.Contains(text, "stopped")
+	})
+	if text := p.Text(); !strings.Contains(text, "Passed, secure: true") {
+		t.Fatalf("the page says %q", text)
+	}
+}
+
+func TestATypeScriptPagePlays(t *testing.T) {
+	server := browsertest.Serve(t, game, "serve")
+	page := browsertest.Launch(t, browsertest.WebRTC).Load(server.URL + "?name=ann")
+	awaitPass(t, page)
+	server.Stop()
+	page.AwaitText("the host closed the match")
+}
+
+// foreignPage has elements named like those of the server's own page, which the module must leave alone.
+const foreignPage = `<!doctype html><link rel="icon" href="data:,"><p id="status">mine</p><p id="notice"></p>
+<script type="module">
+	import { open } from "./static/riposte.js";
+	const match = await open({ server: "/game/", password: new URLSearchParams(location.search).get("p") });
+	match.join("cy");
+	setInterval(() => {
+		const view = match.frame();
+		document.querySelector("#notice").textContent = [match.state, match.error, view?.world.field.name].join(" ");
+	}, 16);
+</script>`
+
+func TestTheModulePlaysInAnothersPage(t *testing.T) {
+	server, dir := browsertest.Serve(t, game, "serve", "--password=fish"), t.TempDir()
+	if out, err := exec.Command("go", "run", game, "bridge", "--out", dir).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	routes := http.NewServeMux()
+	routes.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, foreignPage) })
+	routes.Handle("/static/", http.StripPrefix("/static", http.FileServer(http.Dir(dir))))
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: server.Addr})
+	routes.Handle("/game/", http.StripPrefix("/game", proxy))
+	site := httptest.NewServer(routes)
+	t.Cleanup(site.Close)
+
+	browser := browsertest.Launch(t, browsertest.NoWebRTC)
+	browser.Load(site.URL + "/?p=fish").AwaitText("playing meadow")
+	refused := browser.Load(site.URL + "/?p=fowl")
+	refused.AwaitText("password")
+	if text := refused.Text(); !strings.HasPrefix(text, "mine") || !strings.Contains(text, "ended") {
+		t.Errorf("the page says %q", text)
+	}
+}

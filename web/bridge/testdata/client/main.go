@@ -1,0 +1,67 @@
+// Client offers data and functions of its own, with one of each kind of value.
+package main
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/geom"
+	"github.com/riposte-net/riposte/web/bridge"
+	"github.com/riposte-net/riposte/web/bridge/testdata/rules"
+	"github.com/riposte-net/riposte/web/page"
+)
+
+type Sample struct {
+	On      bool
+	Small   int8
+	Half    float32
+	Big     riposte.ID
+	Wait    time.Duration
+	URLPath string
+	Data    []byte
+	Curls   [2]float64
+	Trail   []*geom.Vec2
+	Skipped func() `bridge:"-"`
+	hidden  int
+}
+
+type In struct {
+	Input  rules.Input
+	Sample *Sample
+}
+
+type Own struct {
+	Frames int
+	Sample *Sample
+}
+
+type Calls struct {
+	Echo   func(sample Sample) Sample
+	Divide func(a, b int) (int, error)
+	Later  func(ctx context.Context, new string) (string, error)
+}
+
+func main() {
+	match := page.Open(rules.Game)
+	bridge.RunWith(match, func(in In, own *Own) *riposte.View[rules.World] {
+		own.Frames, own.Sample = own.Frames+1, in.Sample
+		view, _ := match.Frame(in.Input)
+		return view
+	}, Calls{
+		Echo: func(s Sample) Sample { return s },
+		Divide: func(a, b int) (int, error) {
+			if b == 0 {
+				return 0, errors.New("division by zero")
+			}
+			return a / b, nil
+		},
+		Later: func(_ context.Context, text string) (string, error) {
+			if time.Sleep(time.Millisecond); text == "" {
+				return "", errors.New("nothing to say")
+			}
+			return text + "!", nil
+		},
+	})
+}

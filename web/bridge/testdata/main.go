@@ -1,0 +1,16 @@
+// Testdata is the game that the bridge is tested with.
+package main
+
+import (
+	"github.com/riposte-net/riposte/app"
+	"github.com/riposte-net/riposte/web/bridge/testdata/rules"
+)
+
+const here = "github.com/riposte-net/riposte/web/bridge/testdata"
+
+func main() {
+	app.Main(app.Program[rules.World, rules.Input]{
+		Game: rules.Game, Client: here + "/client", Page: here + "/page", HTTPS: true,
+		Setup: func(w *rules.World) error { return w.Field.Set([]byte("meadow")) },
+	})
+}

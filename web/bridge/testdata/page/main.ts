@@ -1,0 +1,92 @@
+import { fails, same } from "./expect.ts";
+import { type In, MaxHP, Motto, open, Patience, type riposte, type Sample, type View, Walking } from "./riposte.js";
+import "./style.css";
+
+const match = await open();
+
+async function until(ok: (view: View) => boolean, input?: riposte.Given<In>): Promise<View> {
+	const view = match.frame(input);
+	if (view && ok(view)) return view;
+	await new Promise(requestAnimationFrame);
+	return until(ok, input);
+}
+
+async function valuesCrossBothWays() {
+	same([MaxHP, Motto, Patience], [3, '</script> "é"', 1500]);
+	const sample: Sample = {
+		on: true, small: -128, half: 0.5, big: 2n ** 64n - 1n, wait: 1.5, urlPath: "\uFEFFé😀".repeat(500),
+		data: Uint8Array.of(0, 255), curls: [1, 2], trail: [{ x: 1, y: 2 }, null],
+	};
+	const zero: Sample = {
+		on: false, small: 0, half: 0, big: 0n, wait: 0, urlPath: "", data: Uint8Array.of(), curls: [0, 0], trail: [],
+	};
+	same(match.calls.echo(sample), sample);
+	same(match.calls.echo({ trail: [new DOMPoint(3, 4)] }), { ...zero, trail: [{ x: 3, y: 4 }] });
+	same(match.frame({ sample }), null);
+	const first = match.own;
+	match.frame({ sample: {} });
+	same([first, match.own], [{ frames: 1, sample }, { frames: 2, sample: zero }]);
+	same([match.calls.divide(7, 2), await match.calls.later("soon")], [3, "soon!"]);
+}
+
+async function mistakesAreNamed() {
+	await fails(() => match.calls.divide(1, 0), "calls.divide: division by zero");
+	await fails(() => match.calls.later(""), "nothing to say");
+	await fails(() => match.frame({ sample: { small: 128 } }), "sample: small: 128 does not fit in Go's int8");
+	await fails(() => match.calls.echo({ big: -1n }), "big must be an unsigned 64-bit bigint");
+	await fails(() => match.calls.echo({ data: new Uint8Array(16 << 20) }), "at most 16 MiB");
+	// @ts-expect-error The types refuse it too.
+	await fails(() => match.frame({ input: { move: { x: "1" } } }), "input.input.move.x must be a number");
+	await fails(() => match.send.plants({ text: "early" }), "not playing");
+	await fails(() => open({ wasm: "missing.wasm" }), "missing.wasm could not be loaded: status 404");
+}
+
+async function theWorldIsPlayed() {
+	same(match.visitor, { name: "ann", spectator: false, returning: false, linked: true });
+	same(match.state, "idle");
+	match.join();
+	const { me, world, players, notices } = await until((v) => v.notices.length > 0);
+	same(notices, [{ kind: "joined", player: me, name: "ann", spectator: false, reason: "" }]);
+	const ping = players.get(me)?.ping ?? -1;
+	same(players.get(me), { id: me, name: "ann", bot: false, spectator: false, away: false, ping });
+	same(world.players.get(me), { pos: { x: 0, y: 0 }, hp: MaxHP });
+	same([world.field, match.state], [{ name: "meadow" }, "playing"]);
+	const walk = { input: { move: { x: 1 }, gait: Walking } };
+	const later = await until((v) => (v.world.players.get(me)?.pos.x ?? 0) > 5, walk);
+	same(later.world.field === world.field, true);
+
+	await fails(() => match.send.plants({ text: "x".repeat(17) }), "Sign.Text is out of the range");
+	match.send.plants({ text: "<b>é" });
+	const planted = (await until((v) => v.world.garden.signs.size === 2 && v.world.match.planted === 1)).world;
+	const { signs } = planted.garden;
+	same([...signs.values()], [{ text: "<b>é" }, { text: "<b>é" }]);
+	same([...signs.owners.values()], [me]);
+	const sign = [...signs.keys()].find((id) => !signs.owners.has(id)) ?? 0n;
+	match.send.garden.pulls({ sign });
+	const [events, gone] = [[], []] as [unknown[], unknown[]];
+	await until(({ world: { garden } }) => events.push(...garden.pulled) * gone.push(...garden.signs.gone) > 0);
+	same([events, gone], [[[0, { text: "<b>é" }]], [[sign, true]]]);
+}
+
+async function theMatchIsLeft() {
+	const stats = match.stats();
+	const keys: Record<keyof riposte.Stats, 0> = {
+		link: 0, rtt: 0, jitter: 0, inputLead: 0, viewDelay: 0, loss: 0, bytesSent: 0, bytesReceived: 0, snapshots: 0,
+		corrections: 0, frames: 0, stalledFrames: 0,
+	};
+	same([Object.keys(stats), stats.snapshots > 0], [Object.keys(keys), true]);
+	match.setDrawing({ extrapolate: true });
+	match.leave();
+	await fails(() => match.send.plants({}), "not playing");
+	same([match.frame(), match.state], [null, "idle"]);
+	match.join("bob", true);
+	await until((v) => v.spectating && v.spectators.get(v.me)?.name === "bob");
+}
+
+const outcome = document.querySelector("#outcome") as HTMLElement;
+await valuesCrossBothWays();
+await mistakesAreNamed();
+await theWorldIsPlayed();
+await theMatchIsLeft();
+same(getComputedStyle(outcome).color, "rgb(1, 2, 3)");
+outcome.textContent = `Passed, secure: ${isSecureContext}`;
