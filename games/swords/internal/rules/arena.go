@@ -23,7 +23,7 @@ const (
 	EyeHeight = 1.65
 
 	// berth is how far a walking player keeps their head from stone.
-	berth = 0.3
+	berth     = 0.3
 	startRing = 2.5
 )
 

@@ -20,7 +20,7 @@ const (
 	// MinSpeed is how fast the tip must move to wound or be parried, in metres a second. Like MinSwing it is measured
 	// against the player's own head, so that walking into someone does nothing.
 	MinSpeed = 2.5
-	// MinSwing is how far the tip must have come without slowing, so that shaking a blade does nothing.
+	// MinSwing is how far the tip must have come since it was slow, so that shaking a blade does nothing.
 	MinSwing = 0.35
 
 	// maxWait covers a defender's round trip of about 200 ms. It is shorter than stopTime, so that both screens' reports
@@ -32,7 +32,8 @@ const (
 
 	// clashShare is the share of the faster blade's speed from which the slower is attacking too.
 	clashShare = 0.7
-	maxSpeed   = 100.0
+	// maxSpeed is past any wrist. A tip that is faster has jumped, and has cut nothing on the way.
+	maxSpeed = 80.0
 )
 
 // Parry is a swing that a blade stopped.
@@ -81,7 +82,7 @@ func (s stroke) speed() float64 {
 	if s.ended <= s.began {
 		return 0
 	}
-	return min(tipFromHead(s.from).Dist(tipFromHead(s.to))/(s.ended-s.began).Seconds(), maxSpeed)
+	return tipFromHead(s.from).Dist(tipFromHead(s.to)) / (s.ended - s.began).Seconds()
 }
 
 func (s stroke) moment(share float64) time.Duration {
@@ -93,26 +94,34 @@ func fence(s *sim) {
 	w := s.World
 	for id := range w.Fighters.All() {
 		for before, after := range w.Poses.Moves(id) {
-			mine := stroke{move{before.Body, after.Body}, id, before.At, after.At}
-			if !after.Fair() || mine.speed() < MinSpeed/2 {
-				w.Swings.Edit(id).From = tipFromHead(after.Body)
-			}
-			for other := range w.Fighters.All() {
-				if other == id {
-					continue
-				}
-				from, sawFrom := w.Poses.SeenBy(id, before, other)
-				to, sawTo := w.Poses.SeenBy(id, after, other)
-				if sawFrom && sawTo && after.Fair() {
-					w.engage(s.Tick, mine, stroke{move{from.Body, to.Body}, other, from.At, to.At})
-				}
-				if blow := w.blowOf(other); sawTo && blow.Victim == id && to.At >= blow.At {
-					w.Swings.Edit(other).Blow.Due = s.Tick // they have seen it land
-				}
-			}
+			w.replay(s.Tick, id, before, after)
 		}
 	}
 	w.landBlows(s.Tick)
+}
+
+func (w *World) replay(now riposte.Tick, id riposte.PlayerID, before, after vr.Sample) {
+	mine := stroke{move{before.Body, after.Body}, id, before.At, after.At}
+	fair := after.Fair() && mine.speed() <= maxSpeed
+	if !fair || mine.speed() < MinSpeed/2 {
+		w.Swings.Edit(id).From = tipFromHead(after.Body)
+	}
+	for other := range w.Fighters.All() {
+		to, seen := w.Poses.SeenBy(id, after, other)
+		if other == id || !seen {
+			continue
+		}
+		if from, seen := w.Poses.SeenBy(id, before, other); seen && fair {
+			theirs := stroke{move{from.Body, to.Body}, other, from.At, to.At}
+			if theirs.speed() > maxSpeed {
+				theirs.from = theirs.to
+			}
+			w.engage(now, mine, theirs)
+		}
+		if blow := w.blowOf(other); blow.Victim == id && to.At >= blow.At {
+			w.Swings.Edit(other).Blow.Due = now // this screen has shown it land
+		}
+	}
 }
 
 // engage settles what one screen showed of two players.

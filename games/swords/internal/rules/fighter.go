@@ -7,6 +7,8 @@ import (
 const (
 	// MaxHealth is what everyone starts a round with.
 	MaxHealth = 100
+	// FoulDamage leaves time to heed a foul, since a controller that was put down is out of reach too.
+	FoulDamage = 35
 
 	shieldTime = 2 * TickRate
 	maxCount   = 9999
@@ -46,7 +48,7 @@ func (f Fighter) Ready(now riposte.Tick) bool {
 	return f.Fights(now) && now >= max(f.Spent, f.Stopped)
 }
 
-// Foul is a player's forfeit of a round, for poses that had to be corrected for seconds on end.
+// Foul is a penalty for poses that had to be corrected for seconds on end.
 type Foul struct {
 	Player riposte.PlayerID
 	Faults string
@@ -79,14 +81,14 @@ func (w *World) sendToStart(id riposte.PlayerID) {
 	w.Poses.Place(id, floor, yaw)
 }
 
-// forfeit fells those who have lost their connection, and those who keep breaking the limits on poses.
-func forfeit(s *sim) {
+// penalise wounds those who keep breaking the limits on poses, and fells those who have lost their connection.
+func penalise(s *sim) {
 	w := s.World
 	fighting := w.Round.Get().Phase == Fighting
 	for id, faults := range w.Poses.Offenders() {
 		w.Fouls.Emit(Foul{Player: id, Faults: faults.String()})
 		if f := w.Fighters.Edit(id); fighting && f != nil {
-			f.Health = 0
+			f.Health = max(f.Health-FoulDamage, 0)
 		}
 	}
 	for id, f := range w.Fighters.All() {

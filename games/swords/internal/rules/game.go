@@ -88,6 +88,6 @@ func (w *World) inEarshot(listeners []riposte.PlayerID, speaker riposte.PlayerID
 func step(s *sim) {
 	s.World.Poses.Step(s)
 	fence(s)
-	forfeit(s)
+	penalise(s)
 	referee(s)
 }
