@@ -83,8 +83,9 @@ func (o *other) moment(now, lead time.Duration) time.Duration {
 
 func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
 
-// sight notes in one of the player's own samples how the closest of the others are drawn in this frame.
-func (p *Poses) sight(r *record) {
+// sight notes in one of the player's own samples how the closest of the others are drawn in this frame. It reports
+// whether one within half of Near is in motion.
+func (p *Poses) sight(r *record) (alert bool) {
 	l := p.local.Get()
 	var distances [maxSightings]float64
 	for id, where := range p.places.All() {
@@ -103,8 +104,10 @@ func (p *Poses) sight(r *record) {
 			moment := o.moment(p.Now(), l.lead)
 			past := geom.Clamp(moment-o.track.newest().at, 0, maxLate)
 			r.sightings[slot], distances[slot] = sighting{id, uint16(moment / grain), past}, distance
+			alert = alert || distance <= l.config.Near/2 && o.track.movesAfter(moment)
 		}
 	}
+	return alert
 }
 
 // hearAuthority takes a signal on a client.

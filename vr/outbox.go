@@ -9,7 +9,10 @@ const (
 	// A packet's headers cost more than two samples, so at 90 Hz every second frame sends.
 	sendGap   = 16 * time.Millisecond
 	heartbeat = 200 * time.Millisecond // between samples at rest
-	linger    = 50 * time.Millisecond  // samples go on after a motion, to show that it has ended even if a signal is lost
+	// Samples go on after a motion, to show that it has ended even if a signal is lost.
+	linger = 50 * time.Millisecond
+	// A sample also says what its screen drew, which matters for a player who holds a guard still against a swing.
+	alertGap = 30 * time.Millisecond
 )
 
 // outbox chooses which of a tracker's samples to send: all of them in motion, and few at rest.
@@ -24,8 +27,11 @@ type outbox struct {
 func (o *outbox) reset() { *o = outbox{kept: o.kept[:0]} }
 
 // offer takes a sample, and returns those that are now to be sent. They are valid until the next call.
-func (o *outbox) offer(r *record) track {
-	first := len(o.kept) == 0
+func (o *outbox) offer(r *record, alert bool) track {
+	first, idle := len(o.kept) == 0, heartbeat
+	if alert {
+		idle = alertGap
+	}
 	if !first && r.at-o.previous.at < minGap {
 		return nil
 	}
@@ -35,7 +41,7 @@ func (o *outbox) offer(r *record) track {
 		}
 		o.moved = *r
 	}
-	if r.at-o.moved.at <= linger || r.at-o.kept.newest().at >= heartbeat {
+	if r.at-o.moved.at <= linger || r.at-o.kept.newest().at >= idle {
 		o.keep(r)
 	}
 	if o.previous = *r; first {

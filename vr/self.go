@@ -124,8 +124,8 @@ func (p *Poses) take(at time.Duration) {
 	}
 	r := pack(at+s.skew, s.body)
 	s.at, s.takenAt, r.cuts = r.at, now, s.cuts%(1<<cutBits)
-	p.sight(&r)
-	if due := s.outbox.offer(&r); due != nil {
+	alert := p.sight(&r)
+	if due := s.outbox.offer(&r, alert); due != nil {
 		p.send(due, s.place.Count)
 	}
 }

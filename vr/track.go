@@ -37,6 +37,11 @@ func (t track) atRest() bool {
 	return len(t) < 2 || t.newest().alike(&t[len(t)-2])
 }
 
+// movesAfter reports whether the track shows motion at a moment or since.
+func (t track) movesAfter(moment time.Duration) bool {
+	return moment-t.newest().at < maxLead && !t.newest().alike(&t[max(t.upTo(moment)-2, 0)])
+}
+
 // draw returns the body at a moment. The track must not be empty.
 func (t track) draw(moment time.Duration) Drawing {
 	n := t.upTo(moment)
