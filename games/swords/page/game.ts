@@ -1,0 +1,111 @@
+import { MathUtils, Vector3 } from "three";
+import { Cast } from "./cast.ts";
+import type { Controls, Intent } from "./controls.ts";
+import { Desk } from "./desk.ts";
+import { onChange } from "./dom.ts";
+import { Feedback } from "./feedback.ts";
+import { Headset } from "./headset.ts";
+import { Hud } from "./hud.ts";
+import { Menu } from "./menu.ts";
+import { Probe } from "./probe.ts";
+import type { Match, View } from "./riposte.js";
+import { amount, settings } from "./settings.ts";
+import { Sound } from "./sound.ts";
+import type { Stage } from "./stage.ts";
+import { type Status, statusOf } from "./status.ts";
+import { Veil } from "./veil.ts";
+import { Visor } from "./visor.ts";
+
+const facing = new Vector3();
+
+/** A frame reads the controls, hands them to the match, and shows the view that comes back. */
+export class Game {
+  private readonly sound = new Sound();
+  private readonly cast = new Cast(this.sound);
+  private readonly feedback = new Feedback(this.sound, this.cast);
+  private readonly veil = new Veil();
+  private readonly visor = new Visor();
+  private readonly hud = new Hud((id, muted) => this.match.calls.mute(id, muted));
+  private readonly setVolume = onChange((volume: number) => {
+    this.sound.listener.setMasterVolume(volume);
+    this.match.calls.setVolume(volume);
+  });
+  private readonly desk: Desk;
+  private readonly headset: Headset;
+  private readonly menu: Menu;
+  private readonly probe: Probe;
+  private controls: Controls;
+  private last = 0;
+  private tunnel = 0;
+
+  constructor(private readonly match: Match, private readonly stage: Stage) {
+    this.controls = this.desk = new Desk(stage.renderer.domElement);
+    this.headset = new Headset(stage.renderer.xr);
+    this.menu = new Menu(match, this.desk, this.headset);
+    this.probe = new Probe(stage);
+    stage.camera.add(this.sound.listener, this.veil);
+    stage.scene.add(this.cast, this.feedback, this.visor);
+  }
+
+  frame(milliseconds: number, xrFrame?: XRFrame): void {
+    const dt = MathUtils.clamp((milliseconds - this.last) / 1000, 0.001, 0.1);
+    this.last = milliseconds;
+    const intent = this.read(dt, xrFrame);
+    const { body = null, right, forward, turn, recentred, talk } = intent;
+    const view = this.match.frame({ body, right, forward, turn, recentred, talk, at: milliseconds, lead: amount("lead", 100) });
+
+    const { self } = this.match.own;
+    if (self && body) this.stage.look(self.rig, body.head);
+    else if (!this.headset.active) this.stage.orbit(milliseconds / 1000);
+    this.visor.visible = this.headset.active && self !== null;
+    if (view) {
+      this.show(view, intent, dt);
+    } else {
+      this.cast.dismiss();
+      this.hud.hide();
+    }
+    this.feedback.update(this.stage.eye, dt);
+    this.shade(intent, dt);
+    this.menu.update();
+    this.setVolume(amount("volume", 1));
+    this.stage.draw(milliseconds / 1000);
+  }
+
+  private read(dt: number, xrFrame?: XRFrame): Intent {
+    const before = this.controls;
+    this.controls = this.headset.active ? this.headset : this.desk;
+    const intent = this.controls.read(dt, xrFrame);
+    return { ...intent, recentred: intent.recentred || this.controls !== before };
+  }
+
+  private show(view: View, intent: Intent, dt: number): void {
+    const { own, state } = this.match;
+    const status = statusOf(view, own, state === "resuming", intent.talk);
+    this.cast.update(view, own, status.standings, this.stage.eye, dt);
+    this.feedback.answer(view, own, status, this.controls);
+    if (intent.mute) this.toggleMute(view, status);
+    const news = this.feedback.news.map((line) => line.text);
+    if (!this.headset.active) {
+      this.hud.show(status, news, own.self ? this.desk.line : "none");
+    } else if (own.self) {
+      this.hud.hide();
+      this.visor.update(status, news, own.self.body, this.stage.camera.getWorldDirection(facing), dt);
+    }
+    this.probe.record(view, own, status);
+  }
+
+  private toggleMute(view: View, { standings }: Status): void {
+    const id = this.cast.lookedAtBy(view.me);
+    const whom = standings.find((s) => s.id === id);
+    if (whom) this.match.calls.mute(whom.id, !whom.muted);
+  }
+
+  /** Darkens the view after a cut and as the head nears stone, and narrows it in a headset that the stick moves. */
+  private shade({ right, forward }: Intent, dt: number): void {
+    const { self } = this.match.own;
+    const dark = self ? Math.max(self.blink, 1 - MathUtils.smoothstep(self.clearance, 0.02, 0.14)) : 0;
+    const gliding = this.headset.active && settings.comfort === "on" ? Math.min(1, Math.hypot(right, forward)) : 0;
+    this.tunnel = MathUtils.damp(this.tunnel, 0.85 * gliding, 8, dt);
+    this.veil.set(dark, this.feedback.pain, this.tunnel);
+  }
+}

@@ -1,0 +1,22 @@
+// Swords in a browser. The match itself runs in ../client, which "./riposte.js" is generated from.
+import "./style.css";
+import { element } from "./dom.ts";
+import { Game } from "./game.ts";
+import { open } from "./riposte.js";
+import { settings } from "./settings.ts";
+import { Stage } from "./stage.ts";
+
+function newStage(): Stage | undefined {
+  try {
+    return new Stage(element<HTMLCanvasElement>("screen"), settings.quality !== "low");
+  } catch (error) {
+    element("status").textContent = `Swords needs WebGL 2, which this browser did not give (${error}).`;
+    return undefined;
+  }
+}
+
+const stage = newStage();
+if (stage) {
+  const game = new Game(await open(), stage);
+  stage.renderer.setAnimationLoop((time, frame) => game.frame(time, frame));
+}
