@@ -7,7 +7,7 @@ require (
 	github.com/quic-go/quic-go v0.66.0
 	github.com/riposte-net/riposte v0.0.0
 	github.com/xtaci/kcp-go/v5 v5.7.6
-	golang.org/x/sync v0.22.0
+	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.51.0
 )
 
