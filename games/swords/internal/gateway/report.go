@@ -20,6 +20,8 @@ type acquaintance struct {
 	body   vr.Body
 	posed  time.Duration
 	frames uint32 // of speech
+
+	farewell string // why they are about to go
 }
 
 type score struct{ health, wins, kills int }
@@ -51,16 +53,17 @@ func (g *guest) introduce(p riposte.Player) {
 	g.announce(p.ID, pb.Connection_CONNECTED, p.Name)
 }
 
+// reportRoster goes by the roster, since notices run a little ahead of it. They only give the reasons.
 func (g *guest) reportRoster(v *view) {
 	for _, n := range v.Notices() {
-		left := n.Kind == riposte.Left || n.Kind == riposte.TimedOut || n.Kind == riposte.Kicked
-		if left && g.others[n.Player] != nil {
-			g.forget(n.Player, cmp.Or(n.Reason, n.Kind.String()))
+		if known := g.others[n.Player]; known != nil && (n.Kind == riposte.TimedOut || n.Kind == riposte.Kicked) {
+			known.farewell = cmp.Or(n.Reason, n.Kind.String())
 		}
 	}
-	for id := range g.others {
+	for id, known := range g.others {
 		if _, seated := v.Player(id); !seated {
-			g.forget(id, riposte.Left.String()) // the notice was missed
+			delete(g.others, id)
+			g.announce(id, pb.Connection_DISCONNECTED, cmp.Or(known.farewell, riposte.Left.String()))
 		}
 	}
 	for p := range v.Players() {
@@ -68,11 +71,6 @@ func (g *guest) reportRoster(v *view) {
 			g.introduce(p)
 		}
 	}
-}
-
-func (g *guest) forget(id riposte.PlayerID, reason string) {
-	delete(g.others, id)
-	g.announce(id, pb.Connection_DISCONNECTED, reason)
 }
 
 func (g *guest) reportScore(id riposte.PlayerID, known *acquaintance, s score) {

@@ -25,6 +25,8 @@ const (
 	// berth is how far a walking player keeps their head from stone.
 	berth     = 0.3
 	startRing = 2.5
+
+	ceiling, cellar = 3.0, -0.3
 )
 
 const diagonal = PillarRing / math.Sqrt2
@@ -48,11 +50,11 @@ func Start(id riposte.PlayerID) (floor geom.Vec3, yaw float64) {
 	return geom.V3(geom.Sin(yaw), 0, geom.Cos(yaw)).Scale(startRing), geom.WrapAngle(yaw)
 }
 
-// Clearance returns the distance from a point to the nearest stone, which is negative inside it. The open sky counts as
-// stone too, from the top of the wall.
+// Clearance returns the distance from a point to the nearest stone, which is negative inside it. So that nobody flies
+// or burrows out of reach, what is above any raised hand or well below the floor counts as stone too.
 func Clearance(p geom.Vec3) float64 {
 	foot := Level(p)
-	least := min(ArenaRadius-foot.Len(), WallHeight-p.Y)
+	least := min(ArenaRadius-foot.Len(), ceiling-p.Y, p.Y-cellar)
 	for _, pillar := range Pillars {
 		least = min(least, foot.Dist(pillar)-PillarRadius)
 	}
