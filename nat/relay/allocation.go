@@ -1,0 +1,96 @@
+package relay
+
+import (
+	"errors"
+	"math/rand/v2"
+	"net"
+	"net/netip"
+
+	"github.com/pion/turn/v5"
+)
+
+var errUnsupported = errors.New("the relay allocates only UDP ports of its own choice and address family")
+
+// An allocator opens the ports that pion relays through.
+type allocator struct {
+	site   *site
+	ledger *ledger
+}
+
+func (allocator) Validate() error { return nil }
+
+func (allocator) AllocateListener(turn.AllocateListenerConfig) (net.Listener, net.Addr, error) {
+	return nil, nil, errUnsupported
+}
+
+func (allocator) AllocateConn(turn.AllocateConnConfig) (net.Conn, error) { return nil, errUnsupported }
+
+func (a allocator) AllocatePacketConn(c turn.AllocateListenerConfig) (net.PacketConn, net.Addr, error) {
+	if c.Network != a.site.network() || c.RequestedPort != 0 || c.UserID == "" {
+		return nil, nil, errUnsupported
+	}
+	conn, err := a.listen()
+	if err != nil {
+		return nil, nil, err
+	}
+	port := addrOf(conn.LocalAddr()).Port()
+	return &allocation{PacketConn: conn, allocator: a, port: port, account: a.ledger.open(c.UserID, port)},
+		net.UDPAddrFromAddrPort(netip.AddrPortFrom(a.site.public, port)), nil
+}
+
+func (a allocator) listen() (conn *net.UDPConn, err error) {
+	first := int(a.ledger.config.MinPort)
+	count := int(a.ledger.config.MaxPort) - first + 1
+	start := rand.N(count)
+	for i := range count {
+		if conn, err = a.site.listen(uint16(first + (start+i)%count)); err == nil {
+			break
+		}
+	}
+	return conn, err
+}
+
+// An allocation is one relayed port. Addresses are judged here, packet by packet, and not when a permission is asked
+// for: a permission names no port, and pion's clients stall for a round trip at each check that is refused one.
+type allocation struct {
+	net.PacketConn
+	allocator
+	port    uint16
+	account *account
+}
+
+func (a *allocation) WriteTo(packet []byte, addr net.Addr) (int, error) {
+	to, allowed := a.translate(addr, a.site.public, a.site.inner)
+	if !a.ledger.pass(a.account, len(packet), allowed) {
+		return len(packet), nil
+	}
+	return a.PacketConn.WriteTo(packet, to)
+}
+
+func (a *allocation) ReadFrom(room []byte) (int, net.Addr, error) {
+	for {
+		n, addr, err := a.PacketConn.ReadFrom(room)
+		if err != nil {
+			return 0, nil, err
+		}
+		// A stranger's packets must not use up the holder's quota. pion would drop them anyway.
+		from, allowed := a.translate(addr, a.site.inner, a.site.public)
+		if a.ledger.permitted(a.port, addrOf(from).Addr()) && a.ledger.pass(a.account, n, allowed) {
+			return n, from, nil
+		}
+	}
+}
+
+// translate judges a peer. If it is another allocation, it is given the other of the machine's two names.
+func (a *allocation) translate(addr net.Addr, from, to netip.Addr) (_ net.Addr, allowed bool) {
+	peer := addrOf(addr)
+	if peer.Addr() == from && a.ledger.holds(peer.Port()) {
+		return net.UDPAddrFromAddrPort(netip.AddrPortFrom(to, peer.Port())), true
+	}
+	return addr, a.site.allows(peer.Addr())
+}
+
+func (a *allocation) Close() error {
+	a.ledger.close(a.port, a.account)
+	return a.PacketConn.Close()
+}

@@ -1,0 +1,46 @@
+package relay
+
+import (
+	"hash/maphash"
+	"net"
+
+	"golang.org/x/time/rate"
+)
+
+const (
+	// A new host makes about 15 requests for each of its players, all at once.
+	requestRate, requestBurst = 100, 2000
+	// Addresses share this many limiters by a secret hash, so that forged ones take no memory.
+	doorBuckets = 4096
+)
+
+// A door is the server's port, less the requests of any address that makes too many. Anyone may send one, and its
+// answer goes to whatever address it claims.
+type door struct {
+	net.PacketConn
+	seed    maphash.Seed
+	buckets [doorBuckets]*rate.Limiter
+}
+
+func newDoor(conn net.PacketConn) *door {
+	d := &door{PacketConn: conn, seed: maphash.MakeSeed()}
+	for i := range d.buckets {
+		d.buckets[i] = rate.NewLimiter(requestRate, requestBurst)
+	}
+	return d
+}
+
+func (d *door) ReadFrom(room []byte) (int, net.Addr, error) {
+	for {
+		n, from, err := d.PacketConn.ReadFrom(room)
+		if err != nil || !isRequest(room[:n]) ||
+			d.buckets[maphash.Comparable(d.seed, subscriber(from))%doorBuckets].Allow() {
+			return n, from, err
+		}
+	}
+}
+
+// isRequest reads the class of a STUN message (RFC 8489, section 5). Relayed packets are indications or channel data.
+func isRequest(packet []byte) bool {
+	return len(packet) >= 2 && packet[0]&0xc1 == 0 && packet[1]&0x10 == 0
+}
