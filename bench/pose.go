@@ -26,7 +26,7 @@ func init() {
 }
 
 type poseBench struct {
-	Recording string        `help:"A .csv or .csv.gz file. The default is all of the real data's, and the worst of each figure."`
+	Recording string        `help:"A .csv or .csv.gz file. The default is all the real data, and each figure's worst."`
 	Net       string        `default:"rtt=100ms,jitter=10ms,loss=2%" help:"Each player's link."`
 	Lead      time.Duration `default:"60ms" help:"How far the extrapolated view leads."`
 	Seed      uint8         `default:"1" help:"Decides the links' chance."`

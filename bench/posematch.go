@@ -14,7 +14,7 @@ import (
 	"github.com/riposte-net/riposte/vr"
 )
 
-// poseMatch is a match of Swords in virtual time. Unlike ripostetest's, its player's frames fall where a recording's do.
+// poseMatch is a match of Swords in virtual time. Unlike in ripostetest, frames can fall where a recording's do.
 type poseMatch struct {
 	authority        *riposte.Authority[practice.World, practice.Input]
 	player, opponent *headset

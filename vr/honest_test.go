@@ -71,7 +71,8 @@ func TestFirstFrameMayBeAnywhere(t *testing.T) {
 	m.OnFrame(0, nil)
 	m.Run(time.Second)
 	s, _ := m.World().Poses.Judged(m.ID(late))
-	if s.At == 0 || m.own.Corrections != 0 || s.Head.Pos.Dist(geom.V3(4, 1.65, 0)) > 0.01 || math.Abs(s.Head.Yaw()) > 0.01 {
+	if s.At == 0 || m.own.Corrections != 0 || s.Head.Pos.Dist(geom.V3(4, 1.65, 0)) > 0.01 ||
+		math.Abs(s.Head.Yaw()) > 0.01 {
 		t.Fatalf("after %d corrections the sample is %+v", m.own.Corrections, s)
 	}
 }

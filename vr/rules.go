@@ -100,7 +100,7 @@ func (p *Poses) Moves(id riposte.PlayerID) iter.Seq2[Sample, Sample] {
 	}
 }
 
-// lagAllowance is what an honest player's lag can exceed their round trip by: a jitter buffer, a lost signal and a tick.
+// lagAllowance is what honest lag can exceed the round trip by: a jitter buffer, a lost signal and a tick.
 const lagAllowance = 180 * time.Millisecond
 
 // SeenBy returns a target as a viewer's screen drew them when the viewer took a sample. The screen is believed up to
