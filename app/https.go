@@ -17,8 +17,8 @@ type httpsFlags struct {
 	Cert  string `file:"" placeholder:"FILE" help:"HTTPS with this PEM chain and key, self-signed if there is no file."`
 }
 
-// config returns nil unless the flags ask for HTTPS.
-func (f httpsFlags) config() (_ *tls.Config, err error) {
+// tlsConfig returns nil unless the flags ask for HTTPS.
+func (f httpsFlags) tlsConfig() (_ *tls.Config, err error) {
 	if !f.HTTPS && f.Cert == "" {
 		return nil, nil
 	}

@@ -42,7 +42,7 @@ func (inv *invocation[W, I]) newServer(flags hostFlags, bots int) (*server[W, I]
 	if err != nil {
 		return nil, err
 	}
-	https, err := flags.httpsFlags.config()
+	https, err := flags.tlsConfig()
 	if err != nil {
 		return nil, err
 	}

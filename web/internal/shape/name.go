@@ -6,8 +6,8 @@ import (
 	"unicode"
 )
 
-// FieldName returns what the page calls a field, and whether it crosses at all. The first word goes into lower case: Pos
-// is pos, HP is hp, IDs is ids, and URLPath is urlPath.
+// FieldName returns what the page calls a field, and whether it crosses at all. The first word goes into lower case:
+// Pos is pos, HP is hp, IDs is ids, and URLPath is urlPath.
 func FieldName(name, tag string) (string, bool) {
 	letters, capitals := []rune(name), 0
 	for capitals < len(letters) && unicode.IsUpper(letters[capitals]) {
