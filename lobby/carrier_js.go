@@ -53,7 +53,7 @@ func (s *socket) receive(ctx context.Context) (*Message, error) {
 		if len(s.messages) > 0 { // its last words may be the reason
 			return parse(<-s.messages)
 		}
-		return nil, ErrUnavailable.Because("the connection failed, so check that the lobby is running")
+		return nil, ErrUnavailable.Because("cannot connect, so check that the lobby is running and allows this page")
 	}
 }
 

@@ -202,6 +202,9 @@ func (c *Client) take(m *Message) {
 		nudge(c.renewed)
 	case "match":
 		_ = c.follow(m) // news that the lobby did not sign is no news
+	case "ice":
+		c.place.ice = m.ICE
+		nudge(c.changed)
 	case "signal":
 		select {
 		case c.signals <- Signal{m.Peer, m.Data}:

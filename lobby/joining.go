@@ -130,6 +130,14 @@ func (c *Client) adopt(m *Message) {
 	if m.Match.Epoch < p.match.Epoch {
 		return
 	}
+	if m.Match.Listing.Game == "" { // a restarted lobby knows only the grant, until the host returns
+		known := p.match
+		known.Host, known.HostKey, known.Epoch = m.Match.Host, m.Match.HostKey, m.Match.Epoch
+		if known.Epoch > p.match.Epoch {
+			known.Listing.Address, known.Listing.Page = "", ""
+		}
+		*m.Match = known
+	}
 	if !c.hosts(m.Match) || p.listing.Game == "" {
 		p.listing, p.seated = m.Match.Listing, nil
 		p.listing.Password, p.listing.Address, p.listing.Page = p.request.Password, "", "" // those were the host's own

@@ -1,5 +1,6 @@
 // Riposte holds the tools that belong to no one game.
 //
+//	riposte lobby --listen 127.0.0.1:7780
 //	riposte proxy --listen 127.0.0.1:7778 --to 127.0.0.1:7777 --net rtt=150ms,loss=5%
 //
 // Figures go to standard output, as a table or with --json as one object. All else goes to standard error.
@@ -19,6 +20,7 @@ import (
 
 // commandLine lists the commands. Each is a struct of flags with the method Run(context.Context, console) error.
 type commandLine struct {
+	Lobby lobbyCommand `cmd:"" help:"List matches, and bring their players together."`
 	Proxy proxyCommand `cmd:"" help:"Put a simulated network in front of any UDP program."`
 }
 
@@ -47,7 +49,8 @@ func run(ctx context.Context, args []string, out console) error {
 	helped := false
 	parser, err := kong.New(new(commandLine),
 		kong.Name("riposte"),
-		kong.Description("Tools for networked games.\n\nExample:\n\n\triposte proxy --to 127.0.0.1:7777 --net wifi"),
+		kong.Description("Tools for networked games.\n\nExamples:\n\n\triposte lobby\n"+
+			"\triposte proxy --to 127.0.0.1:7777 --net wifi"),
 		kong.Writers(out.stdout, out.stderr),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Exit(func(int) { helped = true }),

@@ -1,0 +1,64 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/transport"
+)
+
+func (c *session) checkAccount(ctx context.Context, token string) (string, error) {
+	if c.config.Account == nil {
+		return "", nil
+	}
+	r := c.request.Clone(ctx)
+	if c.confined != "" {
+		r.Header.Del("Cookie")
+		r.Header.Del("Authorization")
+	}
+	account, err := c.config.Account(r, c.peer.Key, token)
+	switch {
+	case errors.Is(err, lobby.ErrUnavailable):
+		c.config.Log.Warn("accounts failed", "error", err)
+		return "", lobby.ErrUnavailable.Because("the lobby cannot check accounts now: try again")
+	case err != nil:
+		return "", lobby.ErrAccount.Because("the account was refused: %.200v", err)
+	case len(account) > lobby.MaxText:
+		return "", lobby.ErrAccount.Because("the account's name is %d bytes, and the limit is %d",
+			len(account), lobby.MaxText)
+	}
+	return account, nil
+}
+
+// AskAccounts returns a [Config.Account] that posts {"key", "token"} to a studio's service. Status 200 with {"account"}
+// admits the player, and 401 or 403 turns them away with its {"error"}. Anything else is the service's failure.
+func AskAccounts(url string) func(*http.Request, transport.PublicKey, string) (string, error) {
+	return func(r *http.Request, player transport.PublicKey, token string) (string, error) {
+		question, _ := json.Marshal(map[string]string{"key": player.String(), "token": token}) // strings cannot fail
+		request, err := http.NewRequestWithContext(r.Context(), http.MethodPost, url, bytes.NewReader(question))
+		if err != nil {
+			return "", fmt.Errorf("%w: %w", lobby.ErrUnavailable, err)
+		}
+		request.Header.Set("Content-Type", "application/json")
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			return "", fmt.Errorf("%w: %w", lobby.ErrUnavailable, err)
+		}
+		defer response.Body.Close()
+		answer := struct{ Account, Error string }{Error: "sign in again"}
+		err = json.NewDecoder(io.LimitReader(response.Body, 4<<10)).Decode(&answer)
+		switch code := response.StatusCode; {
+		case code == http.StatusOK && err == nil:
+			return answer.Account, nil
+		case code == http.StatusUnauthorized, code == http.StatusForbidden:
+			return "", errors.New(answer.Error)
+		}
+		return "", fmt.Errorf("%w: the service gave no account, with status %d", lobby.ErrUnavailable, response.StatusCode)
+	}
+}

@@ -1,0 +1,79 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/netip"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/riposte-net/riposte/lobby"
+)
+
+var errNotHost = lobby.ErrForbidden.Because("only a match's host can change its entry")
+
+func (c *session) host(ctx context.Context, request, answer *lobby.Message) error {
+	if err := errors.Join(c.mayEnter(""), c.checkListing(request)); err != nil {
+		return err
+	}
+	e, err := c.matches.create(ctx, c.identity, *request.Listing)
+	if err != nil {
+		return err
+	}
+	return c.admit(ctx, e, false, answer)
+}
+
+func (c *session) update(ctx context.Context, request, _ *lobby.Message) error {
+	if !c.hosting() {
+		return errNotHost
+	}
+	if err := c.checkListing(request); err != nil {
+		return err
+	}
+	_, err := c.matches.change(ctx, c.place.grant.Match, func(e *entry, now time.Time) error {
+		switch {
+		case e.ID == "" || e.stub():
+			return errForgotten
+		case e.Ended || !c.hosts(e):
+			return errNotHost
+		}
+		c.matches.describe(e, *request.Listing)
+		e.Seated = request.Seated
+		e.tidy(now)
+		return nil
+	})
+	return err
+}
+
+// checkListing checks a request's listing and seats, and fills in the host's address where it was left out.
+func (c *session) checkListing(request *lobby.Message) error {
+	l, tagLength := request.Listing, len(lobby.SeatTag(c.peer.Key))
+	switch {
+	case l == nil:
+		return missing("listing")
+	case len(request.Seated) > lobby.MaxSeats:
+		return lobby.ErrInvalid.Because("%d are seated, and the limit is %d", len(request.Seated), lobby.MaxSeats)
+	case slices.ContainsFunc(request.Seated, func(tag string) bool { return len(tag) != tagLength }):
+		return lobby.ErrInvalid.Because("each of seated must be the first %d characters of a key", tagLength)
+	}
+	if err := l.Check(); err != nil {
+		return err
+	}
+	if page, err := url.Parse(l.Page); l.Page != "" && err == nil {
+		page.Host = c.locate(page.Host)
+		l.Page = page.String()
+	}
+	l.Address = c.locate(l.Address)
+	return nil
+}
+
+// locate puts the client's address in a HOST:PORT that names no host, or every one.
+func (c *session) locate(address string) string {
+	host, port, err := net.SplitHostPort(address)
+	if ip, _ := netip.ParseAddr(host); err != nil || host != "" && !ip.IsUnspecified() || !c.addr.IsValid() {
+		return address
+	}
+	return net.JoinHostPort(c.addr.String(), port)
+}

@@ -1,0 +1,227 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"hash/maphash"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/riposte-net/riposte/internal/succession"
+	"github.com/riposte-net/riposte/lobby"
+)
+
+// matches is the entries in a Store.
+type matches struct {
+	store Store
+	most  int
+	mac   func(parts ...string) []byte
+	log   *slog.Logger
+	// queues line up each game's quick matches, so that a crowd which finds none makes one, and not one each. No seat
+	// depends on them.
+	queues [64]sync.Mutex
+}
+
+// idLetters leaves out I, L, O and U, as Crockford's base 32 does.
+const idLetters = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+
+var idMistakes = strings.NewReplacer("-", "", " ", "", "O", "0", "I", "1", "L", "1")
+
+func makeID(random []byte) string {
+	id := make([]byte, lobby.IDLength)
+	for i := range id {
+		id[i] = idLetters[int(random[i])%len(idLetters)]
+	}
+	return string(id)
+}
+
+// readID forgives how a code was typed.
+func readID(text string) string { return idMistakes.Replace(strings.ToUpper(text)) }
+
+var errNotFound = lobby.ErrNotFound.Because("there is no such match: it has ended, or the code is mistyped")
+
+func (m *matches) load(ctx context.Context, id string) (*entry, uint64, error) {
+	e := new(entry)
+	if len(id) != lobby.IDLength {
+		return e, 0, nil
+	}
+	r, err := m.store.Get(ctx, id)
+	if err == nil && r.Revision != 0 {
+		err = json.Unmarshal(r.Value, e)
+	}
+	return e, r.Revision, err
+}
+
+func (m *matches) find(ctx context.Context, code string) (lobby.Match, error) {
+	e, _, err := m.load(ctx, readID(code))
+	if err == nil && (!e.exists() || e.stub()) {
+		err = errNotFound
+	}
+	return e.match(time.Now()), err
+}
+
+// change edits an entry atomically, calling edit again if another got there first. An error from edit changes nothing.
+func (m *matches) change(ctx context.Context, id string, edit func(e *entry, now time.Time) error) (*entry, error) {
+	for ctx.Err() == nil {
+		e, revision, err := m.load(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		now, before := time.Now(), e.headline()
+		if err := edit(e, now); err != nil {
+			return nil, err
+		}
+		if revision == 0 {
+			if err := m.checkRoom(ctx); err != nil {
+				return nil, err
+			}
+		}
+		value, err := json.Marshal(e)
+		if err != nil {
+			return nil, err
+		}
+		swapped, err := m.store.Swap(ctx, Record{id, revision, value, e.tags(now), e.Lease.Heard.Add(keptFor)})
+		if swapped && e.headline() != before {
+			err = m.store.Publish(ctx, id, nil)
+		}
+		if swapped || err != nil {
+			return e, err
+		}
+	}
+	return nil, ctx.Err()
+}
+
+func (m *matches) checkRoom(ctx context.Context) error {
+	n, err := m.store.Count(ctx, tagAll)
+	if err == nil && n >= m.most {
+		err = lobby.ErrLimit.Because("the lobby has its limit of %d matches", m.most)
+	}
+	return err
+}
+
+var errTaken = errors.New("the id is taken")
+
+// create lists a new match.
+func (m *matches) create(ctx context.Context, host identity, l lobby.Listing) (*entry, error) {
+	id := makeID(m.mac("id", rand.Text()))
+	if l.Dedicated && !l.Private && !l.Migrate {
+		id = makeID(m.mac("id", host.peer.String()))
+	}
+	for {
+		e, err := m.change(ctx, id, func(e *entry, now time.Time) error {
+			if e.hosted(now) || e.ID != "" && e.Host != host.peer {
+				return errTaken
+			}
+			lease := succession.Begin(host.hostKey, now)
+			lease.Grant.Epoch = max(lease.Grant.Epoch, e.Lease.Grant.Epoch+1)
+			*e = entry{ID: id, Lease: lease, Host: host.peer, Socket: host.socket}
+			if m.describe(e, l); !l.Dedicated {
+				e.reserve(host.peer, l.Seats, now)
+			}
+			return nil
+		})
+		if err == nil {
+			m.log.Info("match listed", "match", logged(e), "game", l.Game, "name", l.Name)
+		}
+		if !errors.Is(err, errTaken) {
+			return e, err
+		}
+		id = makeID(m.mac("id", rand.Text()))
+	}
+}
+
+// logged names a match in the log, which must not give away a private one's code.
+func logged(e *entry) string {
+	if e.Listing.Private {
+		return e.ID[:3] + "..."
+	}
+	return e.ID
+}
+
+// describe gives an entry its host's listing.
+func (m *matches) describe(e *entry, l lobby.Listing) {
+	if !e.stub() {
+		e.Listing = e.Listing.Revised(l)
+		return
+	}
+	if l.Password != "" {
+		e.Lock = m.lock(e.ID, l.Password)
+	}
+	e.Listing, e.Listing.Password = l, ""
+}
+
+func (m *matches) lock(id, password string) []byte { return m.mac("password", id, password) }
+
+// maxScans bounds the work for one page, when few of the records that a scan finds pass the filter.
+const maxScans = 4
+
+func (m *matches) list(ctx context.Context, f lobby.Filter, tags ...string) (lobby.Page, error) {
+	if f.Limit < 0 || f.Limit > lobby.MaxPage || f.Free < 0 || f.Free > lobby.MaxSeats {
+		return lobby.Page{}, lobby.ErrInvalid.Because("limit must be from 0 to %d, and free from 0 to %d",
+			lobby.MaxPage, lobby.MaxSeats)
+	}
+	limit, tags := cmp.Or(f.Limit, 50), append(filterTags(f), tags...)
+	page := lobby.Page{Matches: []lobby.Match{}, Next: f.After}
+	for range maxScans {
+		records, err := m.store.Scan(ctx, tags, page.Next, limit+1)
+		if err != nil {
+			return lobby.Page{}, err
+		}
+		now := time.Now()
+		for _, r := range records {
+			if len(page.Matches) == limit {
+				return page, nil
+			}
+			var e entry
+			if page.Next = r.Key; json.Unmarshal(r.Value, &e) == nil && e.hosted(now) && f.Passes(e.match(now)) {
+				page.Matches = append(page.Matches, e.match(now))
+			}
+		}
+		if len(records) <= limit {
+			page.Next = ""
+			break
+		}
+	}
+	return page, nil
+}
+
+var queueSeed = maphash.MakeSeed()
+
+// quick seats a peer in the fullest of the first few matches with room, or else lists the peer's own.
+func (m *matches) quick(ctx context.Context, who identity, f lobby.Filter, own *lobby.Listing) (*entry, error) {
+	queue := &m.queues[maphash.String(queueSeed, f.Game)%uint64(len(m.queues))]
+	queue.Lock()
+	defer queue.Unlock()
+	f.Free, f.Limit, f.After = max(f.Free, 1), 16, ""
+	for more := true; more; more = f.After != "" {
+		page, err := m.list(ctx, f, tagQuick)
+		if err != nil {
+			return nil, err
+		}
+		slices.SortStableFunc(page.Matches, func(a, b lobby.Match) int {
+			return cmp.Compare(b.Listing.Seats-b.Free, a.Listing.Seats-a.Free)
+		})
+		for _, match := range page.Matches {
+			e, err := m.change(ctx, match.ID, func(e *entry, now time.Time) error {
+				if !e.hosted(now) || e.Lock != nil || !f.Passes(e.match(now)) || !e.reserve(who.peer, e.Listing.Seats, now) {
+					return lobby.ErrFull
+				}
+				return nil
+			})
+			if !errors.Is(err, lobby.ErrFull) {
+				return e, err
+			}
+		}
+		f.After = page.Next
+	}
+	if own == nil {
+		return nil, lobby.ErrNotFound.Because("no match of %q has room: host one, or check that the versions agree", f.Game)
+	}
+	return m.create(ctx, who, *own)
+}

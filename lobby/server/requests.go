@@ -1,0 +1,188 @@
+package server
+
+import (
+	"context"
+	"crypto/hmac"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/riposte-net/riposte/lobby"
+)
+
+// An operation fills in the answer to a request.
+type operation struct {
+	run func(c *session, ctx context.Context, request, answer *lobby.Message) error
+	// costly ones count against the address, and not only the socket.
+	costly bool
+}
+
+var operations = map[string]operation{
+	"list":   {(*session).list, true},
+	"find":   {(*session).find, true},
+	"host":   {(*session).host, true},
+	"join":   {(*session).join, true},
+	"quick":  {(*session).quick, true},
+	"resume": {(*session).resume, true},
+	"update": {(*session).update, false},
+	"claim":  {(*session).claim, false},
+	"signal": {(*session).signal, false},
+	"leave":  {(*session).leave, false},
+}
+
+// errForgotten closes a socket whose match the store has lost, so that its client comes back and describes it again.
+var errForgotten = lobby.ErrUnavailable.Because("the lobby has lost the match: reconnect and resume")
+
+// answer returns an error only to close the socket.
+func (c *session) answer(life context.Context, request *lobby.Message) error {
+	ctx, cancel := context.WithTimeout(life, patience)
+	defer cancel()
+	if request.Op == "pong" && c.pongs.Allow() { // apart, so that a host which is busy signalling keeps its lease
+		return c.renew(ctx, request)
+	}
+	answer := &lobby.Message{}
+	err := c.run(ctx, request, answer)
+	if err != nil {
+		answer = &lobby.Message{Error: c.refusal(err)}
+	}
+	answer.Op, answer.ID = "answer", request.ID
+	if failed := c.send(life, answer); failed != nil || answer.Error == nil {
+		return failed
+	}
+	if answer.Error == errForgotten || !c.refusals.Allow() {
+		return err
+	}
+	return nil
+}
+
+func (c *session) run(ctx context.Context, request, answer *lobby.Message) error {
+	op, known := operations[request.Op]
+	switch {
+	case !c.requests.Allow() || request.Op == "pong":
+		return lobby.ErrLimit.Because("a connection may make %d requests a second", socketRate)
+	case request.Error != nil:
+		return request.Error
+	case !known:
+		return lobby.ErrInvalid.Because("there is no op %.32q", request.Op)
+	case op.costly:
+		if err := c.allowance.charge(); err != nil {
+			return err
+		}
+	}
+	return op.run(c, ctx, request, answer)
+}
+
+func missing(field string) error { return lobby.ErrInvalid.Because("the request has no %s", field) }
+
+// mayEnter keeps a confined page to its match. A match that is not chosen yet has no id.
+func (c *session) mayEnter(id string) error {
+	if c.confined != "" && c.confined != id {
+		return lobby.ErrForbidden.Because("this page belongs to one match: reach the others from the lobby's page")
+	}
+	return nil
+}
+
+func (c *session) list(ctx context.Context, request, answer *lobby.Message) error {
+	if request.Filter == nil {
+		request.Filter = new(lobby.Filter)
+	}
+	page, err := c.matches.list(ctx, *request.Filter)
+	answer.Page = &page
+	return err
+}
+
+func (c *session) find(ctx context.Context, request, answer *lobby.Message) error {
+	if request.Request == nil {
+		return missing("request")
+	}
+	return c.allowance.guess(func() error {
+		match, err := c.matches.find(ctx, request.Request.Match)
+		answer.Match = &match
+		return errors.Join(c.mayEnter(readID(request.Request.Match)), err)
+	})
+}
+
+func (c *session) join(ctx context.Context, request, answer *lobby.Message) error {
+	r := request.Request
+	if r == nil {
+		return missing("request")
+	}
+	id := readID(r.Match)
+	if err := c.mayEnter(id); err != nil {
+		return err
+	}
+	try := func() error {
+		e, err := c.matches.change(ctx, id, func(e *entry, now time.Time) error { return c.seat(e, r, now) })
+		if err != nil {
+			return err
+		}
+		return c.admit(ctx, e, r.Spectator, answer)
+	}
+	if r.Resume && id == c.place.grant.Match && c.place.password == r.Password {
+		return try() // it has been let in before, so a neighbour's guesses must not keep it out
+	}
+	err := c.allowance.guess(try)
+	if err == nil {
+		c.place.password = r.Password
+	}
+	return err
+}
+
+// seat decides whether the session may join a match.
+func (c *session) seat(e *entry, r *lobby.Request, now time.Time) error {
+	switch {
+	case !e.exists():
+		return errNotFound
+	case e.stub():
+		return lobby.ErrUnavailable.Because("the match's host has not yet returned to the lobby: try again")
+	case c.hosts(e), r.Resume && e.seatsOf(c.peer) > 0:
+		return nil
+	case e.Lock != nil && r.Password == "":
+		return lobby.ErrPassword
+	case e.Lock != nil && !hmac.Equal(e.Lock, c.matches.lock(e.ID, r.Password)):
+		return lobby.ErrPassword.Because("the password is wrong")
+	case !e.hosted(now) && e.ID != c.place.grant.Match:
+		return lobby.ErrUnavailable.Because("the lobby has lost the match's host: try again")
+	case !r.Spectator && !e.reserve(c.peer, e.Listing.Seats, now):
+		return lobby.ErrFull.Because("the match is full (%d of %[1]d)", e.Listing.Seats)
+	}
+	return nil
+}
+
+func (c *session) quick(ctx context.Context, request, answer *lobby.Message) error {
+	f := request.Filter
+	if f == nil || f.Game == "" {
+		return missing("filter with a game")
+	}
+	if err := c.mayEnter(""); err != nil {
+		return err
+	}
+	if own := request.Listing; own != nil {
+		if err := c.checkListing(request); err != nil {
+			return err
+		}
+		if own.Private || own.Password != "" || !f.Passes(lobby.Match{Listing: *own, Free: own.Seats}) {
+			return lobby.ErrInvalid.Because("a quick match's listing must be open to all and pass its own filter")
+		}
+	}
+	e, err := c.matches.quick(ctx, c.identity, *f, request.Listing)
+	if err != nil {
+		return err
+	}
+	return c.admit(ctx, e, false, answer)
+}
+
+func (c *session) signal(ctx context.Context, request, _ *lobby.Message) error {
+	p := &c.place
+	switch {
+	case p.grant.Match == "" || !c.hosting() && request.Peer != p.grant.Host:
+		return lobby.ErrForbidden.Because("signals go only between a match's host and its players")
+	case len(request.Data) > lobby.MaxSignal:
+		return lobby.ErrInvalid.Because("the signal is %d bytes, and the limit is %d", len(request.Data), lobby.MaxSignal)
+	}
+	data, err := json.Marshal(lobby.Message{Op: "signal", Peer: c.peer, Data: request.Data})
+	if err != nil {
+		return err
+	}
+	return c.config.Store.Publish(ctx, mailbox(p.grant.Match, request.Peer), data)
+}

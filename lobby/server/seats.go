@@ -1,0 +1,76 @@
+package server
+
+import (
+	"slices"
+	"time"
+
+	"github.com/riposte-net/riposte/lobby"
+)
+
+const (
+	ticketLife = 30 * time.Second
+	// holdLife leaves time for the host to report someone who used their ticket at the last moment.
+	holdLife = ticketLife + 5*time.Second
+)
+
+// seats are those that the host has reported, and those promised since. A promise ends when the host's report shows its
+// key, so that one change both ends it and counts the player, and no seat is ever seen as free between the two.
+type seats struct {
+	Seated []string `json:"seated,omitempty"` // by lobby.SeatTag
+	Holds  []hold   `json:"holds,omitempty"`
+}
+
+type hold struct {
+	Peer lobby.Peer `json:"peer"`
+	// Nth is how many seats the key will have with this one: a browser's tabs share a key.
+	Nth     int       `json:"nth"`
+	Expires time.Time `json:"expires"`
+}
+
+func (s *seats) taken(now time.Time) int {
+	n := len(s.Seated)
+	for _, h := range s.Holds {
+		if now.Before(h.Expires) {
+			n++
+		}
+	}
+	return n
+}
+
+func (s *seats) seatsOf(p lobby.Peer) (n int) {
+	tag := lobby.SeatTag(p.Key)
+	for _, seated := range s.Seated {
+		if seated == tag {
+			n++
+		}
+	}
+	return n
+}
+
+// reserve holds one of so many seats, or prolongs the peer's hold. It reports false if all are taken.
+func (s *seats) reserve(p lobby.Peer, seats int, now time.Time) bool {
+	s.tidy(now)
+	nth := s.seatsOf(p) + 1
+	for i, h := range s.Holds {
+		if h.Peer == p {
+			s.Holds[i].Expires = now.Add(holdLife)
+			return true
+		} else if h.Peer.Key == p.Key {
+			nth = max(nth, h.Nth+1)
+		}
+	}
+	if s.taken(now) >= seats {
+		return false
+	}
+	s.Holds = append(s.Holds, hold{p, nth, now.Add(holdLife)})
+	return true
+}
+
+func (s *seats) release(p lobby.Peer) {
+	s.Holds = slices.DeleteFunc(s.Holds, func(h hold) bool { return h.Peer == p })
+}
+
+// tidy drops the holds that have lapsed or been taken up.
+func (s *seats) tidy(now time.Time) {
+	s.Holds = slices.DeleteFunc(s.Holds, func(h hold) bool { return !now.Before(h.Expires) || s.seatsOf(h.Peer) >= h.Nth })
+}

@@ -1,0 +1,190 @@
+package server
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/netip"
+	"time"
+
+	"github.com/coder/websocket"
+	"golang.org/x/time/rate"
+
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/transport"
+)
+
+const (
+	patience = 10 * time.Second // for a login, a request or a write
+	maxQuiet = 20 * time.Second
+	// A socket may make so many requests a second, after a burst of twice that.
+	socketRate = 100
+)
+
+// An identity is who has logged in on a socket.
+type identity struct {
+	peer    lobby.Peer
+	hostKey transport.PublicKey
+	account string
+	socket  string
+}
+
+// A session is one WebSocket. One goroutine answers its requests and pushes its news, so they never cross.
+type session struct {
+	*Server
+	identity
+	conn      *websocket.Conn
+	request   *http.Request
+	addr      netip.Addr
+	allowance *allowance
+	confined  string // the only match that its origin may take part in, if it is not trusted
+
+	requests, pongs, refusals *rate.Limiter
+	ping                      *time.Ticker
+	news                      chan struct{}
+	signals                   chan []byte
+	place                     place
+}
+
+func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
+	s.serving.RLock()
+	defer s.serving.RUnlock()
+	c := &session{Server: s, request: r, addr: s.clientAddr(r)}
+	var refused, err error
+	if c.allowance, refused = s.limiter.admit(c.addr); refused == nil {
+		if c.confined, err = s.confine(r); err != nil {
+			s.refuse(w, err)
+			return
+		}
+		var done func()
+		if done, refused = s.limiter.open(c.allowance); refused == nil {
+			defer done()
+		}
+	}
+	if c.conn, err = websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true}); err != nil {
+		return // Accept has answered, and the origin was checked above
+	}
+	defer func() { _ = c.conn.CloseNow() }()
+	c.conn.SetReadLimit(lobby.MaxMessage)
+	ctx, cancel := context.WithCancel(s.life)
+	defer cancel()
+	if refused != nil { // on the socket, since a page cannot see a status
+		_ = c.send(ctx, &lobby.Message{Op: "hello", Error: s.refusal(refused)})
+	} else if c.login(ctx) == nil {
+		c.serve(ctx)
+	}
+}
+
+func (c *session) login(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	challenge, err := transport.NewKey(nil)
+	if err != nil {
+		return err
+	}
+	hello := lobby.Message{Op: "hello", Key: c.key, Challenge: challenge.Public(), Time: time.Now().UnixMilli()}
+	if err := c.send(ctx, &hello); err != nil {
+		return err
+	}
+	m, err := c.receive(ctx)
+	if err != nil {
+		return err
+	}
+	answer := lobby.Message{Op: "login", ID: m.ID}
+	if err = c.identify(ctx, m, challenge); err != nil {
+		answer.Error = c.refusal(err)
+	}
+	return errors.Join(err, c.send(ctx, &answer))
+}
+
+func (c *session) identify(ctx context.Context, m *lobby.Message, challenge transport.Key) (err error) {
+	proves := func(key transport.PublicKey, proof []byte) bool {
+		want, err := lobby.Proof(challenge, key, c.key, m.Peer)
+		return err == nil && hmac.Equal(proof, want)
+	}
+	switch {
+	case m.Error != nil:
+		return m.Error
+	case m.Op != "login":
+		return lobby.ErrInvalid.Because("the first request must be login")
+	case !proves(m.Peer.Key, m.Proof) || !proves(m.HostKey, m.HostProof):
+		return lobby.ErrForbidden.Because("the login does not prove its keys")
+	case len(m.Token) > lobby.MaxToken:
+		return lobby.ErrInvalid.Because("the token is %d bytes, and the limit is %d", len(m.Token), lobby.MaxToken)
+	}
+	c.identity = identity{peer: m.Peer, hostKey: m.HostKey, socket: rand.Text()}
+	c.account, err = c.checkAccount(ctx, m.Token)
+	return err
+}
+
+func (c *session) serve(ctx context.Context) {
+	c.requests = rate.NewLimiter(socketRate, 2*socketRate)
+	c.pongs, c.refusals = rate.NewLimiter(20, 40), rate.NewLimiter(socketRate, 10*socketRate)
+	c.news, c.signals, c.ping = make(chan struct{}, 1), make(chan []byte, 256), time.NewTicker(slowPing)
+	defer c.ping.Stop()
+	defer c.disconnect()
+	incoming := make(chan *lobby.Message)
+	go c.read(ctx, incoming)
+	for err := error(nil); err == nil; {
+		select {
+		case m, open := <-incoming:
+			if !open {
+				return
+			}
+			err = c.answer(ctx, m)
+		case <-c.news:
+			err = c.tell(ctx)
+		case signal := <-c.signals:
+			err = c.write(ctx, signal)
+		case <-c.ping.C:
+			err = errors.Join(c.send(ctx, &lobby.Message{Op: "ping"}), c.refreshICE(ctx))
+		}
+	}
+}
+
+func (c *session) read(ctx context.Context, incoming chan<- *lobby.Message) {
+	defer close(incoming)
+	for {
+		m, err := c.receive(ctx)
+		if err != nil {
+			return
+		}
+		select {
+		case incoming <- m:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// receive fails only with the socket. A message that is malformed has its Error set.
+func (c *session) receive(ctx context.Context) (*lobby.Message, error) {
+	ctx, cancel := context.WithTimeout(ctx, maxQuiet)
+	defer cancel()
+	_, data, err := c.conn.Read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	m := new(lobby.Message)
+	if err := json.Unmarshal(data, m); err != nil {
+		m.Error = lobby.ErrInvalid.Because("the message is malformed: %.200v", err)
+	}
+	return m, nil
+}
+
+func (c *session) send(ctx context.Context, m *lobby.Message) error {
+	data, err := json.Marshal(m)
+	if err != nil {
+		return err
+	}
+	return c.write(ctx, data)
+}
+
+func (c *session) write(ctx context.Context, data []byte) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return c.conn.Write(ctx, websocket.MessageText, data)
+}
