@@ -17,10 +17,12 @@ func init() {
 }
 
 // visited makes the Part of a field F whose rows are lent through one T, so that none escapes to the heap.
-func visited[F, T any](kind inspect.Kind, visit func(f *F, row *T, lent reflect.Value, v inspect.Visitor)) inspect.Part {
+func visited[F, T any](kind inspect.Kind, visit func(*F, *T, reflect.Value, inspect.Visitor)) inspect.Part {
 	row := new(T)
 	lent := reflect.ValueOf(row).Elem()
-	return inspect.Part{Kind: kind, Row: lent.Type(), Visit: func(f any, v inspect.Visitor) { visit(f.(*F), row, lent, v) }}
+	return inspect.Part{Kind: kind, Row: lent.Type(), Visit: func(f any, v inspect.Visitor) {
+		visit(f.(*F), row, lent, v)
+	}}
 }
 
 func (*Value[T]) inspect() inspect.Part {
