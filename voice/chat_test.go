@@ -95,7 +95,7 @@ func TestSpeechCrossesABadLinkInTimeAndOnlyWithinEarshot(t *testing.T) {
 	slices.SortFunc(heard, func(a, b sound) int { return int(a.delay - b.delay) })
 	median, p99 := heard[len(heard)/2].delay, heard[len(heard)*99/100].delay
 	t.Logf("%d frames of %d were played, after %v at the median and %v at p99", len(heard), frames, median, p99)
-	if p99 > 190*time.Millisecond { // a browser adds 30 ms at each end
+	if p99 > 180*time.Millisecond { // browsers add about 70 ms
 		t.Error("that is too late")
 	}
 }

@@ -113,7 +113,9 @@ func (v *Voice) Err() error {
 func (v *Voice) SetVolume(volume float64) { v.stage.setVolume(volume) }
 
 // SetListener says where the player's head is, in metres. Unturned, it faces -Z with +Y up, as in WebXR.
-func (v *Voice) SetListener(at geom.Vec3, facing geom.Quat) { v.stage.head, v.stage.facing = at, facing }
+func (v *Voice) SetListener(at geom.Vec3, facing geom.Quat) {
+	v.stage.head, v.stage.facing = at, facing
+}
 
 // Place says where another player's mouth is. Someone who was never placed is heard in both ears alike, as on a radio.
 func (v *Voice) Place(id riposte.PlayerID, at geom.Vec3) { v.stage.place(id, at) }

@@ -12,8 +12,11 @@ import (
 
 // Times here are in seconds, on the audio clock.
 const (
-	// voiceLead is added to each frame's wait, for the timer, the decoder and the steps in which the audio clock moves.
-	voiceLead = 0.03
+	// minLead is added to each frame's wait, for the timer, the decoder and the steps in which the audio clock moves.
+	minLead = 0.02
+	// On a machine too busy to decode in that time, the lead grows by up to leadStep for each late frame, to at most
+	// maxLead, and shrinks by leadDecay for each other.
+	leadStep, leadDecay, maxLead = 0.01, 0.0002, 0.2
 	// A frame that is due within voiceSeam of the end of the last is joined to it exactly.
 	voiceSeam = 0.025
 	// voiceLinger is how long a silent speaker's decoder is kept.
@@ -27,7 +30,7 @@ const (
 // A stage plays the speakers, each from their place.
 type stage struct {
 	context, output js.Value
-	volume          float64
+	volume, lead    float64
 
 	head     geom.Vec3
 	facing   geom.Quat
@@ -52,6 +55,7 @@ type speaker struct {
 func (s *stage) open() {
 	s.context = window.Get("AudioContext").New(map[string]any{"sampleRate": voiceRate, "latencyHint": "interactive"})
 	s.output, s.facing = s.context.Call("createGain"), geom.Quat{W: 1}
+	s.lead = minLead
 	s.output.Call("connect", s.context.Get("destination"))
 	// A browser lets a page sound only after a key or a click.
 	for _, event := range []string{"keydown", "pointerdown", "click"} {
@@ -86,7 +90,7 @@ func (s *stage) play(f voice.Frame) {
 		return
 	}
 	s.aim(sp)
-	start := max(now+f.Wait.Seconds()+voiceLead, now)
+	start := max(now+f.Wait.Seconds()+s.lead, 0)
 	if math.Abs(start-sp.end) < voiceSeam && sp.end > now {
 		start = sp.end
 	}
@@ -137,13 +141,15 @@ func (s *stage) sound(sp *speaker, sound js.Value) {
 	}
 	start := sp.starts[0]
 	sp.starts = slices.Delete(sp.starts, 0, 1)
+	late := max(s.now()-start, 0)
+	s.lead = geom.Clamp(s.lead+min(late, leadStep)-leadDecay, minLead, maxLead)
 	_ = try(func() {
 		buffer := s.context.Call("createBuffer", 1, sound.Get("numberOfFrames"), sound.Get("sampleRate"))
 		sound.Call("copyTo", buffer.Call("getChannelData", 0), map[string]any{"planeIndex": 0, "format": "f32-planar"})
 		source := s.context.Call("createBufferSource")
 		source.Set("buffer", buffer)
 		source.Call("connect", sp.into)
-		source.Call("start", math.Round(start*voiceRate)/voiceRate, max(s.now()-start, 0))
+		source.Call("start", math.Round(start*voiceRate)/voiceRate, late)
 	})
 }
 
