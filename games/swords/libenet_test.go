@@ -71,9 +71,10 @@ func launch(t *testing.T, name string, args ...string) *transcript {
 func serveWithoutPage(t *testing.T, args ...string) *transcript {
 	p, out := program(), new(transcript)
 	p.Client, p.Page = "", ""
+	args = append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)
 	var server sync.WaitGroup
 	server.Go(func() {
-		if err := app.Run(t.Context(), p, append([]string{"serve", "--listen", "127.0.0.1:0"}, args...), out, out); err != nil {
+		if err := app.Run(t.Context(), p, args, out, out); err != nil {
 			t.Error(err)
 		}
 	})

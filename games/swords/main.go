@@ -25,7 +25,7 @@ type flags struct {
 	Wins      int           `default:"3" help:"Rounds that win a match. With 0, nobody is hurt."`
 	RoundTime time.Duration `default:"90s" help:"The longest that a round lasts."`
 	Skill     bot.Skill     `default:"normal" help:"The bots': easy, normal or hard."`
-	ENet      string        `name:"enet" placeholder:"HOST:PORT" help:"Admit ENet clients, unencrypted, on this UDP port."`
+	ENet      string        `name:"enet" placeholder:"HOST:PORT" help:"Admit ENet clients here, unencrypted."`
 }
 
 func main() { app.Main(program()) }

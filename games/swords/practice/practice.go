@@ -6,11 +6,11 @@ import (
 	"github.com/riposte-net/riposte/games/swords/internal/rules"
 )
 
-// The game's types.
-type (
-	World = rules.World
-	Input = rules.Input
-)
+// World is the state of a match.
+type World = rules.World
+
+// Input is empty: a player is tracked through World.Poses.
+type Input = rules.Input
 
 // Game returns the rules, without a bot.
 func Game() *riposte.Game[World, Input] { return rules.Game() }

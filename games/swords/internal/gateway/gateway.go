@@ -1,7 +1,7 @@
 // Package gateway lets clients of other engines into a match, by ENet and the messages of swords.proto.
 //
-// Each of them is a guest for whom the gateway runs an ordinary Riposte client. To the authority the gateway is one more
-// link, with those clients' packets on it, so guests meet the same seats, password, bans, limits and judge as anyone.
+// Each of them is a guest for whom the gateway runs an ordinary Riposte client. To the authority the gateway is a
+// link with those clients' packets on it, so guests meet the same seats, password, bans, limits and judge as anyone.
 package gateway
 
 import (
@@ -101,11 +101,12 @@ func (g *Gateway) handle(e enet.Event) {
 		return
 	}
 	var packet swordspb.Packet
-	if e.Kind == enet.Disconnected {
-		g.guests[i].leave()
-	} else if proto.Unmarshal(e.Data, &packet) != nil {
-		g.guests[i].dismiss("that was not a Packet of swords.proto")
-	} else {
-		g.guests[i].hear(&packet)
+	switch guest := g.guests[i]; {
+	case e.Kind == enet.Disconnected:
+		guest.leave()
+	case proto.Unmarshal(e.Data, &packet) != nil:
+		guest.dismiss("that was not a Packet of swords.proto")
+	default:
+		guest.hear(&packet)
 	}
 }

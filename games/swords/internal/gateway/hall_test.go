@@ -96,7 +96,8 @@ func (h *hall) step() {
 			if state.Correction = c.applied; c.untimed {
 				state.Microseconds = nil
 			}
-			_ = c.peer.Send(0, enet.Unreliable, must(proto.Marshal(&pb.Packet{Kind: &pb.Packet_PlayerState{PlayerState: state}})))
+			packet := &pb.Packet{Kind: &pb.Packet_PlayerState{PlayerState: state}}
+			_ = c.peer.Send(0, enet.Unreliable, must(proto.Marshal(packet)))
 		}
 	}
 	h.enet.Flush(time.Now(), h.wire.Send)

@@ -61,8 +61,9 @@ func TestGuestsPosesAreJudged(t *testing.T) {
 			told := slices.ContainsFunc(all(ann, (*pb.Packet).GetCorrection), func(c *pb.Correction) bool {
 				return strings.Contains(c.GetFaults(), fault)
 			})
-			if own := ann.rig.Apply(ann.pose(0)).Head.Pos; !told || ann.judged().Dist(start) > 0.1 || own.Dist(ann.judged()) > 0.02 {
-				h.Errorf("%q told: %v; from %v she is judged at %v, and sees herself at %v", fault, told, start, ann.judged(), own)
+			own, judged := ann.rig.Apply(ann.pose(0)).Head.Pos, ann.judged()
+			if !told || judged.Dist(start) > 0.1 || own.Dist(judged) > 0.02 {
+				h.Errorf("%q told: %v; from %v she is judged at %v and sees herself at %v", fault, told, start, judged, own)
 			}
 		}
 		ann.pose = func(float64) vr.Body { return offCentre(2) }
@@ -81,7 +82,9 @@ func TestGuestsFightARound(t *testing.T) {
 		h := newHall(t, riposte.AuthorityConfig{}, rules.Settings{Wins: 1, RoundTime: time.Minute})
 		ann, bob := h.enter(), h.enter()
 		ann.obeys, ann.pose = true, still
-		h.until("the round begins", func() bool { return last(ann, (*pb.Packet).GetRound).GetPhase() == pb.Round_FIGHTING })
+		h.until("the round begins", func() bool {
+			return last(ann, (*pb.Packet).GetRound).GetPhase() == pb.Round_FIGHTING
+		})
 		from := h.seconds()
 		ann.pose = func(t float64) vr.Body {
 			b := offCentre(min(2*(t-from), 3.8))
@@ -95,7 +98,8 @@ func TestGuestsFightARound(t *testing.T) {
 		lost := slices.ContainsFunc(all(ann, (*pb.Packet).GetFighter), func(f *pb.Fighter) bool {
 			return f.GetId() == 2 && f.GetHealth() == 0
 		})
-		if hit.GetAttacker() != 1 || hit.GetVictim() != 2 || !lost || last(ann, (*pb.Packet).GetRound).GetWinner() != 1 {
+		winner := last(ann, (*pb.Packet).GetRound).GetWinner()
+		if hit.GetAttacker() != 1 || hit.GetVictim() != 2 || !lost || winner != 1 {
 			t.Errorf("the last hit was %v; Ann saw Bob fall: %v", hit, lost)
 		}
 	})
@@ -105,7 +109,8 @@ func TestSpeechIsStampedWithItsSpeaker(t *testing.T) {
 	inHall(t, riposte.AuthorityConfig{}, func(h *hall) {
 		ann, bob, cat := h.enter(), h.enter(), h.enter()
 		for range 10 {
-			ann.send(&pb.Packet{Kind: &pb.Packet_Speech{Speech: &pb.Speech{Id: uint32(cat.id()), Data: []byte("I yield")}}})
+			forged := &pb.Speech{Id: uint32(cat.id()), Data: []byte("I yield")}
+			ann.send(&pb.Packet{Kind: &pb.Packet_Speech{Speech: forged}})
 			h.run(20 * time.Millisecond)
 		}
 		h.run(time.Second)
@@ -142,7 +147,8 @@ func FuzzPacket(f *testing.F) {
 			}
 			for _, state := range all(bob, (*pb.Packet).GetPlayerState) {
 				b := bodyOf(state)
-				if !(rules.Clearance(b.Head.Pos) > 0 && rules.Tip(b).Dist(b.Head.Pos) < 2.5 && tracked(b.Hands[vr.Left].Pose)) {
+				whole := rules.Tip(b).Dist(b.Head.Pos) < 2.5 && tracked(b.Hands[vr.Left].Pose)
+				if !whole || rules.Clearance(b.Head.Pos) < 0 {
 					h.Fatal(state)
 				}
 			}

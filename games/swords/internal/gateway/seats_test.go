@@ -46,7 +46,8 @@ func TestEveryoneIsToldOfJoinsAndLeavesAndOfThemselvesFirst(t *testing.T) {
 				h.Errorf("told %q, want %q", got, want)
 			}
 		}
-		if reason := last(ann, (*pb.Packet).GetConnection).GetMessage(); reason != "rude" || len(h.gateway.guests) != 1 {
+		reason := last(ann, (*pb.Packet).GetConnection).GetMessage()
+		if reason != "rude" || len(h.gateway.guests) != 1 {
 			h.Errorf("the reason was %q, and %d guests remain", reason, len(h.gateway.guests))
 		}
 	})

@@ -34,7 +34,7 @@ func TestCheatsAreCorrectedAndScoreNoHit(t *testing.T) {
 			return f
 		}},
 		// Clamped to an arm's length, this one would still reach.
-		"a 3 m arm from nearby": {distance: 2, fault: vr.LongArm, wrongAt: 100 * time.Millisecond, ann: func(t float64) form {
+		"a 3 m arm nearby": {distance: 2, fault: vr.LongArm, wrongAt: 100 * time.Millisecond, ann: func(t float64) form {
 			f := cut(t - 0.3)
 			if t >= 0.1 {
 				f.grip.Z = -3 + 1.6*ramp(t, 0.2, 0.3)
@@ -59,7 +59,9 @@ func TestCheatsAreCorrectedAndScoreNoHit(t *testing.T) {
 			s.face(c.middle, c.distance)
 			s.play(c.wrongAt, c.ann, open)
 			// The pose takes half the round trip to arrive, and the correction the other half.
-			s.RunUntil(trip+100*time.Millisecond, func() bool { return s.View(ann).Poses.Mine(s.ID(ann)).Faults&c.fault != 0 })
+			s.RunUntil(trip+100*time.Millisecond, func() bool {
+				return s.View(ann).Poses.Mine(s.ID(ann)).Faults&c.fault != 0
+			})
 			s.Match.Run(2 * time.Second)
 			if s.expect(0, 0); s.fencers[ann].felt != rules.Flesh {
 				t.Error("the cheat never reached Bob, even on Ann's screen")

@@ -81,7 +81,7 @@ func (m move) travel() float64 {
 	return max(from.Pos.Dist(to.Pos)+arc, m.from.Head.Pos.Dist(m.to.Head.Pos))
 }
 
-// sweep finds the first contact of one player's blade with another's blade or body. It must enter the body from outside.
+// sweep finds the first contact of one player's blade with another's blade or body, which it must enter from outside.
 func sweep(mine, theirs move) Contact {
 	const fullReach = 2 * (1.5 + BladeLength)
 	travel := mine.travel() + theirs.travel()

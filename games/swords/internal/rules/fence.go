@@ -23,8 +23,8 @@ const (
 	// MinSwing is how far the tip must have come since it was slow, so that shaking a blade does nothing.
 	MinSwing = 0.35
 
-	// maxWait covers a defender's round trip of about 200 ms. It is shorter than stopTime, so that both screens' reports
-	// of one parry count once, and than spentTime, so that a player has at most one blow waiting.
+	// maxWait covers a defender's round trip of about 200 ms. It is shorter than stopTime, so that both screens'
+	// reports of one parry count once, and than spentTime, so that a player has at most one blow waiting.
 	maxWait     = 350 * time.Millisecond
 	stopTime    = 60 * TickRate / 100
 	spentTime   = 50 * TickRate / 100

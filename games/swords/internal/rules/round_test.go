@@ -17,7 +17,8 @@ func TestMatchIsWonInRoundsAndBeginsAgain(t *testing.T) {
 		s.setHealth(bob, 10)
 		s.play(time.Second, cut, open)
 		r, winner := s.View(bob).Round.Get(), s.fighter(ann)
-		if s.expect(1, 0); r.Phase != rules.Over || r.Number != round || r.Winner != s.ID(ann) || r.Final != (round == 2) ||
+		s.expect(1, 0)
+		if r.Phase != rules.Over || r.Number != round || r.Winner != s.ID(ann) || r.Final != (round == 2) ||
 			winner.Wins != round || winner.Kills != round || !s.fencers[bob].hits[0].Fatal {
 			t.Fatalf("round %d: %+v, %+v", round, r, winner)
 		}
