@@ -63,7 +63,7 @@ func TestGuestsPosesAreJudged(t *testing.T) {
 			})
 			own, judged := ann.rig.Apply(ann.pose(0)).Head.Pos, ann.judged()
 			if !told || judged.Dist(start) > 0.1 || own.Dist(judged) > 0.02 {
-				h.Errorf("%q told: %v; from %v she is judged at %v and sees herself at %v", fault, told, start, judged, own)
+				h.Errorf("%q told: %v; was at %v, is judged at %v, sees herself at %v", fault, told, start, judged, own)
 			}
 		}
 		ann.pose = func(float64) vr.Body { return offCentre(2) }

@@ -34,7 +34,7 @@ func TestCheatsAreCorrectedAndScoreNoHit(t *testing.T) {
 			return f
 		}},
 		// Clamped to an arm's length, this one would still reach.
-		"a 3 m arm nearby": {distance: 2, fault: vr.LongArm, wrongAt: 100 * time.Millisecond, ann: func(t float64) form {
+		"a long arm": {distance: 2, fault: vr.LongArm, wrongAt: 100 * time.Millisecond, ann: func(t float64) form {
 			f := cut(t - 0.3)
 			if t >= 0.1 {
 				f.grip.Z = -3 + 1.6*ramp(t, 0.2, 0.3)
