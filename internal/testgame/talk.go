@@ -10,7 +10,8 @@ import (
 // Earshot is how far a voice carries in Talk, in metres.
 const Earshot = 20
 
-// A Spot is where a player stands on a line, and as an input, where they wish to.
+// A Spot is where a player stands on a line, and as an input, where they wish to. Zero, which is also what missing
+// inputs come to, leaves them where they are.
 type Spot struct{ X float64 }
 
 // Describe implements the library's description of a row.
@@ -30,6 +31,10 @@ func Talk() *riposte.Game[Room, Spot] {
 			near := func(a, b Spot) bool { return math.Abs(a.X-b.X) < Earshot }
 			w.Voice.Configure(voice.Config{Audience: voice.Among(&w.Spots, near)})
 		},
-		Predict: func(p *riposte.Prediction[Room], in Spot) { *p.World.Spots.Edit(p.Player) = in },
+		Predict: func(p *riposte.Prediction[Room], in Spot) {
+			if in.X != 0 {
+				*p.World.Spots.Edit(p.Player) = in
+			}
+		},
 	}
 }
