@@ -72,6 +72,8 @@ type Calls struct {
 	SetVolume      func(volume float64)
 }
 
+type frameView = riposte.View[rules.World]
+
 type client struct {
 	match  *page.Match[rules.World, rules.Input]
 	speech *page.Voice
@@ -89,7 +91,7 @@ func main() {
 	})
 }
 
-func (c *client) frame(in In, own *Own) *riposte.View[rules.World] {
+func (c *client) frame(in In, own *Own) *frameView {
 	*own = Own{Others: own.Others[:0], Touches: own.Touches[:0]}
 	c.speech.Talk(in.Talk)
 	own.Talking = c.speech.Talking()
@@ -113,7 +115,7 @@ func (c *client) frame(in In, own *Own) *riposte.View[rules.World] {
 	return view
 }
 
-func (c *client) appendOthers(others []Other, view *riposte.View[rules.World]) []Other {
+func (c *client) appendOthers(others []Other, view *frameView) []Other {
 	w := view.World
 	for id := range w.Fighters.All() {
 		drawn, ok := w.Poses.Drawn(id)

@@ -29,7 +29,7 @@ type player struct {
 	touched time.Duration // when it last touched anything
 }
 
-func (p *player) track(view *riposte.View[rules.World], in In) *Self {
+func (p *player) track(view *frameView, in In) *Self {
 	poses := &view.World.Poses
 	if in.Recentred {
 		poses.Recentre()
@@ -70,7 +70,7 @@ func (p *player) move(poses *vr.Poses, in In) {
 }
 
 // appendTouches sweeps the blade as the rules will, so that a contact is felt a round trip before its verdict.
-func (p *player) appendTouches(touches []rules.Contact, view *riposte.View[rules.World], others []Other) []rules.Contact {
+func (p *player) appendTouches(touches []rules.Contact, view *frameView, others []Other) []rules.Contact {
 	solid := func(id riposte.PlayerID) bool {
 		fighter, _ := view.World.Fighters.Get(id)
 		return fighter.Fights(view.Tick)

@@ -9,12 +9,13 @@ import { lathe, weld } from "./shapes.ts";
 /** One fencer's materials, so that each can flash and fade alone. */
 export class Livery {
   readonly steel = new MeshStandardMaterial({ color: "#c9cfdb", metalness: 0.75, roughness: 0.33 });
+  readonly blade = new MeshStandardMaterial({ color: "#dfe8ff", emissive: "#4c586c", metalness: 0.8, roughness: 0.25 });
   readonly brass = new MeshStandardMaterial({ color: "#e2b052", metalness: 0.7, roughness: 0.35 });
   readonly leather = new MeshStandardMaterial({ color: "#2c2530", roughness: 0.75 });
   readonly cloth = new MeshStandardMaterial({ roughness: 0.9, side: DoubleSide });
   readonly glow = new MeshBasicMaterial({ toneMapped: false });
   readonly colour: Color;
-  private readonly all = [this.steel, this.brass, this.leather, this.cloth, this.glow];
+  private readonly all = [this.steel, this.blade, this.brass, this.leather, this.cloth, this.glow];
 
   constructor(colour: string) {
     this.colour = new Color(colour);
@@ -36,7 +37,7 @@ export class Livery {
   }
 }
 
-type Stuff = "steel" | "brass" | "leather" | "cloth" | "glow";
+type Stuff = "steel" | "blade" | "brass" | "leather" | "cloth" | "glow";
 type Piece = Partial<Record<Stuff, BufferGeometry>>;
 
 export function forge(piece: Piece, livery: Livery): Group {
@@ -53,14 +54,17 @@ const long = (shape: BufferGeometry) => shape.scale(1, 1, 1.14);
 const pair = (make: (side: number) => BufferGeometry) => weld(make(-1), make(1));
 
 export const helm: Piece = {
-  steel: long(lathe([[0.085, -0.16], [0.112, -0.12], [0.12, -0.03], [0.12, 0.04], [0.104, 0.1], [0.06, 0.145], [0, 0.165]])),
+  steel: long(lathe([
+    [0.085, -0.16], [0.112, -0.12], [0.12, -0.03], [0.12, 0.04], [0.104, 0.1], [0.06, 0.145], [0, 0.165],
+  ])),
   leather: long(weld(
     lathe([[0.122, -0.022], [0.122, 0.022]], 12, ...front(2.3)),
     lathe([[0.115, -0.12], [0.122, -0.03], [0.122, 0]], 2, ...front(0.26)),
   )),
   glow: long(lathe([[0.124, -0.006], [0.124, 0.007]], 12, ...front(1.9))),
   brass: long(weld(hoop(0.12, 0.007, 0.036), new SphereGeometry(0.02, 8, 6).translate(0, 0.165, 0))),
-  cloth: new TorusGeometry(0.15, 0.06, 6, 12, 2.3).scale(1, 1, 0.4).rotateZ(-0.15).rotateY(-Math.PI / 2).translate(0, 0.04, 0.02),
+  cloth: new TorusGeometry(0.15, 0.06, 6, 12, 2.3)
+    .scale(1, 1, 0.4).rotateZ(-0.15).rotateY(-Math.PI / 2).translate(0, 0.04, 0.02),
 };
 
 /** From the base of the neck down. */
@@ -75,7 +79,7 @@ export const cuirass: Piece = {
   leather: weld(new CylinderGeometry(0.06, 0.07, 0.14, 10).translate(0, 0.04, 0), oval(hoop(0.16, 0.028, -0.45))),
   brass: weld(hoop(0.092, 0.012, 0.005), new BoxGeometry(0.06, 0.055, 0.02).translate(0, -0.45, -0.138)),
   cloth: oval(weld(
-    lathe([[0.25, -0.76], [0.21, -0.58], [0.165, -0.45]]),
+    lathe([[0.25, -0.72], [0.215, -0.56], [0.165, -0.45]]).scale(1, 1, 1.2),
     lathe([[0.16, -0.44], [0.18, -0.34], [0.22, -0.2], [0.215, -0.1], [0.156, -0.018]], 6, ...front(1)),
     lathe([[0.38, -1.05], [0.3, -0.5], [0.25, -0.1], [0.13, 0.01]], 10, -1, 2),
   )),
@@ -88,8 +92,11 @@ function bone(top: number, bottom: number): BufferGeometry {
 }
 
 export const upperArm: Piece = { cloth: bone(0.056, 0.047) };
-export const forearm: Piece = { steel: bone(0.05, 0.032), brass: lathe([[0.046, 0.66], [0.044, 0.72], [0.036, 0.74]], 10) };
-export const thigh: Piece = { leather: bone(0.085, 0.06) };
+export const forearm: Piece = {
+  steel: bone(0.047, 0.029),
+  brass: lathe([[0.04, 0.66], [0.041, 0.72], [0.032, 0.74]], 10),
+};
+export const thigh: Piece = { cloth: bone(0.08, 0.058) };
 export const shin: Piece = { steel: bone(0.07, 0.045) };
 export const boot: Piece = {
   leather: new CapsuleGeometry(0.052, 0.15, 3, 8).rotateX(Math.PI / 2).translate(0, -0.03, -0.05),
@@ -103,7 +110,7 @@ function blade(width: number, depth: number): BufferGeometry {
 
 /** In WebXR's grip space: the blade lies along -z, with its edges up and down. */
 export const sword: Piece = {
-  steel: blade(0.024, 0.007),
+  blade: blade(0.024, 0.007),
   glow: blade(0.03, 0.0015),
   leather: new CylinderGeometry(0.014, 0.016, 0.18, 8).rotateX(Math.PI / 2),
   brass: weld(

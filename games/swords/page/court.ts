@@ -19,11 +19,12 @@ export function court(fine: boolean): Group {
   const floor = solid(new CircleGeometry(radius, 48).rotateX(-Math.PI / 2), new MeshLambertMaterial({ map: flags }));
   floor.castShadow = false;
   const dressed = new MeshLambertMaterial({ color: "#c4b39b", flatShading: true });
+  const cloth = new MeshLambertMaterial({ map: heraldry(), alphaTest: 0.5, side: DoubleSide });
   return new Group().add(
     floor,
     solid(around(bays, bay()), new MeshLambertMaterial({ map: ashlar })),
     solid(weld(around(bays, dressings()), around(bays, pilaster(), 0.5), around(PillarCount, pillar(), 0.5)), dressed),
-    solid(around(bays / 2, banner(), 0.25), new MeshLambertMaterial({ map: heraldry(), alphaTest: 0.5, side: DoubleSide })),
+    solid(around(bays / 2, banner(), 0.25), cloth),
   );
 }
 
@@ -36,7 +37,8 @@ function bay(): BufferGeometry {
   const wall = new Shape().moveTo(-half, 0).lineTo(half, 0).lineTo(half, WallHeight).lineTo(-half, WallHeight);
   const opening = new Path().moveTo(-arch.radius, arch.sill).lineTo(arch.radius, arch.sill);
   wall.holes.push(opening.absarc(0, arch.spring, arch.radius, 0, Math.PI));
-  return new ExtrudeGeometry(wall, { depth: thickness, bevelEnabled: false, curveSegments: 8 }).translate(0, 0, ArenaRadius);
+  const options = { depth: thickness, bevelEnabled: false, curveSegments: 8 };
+  return new ExtrudeGeometry(wall, options).translate(0, 0, ArenaRadius);
 }
 
 function dressings(): BufferGeometry {
@@ -81,7 +83,9 @@ function pillar(): BufferGeometry {
 function banner(): BufferGeometry {
   const cloth = new PlaneGeometry(0.7, 2.1, 10, 1);
   const points = cloth.getAttribute("position");
-  for (let i = 0; i < points.count; i++) points.setZ(i, 0.025 * Math.sin(points.getX(i) * 22) * (1.1 - points.getY(i)) * 0.6);
+  for (let i = 0; i < points.count; i++) {
+    points.setZ(i, 0.015 * Math.sin(points.getX(i) * 22) * (1.1 - points.getY(i)));
+  }
   cloth.computeVertexNormals();
   return cloth.translate(0, 2.8, ArenaRadius - 0.16);
 }

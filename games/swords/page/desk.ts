@@ -54,7 +54,10 @@ export class Desk implements Controls {
     // A mouse turns faster than any arm, which the authority would clamp. So the arms follow at a human pace.
     this.shoulders.rotateTowards(head.rot, Math.min(12, 30 * this.shoulders.angleTo(head.rot)) * dt);
     const hand = ({ pos, rot }: typeof offHand, curl: number): Hand => ({
-      pose: { pos: pos.clone().applyQuaternion(this.shoulders).add(head.pos), rot: this.shoulders.clone().multiply(rot) },
+      pose: {
+        pos: pos.clone().applyQuaternion(this.shoulders).add(head.pos),
+        rot: this.shoulders.clone().multiply(rot),
+      },
       curls: [curl, curl, curl, curl, curl],
     });
     const body = { head, hands: [hand(offHand, 0.4), hand(this.arm.hold, 1)] };

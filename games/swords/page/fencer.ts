@@ -11,7 +11,7 @@ import { Trail } from "./trail.ts";
 export type Edge = "keen" | "dull" | "riposte";
 
 const shadeShape = new PlaneGeometry(1.3, 1.3).rotateX(-Math.PI / 2);
-const shadeMaterial = new MeshBasicMaterial({ map: spot, color: 0, transparent: true, opacity: 0.7, depthWrite: false });
+const shadeMaterial = new MeshBasicMaterial({ map: spot, color: 0, transparent: true, depthWrite: false });
 const [dull, charged] = [new Color("#40444c"), new Color(gold).multiplyScalar(1.6)];
 const [root, end, bend] = [new Vector3(), new Vector3(), new Vector3()];
 
@@ -55,7 +55,7 @@ export class Fencer extends Group {
       sign,
       hand: new Gauntlet(this.livery, sign),
       arm: new Limb(wear(armour.upperArm), wear(armour.forearm, this), 0.29),
-      leg: new Limb(wear(armour.thigh), wear(armour.shin), 0.43),
+      leg: new Limb(wear(armour.thigh), wear(armour.shin), 0.415),
       foot: new Foot(),
       boot: wear(armour.boot),
     });

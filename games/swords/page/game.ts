@@ -52,17 +52,18 @@ export class Game {
     this.last = milliseconds;
     const intent = this.read(dt, xrFrame);
     const { body = null, right, forward, turn, recentred, talk } = intent;
-    const view = this.match.frame({ body, right, forward, turn, recentred, talk, at: milliseconds, lead: amount("lead", 100) });
+    const lead = amount("lead", 100);
+    const view = this.match.frame({ body, right, forward, turn, recentred, talk, lead, at: milliseconds });
 
     const { self } = this.match.own;
     if (self && body) this.stage.look(self.rig, body.head);
-    else if (!this.headset.active) this.stage.orbit(milliseconds / 1000);
+    else if (!this.headset.active && this.match.state !== "resuming") this.stage.survey(milliseconds / 1000);
     this.visor.visible = this.headset.active && self !== null;
     if (view) {
       this.show(view, intent, dt);
     } else {
       this.cast.dismiss();
-      this.hud.hide();
+      this.hud.wait(this.match.state);
     }
     this.feedback.update(this.stage.eye, dt);
     this.shade(intent, dt);

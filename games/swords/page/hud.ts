@@ -1,6 +1,6 @@
 // The display on a screen, in HTML.
 import { element, make, onChange } from "./dom.ts";
-import type { PlayerID } from "./riposte.js";
+import type { Match, PlayerID } from "./riposte.js";
 import type { Standing, Status } from "./status.ts";
 import type { Line } from "./swordarm.ts";
 
@@ -21,7 +21,9 @@ export class Hud {
   private readonly detail = text("detail");
   private readonly warning = text("warning");
   private readonly line = onChange((line: Line | "none") => (element("reticle").className = line));
-  private readonly news = onChange((lines: string[]) => element("news").replaceChildren(...lines.map((l) => make("li", "", l))));
+  private readonly news = onChange((lines: string[]) => {
+    element("news").replaceChildren(...lines.map((line) => make("li", "", line)));
+  });
   private readonly standings = onChange((standings: Standing[]) => {
     const me = standings.find((s) => s.mine);
     element("own").hidden = !me;
@@ -33,6 +35,13 @@ export class Hud {
 
   hide(): void {
     this.root.hidden = true;
+  }
+
+  /** Says why there is no view. */
+  wait(state: Match["state"]): void {
+    const clock = { connecting: "Connecting…", resuming: "Reconnecting…", idle: "", playing: "", ended: "" }[state];
+    if (clock) this.show({ title: "", detail: "", clock, warning: "", standings: [] }, [], "none");
+    else this.hide();
   }
 
   show(status: Status, news: string[], line: Line | "none"): void {

@@ -3,12 +3,12 @@ import "./style.css";
 import { element } from "./dom.ts";
 import { Game } from "./game.ts";
 import { open } from "./riposte.js";
-import { settings } from "./settings.ts";
+import { wantsFinePictures } from "./settings.ts";
 import { Stage } from "./stage.ts";
 
 function newStage(): Stage | undefined {
   try {
-    return new Stage(element<HTMLCanvasElement>("screen"), settings.quality !== "low");
+    return new Stage(element<HTMLCanvasElement>("screen"), wantsFinePictures());
   } catch (error) {
     element("status").textContent = `Swords needs WebGL 2, which this browser did not give (${error}).`;
     return undefined;

@@ -7,7 +7,9 @@ export class Panel<Content> extends Mesh<PlaneGeometry, MeshBasicMaterial> {
   private readonly pen: Pen;
   private shown = "";
 
-  constructor(metres: number, width: number, height: number, private readonly paint: (pen: Pen, content: Content) => void) {
+  constructor(
+    metres: number, width: number, height: number, private readonly paint: (pen: Pen, content: Content) => void,
+  ) {
     super(new PlaneGeometry(metres, (metres * height) / width));
     this.pen = newPen(width, height);
     const map = textureOf(this.pen);
@@ -42,8 +44,8 @@ export class Panel<Content> extends Mesh<PlaneGeometry, MeshBasicMaterial> {
 /** Writes a centred, outlined line, squeezed if it is too long. */
 export function write(pen: Pen, text: string, y: number, size: number, colour = ivory): void {
   const { width } = pen.canvas;
-  Object.assign(pen, { font: `bold ${size}px ${serif}`, textAlign: "center", textBaseline: "middle", lineJoin: "round" });
-  Object.assign(pen, { fillStyle: colour, strokeStyle: "#120e1cc0", lineWidth: size / 7 });
+  Object.assign(pen, { font: `bold ${size}px ${serif}`, textAlign: "center", textBaseline: "middle" });
+  Object.assign(pen, { fillStyle: colour, strokeStyle: "#120e1cc0", lineWidth: size / 7, lineJoin: "round" });
   pen.strokeText(text, width / 2, y, width * 0.92);
   pen.fillText(text, width / 2, y, width * 0.92);
 }
@@ -64,5 +66,6 @@ export function bar(pen: Pen, y: number, width: number, height: number, share: n
 
 /** A diamond for each round that wins the match, filled for those won. Past five they are counted instead. */
 export function tally(wins: number, needed: number): string {
-  return needed > 5 ? `${wins} / ${needed}` : "◆".repeat(Math.min(wins, needed)) + "◇".repeat(Math.max(needed - wins, 0));
+  if (needed > 5) return `${wins} / ${needed}`;
+  return "◆".repeat(Math.min(wins, needed)) + "◇".repeat(Math.max(needed - wins, 0));
 }

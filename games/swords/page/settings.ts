@@ -1,6 +1,6 @@
 // The player's choices, which the browser keeps. A link can override one, as in ?quality=low.
 
-const defaults = { quality: "high", volume: "0.8", lead: "0", comfort: "on" };
+const defaults = { quality: "auto", volume: "0.8", lead: "0", comfort: "on" };
 
 export type Setting = keyof typeof defaults;
 
@@ -25,6 +25,14 @@ export function choose(key: Setting, value: string): void {
   } catch {
     // The choice then lasts for this visit.
   }
+}
+
+/** Reports whether to draw at high quality. Unless the player has chosen, that takes a GPU. */
+export function wantsFinePictures(): boolean {
+  if (settings.quality !== "auto") return settings.quality !== "low";
+  const trial = document.createElement("canvas").getContext("webgl2", { failIfMajorPerformanceCaveat: true });
+  trial?.getExtension("WEBGL_lose_context")?.loseContext();
+  return trial !== null;
 }
 
 /** Returns a numeric setting, within its range whatever a link said. */

@@ -2,7 +2,7 @@ import { type BufferGeometry, LatheGeometry, Vector2 } from "three";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 
 /** Turns a profile about the y axis. It lists a radius and a height for each point, from the bottom up. */
-export function lathe(profile: [radius: number, y: number][], sides = 20, from = 0, span = 2 * Math.PI): BufferGeometry {
+export function lathe(profile: [number, number][], sides = 20, from = 0, span = 2 * Math.PI): BufferGeometry {
   return new LatheGeometry(profile.map(([radius, y]) => new Vector2(radius, y)), sides, from, span);
 }
 

@@ -47,7 +47,7 @@ function ridge(radius: number, height: number, crest: string): Mesh {
   for (let i = 0; i < points.count; i++) {
     const angle = Math.atan2(points.getX(i), points.getZ(i));
     let peak = 0;
-    for (const waves of [2, 5, 11, 23]) peak += (0.6 - Math.abs(Math.sin(waves * angle + radius * waves))) / waves ** 0.8;
+    for (const waves of [2, 5, 11, 23]) peak += (0.6 - Math.abs(Math.sin(waves * (angle + radius)))) / waves ** 0.8;
     const high = points.getY(i) > 0;
     points.setY(i, high ? height + peak * radius * 0.11 : -radius * 0.25);
     colours.push(...(high ? top : haze));

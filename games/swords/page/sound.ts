@@ -24,7 +24,9 @@ export class Sound {
   /** Steel on steel: the partials of a free bar, which are not harmonic. */
   clang(at: Vector3Like, force: number): void {
     const [place, pitch] = [this.place(at), 560 + 160 * Math.random()];
-    [1, 2.76, 5.4, 8.93].forEach((ratio, i) => this.tone(place, pitch * ratio, (0.35 * force) / (1 + i / 2), 0.9 / (1 + i / 2)));
+    [1, 2.76, 5.4, 8.93].forEach((ratio, i) => {
+      this.tone(place, pitch * ratio, (0.7 * force) / (2 + i), 1.8 / (2 + i));
+    });
     this.hiss(place, 5000, 0.7 * force, 0.06);
   }
 

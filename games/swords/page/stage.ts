@@ -12,7 +12,7 @@ export class Stage {
   readonly renderer: WebGLRenderer;
   readonly scene = new Scene();
   readonly camera = new PerspectiveCamera(68, 1, 0.05, 400);
-  /** Where the camera is in the world, as of the last `look` or `orbit`. */
+  /** Where the camera is in the world, as of the last `look` or `survey`. */
   readonly eye = new Vector3();
   /** The most pictures to draw in a second. Tracking and the network go on at the display's rate. */
   pictureRate = Infinity;
@@ -29,7 +29,8 @@ export class Stage {
     this.renderer.xr.enabled = true;
     this.renderer.xr.setFramebufferScaleFactor(fine ? 1 : 0.8);
     this.torches = new Torches(fine);
-    this.scene.add(sky(), court(fine), this.torches, sunlight(), new HemisphereLight("#a9b4ff", "#8a6450", fine ? 1.25 : 1.6));
+    const skylight = new HemisphereLight("#a9b4ff", "#8a6450", fine ? 1.1 : 1.6);
+    this.scene.add(sky(), court(fine), this.torches, sunlight(fine ? 4.6 : 2.6), skylight);
     if (fine) this.reflect();
     this.scene.add(this.rig);
     this.fit();
@@ -47,11 +48,11 @@ export class Stage {
     this.camera.getWorldPosition(this.eye);
   }
 
-  /** Circles the court, for the start screen and for spectators. */
-  orbit(seconds: number): void {
+  /** Drifts between two pillars, side on to a duel, for the start screen and for spectators. */
+  survey(seconds: number): void {
     this.rig.position.setScalar(0);
     this.rig.rotation.y = 0;
-    this.camera.position.setFromCylindricalCoords(ArenaRadius - 1.1, 1.45 + seconds * 0.03, 2.1);
+    this.camera.position.setFromCylindricalCoords(ArenaRadius - 1.2, -Math.PI / 2 + 0.2 * Math.sin(seconds / 9), 2.1);
     this.camera.lookAt(0, 1.5, 0);
     this.camera.getWorldPosition(this.eye);
   }
@@ -82,8 +83,8 @@ export class Stage {
   }
 }
 
-function sunlight(): DirectionalLight {
-  const sun = new DirectionalLight("#ffc58a", 4.2);
+function sunlight(intensity: number): DirectionalLight {
+  const sun = new DirectionalLight("#ffc58a", intensity);
   sun.position.copy(sunward).multiplyScalar(20);
   sun.castShadow = true;
   sun.shadow.mapSize.set(2048, 1024);

@@ -1,4 +1,4 @@
-// A mouse has no hand to track, so this plays one. Its poses go to the authority like a headset's, and are judged alike.
+// A mouse has no hand to track, so this plays one. The authority judges its poses like a headset's.
 import { Euler, MathUtils, Quaternion, Vector3 } from "three";
 
 /** Where a cut comes from, and which side a guard covers. */
@@ -23,11 +23,11 @@ class Hold {
   }
 }
 
-const ready = new Hold().set(0.27, -0.27, -0.47, 0.95, -0.08);
+const ready = new Hold().set(0.3, -0.28, -0.55, 1.05, -0.08);
 const guards: Record<Line, Hold> = {
-  left: new Hold().set(-0.27, -0.42, -0.42, 1.45, -0.1),
-  high: new Hold().set(0.36, 0.1, -0.42, 1.45, 1.4),
-  right: new Hold().set(0.3, -0.42, -0.42, 1.45, 0.1),
+  left: new Hold().set(-0.27, -0.38, -0.5, 1.45, -0.1),
+  high: new Hold().set(0.36, 0.12, -0.48, 1.45, 1.4),
+  right: new Hold().set(0.3, -0.38, -0.5, 1.45, 0.1),
 };
 const rolls: Record<Line, number> = { left: 1.15, high: -0.12, right: -1.15 };
 
@@ -45,7 +45,8 @@ function cut(line: Line): Blow {
   };
 }
 
-const thrust: Blow = (hold, share) => hold.set(0.24 - 0.16 * share, -0.3 + 0.08 * share, 0.02 - 0.72 * share, 0.04, -1.2);
+const thrust: Blow = (hold, share) =>
+  hold.set(0.24 - 0.16 * share, -0.3 + 0.08 * share, 0.02 - 0.72 * share, 0.04, -1.2);
 
 export class SwordArm {
   readonly hold = new Hold().blend(ready, ready, 0);

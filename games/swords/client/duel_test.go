@@ -1,0 +1,138 @@
+//go:build e2e && !js
+
+package main
+
+import (
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/riposte-net/riposte/games/swords/internal/rules"
+	"github.com/riposte-net/riposte/geom"
+	"github.com/riposte-net/riposte/internal/browsertest"
+)
+
+// A duel is between ann in a headset and ben at a desk.
+type duel struct {
+	t        *testing.T
+	ann, ben player
+}
+
+func TestHeadsetFightsMouse(t *testing.T) {
+	server := browsertest.Serve(t, program, "serve", "--bots", "0", "--wins", "5", "--round-time", "10m")
+	ann := joinWithHeadset(t, server, "ann", "use-fake-device-for-media-stream", "use-fake-ui-for-media-stream")
+	ben := joinWithMouse(t, server, "ben", "use-fake-device-for-media-stream", "deny-permission-prompts")
+	d := duel{t, ann, ben}
+	d.awaitRound()
+	d.speak()
+	d.walk()
+	d.snapTurn(1)
+	d.snapTurn(-1)
+
+	d.exchange("ben to wound ann", hit(ben, ann), func() { ann.do("lower", 0); ben.cut() })
+	buzzed := browsertest.Eval[float64](ann.Page, "puppet.buzzed()")
+	d.exchange("ann to parry ben", parry(ben, ann), func() { ann.do("guardLeft", 0); ben.cut() })
+	if again := browsertest.Eval[float64](ann.Page, "puppet.buzzed()"); buzzed == 0 || again <= buzzed {
+		t.Errorf("ann's controller last buzzed at %v ms after the wound, and at %v ms after the parry", buzzed, again)
+	}
+	d.exchange("ann to wound ben", hit(ann, ben), func() { ann.do("cut", 1) })
+	ben.RightDown()
+	d.exchange("ben to parry ann", parry(ann, ben), func() { ann.do("cut", -1) })
+	ben.RightUp()
+
+	ann.Until("both to show the same health", func() bool {
+		return slices.Equal(ann.probe().Status.Standings, ben.probe().Status.Standings)
+	})
+	ann.do("guardLeft", 0)
+	for _, p := range []player{ann, ben} {
+		s := p.probe()
+		t.Logf("%s saw %d hits and %d parries in %d frames, and was corrected %d times",
+			p.name, len(s.Hits), len(s.Parries), s.Frames, s.Own.Self.Corrections)
+		p.photograph()
+	}
+	ann.run("puppet.device.activeSession.end()")
+	ann.AwaitText("Take up your sword")
+}
+
+func (d duel) awaitRound() {
+	for _, p := range []player{d.ann, d.ben} {
+		p.await("to be fighting", func(s probe) bool { return s.Round.Phase == rules.Fighting && len(s.Own.Others) == 1 })
+	}
+}
+
+// speak checks the controls and the marks. Ben has refused his microphone, and plays on.
+func (d duel) speak() {
+	d.ben.KeyDown("KeyV")
+	refusal := d.ben.await("to be refused a microphone", func(s probe) bool { return s.Own.VoiceError != "" })
+	d.ben.AwaitText(refusal.Own.VoiceError)
+	d.ben.KeyUp("KeyV")
+
+	d.ann.run(`puppet.device.controllers.left.updateButtonValue("x-button", 1)`)
+	d.ben.await("to see that ann speaks", func(s probe) bool { return s.Own.Others[0].Speaking })
+	d.ben.KeyDown("KeyM")
+	d.ben.KeyUp("KeyM")
+	d.ben.await("to have muted ann", func(s probe) bool { return s.Own.Others[0].Muted })
+	d.ann.run(`puppet.device.controllers.left.updateButtonValue("x-button", 0)`)
+}
+
+func (d duel) walk() {
+	_, yaw := rules.Start(d.ben.probe().Me)
+	start, forward := d.ben.probe().Own.Self.Body.Head.Pos, geom.V3(-math.Sin(yaw), 0, -math.Cos(yaw))
+	d.ben.KeyDown("KeyS") // backwards, so that he cannot pass her however late the key comes up
+	d.ann.await("to see ben back away", func(s probe) bool {
+		return s.Own.Others[0].Body.Head.Pos.Sub(start).Dot(forward) < -0.3
+	})
+	d.ben.KeyUp("KeyS")
+}
+
+// snapTurn pushes ann's right stick to the right (1) or the left (-1).
+func (d duel) snapTurn(push float64) {
+	before := d.ann.probe().Own.Self.Body.Head.Yaw()
+	d.ann.run(`puppet.device.controllers.right.updateAxes("thumbstick", %v, 0)`, push)
+	d.ben.await("to see ann turn 30 degrees", func(s probe) bool {
+		return math.Abs(geom.WrapAngle(s.Own.Others[0].Body.Head.Yaw()-before+push*math.Pi/6)) < 0.02
+	})
+	d.ann.run(`puppet.device.controllers.right.updateAxes("thumbstick", 0, 0)`)
+	released := d.ann.probe().Frames
+	d.ann.await("to let go of the stick", func(s probe) bool { return s.Frames > released+1 })
+}
+
+// exchange plays until both pages have seen an outcome. On a busy machine a swing can fall between two frames.
+func (d duel) exchange(what string, seen func(probe) bool, play func()) {
+	d.t.Helper()
+	var (
+		tries  int
+		played time.Time
+	)
+	d.ann.Until(what+", on both pages", func() bool {
+		byAnn, byBen := seen(d.ann.probe()), seen(d.ben.probe())
+		if !byAnn && !byBen && time.Since(played) > 2*time.Second {
+			d.awaitRound()
+			d.ann.do("closeTo", 1.35)
+			play()
+			tries, played = tries+1, time.Now()
+		}
+		return byAnn && byBen
+	})
+	d.t.Logf("it took %d tries for %s", tries, what)
+}
+
+func (p player) cut() {
+	p.MouseDown()
+	p.MouseUp()
+}
+
+func hit(attacker, victim player) func(probe) bool {
+	by, on := attacker.probe().Me, victim.probe().Me
+	return func(s probe) bool {
+		return slices.ContainsFunc(s.Hits, func(h rules.Hit) bool { return h.Attacker == by && h.Victim == on })
+	}
+}
+
+func parry(attacker, defender player) func(probe) bool {
+	of, by := attacker.probe().Me, defender.probe().Me
+	return func(s probe) bool {
+		return slices.ContainsFunc(s.Parries, func(p rules.Parry) bool { return p.Attacker == of && p.Defender == by })
+	}
+}
