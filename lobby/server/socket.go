@@ -93,7 +93,7 @@ func (c *session) login(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	answer := lobby.Message{Op: "login", ID: m.ID}
+	answer := lobby.Message{Op: "answer", ID: m.ID}
 	if err = c.identify(ctx, m, challenge); err != nil {
 		answer.Error = c.refusal(err)
 	}

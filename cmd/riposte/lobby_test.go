@@ -1,0 +1,84 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// startLobby runs the command until stop is called, and returns the link that it prints.
+func startLobby(t *testing.T, args ...string) (_ lobby.Link, stop func()) {
+	ctx, cancel := context.WithCancel(t.Context())
+	stderr, done := make(lines, 64), make(chan error, 1)
+	go func() {
+		done <- run(ctx, append([]string{"lobby"}, args...), console{io.Discard, stderr})
+		close(stderr)
+	}()
+	text, found := strings.CutPrefix(<-stderr, "Lobby at ")
+	stop = func() {
+		if cancel(); <-done != nil {
+			t.Error("the lobby failed")
+		}
+	}
+	if !found {
+		cancel()
+		t.Fatalf("the lobby did not start: %v", <-done)
+	}
+	return must(lobby.ParseLink(strings.TrimSpace(text))), stop
+}
+
+func TestLobbyNeedsNoSetUpAndKeepsItsKeyAndMatches(t *testing.T) {
+	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "AppData"} {
+		t.Setenv(name, t.TempDir())
+	}
+	link, stop := startLobby(t, "--listen", ":0")
+	host := must(lobby.Dial(t.Context(), lobby.Config{URL: link.String(), Key: must(transport.NewKey(nil))}))
+	defer host.Close()
+	match := must(host.Host(t.Context(), lobby.Listing{Game: "duel", Seats: 2}))
+	stop()
+	for host.State().Online {
+		<-host.Changed()
+	}
+
+	again, stop := startLobby(t, "--listen", strings.TrimPrefix(link.Lobby, "http://"))
+	defer stop()
+	page, err := host.List(t.Context(), lobby.Filter{})
+	if again != link || err != nil || len(page.Matches) != 1 || page.Matches[0].Grant() != match.Grant() {
+		t.Fatalf("%v came back as %v, with %+v, %v", link, again, page, err)
+	}
+}
+
+func TestLobbyNamesMistakes(t *testing.T) {
+	folder := t.TempDir()
+	notes := filepath.Join(folder, "notes")
+	if err := os.WriteFile(notes, []byte("precious"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel() // so that one which starts after all returns
+	for want, args := range map[string][]string{
+		"GAME=URL":          {"--page", "duel"},
+		"index.html":        {"--page", "duel=" + folder},
+		"a page already":    {"--page", "duel=http://a.test", "--page", "duel=http://b.test"},
+		"not an origin":     {"--allow-origin", "*"},
+		"not a lobby's URL": {"--url", "ftp://a.test"},
+		"http or https":     {"--accounts", "accounts"},
+		"at least 1":        {"--rate", "0"},
+		"holds no key":      {"--key", notes},
+	} {
+		args = append([]string{"lobby", "--listen", ":0", "--key", filepath.Join(folder, "key")}, args...)
+		if err := run(ctx, args, console{io.Discard, io.Discard}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v: got %v, which lacks %q", args[5:], err, want)
+		}
+	}
+	if text, err := os.ReadFile(notes); string(text) != "precious" {
+		t.Error(errors.Join(errors.New("the file was changed"), err))
+	}
+}
