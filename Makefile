@@ -18,7 +18,7 @@ $(LINT): tools/go.mod tools/go.sum
 lint: $(LINT)
 	go mod tidy -diff
 	$(LINT) run ./...
-	$(WASM) $(LINT) run --build-tags= ./web/page/... ./web/bridge/... ./games/soldier/client/... ./games/swords/client/... ./examples/duel/client/... ./examples/swarm/client/... ./examples/ball/client/...
+	$(WASM) $(LINT) run --build-tags= ./lobby ./web/page/... ./web/bridge/... ./games/soldier/client/... ./games/swords/client/... ./examples/duel/client/... ./examples/swarm/client/... ./examples/ball/client/...
 	$(LINT) run --build-tags=portable ./socket/...
 
 %/node_modules: %/package-lock.json
@@ -43,11 +43,11 @@ cross:
 	GOOS=windows GOARCH=amd64 go vet ./...
 	GOOS=darwin GOARCH=arm64 go vet ./...
 
-# geom must give the same bits on every processor. An e2e test does the same for a whole match.
+# geom must give the same bits on every processor, and lobby the same JSON in a browser. An e2e test does the same for a whole match.
 identical:
 	GOAMD64=v3 go test ./geom
 	GOARCH=arm64 go test -exec qemu-aarch64 ./geom
-	env -i PATH="$$PATH" HOME="$$HOME" $(WASM) go test -exec $(WASM_EXEC) ./geom
+	env -i PATH="$$PATH" HOME="$$HOME" $(WASM) go test -exec $(WASM_EXEC) ./geom ./lobby
 
 # One package at a time: each starts browsers.
 e2e:

@@ -228,7 +228,9 @@ func (c *Client) settle(request, answer *Message) {
 	case request.Op == "claim":
 		err = c.follow(answer)
 	}
-	errors.As(err, &answer.Error)
+	if err != nil {
+		answer.Error = ErrForbidden.Because("%v", err)
+	}
 }
 
 // ask makes a request. If the caller gives up, a late answer still changes the client's state, as it has the lobby's.

@@ -64,28 +64,3 @@ func (c *Client) sendUpdates(ctx context.Context) {
 		pause(ctx, updateInterval)
 	}
 }
-
-// Admit checks the ticket of someone who has proved a key and wants into the client's match. It needs no connection to
-// the lobby, and goes by the lobby's clock, so a host whose own is wrong still admits people.
-func (c *Client) Admit(ticket []byte, key transport.PublicKey, spectator bool) (Ticket, error) {
-	c.mu.Lock()
-	lobby, match, now := c.link.Key, c.place.match.ID, c.now()
-	c.mu.Unlock()
-	t, err := lobby.OpenTicket(ticket)
-	switch {
-	case len(ticket) == 0:
-		err = ErrForbidden.Because("this match takes a ticket: join it through its lobby")
-	case err != nil:
-	case t.Match != match:
-		err = ErrForbidden.Because("the ticket is for another match")
-	case t.Player != key:
-		err = ErrForbidden.Because("the ticket is another player's")
-	case now.After(t.Expires):
-		err = ErrForbidden.Because("the ticket has expired: join again")
-	case t.Spectator && !spectator:
-		err = ErrForbidden.Because("the ticket is a spectator's")
-	default:
-		return t, nil
-	}
-	return Ticket{}, err
-}

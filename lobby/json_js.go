@@ -1,15 +1,17 @@
 package lobby
 
 import (
-	"encoding"
 	"encoding/base64"
 	"reflect"
 	"strings"
 	"syscall/js"
+
+	"github.com/riposte-net/riposte/transport"
 )
 
 // The browser has JSON already, and encoding/json would add more to the download than the rest of this package. These
 // functions carry a Message to and from the browser's objects as encoding/json would, but leave out every zero field.
+// They name each type that has a text form: a call through encoding.TextUnmarshaler would link every parser there is.
 
 func stringify(m *Message) js.Value {
 	return js.Global().Get("JSON").Call("stringify", export(reflect.ValueOf(m)))
@@ -33,9 +35,12 @@ func export(v reflect.Value) any {
 		return value
 	case []byte:
 		return base64.StdEncoding.EncodeToString(value)
-	case encoding.TextMarshaler:
-		text, _ := value.MarshalText() // keys and peers cannot fail
-		return string(text)
+	case Key:
+		return value.String()
+	case Peer:
+		return value.String()
+	case transport.PublicKey:
+		return value.String()
 	}
 	switch v.Kind() {
 	case reflect.Pointer:
@@ -73,7 +78,11 @@ func fill(v reflect.Value, from js.Value) {
 		*to = uint64(from.Float())
 	case *[]byte:
 		*to, err = base64.StdEncoding.DecodeString(from.String())
-	case encoding.TextUnmarshaler:
+	case *Key:
+		err = to.UnmarshalText([]byte(from.String()))
+	case *Peer:
+		err = to.UnmarshalText([]byte(from.String()))
+	case *transport.PublicKey:
 		err = to.UnmarshalText([]byte(from.String()))
 	default:
 		fillParts(v, from)

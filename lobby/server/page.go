@@ -35,7 +35,8 @@ type view struct {
 
 type row struct {
 	lobby.Match
-	Link string
+	Taken int // seats, reserved ones too
+	Link  string
 	// Site is the host of the page to which Link leads, if only the match's own host vouches for it.
 	Site string
 }
@@ -89,7 +90,8 @@ func (s *Server) listPage(r *http.Request, _ *allowance, v *view) (err error) {
 }
 
 func (s *Server) row(base string, m lobby.Match) row {
-	r := row{Match: m, Link: lobby.Link{Lobby: base, Match: m.ID, Key: s.key}.String()}
+	r := row{Match: m, Taken: m.Listing.Seats - m.Free}
+	r.Link = lobby.Link{Lobby: base, Match: m.ID, Key: s.key}.String()
 	if page, err := url.Parse(m.Listing.Page); err == nil && s.operatorsPage(base, m.Listing.Game) == "" {
 		r.Site = page.Host
 	}
