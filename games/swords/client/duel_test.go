@@ -13,6 +13,9 @@ import (
 	"github.com/riposte-net/riposte/internal/browsertest"
 )
 
+// radiansPerPixel is the mouse's, as in desk.ts.
+const radiansPerPixel = 0.0022
+
 // A duel is between ann in a headset and ben at a desk.
 type duel struct {
 	t        *testing.T
@@ -26,6 +29,7 @@ func TestHeadsetFightsMouse(t *testing.T) {
 	d := duel{t, ann, ben}
 	d.awaitRound()
 	d.speak()
+	d.flourish()
 	d.walk()
 	d.snapTurn(1)
 	d.snapTurn(-1)
@@ -41,10 +45,8 @@ func TestHeadsetFightsMouse(t *testing.T) {
 	d.exchange("ben to parry ann", parry(ann, ben), func() { ann.do("cut", -1) })
 	ben.RightUp()
 
-	ann.Until("both to show the same health", func() bool {
-		return slices.Equal(ann.probe().Status.Standings, ben.probe().Status.Standings)
-	})
 	ann.do("guardLeft", 0)
+	d.agree()
 	for _, p := range []player{ann, ben} {
 		s := p.probe()
 		t.Logf("%s saw %d hits and %d parries in %d frames, and was corrected %d times",
@@ -76,6 +78,29 @@ func (d duel) speak() {
 	d.ann.run(`puppet.device.controllers.left.updateButtonValue("x-button", 0)`)
 }
 
+// flourish whips the mouse from side to side through a cut, which must not move the sword faster than an arm could.
+func (d duel) flourish() {
+	before := d.ben.probe()
+	x, y := d.ben.centre("#screen")
+	d.ben.MouseMove(x, y)
+	facing := d.ben.settle().Own.Self.Body.Head.Yaw()
+	d.ben.cut()
+	for range 3 {
+		d.ben.MouseMove(x-300, y)
+		d.ben.await("to turn left", func(s probe) bool { return geom.WrapAngle(s.Own.Self.Body.Head.Yaw()-facing) > 0.5 })
+		d.ben.MouseMove(x, y)
+		d.ben.settle()
+	}
+	// Face ann again, with a last move to the right, which chooses that line.
+	aside := geom.WrapAngle(facing-before.Own.Self.Body.Head.Yaw()) / radiansPerPixel
+	d.ben.MouseMove(x+aside-100, y)
+	d.ben.settle()
+	d.ben.MouseMove(x+aside, y)
+	if n := d.ben.settle().Own.Self.Corrections - before.Own.Self.Corrections; n != 0 {
+		d.t.Errorf("the authority corrected an honest mouse player %d times", n)
+	}
+}
+
 func (d duel) walk() {
 	_, yaw := rules.Start(d.ben.probe().Me)
 	start, forward := d.ben.probe().Own.Self.Body.Head.Pos, geom.V3(-math.Sin(yaw), 0, -math.Cos(yaw))
@@ -94,19 +119,33 @@ func (d duel) snapTurn(push float64) {
 		return math.Abs(geom.WrapAngle(s.Own.Others[0].Body.Head.Yaw()-before+push*math.Pi/6)) < 0.02
 	})
 	d.ann.run(`puppet.device.controllers.right.updateAxes("thumbstick", 0, 0)`)
-	released := d.ann.probe().Frames
-	d.ann.await("to let go of the stick", func(s probe) bool { return s.Frames > released+1 })
+	d.ann.settle()
 }
 
-// exchange plays until both pages have seen an outcome. On a busy machine a swing can fall between two frames.
+// agree waits until both pages show the same hits, parries and health.
+func (d duel) agree() probe {
+	return d.ann.await("to have seen what ben has", func(a probe) bool {
+		b := d.ben.probe()
+		return slices.Equal(a.Hits, b.Hits) && slices.Equal(a.Parries, b.Parries) &&
+			slices.Equal(a.Status.Standings, b.Status.Standings)
+	})
+}
+
+// exchange plays until both pages have seen an outcome anew. On a busy machine a swing can fall between frames.
 func (d duel) exchange(what string, seen func(probe) bool, play func()) {
 	d.t.Helper()
+	old := d.agree()
+	fresh := func(p player) probe {
+		s := p.probe()
+		s.Hits, s.Parries = s.Hits[len(old.Hits):], s.Parries[len(old.Parries):]
+		return s
+	}
 	var (
 		tries  int
 		played time.Time
 	)
 	d.ann.Until(what+", on both pages", func() bool {
-		byAnn, byBen := seen(d.ann.probe()), seen(d.ben.probe())
+		byAnn, byBen := seen(fresh(d.ann)), seen(fresh(d.ben))
 		if !byAnn && !byBen && time.Since(played) > 2*time.Second {
 			d.awaitRound()
 			d.ann.do("closeTo", 1.35)

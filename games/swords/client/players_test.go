@@ -124,12 +124,17 @@ func (p player) run(format string, args ...any) {
 	browsertest.Eval[bool](p.Page, "("+fmt.Sprintf(format, args...)+", true)")
 }
 
-func (p player) click(selector string) {
+func (p player) centre(selector string) (x, y float64) {
 	p.t.Helper()
 	p.run(`document.querySelector(%q).scrollIntoView({block: "nearest"})`, selector)
 	box := browsertest.Eval[struct{ X, Y, Width, Height float64 }](p.Page,
 		fmt.Sprintf("document.querySelector(%q).getBoundingClientRect().toJSON()", selector))
-	p.MouseMove(box.X+box.Width/2, box.Y+box.Height/2)
+	return box.X + box.Width/2, box.Y + box.Height/2
+}
+
+func (p player) click(selector string) {
+	p.t.Helper()
+	p.MouseMove(p.centre(selector))
 	p.MouseDown()
 	p.MouseUp()
 }
@@ -143,6 +148,13 @@ func (p player) await(what string, ok func(probe) bool) (s probe) {
 		return ok(s)
 	})
 	return s
+}
+
+// settle waits until the page has taken in what its devices last did.
+func (p player) settle() probe {
+	p.t.Helper()
+	frames := p.probe().Frames
+	return p.await("to go on", func(s probe) bool { return s.Frames > frames+3 })
 }
 
 // do has the wearer of a headset do one of the deeds in puppet.ts.

@@ -4,13 +4,17 @@ import {
   MeshBasicMaterial, MeshStandardMaterial, OctahedronGeometry, SphereGeometry, TorusGeometry,
 } from "three";
 import { BladeLength } from "./riposte.js";
+import { fine } from "./settings.ts";
 import { lathe, weld } from "./shapes.ts";
+
+/** Metal with nothing to mirror would be black. */
+const metalness = fine ? 0.75 : 0.3;
 
 /** One fencer's materials, so that each can flash and fade alone. */
 export class Livery {
-  readonly steel = new MeshStandardMaterial({ color: "#c9cfdb", metalness: 0.75, roughness: 0.33 });
-  readonly blade = new MeshStandardMaterial({ color: "#dfe8ff", emissive: "#4c586c", metalness: 0.8, roughness: 0.25 });
-  readonly brass = new MeshStandardMaterial({ color: "#e2b052", metalness: 0.7, roughness: 0.35 });
+  readonly steel = new MeshStandardMaterial({ color: "#c9cfdb", metalness, roughness: 0.33 });
+  readonly blade = new MeshStandardMaterial({ color: "#dfe8ff", emissive: "#4c586c", metalness, roughness: 0.25 });
+  readonly brass = new MeshStandardMaterial({ color: "#e2b052", metalness, roughness: 0.35 });
   readonly leather = new MeshStandardMaterial({ color: "#2c2530", roughness: 0.75 });
   readonly cloth = new MeshStandardMaterial({ roughness: 0.9, side: DoubleSide });
   readonly glow = new MeshBasicMaterial({ toneMapped: false });

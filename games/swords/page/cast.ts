@@ -44,7 +44,7 @@ export class Cast extends Group {
       whoosh.set(fencer.trail.tip, fencer.trail.speed);
       if (standing.mine) continue;
       // A plate grows with distance, so that it stays legible across the court.
-      const size = MathUtils.clamp(eye.distanceTo(body.head.pos) / 3, 0.65, 2);
+      const size = MathUtils.clamp(eye.distanceTo(body.head.pos) / 3, 0.8, 2);
       sign.scale.setScalar(size);
       sign.position.copy(body.head.pos).y += 0.27 + 0.2 * size;
       sign.lookAt(eye);

@@ -3,12 +3,11 @@ import "./style.css";
 import { element } from "./dom.ts";
 import { Game } from "./game.ts";
 import { open } from "./riposte.js";
-import { wantsFinePictures } from "./settings.ts";
 import { Stage } from "./stage.ts";
 
 function newStage(): Stage | undefined {
   try {
-    return new Stage(element<HTMLCanvasElement>("screen"), wantsFinePictures());
+    return new Stage(element<HTMLCanvasElement>("screen"));
   } catch (error) {
     element("status").textContent = `Swords needs WebGL 2, which this browser did not give (${error}).`;
     return undefined;

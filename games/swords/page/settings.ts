@@ -27,9 +27,10 @@ export function choose(key: Setting, value: string): void {
   }
 }
 
-/** Reports whether to draw at high quality. Unless the player has chosen, that takes a GPU. */
-export function wantsFinePictures(): boolean {
-  if (settings.quality !== "auto") return settings.quality !== "low";
+/** Whether to draw at high quality: with shadows, reflections, firelight and antialiasing. */
+export const fine = settings.quality === "auto" ? hasGPU() : settings.quality !== "low";
+
+function hasGPU(): boolean {
   const trial = document.createElement("canvas").getContext("webgl2", { failIfMajorPerformanceCaveat: true });
   trial?.getExtension("WEBGL_lose_context")?.loseContext();
   return trial !== null;

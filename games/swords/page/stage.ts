@@ -4,10 +4,11 @@ import {
 } from "three";
 import { court } from "./court.ts";
 import { ArenaRadius, type Pose, type Rig } from "./riposte.js";
+import { fine } from "./settings.ts";
 import { sky, sunward } from "./sky.ts";
 import { Torches } from "./torches.ts";
 
-/** The renderer, the arena and the camera. Without `fine` it draws no shadows, reflections or firelight. */
+/** The renderer, the arena and the camera. */
 export class Stage {
   readonly renderer: WebGLRenderer;
   readonly scene = new Scene();
@@ -22,14 +23,14 @@ export class Stage {
   private readonly torches: Torches;
   private drawn = -Infinity;
 
-  constructor(canvas: HTMLCanvasElement, private readonly fine: boolean) {
+  constructor(canvas: HTMLCanvasElement) {
     this.renderer = new WebGLRenderer({ canvas, antialias: fine, powerPreference: "high-performance" });
     this.renderer.toneMapping = ACESFilmicToneMapping;
     this.renderer.shadowMap.enabled = fine;
     this.renderer.xr.enabled = true;
     this.renderer.xr.setFramebufferScaleFactor(fine ? 1 : 0.8);
     this.torches = new Torches(fine);
-    const skylight = new HemisphereLight("#a9b4ff", "#8a6450", fine ? 1.1 : 1.6);
+    const skylight = new HemisphereLight("#a9b4ff", "#8a6450", fine ? 1.1 : 2.5);
     this.scene.add(sky(), court(fine), this.torches, sunlight(fine ? 4.6 : 2.6), skylight);
     if (fine) this.reflect();
     this.scene.add(this.rig);
@@ -67,7 +68,7 @@ export class Stage {
 
   private fit(): void {
     if (this.renderer.xr.isPresenting) return;
-    this.renderer.setPixelRatio(this.fine ? Math.min(devicePixelRatio, 2) : 0.75);
+    this.renderer.setPixelRatio(fine ? Math.min(devicePixelRatio, 2) : 0.75);
     this.renderer.setSize(innerWidth, innerHeight, false);
     this.camera.fov = 68; // a headset leaves its own behind
     this.camera.aspect = innerWidth / innerHeight;

@@ -1,7 +1,10 @@
 // An emulated Quest 3 and someone to wear it, whom the browser tests direct through `puppet`.
 import { metaQuest3, XRDevice } from "iwer";
 import { P_GAMEPAD } from "iwer/lib/private.js";
-import { Euler, Matrix4, Quaternion, Vector3 } from "three";
+import { Euler } from "three/src/math/Euler.js";
+import { Matrix4 } from "three/src/math/Matrix4.js";
+import { Quaternion } from "three/src/math/Quaternion.js";
+import { Vector3 } from "three/src/math/Vector3.js";
 import type { Probe } from "../probe.ts";
 
 declare const swords: Probe;
@@ -40,12 +43,13 @@ async function move(to: Grip, milliseconds: number): Promise<void> {
   }
 }
 
+// Only the second half of a cut is fast enough to wound.
 const deeds = {
-  lower: () => move(lowered, 700),
-  guardLeft: () => move([-0.35, 1.1, -0.35, Math.PI / 2, 0], 700),
+  lower: () => move(lowered, 1400),
+  guardLeft: () => move([-0.35, 1.1, -0.35, Math.PI / 2, 0], 1400),
   /** Cuts from the right (1) or the left (-1). */
   async cut(side: number) {
-    await move([0.4 * side, 1.45, -0.3, 1.7, -1.3 * side], 700);
+    await move([0.4 * side, 1.45, -0.3, 1.7, -1.3 * side], 1400);
     await move([-0.1 * side, 1.3, -0.6, -0.6, -1.3 * side], 300);
   },
   /** Pushes the stick until the opponent is so far away. */
