@@ -2,6 +2,7 @@ package riposte
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"time"
 
@@ -18,11 +19,16 @@ type Visitor struct {
 	// Name is what they asked to be called, cut to 32 bytes of printable text.
 	Name      string
 	Spectator bool
+	// Ticket is their ClientConfig.Ticket, which Admit must check if it matters.
+	Ticket string
+	// Returning is set if a seat is kept for them. They were admitted before, if perhaps by an earlier host.
+	Returning bool
 }
 
 type visitor struct {
 	Visitor
-	tab uint64
+	tab  uint64
+	role Role
 }
 
 // Visitor returns who has a seat, as of their latest connection. It reports false for a bot, or for nobody.
@@ -36,11 +42,18 @@ func (a *Authority[W, I]) Visitor(id PlayerID) (Visitor, bool) {
 // accept holds a place for a client, which gets its seat once it has the level.
 func (a *Authority[W, I]) accept(request *transport.Request) error {
 	h, err := a.rules.checkHello(request.Hello)
-	v := visitor{Visitor{request.Key, request.Addr, printable(h.name, maxPlayerName), h.spectator}, h.tab}
+	v := visitor{tab: h.tab, role: h.role, Visitor: Visitor{
+		Key: request.Key, Addr: request.Addr, Name: printable(h.name, maxPlayerName), Spectator: h.spectator,
+		Ticket: h.ticket,
+	}}
+	v.Returning = a.seatKeptFor(&v) != nil
+	if err == nil && h.epoch != a.epoch && h.epoch != 0 && a.epoch != 0 {
+		err = errors.New(hostGone)
+	}
 	if err == nil && a.screen != nil {
 		err = a.screen(v.Visitor)
 	}
-	if err == nil && h.resumes != 0 && !a.holds(&v, h.resumes) {
+	if err == nil && h.resumes != 0 && !h.moved && !a.holds(&v, h.resumes) {
 		err = errSeatGone
 	}
 	if err != nil {
@@ -124,8 +137,10 @@ func (a *Authority[W, I]) begin(p *peer) {
 		return // Join kicked them, or changed the level
 	}
 	if p.inputs == nil {
-		p.inputs = input.NewInbox(a.rules.inputRules, int64(a.tick))
-		s.inputs = p.inputs
+		if s.expectedUntil == 0 {
+			s.inputs = input.NewInbox(a.rules.inputRules, int64(a.tick))
+		}
+		p.inputs = s.inputs
 		row := a.world.roster.Edit(p.id)
 		row.name = cmp.Or(p.Name, row.name) // a player may return under another
 	}
@@ -134,5 +149,6 @@ func (a *Authority[W, I]) begin(p *peer) {
 	p.stage, p.stream = playing, replica.NewSender(a.history, uint32(p.id), mark)
 	p.send(start{
 		hash: a.world.level.hash, player: p.id, seed: a.publicSeed, maxLag: a.maxLag, grace: a.grace, mark: mark,
+		epoch: a.epoch, migrates: a.estate.wanted > 0, commands: s.commands,
 	}.encode())
 }

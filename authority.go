@@ -9,11 +9,10 @@ import (
 	"io"
 	"iter"
 	"time"
-	"unsafe"
 
 	"github.com/riposte-net/riposte/bitpack"
 	"github.com/riposte-net/riposte/internal/replica"
-	"github.com/riposte-net/riposte/internal/store"
+	"github.com/riposte-net/riposte/internal/succession"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -33,6 +32,14 @@ type AuthorityConfig struct {
 	// Admit, if it is set, may refuse a client with an error, whose text they are shown. It must not block.
 	Admit func(Visitor) error
 
+	// Successors, up to 4, turns on host migration: so many of the Standby clients, those with the best links, are sent
+	// ten checkpoints a second. They learn all that the rules hide. With two, the match survives the death of a new host
+	// that has yet to send any. The default is none.
+	Successors int
+	// Epoch is the term of office that a lobby granted to this host. Unless it is zero, a client that asks for another
+	// is refused.
+	Epoch uint64
+
 	// MaxLag is the furthest that SeenBy looks into the past, up to a second. A player's lag is their round trip and
 	// about 130 ms of buffers; past this they must lead their shots. The default is 500 ms.
 	MaxLag time.Duration
@@ -45,6 +52,9 @@ type AuthorityConfig struct {
 	Rand io.Reader
 	// Report is told of each mistake in the game's rules, such as a value out of range, the first time it is made.
 	Report func(error)
+	// Rehearse throws the world away after every tick, and restores it from a checkpoint. That is slow, and meant for
+	// tests: if it changes a match's Hash, the rules keep something that a migration would lose.
+	Rehearse bool
 }
 
 // Authority runs a match: it owns the one true world, takes the players' inputs, and sends them snapshots.
@@ -67,8 +77,13 @@ type Authority[W, I any] struct {
 	secretSeed, publicSeed uint64
 
 	tick   Tick // the last that ran
-	epoch  time.Time
+	origin time.Time
 	paused bool
+
+	epoch     uint64
+	recorder  *recorder // nil until the first checkpoint
+	estate    estate
+	rehearses bool
 
 	history   *replica.History
 	tuner     tuner
@@ -109,9 +124,13 @@ func NewAuthority[W, I any](game *Game[W, I], config AuthorityConfig) (*Authorit
 	if config.Grace > maxGrace {
 		return nil, fmt.Errorf("a Grace of %v is over the limit of %v", config.Grace, maxGrace)
 	}
+	if config.Successors < 0 || config.Successors > succession.MaxSuccessors {
+		return nil, fmt.Errorf("a match has from 0 to %d successors, not %d", succession.MaxSuccessors, config.Successors)
+	}
 	a := &Authority[W, I]{
 		game: game, rules: r, world: w, history: replica.NewHistory(r.layout), seats: make([]seat[I], r.maxSeats),
 		maxPlayers: seats, screen: config.Admit, grace: max(cmp.Or(config.Grace, defaultGrace), 0),
+		epoch: config.Epoch, estate: estate{wanted: config.Successors}, rehearses: config.Rehearse,
 	}
 	if !config.NoLagCompensation {
 		a.maxLag = r.lag(maxLag)
@@ -133,9 +152,16 @@ func NewAuthority[W, I any](game *Game[W, I], config AuthorityConfig) (*Authorit
 	a.botView = View[W]{World: &w.state, world: &w.world}
 	a.surveyor, a.serve = Survey[W]{World: &w.state, world: &w.world}, a.sendSnapshot
 	a.tuner.init(r.layout)
-	w.isAuthority, w.past, w.command, w.signal = true, a.drawnBy, w.queueCommand, a.sendSignal
+	a.attach()
 	a.prepare()
 	return a, nil
+}
+
+// attach makes the world the authority's.
+func (a *Authority[W, I]) attach() {
+	w := a.world
+	w.isAuthority, w.past, w.command, w.signal = true, a.drawnBy, w.queueCommand, a.sendSignal
+	w.results.match, w.results.epoch = a.publicSeed, a.epoch
 }
 
 func seeds(config AuthorityConfig) (secret, public uint64, err error) {
@@ -185,135 +211,36 @@ func (a *Authority[W, I]) Receive(p transport.Packet) { a.server.Receive(p) }
 
 // NextTick returns when Update next has a tick to run. Before the first Update, that is long ago.
 func (a *Authority[W, I]) NextTick() time.Time {
-	// Counting from the epoch, and in whole seconds first, neither drifts nor overflows.
+	// Counting from the origin, and in whole seconds first, neither drifts nor overflows.
 	ticks, rate := time.Duration(a.tick), time.Duration(a.rules.tickRate)
-	return a.epoch.Add(ticks/rate*time.Second + ticks%rate*time.Second/rate)
+	return a.origin.Add(ticks/rate*time.Second + ticks%rate*time.Second/rate)
 }
 
 // moment returns a time on the match's clock, which reads 1 when the first tick is due.
-func (a *Authority[W, I]) moment(t time.Time) float64 { return 1 + a.rules.ticks(t.Sub(a.epoch)) }
+func (a *Authority[W, I]) moment(t time.Time) float64 { return 1 + a.rules.ticks(t.Sub(a.origin)) }
 
 // Update runs the ticks that are due, and hands send the packets that are.
 func (a *Authority[W, I]) Update(now time.Time, send func(transport.Packet)) {
-	if a.tick == 0 {
-		a.epoch = now
-	}
-	if late := now.Sub(a.NextTick()); late > maxCatchUp {
-		a.epoch = a.epoch.Add(late)
+	if a.origin.IsZero() || now.Sub(a.NextTick()) > maxCatchUp {
+		a.schedule(now)
 	}
 	a.notices = a.notices[:0]
 	for _, p := range a.peers {
 		a.listen(p, now)
 	}
 	for !now.Before(a.NextTick()) {
-		a.runTick()
+		if a.halted(now) {
+			a.schedule(now.Add(a.rules.duration(1)))
+		} else {
+			a.runTick()
+			a.bequeath(now)
+		}
 	}
 	a.server.Flush(now, send)
 }
 
-// prepare readies the world for the next tick, to which whatever the host does meanwhile belongs.
-func (a *Authority[W, I]) prepare() {
-	a.world.tick, a.sim.Tick = a.tick+1, a.tick+1
-	a.world.clock = a.rules.duration(float64(a.tick + 1))
-	a.world.enter(ruling, 0)
-	a.sim.dice.seed(a.secretSeed, 0, a.tick+1)
-}
-
-func (a *Authority[W, I]) runTick() {
-	w := a.world
-	a.admit()
-	a.takeInputs()
-	if !a.paused {
-		a.play()
-		a.updatePings()
-	}
-	a.dismiss()
-
-	a.tick++
-	for _, f := range a.onTick {
-		f()
-	}
-	interval := Tick(a.rules.interval)
-	snapshot := (a.tick + interval - 1) / interval * interval
-	a.commit(snapshot)
-	a.notices = w.appendNotices(a.notices)
-	a.logEvents(snapshot)
-	empty(w.events)
-	empty(w.commands)
-	if a.tick == snapshot {
-		a.broadcast()
-	}
-	a.prepare()
-}
-
-func (a *Authority[W, I]) takeInputs() {
-	for i := range a.seats {
-		if s := &a.seats[i]; s.inputs != nil {
-			in, _ := s.inputs.Next()
-			if a.rules.input.Unpack(unsafe.Pointer(&s.input), in.Row); s.peer != nil {
-				s.lag, s.seen = a.rules.lagOf(in, a.lagLimit(s.peer)), in.Seen
-			}
-		}
-	}
-}
-
-// play runs the game's rules for one tick.
-func (a *Authority[W, I]) play() {
-	w, tick := a.world, a.tick+1
-	for i := range a.seats {
-		if s := &a.seats[i]; s.bot {
-			a.think(s, tick)
-		}
-	}
-	for i := range a.maxPlayers {
-		if s := &a.seats[i]; s.id != 0 && a.game.Predict != nil {
-			a.game.Predict(a.prediction.begin(w, a.publicSeed, s.id, tick, s.lag), s.input)
-		}
-	}
-	if a.game.Advance != nil {
-		a.game.Advance(a.prediction.begin(w, a.publicSeed, 0, tick, 0))
-	}
-	w.enter(ruling, 0)
-	if a.game.Step != nil {
-		a.game.Step(&a.sim)
-	}
-}
-
-// think gets a bot's input, rounded as if it had come over the wire.
-func (a *Authority[W, I]) think(s *seat[I], tick Tick) {
-	w, v, plan := a.world, &a.botView, a.rules.input
-	v.Me, v.Tick, v.Now, v.Remote = s.id, a.tick, float64(a.tick), float64(a.tick)
-	v.dice.seed(a.secretSeed, s.id, tick)
-	w.enter(viewing, s.id)
-	s.input = a.game.Bot(v)
-	w.mistakes.check(plan, plan.Pack(w.values, unsafe.Pointer(&s.input)))
-	plan.Unpack(unsafe.Pointer(&s.input), w.values)
-}
-
-// commit rounds the rows that were touched, and records them for the coming snapshot.
-func (a *Authority[W, I]) commit(snapshot Tick) {
-	w := a.world
-	for _, t := range w.tables {
-		for _, slot := range t.Touched() {
-			if row := w.round(t, slot); row != nil {
-				a.history.Put(t.Number, slot, row.Identity, w.values, int64(snapshot))
-			} else {
-				a.history.Remove(t.Number, slot)
-			}
-		}
-	}
-	for _, t := range w.memories {
-		for _, slot := range t.Touched() {
-			w.round(t, slot)
-		}
-	}
-}
-
-// round rounds the row in a slot, if there is one, and leaves its values in w.values.
-func (w *world) round(t *store.Table, slot int32) *store.Row {
-	row := t.At(int(slot))
-	if row != nil {
-		w.mistakes.check(t.Plan, t.Round(row, w.values))
-	}
-	return row
+// schedule sets the match's clock, so that the next tick is due at a time.
+func (a *Authority[W, I]) schedule(next time.Time) {
+	a.origin = next
+	a.origin = next.Add(next.Sub(a.NextTick()))
 }

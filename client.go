@@ -3,15 +3,12 @@ package riposte
 import (
 	"cmp"
 	"crypto/rand"
-	"crypto/sha256"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"time"
 
 	"github.com/riposte-net/riposte/bitpack"
-	"github.com/riposte-net/riposte/internal/schema"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -32,6 +29,11 @@ type ClientConfig struct {
 	// Spectate asks to watch, in a game that has MaxSpectators.
 	Spectate bool
 	Drawing  Drawing
+	// Ticket, of up to MaxTicket bytes, is shown to the authority's Admit.
+	Ticket string
+	// Epoch, unless it is zero, is the one that the server must be hosting.
+	Epoch uint64
+	Role  Role
 	// Timeout ends a connection that has been silent this long. A client that had a seat then makes new ones, for as long
 	// as the authority keeps it. The default is 10 seconds.
 	Timeout time.Duration
@@ -70,6 +72,11 @@ type Client[W, I any] struct {
 	lostAt  time.Time // zero unless it is resuming
 	drawing Drawing
 
+	outbox   outbox
+	inherits inheritance
+	heard    time.Time // from the host
+	packets  uint64    // of this connection, by then
+
 	// The view's world is what the player sees. The predicted one is what Predict runs on.
 	viewed, predicted *instance[W]
 	view              View[W]
@@ -79,7 +86,7 @@ type Client[W, I any] struct {
 	levels  []openLevel // the latest few
 	session *session[W, I]
 
-	epoch  time.Time
+	origin time.Time
 	stats  ClientStats
 	reader bitpack.Reader
 	writer bitpack.Writer
@@ -87,6 +94,7 @@ type Client[W, I any] struct {
 
 type openLevel struct {
 	hash  levelHash
+	data  []byte
 	value any
 }
 
@@ -124,7 +132,8 @@ func (c ClientConfig) dialing(r *rules) (dial transport.ClientConfig, h hello, e
 		err = binary.Read(cmp.Or(c.Rand, rand.Reader), binary.LittleEndian, &c.Tab)
 	}
 	h = hello{schema: r.schema, version: r.version, name: printable(c.Name, maxPlayerName), tab: c.Tab}
-	h.spectator = c.Spectate
+	h.spectator, h.ticket, h.epoch, h.role = c.Spectate, c.Ticket, c.Epoch, c.Role
+	err = errors.Join(err, checkEntry(c.Ticket, c.Role))
 	return transport.ClientConfig{
 		Config: transport.Config{Key: c.Key, Timeout: c.Timeout, Rand: c.Rand},
 		Server: c.Server, ServerKey: c.ServerKey, Protocol: r.protocol(), Password: c.Password,
@@ -173,7 +182,7 @@ func (c *Client[W, I]) Flush(now time.Time, send func(transport.Packet)) {
 // Err returns nil while the client is joining, playing or resuming, and then why it stopped. That matches one of
 // transport's errors, such as ErrFull or ErrTimeout, unless the server sent something that the client could not use.
 func (c *Client[W, I]) Err() error {
-	if c.err != nil {
+	if c.err != nil || c.orphaned() {
 		return c.err
 	}
 	return c.link.Err()
@@ -199,130 +208,4 @@ func (c *Client[W, I]) Stats() ClientStats {
 }
 
 // clock returns a time in ticks on the client's own clock, which is always positive.
-func (c *Client[W, I]) clock(t time.Time) float64 { return c.rules.ticks(t.Sub(c.epoch)) }
-
-// listen acts on what the authority has sent.
-func (c *Client[W, I]) listen(now time.Time) {
-	if c.epoch.IsZero() {
-		c.epoch = now.Add(-time.Minute)
-	}
-	c.viewed.clock = now.Sub(c.epoch)
-	conn := c.link.Conn()
-	if conn == nil {
-		return
-	}
-	for m, ok := conn.Receive(); ok && c.err == nil; m, ok = conn.Receive() {
-		if err := c.hear(m); err != nil {
-			c.err = fmt.Errorf("the server sent something unusable: %w", err)
-			c.link.Close(c.err.Error())
-		}
-	}
-}
-
-func (c *Client[W, I]) hear(m transport.Message) error {
-	r := &c.reader
-	r.Reset(m.Data)
-	if m.Channel == stateChannel {
-		if c.session == nil {
-			return nil
-		}
-		return c.session.readSnapshot(r, c.clock(m.At))
-	}
-	if m.Channel == signalChannel {
-		return c.hearSignal(m)
-	}
-	switch r.Bits(8) {
-	case kindOffer:
-		return c.hearOffer(m.Data)
-	case kindLevel:
-		return c.hearLevel(m.Data)
-	case kindStart:
-		return c.hearStart(m.Data)
-	case kindModel:
-		return c.hearModel(r)
-	case kindEvents:
-		c.events.read(r, &c.viewed.world)
-		return r.Err()
-	default:
-		return errUnknownMessage
-	}
-}
-
-func (c *Client[W, I]) hearOffer(message []byte) (err error) {
-	if c.offer, _, err = parseLevelMessage(message); err != nil {
-		return err
-	}
-	c.session = nil
-	for _, l := range c.levels {
-		if l.hash == c.offer {
-			return c.use(l)
-		}
-	}
-	return c.answer(levelMessage(kindWant, c.offer, nil))
-}
-
-func (c *Client[W, I]) hearLevel(message []byte) error {
-	hash, data, err := parseLevelMessage(message)
-	if err != nil {
-		return err
-	}
-	if hash != c.offer || sha256.Sum256(data) != hash || c.viewed.level.open == nil {
-		return errors.New("a level is not the one that was offered")
-	}
-	value, err := c.viewed.level.open(data)
-	if err != nil {
-		return fmt.Errorf("opening the level: %w", err)
-	}
-	c.levels = append(c.levels[max(len(c.levels)+1-keptLevels, 0):], openLevel{hash, value})
-	return c.use(openLevel{hash, value})
-}
-
-func (c *Client[W, I]) use(l openLevel) error {
-	for _, level := range [...]*level{&c.viewed.level, &c.predicted.level} {
-		level.hash, level.value = l.hash, l.value
-	}
-	return c.answer(levelMessage(kindReady, c.offer, nil))
-}
-
-func (c *Client[W, I]) hearModel(r *bitpack.Reader) error {
-	if c.session == nil {
-		return errors.New("a model came before play began")
-	}
-	if err := c.session.received.Adopt(r); err != nil {
-		return err
-	}
-	return c.answer([]byte{kindModel})
-}
-
-func (c *Client[W, I]) answer(message []byte) error {
-	if err := c.link.Conn().Send(controlChannel, message); c.link.Err() == nil {
-		return err
-	}
-	return nil
-}
-
-func (c *Client[W, I]) hearStart(message []byte) error {
-	s, err := parseStart(message)
-	if err != nil {
-		return err
-	}
-	if s.hash != c.viewed.level.hash || s.player.Seat() >= c.rules.maxSeats {
-		return errors.New("play was started on another level, or in no seat")
-	}
-	c.session = newSession(c, s)
-	c.grace, c.lostAt = s.grace, time.Time{}
-	c.hello.resumes, c.dial.ServerKey = s.player, c.link.Conn().PeerKey()
-	return nil
-}
-
-func (c *Client[W, I]) sendCommand(s *stream, values []int64) error {
-	if c.link.Conn() == nil {
-		return cmp.Or(c.Err(), errResuming)
-	}
-	w := &c.writer
-	w.Reset()
-	w.Bits(kindCommand, 8)
-	w.Uvarint(uint64(s.number), 0)
-	writeRow(w, s.Forms[schema.Owner], 0, values)
-	return c.link.Conn().Send(eventChannel, w.Bytes())
-}
+func (c *Client[W, I]) clock(t time.Time) float64 { return c.rules.ticks(t.Sub(c.origin)) }

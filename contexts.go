@@ -1,6 +1,7 @@
 package riposte
 
 import (
+	"encoding/binary"
 	"iter"
 	"math/rand/v2"
 )
@@ -111,6 +112,12 @@ type dice struct {
 func (d *dice) seed(seed uint64, player PlayerID, tick Tick) {
 	// Odd multipliers spread neighbouring ticks and players over the generator's whole state.
 	d.pcg.Seed(seed^uint64(tick)*0x9e3779b97f4a7c15, (seed+uint64(player)<<32+uint64(tick))*0xd1342543de82ef95)
+}
+
+// state returns what pcg.Seed takes to carry on from here.
+func (d *dice) state(scratch []byte) [2]uint64 {
+	b, _ := d.pcg.AppendBinary(scratch[:0]) // it cannot fail
+	return [2]uint64{binary.BigEndian.Uint64(b[len(b)-16:]), binary.BigEndian.Uint64(b[len(b)-8:])}
 }
 
 func (d *dice) source() *rand.Rand {

@@ -18,8 +18,6 @@ import (
 //	  1 bit    predicted; if so, the player or 0, and a varint ordinal
 //	  1 bit    in the owner's form, unless the stream has only one
 //	  the row
-//
-// A command is 8 bits of kindCommand, a varint for its stream, and the row.
 type eventLog struct {
 	bits bitpack.Writer
 	sent int // the bytes of the last message

@@ -93,6 +93,14 @@ func (q *eventQueue) fire(view *world, moment float64) {
 	})
 }
 
+// hurry makes the events that wait due at once, and forgets those that were predicted, before the ticks go back.
+func (q *eventQueue) hurry() {
+	for i := range q.waiting {
+		q.waiting[i].tick = 0
+	}
+	q.predicted = q.predicted[:0]
+}
+
 // take removes the n oldest events.
 func (q *eventQueue) take(w *world, n int, use func(eventKey, []int64)) {
 	used := 0

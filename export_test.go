@@ -15,12 +15,12 @@ func (a *Authority[W, I]) Model() *replica.Model { return a.tuner.model }
 
 // Age makes a match that nobody has joined look as if it had run for some time.
 func (a *Authority[W, I]) Age(now time.Time, d time.Duration) {
-	a.tick, a.epoch = Tick(a.rules.ticks(d)), now.Add(-d)
+	a.tick, a.origin = Tick(a.rules.ticks(d)), now.Add(-d)
 	a.prepare()
 }
 
 // Age does the same for a client that has yet to run.
-func (c *Client[W, I]) Age(now time.Time, d time.Duration) { c.epoch = now.Add(-d) }
+func (c *Client[W, I]) Age(now time.Time, d time.Duration) { c.origin = now.Add(-d) }
 
 // A Forgery is a packet of inputs that an honest client would not send.
 type Forgery[I any] struct {

@@ -57,15 +57,19 @@ func (l *Level[T]) Set(data []byte) error {
 	if w.phase != ruling {
 		return errors.New("only the authority can set the level, and not in Predict or Bot")
 	}
+	return w.level.set(data)
+}
+
+func (l *level) set(data []byte) error {
 	if len(data) > maxLevel {
 		return fmt.Errorf("the level is %d bytes, and the limit is %d", len(data), maxLevel)
 	}
 	data = slices.Clone(data)
-	value, err := w.level.open(data)
+	value, err := l.open(data)
 	if err != nil {
 		return err
 	}
-	w.level.value, w.level.data, w.level.hash = value, data, sha256.Sum256(data)
-	w.level.serial++
+	l.value, l.data, l.hash = value, data, sha256.Sum256(data)
+	l.serial++
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/riposte-net/riposte/internal/input"
 	"github.com/riposte-net/riposte/internal/replica"
-	"github.com/riposte-net/riposte/internal/schema"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -31,6 +30,10 @@ type peer struct {
 	commands  allowance
 	signals   []allowance // by line
 	signalled int         // the bytes of signals that it was sent since the last snapshot
+
+	heard   time.Time
+	legacy  *legacy // nil unless it is a successor
+	receipt receipt
 
 	ended      bool // and all that it sent has been read
 	kicked     string
@@ -83,6 +86,7 @@ func (p *peer) offer(l *level, now Tick) {
 // listen acts on what a client has sent.
 func (a *Authority[W, I]) listen(p *peer, now time.Time) {
 	for m, ok := p.conn.Receive(); ok && p.kicked == ""; m, ok = p.conn.Receive() {
+		p.heard = now
 		if err := a.hear(p, m, now); err != nil {
 			p.kick("the client misbehaved: " + err.Error())
 		}
@@ -132,17 +136,4 @@ func (p *peer) hearOfLevel(kind uint64, message []byte, l *level) error {
 		p.stage = ready
 	}
 	return err
-}
-
-func (a *Authority[W, I]) hearCommand(p *peer) error {
-	w, r := a.world, &a.reader
-	number := r.Count(0, len(w.commands)-1)
-	if r.Err() != nil {
-		return r.Err()
-	}
-	s := w.commands[number]
-	if readRow(r, s.Forms[schema.Owner], 0, w.values); r.Err() == nil && a.seatOf(p.id) != nil {
-		s.Unpack(s.add(p.id).data, w.values)
-	}
-	return r.Err()
 }

@@ -53,7 +53,7 @@ type Memory[T any] struct {
 }
 
 func (m *Memory[T]) bind(w *world, name string) error {
-	return m.rows.bindTo(&w.memories, w, name, w.rules.maxPlayers)
+	return m.rows.bindTo(&w.memories, w, name, w.rules.maxSeats)
 }
 
 // Of returns a player's notes, which start at zero and may be changed through a view, or nil if there is no such

@@ -24,6 +24,8 @@ import (
 //	model, with no contents   ->                       the client has it
 //	command                   <->  events              reliable; see eventlog.go
 //	signal                    <->  signal              unreliable; see signals.go
+//	                          <-   checkpoint          to successors; see successors.go
+//	                          <-   receipt             for commands that they hold; see commands.go
 //
 // A reliable message starts with a byte for its kind.
 const (
@@ -35,12 +37,15 @@ const (
 	kindEvents
 	kindCommand
 	kindModel
+	kindCheckpoint
+	kindReceipt
 )
 
 var (
 	stateChannel   = transport.Unreliable(0)
 	controlChannel = transport.Reliable(0)
 	eventChannel   = transport.Reliable(1)
+	legacyChannel  = transport.Reliable(2)
 )
 
 // protocol names this layer's wire format and the game.
@@ -51,6 +56,10 @@ type hello struct {
 	tab                   uint64
 	spectator             bool
 	resumes               PlayerID // the seat that a client had before it lost its connection
+	moved                 bool     // from a host that may have given it that seat after its last checkpoint
+	epoch                 uint64
+	role                  Role
+	ticket                string
 }
 
 func (h hello) encode() []byte {
@@ -61,6 +70,10 @@ func (h hello) encode() []byte {
 	w.Bits(h.tab, 64)
 	w.Bool(h.spectator)
 	w.Bits(uint64(h.resumes), 32)
+	w.Bool(h.moved)
+	w.Bits(h.epoch, 64)
+	w.Int(int64(h.role), 0, int64(Hosting))
+	w.String(h.ticket, MaxTicket)
 	return w.Bytes()
 }
 
@@ -69,6 +82,7 @@ func (r *rules) checkHello(data []byte) (hello, error) {
 	in := bitpack.NewReader(data)
 	h := hello{schema: in.String(maxNameBytes), version: in.String(maxNameBytes), name: in.String(maxPlayerName)}
 	h.tab, h.spectator, h.resumes = in.Bits(64), in.Bool(), PlayerID(in.Bits(32))
+	h.moved, h.epoch, h.role, h.ticket = in.Bool(), in.Bits(64), Role(in.Int(0, int64(Hosting))), in.String(MaxTicket)
 	differs := func(what, ours, theirs string) error {
 		return &transport.Refusal{Reason: transport.ErrVersion, Detail: fmt.Sprintf(
 			"the server has another %s (%q, and yours is %q): get the same version of the game", what, ours, theirs)}
@@ -103,6 +117,10 @@ type start struct {
 	maxLag Lag
 	grace  time.Duration
 	mark   replica.Mark
+
+	epoch    uint64
+	migrates bool
+	commands uint64 // the number of the last that the seat has taken
 }
 
 func (s start) encode() []byte {
@@ -113,6 +131,9 @@ func (s start) encode() []byte {
 	w.Int(s.grace.Milliseconds(), 0, maxGrace.Milliseconds())
 	w.Int(s.mark.Number, 0, replica.MaxTick)
 	w.Int(s.mark.Tick, 0, replica.MaxTick)
+	w.Uvarint(s.epoch, 0)
+	w.Bool(s.migrates)
+	w.Uvarint(s.commands, 0)
 	return levelMessage(kindStart, s.hash, w.Bytes())
 }
 
@@ -125,7 +146,8 @@ func parseStart(message []byte) (start, error) {
 	s := start{hash: hash, player: PlayerID(r.Bits(32)), seed: r.Bits(64), maxLag: Lag(r.Int(0, input.MaxLag))}
 	s.grace = time.Duration(r.Int(0, maxGrace.Milliseconds())) * time.Millisecond
 	s.mark = replica.Mark{Number: r.Int(0, replica.MaxTick), Tick: r.Int(0, replica.MaxTick)}
-	if s.player.Seat() < 0 {
+	s.epoch, s.migrates, s.commands = r.Uvarint(0), r.Bool(), r.Uvarint(0)
+	if s.player.Seat() < 0 || s.commands > maxCommandNumber {
 		r.Fail(bitpack.ErrRange)
 	}
 	return s, r.Err()

@@ -29,6 +29,9 @@ func (c *Client[W, I]) Suspend() { c.leave(suspended) }
 
 // leave closes the connection for good.
 func (c *Client[W, I]) leave(reason string) {
+	if c.orphaned() && c.err == nil {
+		c.err = &transport.Closed{Reason: reason}
+	}
 	c.grace = 0
 	c.link.Close(reason)
 }
@@ -38,14 +41,21 @@ func (c *Client[W, I]) Resuming() bool { return !c.lostAt.IsZero() && c.Err() ==
 
 // redial replaces a connection that has timed out, for as long as the authority may be keeping the seat.
 func (c *Client[W, I]) redial(now time.Time) {
+	if c.orphaned() {
+		c.awaitHost(now)
+	}
 	if !errors.Is(c.link.Err(), transport.ErrTimeout) {
 		return
 	}
 	if c.lostAt = cmp.Or(c.lostAt, now); now.Sub(c.lostAt) >= c.grace {
 		return
 	}
-	c.stats, c.session = c.Stats(), nil
-	_ = c.connect() // if it fails, the timeout stands
+	_ = c.reconnect() // if it fails, the timeout stands
+}
+
+func (c *Client[W, I]) reconnect() error {
+	c.stats, c.session, c.outbox.flowing, c.packets = c.Stats(), nil, false, 0
+	return c.connect()
 }
 
 // seatKeptFor returns the seat that a client returns to, or nil. A tab that was closed comes back with another number,
@@ -57,7 +67,7 @@ func (a *Authority[W, I]) seatKeptFor(v *visitor) *seat[I] {
 		case s.id == 0 || s.bot || s.Key != v.Key || s.Spectator != v.Spectator:
 		case s.tab == v.tab:
 			return s
-		case s.peer == nil && kept == nil:
+		case s.peer == nil && s.expectedUntil == 0 && kept == nil:
 			kept = s
 		}
 	}
@@ -99,7 +109,7 @@ func (p *peer) mayReturn() bool {
 }
 
 func (a *Authority[W, I]) setAway(s *seat[I], away bool) {
-	if away == (s.awayUntil != 0) {
+	if s.expectedUntil = 0; away == (s.awayUntil != 0) {
 		return
 	}
 	row, kind := a.world.roster.Edit(s.id), Resumed
@@ -112,7 +122,11 @@ func (a *Authority[W, I]) setAway(s *seat[I], away bool) {
 // expire frees the seats that have been away for too long.
 func (a *Authority[W, I]) expire() {
 	for i := range a.seats {
-		if s := &a.seats[i]; s.awayUntil != 0 && s.awayUntil <= a.tick && s.peer == nil {
+		switch s := &a.seats[i]; {
+		case s.peer != nil:
+		case s.expectedUntil != 0 && s.expectedUntil <= a.tick:
+			a.setAway(s, true)
+		case s.awayUntil != 0 && s.awayUntil <= a.tick:
 			a.vacate(s, TimedOut, "")
 		}
 	}

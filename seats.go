@@ -22,6 +22,9 @@ type seat[I any] struct {
 	inputs    *input.Inbox // it outlasts its connection, so that the player's controls come to rest
 	awayUntil Tick
 	leaving   bool
+	commands  uint64 // the number of the last that was taken
+	// expectedUntil is set after a migration, while the person has time to follow before they count as away.
+	expectedUntil Tick
 
 	// This tick's.
 	input I
@@ -139,7 +142,9 @@ func (a *Authority[W, I]) vacate(s *seat[I], kind NoticeKind, reason string) {
 		}
 	}
 	for _, t := range w.memories {
-		t.Remove(ofPlayer(t, id))
+		if row := ofPlayer(t, id); row != nil {
+			w.despawn(t, row)
+		}
 	}
 	for _, c := range w.commands {
 		c.drop(id)

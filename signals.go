@@ -165,7 +165,7 @@ func (c *Client[W, I]) hearSignal(m transport.Message) error {
 		return errUnknownMessage
 	}
 	if c.session != nil {
-		handle(l.OnClient, Signal{From: PlayerID(from), Data: data[n:], At: min(m.At.Sub(c.epoch), c.viewed.clock)})
+		handle(l.OnClient, Signal{From: PlayerID(from), Data: data[n:], At: min(m.At.Sub(c.origin), c.viewed.clock)})
 	}
 	return nil
 }

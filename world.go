@@ -30,6 +30,7 @@ type world struct {
 	commands []*stream
 	lines    []*signalLine
 	saved    []savedPart
+	results  results
 	level    level
 
 	roster  PerPlayer[seatRow]
@@ -75,14 +76,20 @@ func (g *Game[W, I]) newWorld(r *rules, m *mistakes) (*instance[W], error) {
 	if r.maxSeats < r.maxPlayers || r.maxSeats > seatMask {
 		return nil, fmt.Errorf("a MaxSpectators of %d is not within 0 to %d", g.MaxSpectators, seatMask-r.maxPlayers)
 	}
-	w := &instance[W]{world: world{rules: r, mistakes: m, phase: viewing, values: make([]int64, schema.MaxColumns)}}
+	w := new(instance[W])
+	return w, g.reset(w, r, m)
+}
+
+// reset makes a world as new.
+func (g *Game[W, I]) reset(w *instance[W], r *rules, m *mistakes) error {
+	*w = instance[W]{world: world{rules: r, mistakes: m, phase: viewing, values: make([]int64, schema.MaxColumns)}}
 	err := errors.Join(w.roster.bind(&w.world, "roster"), w.notices.bind(&w.world, "notices"))
 	state := reflect.ValueOf(&w.state).Elem()
 	if state.Kind() != reflect.Struct {
-		return nil, fmt.Errorf("its world, %s, is not a struct", state.Type())
+		return fmt.Errorf("its world, %s, is not a struct", state.Type())
 	}
 	if err = errors.Join(err, w.bindAll(state, state.Type().Name(), "")); err != nil {
-		return nil, err
+		return err
 	}
 	w.numberTables()
 	w.roster.rows.table.Limit, w.guesses = r.maxSeats, make([]int64, 3*schema.MaxColumns)
@@ -94,7 +101,7 @@ func (g *Game[W, I]) newWorld(r *rules, m *mistakes) (*instance[W], error) {
 		g.Configure(&w.state)
 	}
 	w.configured = true
-	return w, w.checkLimits()
+	return w.checkLimits()
 }
 
 // bindAll binds the fields of a world, or of a struct of parts within it, such as another package's.
@@ -108,7 +115,7 @@ func (w *world) bindAll(group reflect.Value, world, prefix string) (err error) {
 			err = errors.Join(err, w.bindAll(reachable.Elem(), world, name+"."))
 		} else {
 			return fmt.Errorf("%s.%s would not be sent: make it a Table, PerPlayer, Value, Events, Commands, Signals, "+
-				"Memory, Level, Saved or Scratch", world, name)
+				"Results, Memory, Level, Saved or Scratch", world, name)
 		}
 	}
 	return err
@@ -129,7 +136,8 @@ func (w *world) numberTables() {
 }
 
 func (w *world) checkLimits() error {
-	if n := max(len(w.tables), len(w.events), len(w.commands), len(w.lines)); n > replica.MaxTables {
+	unsent := max(len(w.memories), len(w.results.boxes), len(w.saved))
+	if n := max(len(w.tables), len(w.events), len(w.commands), len(w.lines), unsent); n > replica.MaxTables {
 		return fmt.Errorf("its world has %d fields of one sort, and the limit is %d", n-1, replica.MaxTables-1)
 	}
 	for _, t := range w.tables {

@@ -17,16 +17,24 @@ import (
 type arena[W, I any] struct {
 	settings
 	game      *riposte.Game[W, I]
-	authority *riposte.Authority[W, I]
+	authority *riposte.Authority[W, I] // the newest
+	host      *machine[W, I]           // which runs it
+	serving   *machine[W, I]
+	machines  []*machine[W, I] // the first host's, and then each player's
 	players   []*player[W, I]
+	lobby     *lobby[W, I] // nil unless the match migrates
 
-	now, stalledUntil time.Time
-	frame             time.Duration
-	chance            *rand.ChaCha8
-	mistake           error
+	now     time.Time
+	frame   time.Duration
+	chance  *rand.ChaCha8
+	mistake error
 }
 
 type player[W, I any] struct {
+	machine[W, I]
+	at   *machine[W, I] // whose authority its packets go to
+	addr transport.Addr
+
 	client   *riposte.Client[W, I]
 	path     *netsim.Path
 	id       riposte.PlayerID
@@ -39,9 +47,9 @@ type player[W, I any] struct {
 	view    *riposte.View[W]
 	onFrame func(*riposte.View[W])
 
-	frameAt                  time.Time // the frame being drawn, and then the next
-	frozenUntil, hiddenUntil time.Time
-	bytesUp, bytesDown       int // with IP and UDP headers
+	frameAt            time.Time // the frame being drawn, and then the next
+	hiddenUntil        time.Time
+	bytesUp, bytesDown int // with IP and UDP headers
 }
 
 const ipAndUDP = 28
@@ -58,8 +66,17 @@ func newArena[W, I any](game *riposte.Game[W, I], s settings) (*arena[W, I], err
 	if a.config.Report == nil {
 		a.config.Report = func(err error) { a.mistake = cmp.Or(a.mistake, err) }
 	}
+	a.config.Rehearse = a.config.Rehearse || s.rehearse
+	a.host = &machine[W, I]{}
+	a.machines = append(a.machines, a.host)
+	if s.successors != 0 {
+		if err := a.openLobby(); err != nil {
+			return nil, err
+		}
+	}
 	var err error
-	if a.authority, err = riposte.NewAuthority(game, a.config); err == nil && s.setup != nil {
+	a.authority, err = riposte.NewAuthority(game, a.config)
+	if a.host.authority = a.authority; err == nil && s.setup != nil {
 		err = s.setup(a.authority.World())
 	}
 	return a, err
@@ -71,14 +88,22 @@ func (a *arena[W, I]) dial(game *riposte.Game[W, I], config riposte.ClientConfig
 	if config.Report == nil {
 		config.Report = a.config.Report
 	}
+	if a.lobby != nil {
+		config.Epoch = a.authority.Epoch()
+	}
 	client, err := riposte.NewClient(game, config)
 	if err != nil {
 		return err
 	}
-	a.players = append(a.players, &player[W, I]{
-		client: client, path: netsim.NewPath(a.net, a.chance.Uint64()), isBot: a.bots,
+	p := &player[W, I]{
+		at: a.host, addr: config.Server, client: client, path: netsim.NewPath(a.net, a.chance.Uint64()), isBot: a.bots,
 		frameAt: a.now.Add(time.Duration(a.chance.Uint64() % uint64(a.frame))),
-	})
+	}
+	p.player, p.role = p, config.Role
+	a.players, a.machines = append(a.players, p), append(a.machines, &p.machine)
+	if a.lobby != nil {
+		return a.enrol(&p.machine)
+	}
 	return nil
 }
 
@@ -88,6 +113,9 @@ func (a *arena[W, I]) gather(n int) error {
 	for i := first; i < first+n; i++ {
 		name := fmt.Sprint("Player ", i+1)
 		config := riposte.ClientConfig{Name: name, Password: a.config.Password, Timeout: a.config.Timeout}
+		if a.lobby != nil {
+			config.Role = riposte.Standby
+		}
 		if err := a.dial(a.game, config); err != nil {
 			return err
 		}
@@ -112,17 +140,18 @@ func (a *arena[W, I]) gather(n int) error {
 
 // step runs one tick, and the frames up to the next. It returns the first mistake that the rules have made.
 func (a *arena[W, I]) step() error {
-	if a.now.Before(a.stalledUntil) {
-		a.now = a.now.Add(a.frame)
-	} else {
-		for _, p := range a.players {
-			p.path.Up.Receive(a.now, a.authority.Receive)
+	if a.lobby != nil {
+		a.lobby.step()
+	}
+	for _, m := range a.machines {
+		if m.authority != nil && m.running(a.now) {
+			a.serve(m)
 		}
-		a.authority.Update(a.now, a.sendDown)
-		if chore := a.authority.Chore(); chore != nil {
-			chore() // it takes no virtual time, so the seed alone decides when it is done
-		}
+	}
+	if a.host.running(a.now) {
 		a.now = a.authority.NextTick()
+	} else {
+		a.now = a.now.Add(a.frame)
 	}
 	for _, p := range a.players {
 		for ; p.frameAt.Before(a.now); p.frameAt = p.frameAt.Add(a.frame) {
@@ -132,23 +161,39 @@ func (a *arena[W, I]) step() error {
 	return a.mistake
 }
 
+// serve updates the authority on a machine.
+func (a *arena[W, I]) serve(m *machine[W, I]) {
+	for _, p := range a.players {
+		if p.at == m {
+			p.link().Up.Receive(a.now, m.authority.Receive)
+		}
+	}
+	a.serving = m
+	m.authority.Update(a.now, a.sendDown)
+	if chore := m.authority.Chore(); chore != nil {
+		chore() // it takes no virtual time, so the seed alone decides when it is done
+	}
+}
+
 func (a *arena[W, I]) sendDown(packet transport.Packet) {
 	p := a.players[packet.Addr.Via-1]
-	p.bytesDown += len(packet.Data) + ipAndUDP
-	p.path.Down.Send(packet)
+	if p.bytesDown += len(packet.Data) + ipAndUDP; p.at == a.serving && p.reachesHost(a.now) {
+		p.link().Down.Send(packet)
+	}
 }
 
 func (p *player[W, I]) sendUp(packet transport.Packet) {
-	p.bytesUp += len(packet.Data) + ipAndUDP
-	p.path.Up.Send(packet)
+	if p.bytesUp += len(packet.Data) + ipAndUDP; p.reachesHost(p.frameAt) {
+		p.link().Up.Send(packet)
+	}
 }
 
 func (p *player[W, I]) runFrame(game *riposte.Game[W, I]) {
 	now := p.frameAt
-	if now.Before(p.frozenUntil) {
+	if !p.running(now) {
 		return
 	}
-	p.path.Down.Receive(now, p.client.Receive)
+	p.link().Down.Receive(now, p.client.Receive)
 	if !now.Before(p.hiddenUntil) {
 		p.view = p.client.Frame(now, p.input)
 		p.look(game)
@@ -198,7 +243,7 @@ func (a *arena[W, I]) converge() error {
 func (a *arena[W, I]) compare() error {
 	err := errors.New("no client is connected")
 	for i, p := range a.players {
-		if p.client.Err() != nil {
+		if p.dead || p.client.Err() != nil {
 			continue
 		}
 		if err = a.authority.Compare(p.client); err != nil {

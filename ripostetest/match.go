@@ -79,7 +79,7 @@ func (m *Match[W, I]) RunUntil(limit time.Duration, done func() bool) {
 // Now returns the virtual time.
 func (m *Match[W, I]) Now() time.Time { return m.arena.now }
 
-// Authority returns the match's authority.
+// Authority returns the match's authority, which is another after each migration.
 func (m *Match[W, I]) Authority() *riposte.Authority[W, I] { return m.arena.authority }
 
 // World returns the authority's world, which the test may change.
@@ -140,7 +140,7 @@ func (m *Match[W, I]) Freeze(player int, d time.Duration) {
 }
 
 // Stall makes the authority's program stand still for a while.
-func (m *Match[W, I]) Stall(d time.Duration) { m.arena.stalledUntil = m.arena.now.Add(d) }
+func (m *Match[W, I]) Stall(d time.Duration) { m.arena.host.frozenUntil = m.arena.now.Add(d) }
 
 // Hide makes a player draw no frames for a while, as in a hidden tab. They stay connected.
 func (m *Match[W, I]) Hide(player int, d time.Duration) {

@@ -12,13 +12,15 @@ import (
 type Option func(*settings) error
 
 type settings struct {
-	players   int
-	seed      uint64
-	net       netsim.Conditions
-	bots      bool
-	frameRate float64
-	config    riposte.AuthorityConfig
-	setup     func(world any) error
+	players    int
+	seed       uint64
+	net        netsim.Conditions
+	bots       bool
+	frameRate  float64
+	successors int
+	rehearse   bool
+	config     riposte.AuthorityConfig
+	setup      func(world any) error
 }
 
 // Players sets how many players the match starts with. The default is 1.
@@ -52,6 +54,16 @@ func FrameRate(perSecond float64) Option {
 func Config(config riposte.AuthorityConfig) Option {
 	return func(s *settings) error { s.config = config; return nil }
 }
+
+// Migrate turns on host migration with so many successors, under a simulated lobby. Every player can take the match
+// over. See [Match.KillHost].
+func Migrate(successors int) Option {
+	return func(s *settings) error { s.successors = successors; return nil }
+}
+
+// Rehearse restores the world from a checkpoint after every tick. If the rules keep all that matters in the world, the
+// authority's Hash is the same at every tick as without it.
+func Rehearse() Option { return func(s *settings) error { s.rehearse = true; return nil } }
 
 // Setup prepares the authority's world before the first tick, by setting its level for example.
 func Setup[W any](setup func(*W) error) Option {

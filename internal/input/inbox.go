@@ -32,6 +32,9 @@ func NewInbox(rules Rules, tick int64) *Inbox {
 	return b
 }
 
+// Assume makes a row stand in for the last input, until the player's own arrive.
+func (b *Inbox) Assume(row []int64) { copy(b.current.Row, row) }
+
 // Read takes in a packet's inputs, which arrived at a moment on the authority's clock.
 func (b *Inbox) Read(r *bitpack.Reader, arrival float64) {
 	count := r.Count(1, maxBatch)

@@ -19,7 +19,7 @@ const maxAtlases = 64
 // Player plays any number of seats. All that it keeps is its surveys of maps, which they share; what each seat
 // remembers is in the world. The zero value is ready, and it is safe for concurrent use.
 type Player struct {
-	// Skill is that of every seat. Set it before play.
+	// Skill is that of every seat that has not played before. Set it before play.
 	Skill Skill
 
 	mu      sync.Mutex
@@ -68,11 +68,14 @@ func (p *Player) Play(v *riposte.View[rules.World]) rules.Input {
 		return rules.Input{Aim: self.Aim}
 	}
 	t := turn{
-		Mind: w.Minds.Of(v.Me), talent: p.Skill.talent(), world: w, terrain: w.Map.Get(),
+		Mind: w.Minds.Of(v.Me), world: w, terrain: w.Map.Get(),
 		graph: p.atlas(w.Map.Get()).For(&self), random: v.Rand(), me: v.Me, self: self, now: v.Tick,
 	}
 	if t.Life == self.Life && t.Tick == t.now { // a client may draw several frames in a tick
 		return held(t.Last)
+	}
+	if t.Tick == 0 {
+		t.Skill = int8(p.Skill)
 	}
 	t.wake()
 	enemy, seen := t.watch()
@@ -89,14 +92,21 @@ func (p *Player) Play(v *riposte.View[rules.World]) rules.Input {
 
 // wake forgets what a new life, a new map or a flag has made stale.
 func (t *turn) wake() {
-	if t.Life != t.self.Life || t.Tick == 0 {
-		*t.Mind = rules.Mind{Life: t.self.Life, Last: rules.Input{Aim: t.self.Aim}}
+	t.talent = Skill(t.Skill).talent()
+	// A mind may have come from another host, in a checkpoint.
+	if t.Life != t.self.Life || t.Tick == 0 || t.Survey == t.graph.ID() && !t.onTheMap() {
+		*t.Mind = rules.Mind{Life: t.self.Life, Skill: t.Skill, Last: rules.Input{Aim: t.self.Aim}}
 		t.Favourite = rules.Loadout{Primary: rules.WeaponID(t.random.IntN(int(rules.Primaries))), Knife: t.oneIn(3)}
 	}
 	if t.Tick == 0 || t.Survey != t.graph.ID() || t.Laden != t.self.Carrying {
 		t.Survey, t.Laden = t.graph.ID(), t.self.Carrying
 		t.Goal, t.Flank, t.Rethink, t.Landed = nav.None, t.chooseFlank(), 0, 0
 	}
+}
+
+// onTheMap reports whether the graph has the spots and the flight that the bot has in mind.
+func (t *turn) onTheMap() bool {
+	return t.graph.Has(t.Goal) && t.graph.Has(t.Flank) && (t.now >= t.Landed || t.graph.HasLink(t.Link))
 }
 
 func held(in rules.Input) rules.Input {

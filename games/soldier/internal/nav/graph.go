@@ -142,6 +142,12 @@ func (g *Graph) add(l link) {
 	g.spots[l.to].in = append(g.spots[l.to].in, id)
 }
 
+// Has reports whether a spot is None or one of the graph's.
+func (g *Graph) Has(s Spot) bool { return None <= s && int(s) < len(g.spots) }
+
+// HasLink reports whether a link is one of the graph's.
+func (g *Graph) HasLink(id LinkID) bool { return 0 <= id && int(id) < len(g.links) }
+
 // Pos is where a spot is.
 func (g *Graph) Pos(s Spot) geom.Vec2 { return g.spots[s].pos }
 

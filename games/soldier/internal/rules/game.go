@@ -55,7 +55,7 @@ type World struct {
 
 	Talkers  riposte.Table[Talker]
 	Minds    riposte.Memory[Mind]
-	Rotation riposte.Scratch[[]*arena.Map]
+	Rotation riposte.Saved[rotation]
 }
 
 type (

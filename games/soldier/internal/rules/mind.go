@@ -14,6 +14,7 @@ type Mind struct {
 	Life      uint8        // the life that the rest is about
 	Survey    uint32       // names the graph that its spots and links belong to
 	Favourite Loadout
+	Skill     int8 // from -1 to 1; it is set once, so another host's choice does not change it
 
 	Goal    int32        // the spot that it is travelling to, or -1 to wait
 	Mark    geom.Vec2    // the very place that it is after, if Urgent
@@ -53,6 +54,7 @@ func (m *Mind) Describe(f *riposte.Fields) {
 	riposte.Int(f, &m.Survey, 0, math.MaxUint32)
 	m.Favourite.Primary.describe(f)
 	riposte.Bool(f, &m.Favourite.Knife)
+	riposte.Int(f, &m.Skill, -1, 1)
 	riposte.Bool(f, &m.Urgent)
 	riposte.Bool(f, &m.Laden)
 	riposte.Int(f, &m.Leg, 0, math.MaxUint16)

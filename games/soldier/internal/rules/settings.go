@@ -28,6 +28,8 @@ func (s *Settings) check() error {
 		return fmt.Errorf("there is no mode %d: choose deathmatch, team or ctf", s.Mode)
 	case s.ScoreLimit < 0 || s.ScoreLimit > maxScore:
 		return fmt.Errorf("the score limit is %d: choose from 1 to %d", s.ScoreLimit, maxScore)
+	case len(s.Rotation) >= MaxRotation:
+		return fmt.Errorf("the rotation has %d maps, and the limit is %d", len(s.Rotation)+1, MaxRotation)
 	case s.TimeLimit < time.Second || s.TimeLimit > maxTimeLimit:
 		return fmt.Errorf("the time limit is %v: choose from 1s to 24h", s.TimeLimit)
 	}
@@ -42,7 +44,7 @@ func (w *World) Open(first *arena.Map, s Settings) error {
 	if err := w.Map.Set(first.Encode()); err != nil {
 		return err
 	}
-	*w.Rotation.Get() = append([]*arena.Map{first}, s.Rotation...)
+	w.Rotation.Get().set(append([]*arena.Map{first}, s.Rotation...))
 	*w.Round.Edit() = Round{
 		Mode: s.Mode, ScoreLimit: cmp.Or(s.ScoreLimit, modes[s.Mode].scoreLimit),
 		Length: int(s.TimeLimit * TickRate / time.Second),
@@ -57,7 +59,7 @@ func (w *World) IsOpen() bool { return len(w.Map.Get().Starts) > 0 }
 
 // nextMap is the map of the round after this one, or nil if the map stays.
 func (w *World) nextMap() *arena.Map {
-	if maps := *w.Rotation.Get(); len(maps) > 1 {
+	if maps := w.Rotation.Get().maps; len(maps) > 1 {
 		return maps[w.Round.Get().Number%len(maps)]
 	}
 	return nil

@@ -13,9 +13,6 @@ import (
 	"github.com/riposte-net/riposte/games/soldier/maps"
 )
 
-// maxRotation bounds the start-up, in which the bots survey every map.
-const maxRotation = 64
-
 type flags struct {
 	Map []string `file:"or-name" aliases:"maps" placeholder:"MAP" help:"Maps in turn: built-in, .tmj or .pms files."`
 
@@ -78,8 +75,8 @@ func loadMaps(names []string) (rotation []*arena.Map, err error) {
 	if len(names) == 0 {
 		names = maps.Names()
 	}
-	if len(names) > maxRotation {
-		return nil, fmt.Errorf("--map names %d maps, and the limit is %d", len(names), maxRotation)
+	if len(names) > rules.MaxRotation {
+		return nil, fmt.Errorf("--map names %d maps, and the limit is %d", len(names), rules.MaxRotation)
 	}
 	for _, name := range names {
 		file, err := maps.Load(strings.TrimSpace(name))

@@ -1,0 +1,89 @@
+package bot
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/games/soldier/internal/arena"
+	"github.com/riposte-net/riposte/games/soldier/internal/rules"
+	"github.com/riposte-net/riposte/ripostetest"
+)
+
+type match = ripostetest.Match[rules.World, rules.Input]
+
+// newMatch starts short rounds on two maps, with four bots on the authority and three on clients.
+func newMatch(t *testing.T, game *riposte.Game[rules.World, rules.Input], options ...ripostetest.Option) *match {
+	s := rules.Settings{Mode: rules.Deathmatch, TimeLimit: 8 * time.Second}
+	s.Rotation = []*arena.Map{builtIn(t, "highfall")}
+	open := ripostetest.Setup(func(w *rules.World) error { return w.Open(builtIn(t, "cinder"), s) })
+	m := ripostetest.NewMatch(t, game,
+		append(options, open, ripostetest.Players(3), ripostetest.Bots(), ripostetest.Net("rtt=100ms,loss=2%"))...)
+	for range 4 {
+		if _, err := m.Authority().AddBot(""); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return m
+}
+
+func countHits(a *riposte.Authority[rules.World, rules.Input], hits *int) {
+	a.OnTick(func() {
+		for range a.World().Hits.All() {
+			*hits++
+		}
+	})
+}
+
+func TestCheckpointOnEveryTickChangesNothing(t *testing.T) {
+	game, hits := rules.Game(), 0
+	game.Bot = new(Player).Play
+	unbroken, rehearsed := newMatch(t, game), newMatch(t, game, ripostetest.Rehearse())
+	countHits(rehearsed.Authority(), &hits)
+	for rehearsed.World().Round.Get().Number < 2 {
+		unbroken.Step()
+		rehearsed.Step()
+		want, _ := unbroken.Authority().Hash()
+		if got, err := rehearsed.Authority().Hash(); got != want || err != nil {
+			t.Fatalf("the worlds differ after tick %d (%v)", unbroken.Authority().Tick(), err)
+		}
+	}
+	if t.Logf("%d ticks, %d hits", rehearsed.Authority().Tick(), hits); hits == 0 {
+		t.Error("nobody was hit, so little was shown")
+	}
+}
+
+func TestMigratedMatchKeepsItsMapsAndBots(t *testing.T) {
+	game, hits := rules.Game(), 0
+	game.Bot = (&Player{Skill: Hard}).Play
+	m := newMatch(t, game, ripostetest.Migrate(2))
+	m.Run(2 * time.Second)
+	game.Bot = (&Player{Skill: Easy}).Play // the next host has its own flags, and has surveyed nothing
+	m.OnHost(func(a *riposte.Authority[rules.World, rules.Input]) { countHits(a, &hits) })
+	m.KillHost()
+	m.RunUntil(3*time.Second, m.Migrated)
+	for _, name := range []string{builtIn(t, "highfall").Name, builtIn(t, "cinder").Name} {
+		m.RunUntil(20*time.Second, func() bool { return m.Migrated() && m.View(0).Map.Get().Name == name })
+	}
+	m.Run(3 * time.Second)
+	bots := slices.DeleteFunc(slices.Collect(m.Authority().Players()), func(p riposte.Player) bool { return !p.Bot })
+	for _, bot := range bots {
+		if mind := m.World().Minds.Of(bot.ID); Skill(mind.Skill) != Hard || mind.Tick < m.Authority().Tick()-300 {
+			t.Errorf("%s is %v, and last thought at tick %d", bot.Name, Skill(mind.Skill), mind.Tick)
+		}
+	}
+	if err := m.Converged(); err != nil || len(bots) != 4 || hits == 0 {
+		t.Errorf("%d bots, %d hits, %v", len(bots), hits, err)
+	}
+}
+
+func TestBotForgetsPlacesThatItsMapLacks(t *testing.T) {
+	b := newBrawl(t, builtIn(t, "highfall"), endless(rules.CaptureTheFlag), 2, new(Player).Play)
+	b.run(10)
+	mind := b.World().Minds.Of(b.seats[0])
+	mind.Goal, mind.Flank, mind.Link, mind.Landed = 1<<30, 1<<30, -1, b.Tick()+100
+	if b.run(10); mind.Goal == 1<<30 || mind.Tick != b.Tick()-1 {
+		t.Errorf("the bot's mind is %+v", *mind)
+	}
+}

@@ -1,0 +1,278 @@
+package riposte
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+	"unsafe"
+
+	"github.com/riposte-net/riposte/internal/checkpoint"
+	"github.com/riposte-net/riposte/internal/input"
+	"github.com/riposte-net/riposte/internal/replica"
+	"github.com/riposte-net/riposte/internal/store"
+)
+
+// After a restore, the match waits up to maxGather for its people, and they count as away after maxAbsence of play.
+const maxGather, maxAbsence = 750 * time.Millisecond, 5 * time.Second
+
+// Restore carries a match on from a checkpoint of an [Authority] or a [Client]. That decides MaxPlayers, Grace, the lag
+// settings and Seed in place of the config, and Successors unless the config has some.
+//
+// The match's clock stands until its people have come, for 750 ms at most. Those who take over 5 seconds more are
+// away, as the last host's own player is at once.
+//
+// A checkpoint may come from another player's machine. Restore refuses one that breaks the library's rules or the ranges
+// of Describe. It cannot know the game's: a field that is used as an index must be checked where it is used.
+func Restore[W, I any](game *Game[W, I], data []byte, config AuthorityConfig) (*Authority[W, I], error) {
+	a, err := NewAuthority(game, config)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.load(data); err != nil {
+		return nil, fmt.Errorf("restoring a checkpoint: %w", err)
+	}
+	a.estate.wanted, a.estate.gathering = cmp.Or(config.Successors, a.estate.wanted), true
+	for i := range a.seats {
+		if s := &a.seats[i]; s.id != 0 && !s.bot {
+			a.expect(s)
+		}
+	}
+	return a, nil
+}
+
+// expect keeps a seat as it was, with the player's controls coming to rest.
+func (a *Authority[W, I]) expect(s *seat[I]) {
+	s.inputs = input.NewInbox(a.rules.inputRules, int64(a.tick))
+	a.rules.input.Pack(a.world.values, unsafe.Pointer(&s.input))
+	if s.inputs.Assume(a.world.values); s.role == Hosting {
+		s.role = Guest
+		a.setAway(s, true)
+	} else if s.awayUntil == 0 {
+		s.expectedUntil = a.tick + 1 + Tick(a.rules.ticks(maxAbsence))
+	}
+}
+
+// rehearse replaces the world and the books with what a checkpoint gives, and keeps only the connections.
+func (a *Authority[W, I]) rehearse() {
+	w := a.world
+	data, err := a.Checkpoint()
+	if err == nil {
+		level, safe, seats := w.level, w.results.safe, slices.Clone(a.seats)
+		clear(a.seats)
+		a.tick, a.secretSeed, a.publicSeed = 0, 0, 0
+		err = a.game.reset(w, a.rules, w.mistakes)
+		w.level = level // it is read-only, and slow to open
+		err = errors.Join(err, a.load(data))
+		w.results.safe = safe
+		for i, old := range seats {
+			s := &a.seats[i]
+			s.peer, s.inputs, s.expectedUntil, s.lag, s.seen = old.peer, old.inputs, old.expectedUntil, old.lag, old.seen
+			s.Addr, s.Ticket, s.Returning = old.Addr, old.Ticket, old.Returning
+		}
+	}
+	if err != nil {
+		w.mistakes.add("a rehearsal", "failed: "+err.Error())
+	}
+}
+
+// A loader fills a new world from an image.
+type loader struct {
+	*recorder
+	from  *checkpoint.Image
+	world *world
+	seats []PlayerID
+}
+
+func (a *Authority[W, I]) load(data []byte) error {
+	if a.recorder == nil {
+		a.recorder = newRecorder(&a.world.world)
+	}
+	image, level, err := unseal(data)
+	if err == nil {
+		err = a.recorder.image.Schema.Match(image.Schema)
+	}
+	if err != nil {
+		return err
+	}
+	l := &loader{recorder: a.recorder, from: image, world: &a.world.world}
+	if err := a.loadMatch(l); err != nil {
+		return err
+	}
+	if err := errors.Join(l.loadLevel(level), l.loadWorld()); err != nil {
+		return err
+	}
+	return a.loadSeats(l)
+}
+
+func (a *Authority[W, I]) loadMatch(l *loader) error {
+	_, values, ok := l.from.Row(matchTable, 0)
+	if !ok {
+		return errors.New("it lacks the match's settings")
+	}
+	m := l.match.unpack(values)
+	if m.maxPlayers > a.rules.maxPlayers || m.maxLag > a.rules.lag(maxMaxLag) || l.from.Tick > replica.MaxTick/2 {
+		return errors.New("its settings are past the game's limits")
+	}
+	a.tick, a.secretSeed, a.publicSeed, a.paused = Tick(l.from.Tick), m.secretSeed, m.publicSeed, m.paused
+	a.maxPlayers, a.estate.wanted, a.grace, a.maxLag = m.maxPlayers, m.successors, m.grace, m.maxLag
+	a.world.results.count = m.results
+	a.attach()
+	a.prepare()
+	a.sim.dice.pcg.Seed(m.dice[0], m.dice[1])
+	for n := range a.seats {
+		identity, _, _ := l.from.Row(seatTable, n)
+		id := PlayerID(identity.Owner)
+		if id != 0 && (id.Seat() != n || a.maxPlayers <= n && n < a.rules.maxPlayers) {
+			return fmt.Errorf("player %d is in seat %d", id, n)
+		}
+		l.seats = append(l.seats, id)
+	}
+	return nil
+}
+
+func (a *Authority[W, I]) loadSeats(l *loader) error {
+	for n, id := range l.seats {
+		_, values, ok := l.from.Row(seatTable, n)
+		if !ok {
+			continue
+		}
+		record, s := l.seat.unpack(values), &a.seats[n]
+		if s.uses = record.uses; id == 0 {
+			continue
+		}
+		row := (*seatRow)(a.world.roster.rows.table.At(n).Data)
+		row.name, row.away = printable(row.name, maxPlayerName), record.awayUntil != 0
+		s.id, s.bot, s.awayUntil, s.commands = id, row.bot, record.awayUntil, record.commands
+		s.Key, s.tab, s.Name, s.Spectator = record.key, record.tab, row.name, n >= a.rules.maxPlayers
+		if record.hosting {
+			s.role = Hosting
+		}
+		if _, values, ok := l.from.Row(inputTable, n); ok {
+			a.rules.input.Unpack(unsafe.Pointer(&s.input), values)
+		}
+		if s.bot && (s.Spectator || a.game.Bot == nil) {
+			return fmt.Errorf("it has a bot in seat %d, which needs a player's seat and Game.Bot", n)
+		}
+	}
+	return nil
+}
+
+func (l *loader) loadLevel(data []byte) error {
+	level := &l.world.level
+	if len(l.from.Blob(levelBlob)) != len(level.hash) {
+		return errors.New("it names no level")
+	}
+	hash := levelHash(l.from.Blob(levelBlob))
+	if hash != level.hash && level.open != nil {
+		if err := level.set(data); err != nil {
+			return fmt.Errorf("opening its level: %w", err)
+		}
+	}
+	if hash != level.hash {
+		return errors.New("its level is not the one that it names")
+	}
+	return nil
+}
+
+func (l *loader) loadWorld() (err error) {
+	w := l.world
+	for i, t := range w.tables {
+		switch rows := l.rows + i; {
+		case i < len(w.single):
+			err = errors.Join(err, l.loadFixed(t, rows, []PlayerID{0}, true))
+		case i < len(w.single)+len(w.seated):
+			err = errors.Join(err, l.loadFixed(t, rows, l.seats[:t.Limit], true))
+		default:
+			err = errors.Join(err, l.loadSpawned(t, rows, l.ledgers+i))
+		}
+	}
+	for i, t := range w.memories {
+		err = errors.Join(err, l.loadFixed(t, l.memories+i, l.seats[:t.Limit], false))
+	}
+	for i, s := range w.commands {
+		l.loadCommands(s, l.commands+i)
+	}
+	for i, box := range w.results.boxes {
+		l.loadResults(box, l.results+i)
+	}
+	for i, part := range w.saved {
+		if failed := part.UnmarshalBinary(l.from.Blob(savedBlobs + i)); failed != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", part.name, failed))
+		}
+	}
+	return err
+}
+
+// loadFixed loads a Value, or a table that has a row for each of the owners who is somebody.
+func (l *loader) loadFixed(t *store.Table, rows int, owners []PlayerID, required bool) error {
+	isValue := slices.Contains(l.world.single, t)
+	for slot, owner := range owners {
+		identity, values, ok := l.from.Row(rows, slot)
+		due := isValue || owner != 0
+		if ok && (!due || identity != replica.Identity{Owner: uint32(owner)}) || !ok && due && required {
+			return fmt.Errorf("row %d of %s is missing, or is not its seat's", slot, t.Name)
+		}
+		if ok {
+			put(t, slot, identity, values)
+		}
+	}
+	return nil
+}
+
+// loadSpawned loads a Table, with the ledger that decides its next ids.
+func (l *loader) loadSpawned(t *store.Table, rows, ledger int) error {
+	var entries []store.Entry
+	for slot := range max(l.from.Slots(ledger), l.from.Slots(rows)) {
+		_, values, ok := l.from.Row(ledger, slot)
+		if !ok {
+			return fmt.Errorf("slot %d of %s is not in its ledger", slot, t.Name)
+		}
+		entry, before := store.Entry(l.entry.unpack(values)), t.Len()
+		entries = append(entries, entry)
+		identity, values, live := l.from.Row(rows, slot)
+		if live && l.fits(identity, entry) {
+			put(t, slot, identity, values)
+		}
+		// A row with another's id has taken its place.
+		if live != (entry.Reusable == 0) || live && t.Len() == before {
+			return fmt.Errorf("row %d of %s has an id or an owner that it could not have been given", slot, t.Name)
+		}
+	}
+	t.SetEntries(entries)
+	return nil
+}
+
+func (l *loader) fits(id replica.Identity, entry store.Entry) bool {
+	if id.Born != 0 {
+		return id.Owner != 0 && l.seated(PlayerID(id.Owner))
+	}
+	return id.Generation == entry.Generation && l.seated(PlayerID(id.Owner))
+}
+
+// seated reports whether an id is nobody's, or a player's.
+func (l *loader) seated(id PlayerID) bool {
+	return id == 0 || id.Seat() >= 0 && id.Seat() < len(l.seats) && l.seats[id.Seat()] == id
+}
+
+func put(t *store.Table, slot int, identity replica.Identity, values []int64) {
+	t.Unpack(t.Put(int32(slot), identity).Data, values)
+	t.Touch(int32(slot))
+}
+
+func (l *loader) loadCommands(s *stream, table int) {
+	for i := range l.from.Slots(table) {
+		if identity, values, ok := l.from.Row(table, i); ok && l.seated(PlayerID(identity.Owner)) {
+			s.Unpack(s.add(PlayerID(identity.Owner)).data, values)
+		}
+	}
+}
+
+func (l *loader) loadResults(box *resultBox, table int) {
+	for i := range l.from.Slots(table) {
+		if _, values, ok := l.from.Row(table, i); ok {
+			box.waiting = append(box.waiting, result{l.stamp.unpack(values), slices.Clone(values[len(l.stamp.Columns):])})
+		}
+	}
+}

@@ -1,0 +1,98 @@
+package riposte
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"unsafe"
+
+	"github.com/riposte-net/riposte/internal/schema"
+)
+
+// Results is what the rules hand to the host's program, such as a finished round for a league table. It is never sent to
+// players. T is described like any row.
+//
+// In a match that can migrate, a result comes out only once the successors hold it, so a crash neither loses it nor takes
+// it back. The next host may hand it out again, under the same id.
+type Results[T any] struct {
+	world *world
+	box   resultBox
+	spare T
+}
+
+// ResultID names a result. No other result of any match has it, unless the matches were given one Seed.
+type ResultID struct {
+	Match, Epoch, Number uint64
+}
+
+// String returns the id as a key for a database.
+func (id ResultID) String() string { return fmt.Sprintf("%016x-%d-%d", id.Match, id.Epoch, id.Number) }
+
+// results is what all of a world's Results share.
+type results struct {
+	boxes        []*resultBox
+	match, epoch uint64
+	count        uint64
+	safe         Tick // those up to this tick may come out
+}
+
+type resultBox struct {
+	*schema.Plan
+	waiting []result
+}
+
+type result struct {
+	resultStamp
+	values []int64
+}
+
+type resultStamp struct {
+	epoch, number uint64
+	tick          Tick
+}
+
+func (s *resultStamp) Describe(f *Fields) {
+	wide(f, &s.epoch)
+	wide(f, &s.number)
+	Stamp(f, &s.tick)
+}
+
+const maxResults = 1024
+
+func (r *Results[T]) bind(w *world, name string) (err error) {
+	r.world, w.results.boxes = w, append(w.results.boxes, &r.box)
+	r.box.Plan, err = describe(name, &r.spare)
+	return err
+}
+
+// Report adds a result. Up to 1,024 of each type wait to be taken.
+func (r *Results[T]) Report(v T) {
+	w, box := r.world, &r.box
+	if !w.mayChange(box.Name, false) {
+		return
+	}
+	if len(box.waiting) == maxResults {
+		w.mistakes.add(box.Name, "has 1,024 results that the host has not taken: later ones were dropped")
+		return
+	}
+	r.spare = v
+	values := make([]int64, len(box.Columns))
+	w.mistakes.check(box.Plan, box.Pack(values, unsafe.Pointer(&r.spare)))
+	w.results.count++
+	box.waiting = append(box.waiting, result{resultStamp{w.results.epoch, w.results.count, w.tick}, values})
+}
+
+// Take ranges over the results that are ready, the oldest first, and removes each that it yields. It is for the host's
+// program, between ticks or in OnTick; the rules must not call it.
+func (r *Results[T]) Take() iter.Seq2[ResultID, T] { return r.take }
+
+func (r *Results[T]) take(yield func(ResultID, T) bool) {
+	for all, box := &r.world.results, &r.box; len(box.waiting) > 0 && box.waiting[0].tick <= all.safe; {
+		first := box.waiting[0]
+		box.waiting = slices.Delete(box.waiting, 0, 1)
+		box.Unpack(unsafe.Pointer(&r.spare), first.values)
+		if !yield(ResultID{all.match, first.epoch, first.number}, r.spare) {
+			return
+		}
+	}
+}

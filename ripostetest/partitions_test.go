@@ -1,0 +1,145 @@
+package ripostetest_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/ripostetest"
+)
+
+// quiet keeps a thousand matches from logging their seeds, and names the seed of the one that fails.
+type quiet struct {
+	*testing.T
+	seed uint64
+}
+
+func (quiet) Logf(string, ...any) {}
+
+func (q quiet) Fatalf(format string, args ...any) {
+	q.Helper()
+	q.T.Fatalf("seed %d: %s", q.seed, fmt.Sprintf(format, args...))
+}
+
+// A storm is a match of four to which bad things happen at random.
+type storm struct {
+	*ripostetest.Match[ledger, controls]
+	t      quiet
+	chance *rand.Rand
+	hosts  []*authority
+	epochs [stormPlayers]uint64
+	gone   int // players
+	sent   int
+
+	ticked map[uint64]time.Time // when each epoch last ran a tick
+	split  bool                 // two epochs have run one at the same time
+}
+
+const stormPlayers = 4
+
+func newStorm(t *testing.T, seed uint64) *storm {
+	s := &storm{t: quiet{t, seed}, chance: rand.New(rand.NewPCG(seed, 0)), ticked: map[uint64]time.Time{}}
+	s.Match = ripostetest.NewMatch(s.t, ledgerGame(10), ripostetest.Seed(seed), ripostetest.Players(stormPlayers),
+		ripostetest.Migrate(2), ripostetest.Net("rtt=80ms,jitter=20ms,loss=3%"),
+		ripostetest.Config(riposte.AuthorityConfig{Timeout: 6 * time.Second}))
+	s.watch(s.Authority())
+	s.OnHost(s.watch)
+	return s
+}
+
+func (s *storm) watch(a *authority) {
+	if slices.ContainsFunc(s.hosts, func(other *authority) bool { return other.Epoch() == a.Epoch() }) {
+		s.t.Fatalf("epoch %d has two hosts", a.Epoch())
+	}
+	s.hosts = append(s.hosts, a)
+	a.OnTick(func() {
+		for epoch, at := range s.ticked {
+			s.split = s.split || epoch != a.Epoch() && at.Equal(s.Now())
+		}
+		s.ticked[a.Epoch()] = s.Now()
+	})
+}
+
+func (s *storm) upTo(d time.Duration) time.Duration { return time.Duration(s.chance.Int64N(int64(d))) }
+
+func (s *storm) strike() {
+	player, long := s.chance.IntN(stormPlayers), s.upTo(8*time.Second)
+	switch n := s.chance.IntN(12); {
+	case n < 3 && s.gone < 2:
+		if s.Host() != ripostetest.FirstHost {
+			s.gone++
+		}
+		if n == 0 {
+			s.HandOver()
+		} else {
+			s.KillHost()
+		}
+	case n == 3 && s.gone < 2:
+		s.gone++
+		s.Kill(player)
+	case n < 7:
+		s.Cut(s.Host(), long)
+	case n == 7:
+		s.Stall(long)
+	case n == 8:
+		s.Cut(player, long)
+	case n == 9:
+		s.CutFromLobby(player, long)
+	case n == 10: // the host keeps only some of its players
+		s.CutFromLobby(s.Host(), long)
+		s.Link(player).DropNextDown(int(long / (50 * time.Millisecond)))
+	default:
+		s.RestartLobby(long / 4)
+	}
+}
+
+// play lets time pass while the players send commands, no two alike.
+func (s *storm) play(d time.Duration) {
+	for end := s.Now().Add(d); s.Now().Before(end); s.Step() {
+		if v := s.Frame(s.chance.IntN(stormPlayers)); v != nil && v.World.Orders.Send(number{s.sent}) == nil {
+			s.sent++
+		}
+		for i, last := range s.epochs {
+			if s.epochs[i] = s.Client(i).Standing().Epoch; s.epochs[i] < last {
+				s.t.Fatalf("player %d went back from epoch %d to %d", i, last, s.epochs[i])
+			}
+		}
+	}
+}
+
+func TestPartitionsAndCrashesNeverShareAnEpochOrRepeatACommand(t *testing.T) {
+	const runs = 1000
+	var migrations, splits, survivals, sent, taken int
+	for seed := range uint64(runs) {
+		s := newStorm(t, seed+1)
+		for range 4 {
+			s.play(500*time.Millisecond + s.upTo(3*time.Second))
+			s.strike()
+		}
+		s.play(5 * time.Second)
+		for end := s.Now().Add(12 * time.Second); !s.Migrated() && s.Now().Before(end); {
+			s.Step()
+		}
+		s.Run(500 * time.Millisecond)
+		// Each host's record goes back through the checkpoints that it came from. The newest is the surviving history.
+		for _, a := range s.hosts {
+			if record := slices.Sorted(slices.Values(*a.World().Taken.Get())); len(record) != len(slices.Compact(record)) {
+				s.t.Fatalf("a command was applied twice in the history of epoch %d", a.Epoch())
+			}
+		}
+		if migrations += len(s.hosts) - 1; s.split {
+			splits++
+		}
+		if s.Migrated() {
+			survivals, sent, taken = survivals+1, sent+s.sent, taken+len(*s.World().Taken.Get())
+		}
+	}
+	t.Logf("%d migrations; an old host ran beside a new one in %d runs; %d matches lived, with %d of %d commands",
+		migrations, splits, survivals, taken, sent)
+	if migrations < runs || splits < runs/10 || survivals < runs*9/10 {
+		t.Error("the storms are too mild to show anything, or too few matches live through them")
+	}
+}
