@@ -121,8 +121,9 @@ func TestLastOfARunOfLossesIsMendedAndTheRestAreBridged(t *testing.T) {
 		c.speak(100*ms, steady)
 		c.wait(latency)
 		sounded := time.Duration(len(c.delays)+c.fillers) * usualLength
-		if silent := c.end - (time.Minute + c.delays[0]) - sounded; len(c.delays) != 16 || c.fillers < lost-1 || silent > 0 {
-			t.Errorf("with %d lost there were %d frames, %d fillers and %v of silence", lost, len(c.delays), c.fillers, silent)
+		silent := c.end - (time.Minute + c.delays[0]) - sounded
+		if len(c.delays) != 16 || c.fillers < lost-1 || silent > 0 {
+			t.Errorf("%d lost: %d frames, %d fillers and %v of silence", lost, len(c.delays), c.fillers, silent)
 		}
 	}
 }

@@ -105,11 +105,13 @@ func (m *microphone) read(processor js.Value) {
 // would not, but it needs a script of its own.
 func (m *microphone) captureFromGraph(context js.Value) (disconnect func()) {
 	const samples = 1024
-	source, node := context.Call("createMediaStreamSource", m.stream), context.Call("createScriptProcessor", samples, 1, 1)
+	source := context.Call("createMediaStreamSource", m.stream)
+	node := context.Call("createScriptProcessor", samples, 1, 1)
 	off := on(node, "audioprocess", func(event js.Value) {
 		m.encode(window.Get("AudioData").New(map[string]any{
 			"format": "f32-planar", "sampleRate": voiceRate, "numberOfChannels": 1, "numberOfFrames": samples,
-			"timestamp": event.Get("playbackTime").Float() * 1e6, "data": event.Get("inputBuffer").Call("getChannelData", 0),
+			"timestamp": event.Get("playbackTime").Float() * 1e6,
+			"data":      event.Get("inputBuffer").Call("getChannelData", 0),
 		}))
 	})
 	source.Call("connect", node).Call("connect", context.Get("destination")) // it runs only if it leads there
@@ -135,7 +137,8 @@ func (m *microphone) configure(like js.Value) {
 		m.configured = true
 		m.encoder.Call("configure", map[string]any{
 			"codec": "opus", "sampleRate": like.Get("sampleRate"), "numberOfChannels": like.Get("numberOfChannels"),
-			"bitrate": voiceBitrate, "opus": map[string]any{"frameDuration": 20000, "application": "voip", "complexity": 5},
+			"bitrate": voiceBitrate,
+			"opus":    map[string]any{"frameDuration": 20000, "application": "voip", "complexity": 5},
 		})
 	}
 }

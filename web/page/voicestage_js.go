@@ -125,7 +125,8 @@ func (s *stage) aim(sp *speaker) {
 		return
 	}
 	if !sp.panner.Truthy() {
-		sp.panner = window.Get("PannerNode").New(s.context, map[string]any{"panningModel": "HRTF", "refDistance": nearVoice})
+		options := map[string]any{"panningModel": "HRTF", "refDistance": nearVoice}
+		sp.panner = window.Get("PannerNode").New(s.context, options)
 		sp.panner.Call("connect", s.output)
 		sp.into = sp.panner
 	}
