@@ -43,7 +43,8 @@ cross:
 	GOOS=windows GOARCH=amd64 go vet ./...
 	GOOS=darwin GOARCH=arm64 go vet ./...
 
-# geom must give the same bits on every processor, and lobby the same JSON in a browser. An e2e test does the same for a whole match.
+# geom must give the same bits on every processor, and lobby the same JSON in a browser. An e2e test holds a
+# whole match to the same bits.
 identical:
 	GOAMD64=v3 go test ./geom
 	GOARCH=arm64 go test -exec qemu-aarch64 ./geom
