@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"internal/checkpoint", "internal/succession"},
 	{".", "vr", "voice"},
 	{"internal/inbox", "internal/script", "internal/rtc", "socket", "enet", "connect", "nat", "lobby"},
-	{"play", "ripostetest"},
+	{"play", "party", "ripostetest"},
 	{"web"},
 	{"app"},
 }

@@ -75,6 +75,15 @@ func (c *Client[W, I]) Resuming() bool { return c.client.Resuming() }
 // Stats returns the connection's figures so far.
 func (c *Client[W, I]) Stats() riposte.ClientStats { return c.client.Stats() }
 
+// Move takes the player to another host that the same link reaches, as [riposte.Client.Move] does.
+func (c *Client[W, I]) Move(to riposte.Destination) error { return c.client.Move(time.Now(), to) }
+
+// Standing returns what the client knows of its host.
+func (c *Client[W, I]) Standing() riposte.Standing { return c.client.Standing() }
+
+// Checkpoint returns the newest that a successor has been sent.
+func (c *Client[W, I]) Checkpoint() ([]byte, error) { return c.client.Checkpoint() }
+
 // Close tells the host that the player has left, and closes the link.
 func (c *Client[W, I]) Close() error {
 	c.client.Close()
@@ -88,22 +97,29 @@ func (c *Client[W, I]) Suspend() error {
 	return c.Close()
 }
 
-// RunBot has the game's Bot play at 60 frames a second until ctx ends, when it returns nil, or the connection does.
-// It calls playing, if set, at the first frame with a view. It leaves the client open.
+// RunBot has the game's Bot play, as [Autoplay] does. It leaves the client open.
 func (c *Client[W, I]) RunBot(ctx context.Context, playing func()) error {
-	if c.game.Bot == nil {
-		return fmt.Errorf("%s has no bot: set Game.Bot", c.game.Name)
+	return Autoplay(ctx, c.game, c.Frame, playing)
+}
+
+// Autoplay has a game's Bot play 60 frames a second until ctx ends, when it returns nil, or a frame fails. It calls
+// playing, if set, at the first frame with a view.
+func Autoplay[W, I any](
+	ctx context.Context, game *riposte.Game[W, I], frame func(I) (*riposte.View[W], error), playing func(),
+) error {
+	if game.Bot == nil {
+		return fmt.Errorf("%s has no bot: set Game.Bot", game.Name)
 	}
 	frames := time.NewTicker(time.Second / 60)
 	defer frames.Stop()
 	var in I
 	for {
-		view, err := c.Frame(in)
+		view, err := frame(in)
 		if err != nil {
 			return err
 		}
 		if view != nil {
-			in = c.game.Bot(view)
+			in = game.Bot(view)
 			if playing != nil {
 				playing()
 				playing = nil

@@ -16,6 +16,7 @@
 package play
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,6 +32,8 @@ const (
 	hurryInterval = 2 * time.Millisecond
 	// farewell is the longest that a stopping host waits for its clients to answer its goodbye.
 	farewell = time.Second
+	// longFarewell leaves time for a handover, in which a successor may first have to load the level.
+	longFarewell = 3 * time.Second
 )
 
 // ErrStopped is what Do returns once the host has stopped.
@@ -46,6 +49,11 @@ type HostConfig struct {
 	Hurry func() bool
 	// OnNotice, if set, is told of joins and leaves, on the match's goroutine.
 	OnNotice func(riposte.Notice)
+	// OnUpdate, if set, runs after each Update of the authority, on the match's goroutine.
+	OnUpdate func()
+	// Farewell, if set, is told on that goroutine why the host stops. It may have the authority hand over or resign, and
+	// reports whether it did. Otherwise the match is closed.
+	Farewell func(cause error) bool
 }
 
 // A Host runs an authority by the clock.
@@ -70,8 +78,12 @@ func (h *Host[W, I]) Run(ctx context.Context) error {
 		err = h.serve(ctx, links)
 	}
 	close(h.stopped)
-	h.authority.Close("the host closed the match")
-	for end := time.Now().Add(farewell); !h.authority.Done() && time.Now().Before(end); {
+	wait := longFarewell
+	if h.config.Farewell == nil || !h.config.Farewell(cmp.Or(err, context.Cause(ctx))) {
+		wait = farewell
+		h.authority.Close("the host closed the match")
+	}
+	for end := time.Now().Add(wait); !h.authority.Done() && time.Now().Before(end); {
 		_ = h.tick(links) // a failed link must not keep the news from the others
 		time.Sleep(10 * time.Millisecond)
 	}
@@ -118,6 +130,9 @@ func (h *Host[W, I]) tick(links *switchboard) error {
 	err = errors.Join(err, links.flush())
 	if chore := h.authority.Chore(); chore != nil {
 		h.chores.Go(chore)
+	}
+	if h.config.OnUpdate != nil {
+		h.config.OnUpdate()
 	}
 	if h.config.OnNotice != nil {
 		for _, notice := range h.authority.Notices() {

@@ -1,0 +1,103 @@
+package party
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/binary"
+	"errors"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// Config says which match to be in, and in what part. Only Lobby is required. With no match named and no Listing, it
+// asks for a quick match.
+type Config struct {
+	// Lobby is the lobby's URL, or a link to one of its matches.
+	Lobby string
+	// Match is the code of the match to join. The default is the link's.
+	Match string
+	// Listing, if no match is named, describes one to host, which needs Serve. Its Game and Version are filled in, and
+	// its Seats default to the game's.
+	Listing *lobby.Listing
+	// Quick hosts the Listing only if no match has room.
+	Quick bool
+	// Filter narrows a quick match. Its Game and Version are filled in.
+	Filter lobby.Filter
+	// Resume says that the player may have a seat in the match already, as after a reload.
+	Resume bool
+	// Token is the [lobby.Config]'s.
+	Token func() string
+
+	// Client describes the player. Its server, epoch, ticket and role are the lobby's to say.
+	Client riposte.ClientConfig
+	// Address is a HOST:PORT at which to try the first host before ICE. The default is the listing's.
+	Address string
+	// RelayOnly hides this machine's addresses from the others, at the price of a relayed path.
+	RelayOnly bool
+
+	// Serve runs the authority for one epoch, until ctx ends, and closes the stage's link; see [Referee.Serve]. Without
+	// it the player never hosts, and is sent none of the match's hidden state.
+	Serve func(ctx context.Context, stage Stage) error
+	// Role, if it is set, says at each epoch that is not the player's own what part they have. Players who would go
+	// together, as those in one process do, should not all stand by. The default is Standby with Serve, else Guest.
+	Role func(lobby.Match) riposte.Role
+
+	// Wake, if it is set, says from any goroutine that a packet or news has come, for a program whose timers are
+	// throttled to call KeepAlive soon. It must be quick.
+	Wake func()
+	// OnMigration, if it is set, is called by the first Frame that has a view from a new host.
+	OnMigration func(Migration)
+}
+
+// Filter returns the filter for the matches that this build of a game can play in.
+func Filter[W, I any](game *riposte.Game[W, I]) (lobby.Filter, error) {
+	version, err := game.Fingerprint()
+	return lobby.Filter{Game: game.Name, Version: version}, err
+}
+
+// Complete fills in a listing's game and version, and its seats if it has none.
+func Complete[W, I any](game *riposte.Game[W, I], l lobby.Listing) (lobby.Listing, error) {
+	const defaultSeats = 16
+	own, err := Filter(game)
+	l.Game, l.Version, l.Seats = own.Game, own.Version, cmp.Or(l.Seats, game.MaxPlayers, defaultSeats)
+	return l, cmp.Or(err, l.Check())
+}
+
+// settle fills in a config's defaults. The lobby and the host must know the player by the same key and tab.
+func settle[W, I any](game *riposte.Game[W, I], c Config) (Config, error) {
+	link, err := lobby.ParseLink(c.Lobby)
+	if err != nil {
+		return c, err
+	}
+	own, err := Filter(game)
+	c.Match, c.Filter.Game, c.Filter.Version = cmp.Or(c.Match, link.Match), own.Game, own.Version
+	if c.Listing != nil && err == nil {
+		if c.Serve == nil {
+			return c, errors.New("a party that may host a Listing needs Config.Serve")
+		}
+		listing := *c.Listing
+		listing, err = Complete(game, listing)
+		c.Listing, c.Client.Password = &listing, cmp.Or(listing.Password, c.Client.Password)
+	}
+	if c.Client.Key == (transport.Key{}) && err == nil {
+		c.Client.Key, err = transport.NewKey(nil)
+	}
+	if c.Client.Tab == 0 && err == nil {
+		err = binary.Read(rand.Reader, binary.LittleEndian, &c.Client.Tab)
+	}
+	return c, err
+}
+
+func (c *Config) role(m lobby.Match) riposte.Role {
+	role := riposte.Standby
+	if c.Role != nil {
+		role = c.Role(m)
+	}
+	if role == riposte.Standby && (c.Serve == nil || !m.Listing.Migrate) {
+		return riposte.Guest
+	}
+	return role
+}

@@ -1,0 +1,16 @@
+// Package party plays a match that is found through a lobby. It joins or hosts, finds a way through NATs, and when the
+// host goes it follows the match to the next one, or becomes it. It is the same natively and in wasm.
+//
+//	player, err := party.Join(game, party.Config{
+//		Lobby:   "https://lobby.example",
+//		Quick:   true,
+//		Listing: &lobby.Listing{Name: "Ann's", Migrate: true},
+//		Client:  riposte.ClientConfig{Name: "Ann"},
+//		Serve:   party.Referee[World, Input]{Game: game, Setup: setup}.Serve,
+//	})
+//	defer player.Close()
+//	view, err := player.Frame(input) // every frame
+//
+// An authority is handed a [Stage] and needs nothing else, so it may run elsewhere, such as in a browser's worker. A
+// program that hosts and does not play uses [List]. docs/migration.md says what a change of host keeps and loses.
+package party

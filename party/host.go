@@ -1,0 +1,63 @@
+package party
+
+import (
+	"context"
+
+	"github.com/riposte-net/riposte/lobby"
+)
+
+// HostConfig describes a Host.
+type HostConfig struct {
+	// Lobby says where to list, and as whom. Its Key, which is required, is the authority's too.
+	Lobby lobby.Config
+	// Listing describes the match; see [Complete].
+	Listing lobby.Listing
+	// RelayOnly hides this machine's addresses from those who come by ICE.
+	RelayOnly bool
+}
+
+// A Host is a listed match whose host has no player of its own, such as a dedicated server.
+//
+//	host, err := party.List(ctx, config)
+//	defer host.Close()
+//	err = referee.Serve(host.Stage(ctx))
+type Host struct {
+	session *session
+	match   lobby.Match
+}
+
+// List lists a new match. The context bounds only that.
+func List(ctx context.Context, config HostConfig) (*Host, error) {
+	config.Lobby.HostKey, config.Listing.Dedicated = config.Lobby.Key, true
+	s, err := openSession(ctx, config.Lobby, config.RelayOnly, nil)
+	if err != nil {
+		return nil, err
+	}
+	match, err := persist(ctx, func() (lobby.Match, error) { return s.lobby.Host(ctx, config.Listing) })
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	// The lobby's copy has this machine's public address filled in, which may change.
+	match.Listing = config.Listing
+	return &Host{s, match}, nil
+}
+
+// Stage returns the match's stage, and a context that also ends if the host is replaced. Call it once.
+func (h *Host) Stage(ctx context.Context) (context.Context, Stage) {
+	ctx, stage, _ := h.session.stage(ctx, h.match, nil)
+	return ctx, stage
+}
+
+// Invitation returns the link by which others join.
+func (h *Host) Invitation() lobby.Link {
+	link := h.session.lobby.Link()
+	link.Match = h.match.ID
+	return link
+}
+
+// State returns how things stand with the lobby.
+func (h *Host) State() lobby.State { return h.session.lobby.State() }
+
+// Close leaves the lobby. That takes the match off its list, unless the match has been handed over.
+func (h *Host) Close() { h.session.close() }

@@ -1,0 +1,201 @@
+package party
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/succession"
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/netsim"
+	"github.com/riposte-net/riposte/play"
+)
+
+// A Migration is a change of host, as one player lived it.
+type Migration struct {
+	Match lobby.Match
+	// Hosting says that the new host is this player.
+	Hosting bool
+	// Before and After are the player's ids. They differ only if the seat was newer than the checkpoint.
+	Before, After riposte.PlayerID
+	// Pause is the time from the last word of the old host to the first view from the new.
+	Pause time.Duration
+}
+
+// A Player is in one match, whoever hosts it. The program's frame loop drives it, on one goroutine at a time.
+type Player[W, I any] struct {
+	game   *riposte.Game[W, I]
+	config Config
+	tune   func(*play.Client[W, I]) // set by SetNet, so that a game without that call links no simulator
+
+	life    context.Context
+	stop    context.CancelFunc
+	running sync.WaitGroup // the entry, terms and claims
+	entered chan entry
+	failed  chan error // a term's
+	err     error
+
+	session *session           // nil until the lobby has answered
+	client  *play.Client[W, I] // likewise
+	uplink  uplink
+	ticket  string
+
+	member   succession.Member
+	match    lobby.Match
+	role     riposte.Role
+	claiming atomic.Bool
+
+	id     riposte.PlayerID // as of the last view
+	lostAt time.Time        // zero unless the match has moved since then
+}
+
+var errClosed = errors.New("the player has left the match")
+
+// Join starts to join a match or to host one, and does not wait: Frame tells how it went. The player must be closed.
+func Join[W, I any](game *riposte.Game[W, I], config Config) (*Player[W, I], error) {
+	config, err := settle(game, config)
+	if err != nil {
+		return nil, err
+	}
+	p := &Player[W, I]{game: game, config: config, entered: make(chan entry, 1), failed: make(chan error, 1)}
+	p.life, p.stop = context.WithCancel(context.Background())
+	p.running.Go(func() {
+		if p.entered <- enter(p.life, config); config.Wake != nil {
+			config.Wake()
+		}
+	})
+	return p, nil
+}
+
+// Frame takes the player's input and returns what to draw, as [play.Client.Frame] does. The view is also nil while
+// the match changes hosts. An error is final, and may be a [lobby.Refusal].
+func (p *Player[W, I]) Frame(in I) (view *riposte.View[W], _ error) {
+	if p.ready() {
+		view, p.err = p.client.Frame(in)
+		if view != nil {
+			p.arrive(view.Me)
+		}
+		if moved := p.steer(); moved || p.err != nil {
+			view = nil
+		}
+	}
+	return view, p.err
+}
+
+// KeepAlive does all that Frame does but play. Call it a few times a second while the program draws no frames.
+func (p *Player[W, I]) KeepAlive() error {
+	if p.ready() {
+		p.err = p.client.KeepAlive()
+		p.steer()
+	}
+	return p.err
+}
+
+// ready reports whether there is a client to run.
+func (p *Player[W, I]) ready() bool {
+	if p.err == nil {
+		select {
+		case e := <-p.entered:
+			p.err = p.begin(e)
+		case p.err = <-p.failed:
+		default:
+		}
+	}
+	return p.err == nil && p.client != nil
+}
+
+func (p *Player[W, I]) arrive(id riposte.PlayerID) {
+	if !p.lostAt.IsZero() && p.config.OnMigration != nil {
+		p.config.OnMigration(Migration{p.match, p.Hosting(), p.id, id, time.Since(p.lostAt)})
+	}
+	p.id, p.lostAt = id, time.Time{}
+}
+
+// RunBot has the game's Bot play, as [play.Autoplay] does.
+func (p *Player[W, I]) RunBot(ctx context.Context, playing func()) error {
+	return play.Autoplay(ctx, p.game, p.Frame, playing)
+}
+
+// Match returns the match as of its last change of host. It is zero until the lobby has answered.
+func (p *Player[W, I]) Match() lobby.Match { return p.match }
+
+// Invitation returns the link by which others join. It is zero until the lobby has answered.
+func (p *Player[W, I]) Invitation() lobby.Link {
+	if p.session == nil {
+		return lobby.Link{}
+	}
+	link := p.session.lobby.Link()
+	link.Match = p.match.ID
+	return link
+}
+
+// Hosting reports whether the match's authority is this player's.
+func (p *Player[W, I]) Hosting() bool { return p.member.Hosting() }
+
+// Link names what carries the packets: "local" for a host, "udp" to a listed address, "direct" or "relayed" by ICE, and
+// "" until that is settled.
+func (p *Player[W, I]) Link() string { return p.uplink.name() }
+
+// Resuming reports whether the host is lost, and the player is on the way back to it or to the next. Frames may have a
+// view meanwhile, in which the others stand still.
+func (p *Player[W, I]) Resuming() bool {
+	const noticeable = time.Second
+	return p.err == nil && p.id != 0 && (p.client.Resuming() || time.Since(p.client.Standing().Heard) > noticeable)
+}
+
+// SetDrawing changes how the view is drawn, from the next frame.
+func (p *Player[W, I]) SetDrawing(d riposte.Drawing) {
+	if p.config.Client.Drawing = d; p.client != nil {
+		p.client.SetDrawing(d)
+	}
+}
+
+// SetNet puts simulated conditions on the player's own link, as [play.Client.SetNet] does, to every host in turn.
+func (p *Player[W, I]) SetNet(conditions netsim.Conditions) {
+	if p.tune = func(c *play.Client[W, I]) { c.SetNet(conditions) }; p.client != nil {
+		p.tune(p.client)
+	}
+}
+
+// Stats returns the connection's figures so far.
+func (p *Player[W, I]) Stats() riposte.ClientStats {
+	if p.client == nil {
+		return riposte.ClientStats{}
+	}
+	return p.client.Stats()
+}
+
+// Close leaves the match. A host hands it over first, or ends it, which can take a few seconds.
+func (p *Player[W, I]) Close() error { return p.leave((*play.Client[W, I]).Close) }
+
+// Suspend is Close for a player who may return. Their seat is kept.
+func (p *Player[W, I]) Suspend() error { return p.leave((*play.Client[W, I]).Suspend) }
+
+// leave has the client go first, so that a host's last checkpoint knows of it.
+func (p *Player[W, I]) leave(hangUp func(*play.Client[W, I]) error) (err error) {
+	if p.life.Err() != nil {
+		return nil
+	}
+	if p.err = errClosed; p.client != nil {
+		err = hangUp(p.client)
+	}
+	p.stop()
+	p.running.Wait()
+	select {
+	case e := <-p.entered:
+		if p.session, p.match = e.session, e.match; e.direct != nil {
+			err = e.direct.Close()
+		}
+	default:
+	}
+	if p.session != nil {
+		if p.session.lobby.State().Match.Epoch > p.match.Epoch {
+			p.session.lobby.Abandon() // if a last claim was granted, the next successor must have the match
+		}
+		p.session.close()
+	}
+	return err
+}

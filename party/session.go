@@ -1,0 +1,159 @@
+package party
+
+import (
+	"context"
+	"errors"
+	"net/netip"
+	"net/url"
+	"sync"
+	"time"
+
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/nat"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// A session is a connection to a lobby, with the links and the term that hang on it.
+type session struct {
+	lobby     *lobby.Client
+	hostKey   transport.Key
+	relayOnly bool
+	wake      func()
+
+	life    context.Context
+	stop    context.CancelFunc
+	running sync.WaitGroup
+
+	mu     sync.Mutex
+	caller *nat.Player // the latest link to a host, or nil
+	callee lobby.Peer
+	door   *door // that of the latest term, or nil
+}
+
+func openSession(ctx context.Context, config lobby.Config, relayOnly bool, wake func()) (*session, error) {
+	client, err := persist(ctx, func() (*lobby.Client, error) { return lobby.Dial(ctx, config) })
+	if err != nil {
+		return nil, err
+	}
+	if wake == nil {
+		wake = func() {}
+	}
+	s := &session{lobby: client, hostKey: config.HostKey, relayOnly: relayOnly, wake: wake}
+	s.life, s.stop = context.WithCancel(context.WithoutCancel(ctx))
+	s.running.Go(s.listen)
+	return s, nil
+}
+
+// persist repeats a request while the lobby is busy, or the match is between hosts.
+func persist[T any](ctx context.Context, try func() (T, error)) (T, error) {
+	const patience, pause = 10 * time.Second, 400 * time.Millisecond
+	for end := time.Now().Add(patience); ; {
+		answer, err := try()
+		if !errors.Is(err, lobby.ErrLimit) && !errors.Is(err, lobby.ErrUnavailable) || time.Now().After(end) {
+			return answer, err
+		}
+		select {
+		case <-ctx.Done():
+			return answer, err
+		case <-time.After(pause):
+		}
+	}
+}
+
+func (s *session) listen() {
+	for {
+		select {
+		case <-s.life.Done():
+			return
+		case signal := <-s.lobby.Signals():
+			s.route(signal)
+		case <-s.lobby.Changed():
+			s.review()
+			s.wake()
+		}
+	}
+}
+
+func (s *session) route(signal lobby.Signal) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.door != nil {
+		s.door.guests.Hear(signal.From.String(), []byte(signal.Data))
+	}
+	if s.caller != nil && signal.From == s.callee {
+		s.caller.Hear([]byte(signal.Data))
+	}
+}
+
+// review ends a term that the lobby has ended. It waits for no frame, so a hidden tab resigns as promptly as any host.
+func (s *session) review() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch state := s.lobby.State(); {
+	case s.door == nil:
+	case state.Match.Epoch > s.door.epoch:
+		s.door.end(lobby.ErrReplaced)
+	case errors.Is(state.Err, lobby.ErrEnded):
+		s.door.end(lobby.ErrEnded)
+	}
+}
+
+// call starts to look for a path to a host.
+func (s *session) call(host lobby.Peer) *nat.Player {
+	config := s.ice(s.wake)
+	config.Signal = func(_ string, message []byte) { s.signal(host, message) }
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.caller, s.callee = nat.Dial(config), host
+	return s.caller
+}
+
+// answer returns the link on which guests arrive.
+func (s *session) answer(seats int, onPacket func()) *nat.Host {
+	const spectators = 64
+	config := s.ice(onPacket)
+	config.MaxPeers = seats + spectators
+	config.Signal = func(to string, message []byte) {
+		var guest lobby.Peer
+		if guest.UnmarshalText([]byte(to)) == nil {
+			s.signal(guest, message)
+		}
+	}
+	return nat.Listen(config)
+}
+
+func (s *session) signal(to lobby.Peer, message []byte) {
+	if s.lobby.State().Online {
+		_ = s.lobby.Signal(s.life, to, string(message)) // one that is lost is repeated
+	}
+}
+
+func (s *session) ice(onPacket func()) nat.Config {
+	return nat.Config{
+		RelayOnly: s.relayOnly, OnPacket: onPacket,
+		Loopback: s.local() && len(s.lobby.State().ICE) == 0,
+		Servers: func() (servers []nat.Server) {
+			for _, server := range s.lobby.State().ICE {
+				servers = append(servers, nat.Server(server))
+			}
+			return servers
+		},
+	}
+}
+
+// local reports whether the lobby was dialled on loopback.
+func (s *session) local() bool {
+	u, err := url.Parse(s.lobby.Link().Lobby)
+	if err != nil {
+		return false
+	}
+	ip, _ := netip.ParseAddr(u.Hostname())
+	return ip.IsLoopback() || u.Hostname() == "localhost"
+}
+
+// close ends a match that this session hosts, unless it was yielded.
+func (s *session) close() {
+	s.stop()
+	s.running.Wait()
+	_ = s.lobby.Close() // it never fails
+}

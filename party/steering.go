@@ -1,0 +1,150 @@
+package party
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/succession"
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/nat"
+	"github.com/riposte-net/riposte/play"
+)
+
+const (
+	// addressPatience is how long a host's own address may go unanswered before ICE is tried, as a NAT makes it.
+	addressPatience = 1500 * time.Millisecond
+	// lastWords is how long a host may be silent in a match that the lobby has ended. Its goodbye says more.
+	lastWords = time.Second
+	// claimPatience keeps a claim from waiting for the lobby until it is no longer true.
+	claimPatience = time.Second
+)
+
+func grantOf(m lobby.Match) succession.Grant { return succession.Grant{Epoch: m.Epoch, Host: m.HostKey} }
+
+// begin makes the client, for the match's present host.
+func (p *Player[W, I]) begin(e entry) (err error) {
+	if e.err != nil {
+		return e.err
+	}
+	p.session, p.match, p.ticket, p.member.HostKey = e.session, e.match, e.ticket, e.hostKey.Public()
+	switch {
+	case p.member.Follow(grantOf(e.match)) == succession.Lead:
+		p.lead(nil)
+	case e.direct != nil:
+		p.role = p.config.role(p.match)
+		p.uplink.take(route{e.direct, e.server, byAddress})
+	default:
+		p.role = p.config.role(p.match)
+		p.call()
+	}
+	config, to := p.config.Client, p.destination()
+	config.Server, config.ServerKey = to.Server, to.ServerKey
+	config.Epoch, config.Ticket, config.Role = to.Epoch, to.Ticket, to.Role
+	if p.client, err = play.Join(p.game, &p.uplink, config); err == nil && p.tune != nil {
+		p.tune(p.client)
+	}
+	return err
+}
+
+// destination has the first ticket for good: a player who was seated before it expired is known to every later host.
+func (p *Player[W, I]) destination() riposte.Destination {
+	return riposte.Destination{
+		Server: p.uplink.server, ServerKey: p.match.HostKey, Epoch: p.match.Epoch, Ticket: p.ticket, Role: p.role,
+	}
+}
+
+// steer acts on the lobby's news and the host's silence, once the client has read what has come. It reports whether
+// the client has taken another route.
+func (p *Player[W, I]) steer() (moved bool) {
+	if p.err != nil {
+		return false
+	}
+	state, standing, u := p.session.lobby.State(), p.client.Standing(), &p.uplink
+	switch step := p.member.Follow(grantOf(state.Match)); {
+	case step != succession.Stay:
+		if p.match = state.Match; p.id != 0 && p.lostAt.IsZero() {
+			p.lostAt = standing.Heard
+		}
+		p.err = p.follow(step)
+	case errors.Is(state.Err, lobby.ErrEnded) && time.Since(standing.Heard) > lastWords:
+		p.err = state.Err
+	case u.failure != nil && u.kind == byICE && p.id == 0:
+		p.err = fmt.Errorf("reaching the host: %w", u.failure)
+	case u.failure != nil, p.unanswered():
+		p.call()
+	default:
+		p.claim(state, standing)
+		return false
+	}
+	if p.err == nil {
+		p.err = p.client.Move(p.destination())
+	}
+	return true
+}
+
+func (p *Player[W, I]) unanswered() bool {
+	return p.uplink.kind == byAddress && p.id == 0 && time.Since(p.uplink.since) > addressPatience &&
+		p.client.Stats().PacketsReceived == 0
+}
+
+func (p *Player[W, I]) follow(step succession.Step) error {
+	if step == succession.Move {
+		p.role = p.config.role(p.match)
+		p.call()
+		return nil
+	}
+	checkpoint, err := p.client.Checkpoint()
+	if err != nil {
+		p.session.lobby.Abandon()
+		return fmt.Errorf("taking the match over: %w", err)
+	}
+	p.lead(checkpoint)
+	return nil
+}
+
+func (p *Player[W, I]) call() { p.uplink.take(route{p.session.call(p.match.Host), nat.HostAddr, byICE}) }
+
+// lead starts an authority for the present epoch.
+func (p *Player[W, I]) lead(checkpoint []byte) {
+	ctx, stage, own := p.session.stage(p.life, p.match, checkpoint)
+	p.role = riposte.Hosting
+	p.uplink.take(route{own, ownAddr, byPipe})
+	s, serve := p.session, p.config.Serve
+	p.running.Go(func() {
+		err := serve(ctx, stage)
+		if err == nil || ctx.Err() != nil {
+			return
+		}
+		if checkpoint != nil {
+			s.lobby.Abandon() // as a crash would, so that the next successor tries
+		}
+		select {
+		case p.failed <- fmt.Errorf("hosting the match: %w", err):
+		default:
+		}
+		s.wake()
+	})
+}
+
+// claim asks for the next epoch if that is due. A grant comes as any other does, so the answer is of no interest.
+func (p *Player[W, I]) claim(state lobby.State, standing riposte.Standing) {
+	if p.role != riposte.Standby || !state.Online || p.claiming.Load() {
+		return
+	}
+	c, due := p.member.Claim(time.Now(), succession.Standing(standing))
+	if !due {
+		return
+	}
+	claim := lobby.Claim{Epoch: c.After.Epoch, Silence: c.Silence, Behind: c.Behind, Final: c.Final}
+	p.claiming.Store(true)
+	p.running.Go(func() {
+		defer p.claiming.Store(false)
+		// It outlasts the player, who must know whether it was granted in order to leave.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(p.life), claimPatience)
+		defer cancel()
+		_, _ = p.session.lobby.Claim(ctx, claim)
+	})
+}
