@@ -45,6 +45,7 @@ func newBare(p policy, r *report) (carrier, error) {
 		ice.WithCheckInterval(checkInterval), ice.WithMaxBindingRequests(maxChecks),
 		ice.WithSrflxAcceptanceMinWait(reflexiveWait), ice.WithPrflxAcceptanceMinWait(learntWait),
 		ice.WithKeepaliveInterval(keepAlive), ice.WithDisconnectedTimeout(patience),
+		ice.WithFailedTimeout(connectTimeout - patience), // their sum bounds the time to choose a path
 	}
 	if p.loopback {
 		options = append(options, ice.WithIncludeLoopback(), ice.WithIPFilter(p.allows))

@@ -176,7 +176,7 @@ func TestGoodbyeIsSentBeforeClosing(t *testing.T) {
 func TestLinkSurvivesARestartOfItsRelay(t *testing.T) {
 	e := newExchange(t)
 	h, p := e.listen(nat.Config{RelayOnly: true}), e.dial("ann", nat.Config{RelayOnly: true})
-	echo(t, h, p)
+	await(t, "a path", func() bool { return p.Path() == nat.Relayed })
 	old := e.relay.Load()
 	e.startRelay()
 	old.Close()

@@ -21,7 +21,7 @@ type lobbyCommand struct {
 	Key    string `placeholder:"FILE" help:"The lobby's key, made if missing. The default is in your config folder."`
 	URL    string `name:"url" help:"Where people reach the lobby, if that is not what their requests say."`
 
-	Page        []string `placeholder:"GAME=PAGE" sep:"none" help:"Where Join leads for a game: a URL, or a folder to serve."`
+	Page        []string `placeholder:"GAME=PAGE" sep:"none" help:"Where Join leads: a URL, or a folder to serve."`
 	AllowOrigin []string `placeholder:"ORIGIN" help:"Let the pages of another site use the lobby."`
 	Accounts    string   `placeholder:"URL" help:"Ask this service whether to let each player in."`
 	BehindProxy bool     `help:"Trust X-Forwarded-For and X-Forwarded-Proto."`
@@ -30,6 +30,8 @@ type lobbyCommand struct {
 	MaxSockets    int `default:"50000" help:"Refuse any more connections than this."`
 	MaxPerAddress int `default:"256" help:"The same, for one address."`
 	Rate          int `default:"20" help:"How often a second an address may connect, list, host or join."`
+
+	Relay relayFlags `embed:"" group:"Relay"`
 }
 
 func (lobbyCommand) Help() string {
@@ -55,12 +57,18 @@ func (c lobbyCommand) Run(ctx context.Context, out console) error {
 	if config.Key, err = c.loadKey(); err != nil {
 		return fmt.Errorf("the lobby's key: %w (choose a file with --key)", err)
 	}
+	stopRelay, about, err := c.Relay.start(&config, listener.Addr().(*net.TCPAddr))
+	if err != nil {
+		return err
+	}
+	defer stopRelay()
 	s, err := server.New(config)
 	if err != nil {
 		return mistake("%w", err)
 	}
 	defer s.Close()
 	fmt.Fprintf(out.stderr, "Lobby at %s\n", c.link(listener.Addr().(*net.TCPAddr), s.Key()))
+	fmt.Fprintln(out.stderr, about)
 	return serveUntil(ctx, listener, s)
 }
 
