@@ -9,10 +9,11 @@ import { lathe, weld } from "./shapes.ts";
 
 /** Metal with nothing to mirror would be black. */
 const metalness = fine ? 0.75 : 0.3;
+const [polish, wound] = [new Color("#c9cfdb"), new Color("#d01408")];
 
 /** One fencer's materials, so that each can flash and fade alone. */
 export class Livery {
-  readonly steel = new MeshStandardMaterial({ color: "#c9cfdb", metalness, roughness: 0.33 });
+  readonly steel = new MeshStandardMaterial({ metalness, roughness: 0.33 });
   readonly blade = new MeshStandardMaterial({ color: "#dfe8ff", emissive: "#4c586c", metalness, roughness: 0.25 });
   readonly brass = new MeshStandardMaterial({ color: "#e2b052", metalness, roughness: 0.35 });
   readonly leather = new MeshStandardMaterial({ color: "#2c2530", roughness: 0.75 });
@@ -29,7 +30,8 @@ export class Livery {
 
   /** Reddens the armour by `hurt`, from 0 to 1, and makes a ghost of the fallen. */
   show(hurt: number, ghost: boolean): void {
-    for (const material of [this.steel, this.cloth]) material.emissive.setRGB(hurt * 0.7, hurt * 0.04, hurt * 0.02);
+    this.steel.color.lerpColors(polish, wound, 0.85 * hurt);
+    this.steel.emissive.copy(wound).multiplyScalar(0.3 * hurt);
     if (ghost === this.steel.transparent) return;
     for (const material of this.all) {
       Object.assign(material, { transparent: ghost, opacity: ghost ? 0.22 : 1, needsUpdate: true });

@@ -43,7 +43,7 @@ async function move(to: Grip, milliseconds: number): Promise<void> {
   }
 }
 
-// Only the second half of a cut is fast enough to wound.
+// The sword is carried from place to place slowly, lest that be a blow too.
 const deeds = {
   lower: () => move(lowered, 1400),
   guardLeft: () => move([-0.35, 1.1, -0.35, Math.PI / 2, 0], 1400),
