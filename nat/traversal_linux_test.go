@@ -67,14 +67,15 @@ func behind(kind router, program string, flags ...string) end {
 	}
 }
 
-// link has a player join a host and send it a message, and checks the path and how long it took to find.
-func link(t *testing.T, host, player end, want string) {
+// link has a player join a host and send it a message, checks the path, and returns how long it took to connect.
+func link(t *testing.T, host, player end, want string) time.Duration {
 	said := player(t, lobbyURL, host(t, lobbyURL)("match"))
 	took, _ := time.ParseDuration(said("took"))
 	t.Logf("connected in %v, %s", took, said("path"))
-	if said("path") != want || took > 3*time.Second {
-		t.Errorf("want a %s path within 3 s", want)
+	if said("path") != want {
+		t.Errorf("want a %s path", want)
 	}
+	return took
 }
 
 func linkEveryPair(t *testing.T) {
@@ -90,7 +91,11 @@ func linkEveryPair(t *testing.T) {
 		"symmetric to symmetric": {symmetric, symmetric, "relayed"},
 	} {
 		pairs.Go(func() {
-			t.Run(name, func(t *testing.T) { link(t, behind(pair.host, peer), behind(pair.player, peer), pair.want) })
+			t.Run(name, func(t *testing.T) {
+				if link(t, behind(pair.host, peer), behind(pair.player, peer), pair.want) > 3*time.Second {
+					t.Error("want a connection within 3 s")
+				}
+			})
 		})
 	}
 	pairs.Wait()
