@@ -101,7 +101,8 @@ func (c *Client) resume(ctx context.Context, wire carrier) (err error) {
 	var answer *Message
 	if p.match.ID != "" {
 		answer, err = exchange(ctx, wire, &Message{
-			Op: "resume", Grant: p.grant, Listing: &p.listing, Seated: p.seated, Successors: p.successors, Yield: p.yield,
+			Op: "resume", Grant: p.grant, Listing: &p.listing, Seated: p.seated,
+			Successors: p.successors, Yield: p.yield,
 		})
 		if err != nil && (answer == nil || passing(err)) {
 			return err
@@ -236,7 +237,8 @@ func (c *Client) settle(request, answer *Message) {
 // ask makes a request. If the caller gives up, a late answer still changes the client's state, as it has the lobby's.
 func (c *Client) ask(caller context.Context, request Message) (Message, error) {
 	if len(request.Data) > MaxSignal {
-		return Message{}, ErrInvalid.Because("the signal is %d bytes, and the limit is %d", len(request.Data), MaxSignal)
+		return Message{}, ErrInvalid.Because("the signal is %d bytes, and the limit is %d",
+			len(request.Data), MaxSignal)
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(caller), patience)
 	defer cancel()

@@ -45,7 +45,8 @@ type Match struct {
 	Epoch uint64 `json:"epoch"`
 }
 
-// A Peer is one running client or host: a key, and a number that tells apart those who share it, as a browser's tabs do.
+// A Peer is one running client or host: a key, and a number that tells apart those who share it, as a browser's tabs
+// do.
 type Peer struct {
 	Key transport.PublicKey
 	Tab uint64
@@ -107,7 +108,8 @@ type Request struct {
 	Password string `json:"password,omitempty"`
 	// Spectator reserves no seat, and gets a ticket that is good for none.
 	Spectator bool `json:"spectator,omitempty"`
-	// Resume says that this key may have a seat already, as after a reload. If so it needs no password, nor another seat.
+	// Resume says that this key may have a seat already, as after a reload. If so it needs no password, nor another
+	// seat.
 	Resume bool `json:"resume,omitempty"`
 }
 

@@ -20,8 +20,8 @@ func (c *Client) Host(ctx context.Context, l Listing) (Match, error) {
 	return expect(answer.Match, err)
 }
 
-// Update changes the hosted match's entry, as [Directory] says. It is how the lobby learns that a reserved seat has been
-// taken.
+// Update changes the hosted match's entry, as [Directory] says. It is how the lobby learns that a reserved seat has
+// been taken.
 func (c *Client) Update(l Listing, seated []transport.PublicKey) error {
 	tags := make([]string, len(seated))
 	for i, key := range seated {

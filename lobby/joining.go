@@ -41,7 +41,8 @@ func (c *Client) Quick(ctx context.Context, f Filter, orHost *Listing) (Match, e
 	return expect(answer.Match, err)
 }
 
-// Ticket returns what to present to the match's host, whichever it is. It asks the lobby only if the last is getting old.
+// Ticket returns what to present to the match's host, whichever it is. It asks the lobby only if the last is getting
+// old.
 func (c *Client) Ticket(ctx context.Context) ([]byte, error) {
 	c.mu.Lock()
 	p, now := c.place, c.now()

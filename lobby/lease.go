@@ -31,7 +31,8 @@ func (c *Client) Renew(successors []Peer, yield bool) {
 	}
 }
 
-// sendRenewals answers pings rather than keeping time, since a hidden tab's timers are throttled and its messages are not.
+// sendRenewals answers pings rather than keeping time, since a hidden tab's timers are throttled and its messages are
+// not.
 func (c *Client) sendRenewals(life context.Context) {
 	for {
 		select {

@@ -22,7 +22,9 @@ func TestLinksAreReadInEveryForm(t *testing.T) {
 			t.Errorf("%s is %#v, %v, and then %#v", text, got, err, again)
 		}
 	}
-	for _, text := range []string{"", ":7780", "ftp://a.test", "http://", "a b", "a.test#lobbykey=cut", "b.test?lobby="} {
+	for _, text := range []string{
+		"", ":7780", "ftp://a.test", "http://", "a b", "a.test#lobbykey=cut", "b.test?lobby=",
+	} {
 		if link, err := lobby.ParseLink(text); !errors.Is(err, lobby.ErrInvalid) {
 			t.Errorf("%q is %#v, %v", text, link, err)
 		}

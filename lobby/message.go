@@ -17,8 +17,8 @@ const (
 	MaxToken   = 8 << 10  // bytes in an account's token
 )
 
-// A Message is what crosses the WebSocket, as JSON. Only a lobby and a [Client] need it; docs/lobby.md says which fields
-// go with each Op.
+// A Message is what crosses the WebSocket, as JSON. Only a lobby and a [Client] need it; docs/lobby.md says which
+// fields go with each Op.
 type Message struct {
 	Op string `json:"op"`
 	// ID numbers a request that wants an answer, and the answer.
@@ -59,8 +59,8 @@ type Message struct {
 // SeatTag is how [Message.Seated] names a key: by its first eight characters, so that the largest match fits a message.
 func SeatTag(key transport.PublicKey) string { return base64.RawURLEncoding.EncodeToString(key[:6]) }
 
-// Proof shows that a peer holds its key. The peer makes it from its private key and the lobby's challenge, and the lobby
-// from the challenge's private half and the peer's key.
+// Proof shows that a peer holds its key. The peer makes it from its private key and the lobby's challenge, and the
+// lobby from the challenge's private half and the peer's key.
 func Proof(own transport.Key, other transport.PublicKey, lobby Key, peer Peer) ([]byte, error) {
 	text, _ := own.MarshalText() // cannot fail
 	private, _ := base64.RawURLEncoding.AppendDecode(nil, text)

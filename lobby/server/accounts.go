@@ -59,6 +59,6 @@ func AskAccounts(url string) func(*http.Request, transport.PublicKey, string) (s
 		case code == http.StatusUnauthorized, code == http.StatusForbidden:
 			return "", errors.New(answer.Error)
 		}
-		return "", fmt.Errorf("%w: the service gave no account, with status %d", lobby.ErrUnavailable, response.StatusCode)
+		return "", fmt.Errorf("%w: no account came, with status %d", lobby.ErrUnavailable, response.StatusCode)
 	}
 }

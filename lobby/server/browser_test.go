@@ -42,7 +42,7 @@ func TestBrowserSeesMarkupAsTextAndJoinsFromTheHostsPage(t *testing.T) {
 		return c
 	}
 	host := list(lobby.Listing{Game: "duel", Name: markup, Seats: 2, Page: hostsPage.URL})
-	list(lobby.Listing{Game: "soldier", Name: "Friday night", Mode: "ctf", Map: "frostgate", Region: "eu", Seats: 16, Bots: 5})
+	list(lobby.Listing{Game: "soldier", Name: "Friday night", Mode: "ctf", Seats: 16})
 	list(lobby.Listing{Game: "swords", Name: "Ann's salle", Seats: 1, Password: "swordfish"})
 
 	page := browsertest.Launch(t, browsertest.NoFlags).Load(front.URL)

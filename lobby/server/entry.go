@@ -68,15 +68,14 @@ func (e *entry) tags(now time.Time) []string {
 		return []string{tagAll}
 	}
 	l := &e.Listing
-	tags := append(filterTags(lobby.Filter{Game: l.Game, Version: l.Version, Mode: l.Mode, Map: l.Map, Region: l.Region}),
-		tagAll)
+	tags := filterTags(lobby.Filter{Game: l.Game, Version: l.Version, Mode: l.Mode, Map: l.Map, Region: l.Region})
 	for free, n := e.free(now), 1; n <= free; n *= 2 {
 		tags = append(tags, freeTag(n))
 	}
 	if e.Lock == nil {
 		tags = append(tags, tagQuick)
 	}
-	return tags
+	return append(tags, tagAll)
 }
 
 // filterTags returns tags that every match which passes a filter has.

@@ -9,7 +9,8 @@ import (
 	"github.com/riposte-net/riposte/lobby"
 )
 
-// The rules of a lease are package succession's. Here they are applied to entries, for peers who have proved their keys.
+// The rules of a lease are package succession's. Here they are applied to entries, for peers who have proved their
+// keys.
 
 // keep renews the lease of a match that the session hosts.
 func (c *session) keep(e *entry, m *lobby.Message, now time.Time) {
@@ -76,7 +77,8 @@ func (c *session) resume(ctx context.Context, request, answer *lobby.Message) er
 	request.Listing.Migrate = g.Migrate
 	e, err := c.matches.change(ctx, g.Match, func(e *entry, now time.Time) error {
 		if g.Epoch > e.Lease.Grant.Epoch {
-			lease := succession.Lease{Grant: succession.Grant{Epoch: g.Epoch, Host: g.HostKey}, Heard: now, Forgotten: true}
+			recalled := succession.Grant{Epoch: g.Epoch, Host: g.HostKey}
+			lease := succession.Lease{Grant: recalled, Heard: now, Forgotten: true}
 			*e = entry{ID: g.Match, Lease: lease, Host: g.Host, Listing: lobby.Listing{Migrate: g.Migrate}}
 		}
 		if e.Ended {

@@ -173,7 +173,8 @@ func TestReplacedHostThatReturnsFirstAfterARestartGivesWay(t *testing.T) {
 
 		old = r.raw()
 		old.login(key)
-		r.equal("epoch", old.ask(lobby.Message{Op: "resume", Grant: hosted.Grant, Listing: &l}).Match.Epoch, hosted.Match.Epoch)
+		resumed := old.ask(lobby.Message{Op: "resume", Grant: hosted.Grant, Listing: &l})
+		r.equal("epoch", resumed.Match.Epoch, hosted.Match.Epoch)
 		r.equal("the news", old.next("match").Match.Host, heir.Self())
 		r.equal("listed", names(r.listed(lobby.Filter{})), "[new]")
 	})

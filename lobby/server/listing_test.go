@@ -129,7 +129,8 @@ func TestDedicatedServerIsLocatedAndKeepsItsLink(t *testing.T) {
 			t.Fatal("a second server with the same key took a live match's id")
 		}
 		first.Close()
-		if after := must(must(r.connect(config)).Host(r.Context(), l)); after.ID != before.ID || after.Epoch <= before.Epoch {
+		after := must(must(r.connect(config)).Host(r.Context(), l))
+		if after.ID != before.ID || after.Epoch <= before.Epoch {
 			t.Fatalf("%+v came back as %+v", before, after)
 		}
 	})
@@ -150,10 +151,12 @@ func TestPasswordIsAskedAndNeverShown(t *testing.T) {
 		guest := r.peer()
 		r.refuses(lobby.ErrNotFound)(guest.Quick(r.Context(), lobby.Filter{Game: "duel"}, nil))
 		for _, guess := range []string{"", "trout"} {
-			r.refuses(lobby.ErrPassword)(guest.Join(r.Context(), lobby.Request{Match: m.ID, Password: guess, Resume: true}))
+			request := lobby.Request{Match: m.ID, Password: guess, Resume: true}
+			r.refuses(lobby.ErrPassword)(guest.Join(r.Context(), request))
 		}
 		must(guest.Join(r.Context(), lobby.Request{Match: m.ID, Password: "swordfish"}))
-		if _, body := r.get("/v1/matches"); strings.Contains(body, "swordfish") || !strings.Contains(body, `"locked":true`) {
+		_, body := r.get("/v1/matches")
+		if strings.Contains(body, "swordfish") || !strings.Contains(body, `"locked":true`) {
 			t.Fatal(body)
 		}
 	})

@@ -209,7 +209,8 @@ func (m *matches) quick(ctx context.Context, who identity, f lobby.Filter, own *
 		})
 		for _, match := range page.Matches {
 			e, err := m.change(ctx, match.ID, func(e *entry, now time.Time) error {
-				if !e.hosted(now) || e.Lock != nil || !f.Passes(e.match(now)) || !e.reserve(who.peer, e.Listing.Seats, now) {
+				open := e.hosted(now) && e.Lock == nil && f.Passes(e.match(now))
+				if !open || !e.reserve(who.peer, e.Listing.Seats, now) {
 					return lobby.ErrFull
 				}
 				return nil
@@ -221,7 +222,7 @@ func (m *matches) quick(ctx context.Context, who identity, f lobby.Filter, own *
 		f.After = page.Next
 	}
 	if own == nil {
-		return nil, lobby.ErrNotFound.Because("no match of %q has room: host one, or check that the versions agree", f.Game)
+		return nil, lobby.ErrNotFound.Because("no match of %q has room: host one, or check your version", f.Game)
 	}
 	return m.create(ctx, who, *own)
 }

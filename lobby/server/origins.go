@@ -27,7 +27,8 @@ func originOf(text string) string {
 func trustedOrigins(c Config) (map[string]bool, error) {
 	trusted := map[string]bool{}
 	for _, text := range c.Origins {
-		if u, _ := url.Parse(text); originOf(text) == "" || strings.Trim(u.Path, "/") != "" || strings.Contains(text, "*") {
+		u, _ := url.Parse(text) // originOf reports the failure
+		if originOf(text) == "" || strings.Trim(u.Path, "/") != "" || strings.Contains(text, "*") {
 			return nil, fmt.Errorf("%q is not an origin, such as https://games.example", text)
 		}
 		trusted[originOf(text)] = true

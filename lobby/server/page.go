@@ -118,7 +118,8 @@ func (s *Server) operatorsPage(base, game string) string {
 	return s.config.Pages[game]
 }
 
-// lead adds to a page's query. A browser carries the link's #lobbykey across a redirect, unless the page has a fragment.
+// lead adds to a page's query. A browser carries the link's #lobbykey across a redirect, unless the page has a
+// fragment.
 func (s *Server) lead(page string, add url.Values) string {
 	u, err := url.Parse(page)
 	if err != nil {

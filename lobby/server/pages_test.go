@@ -35,7 +35,8 @@ func TestJoinLeadsToTheOperatorsPageBeforeTheHosts(t *testing.T) {
 	}
 	run(t, config, func(r *rig) {
 		for game, want := range map[string]string{
-			"linked": "https://games.test/linked/?", "served": lobbyURL + "/games/served/?", "other": "http://host.test/?",
+			"linked": "https://games.test/linked/?", "served": lobbyURL + "/games/served/?",
+			"other": "http://host.test/?",
 		} {
 			host, m := r.host(lobby.Listing{Game: game, Seats: 2, Page: "http://host.test/#key=K"})
 			if _, list := r.get("/?game=" + game); !strings.Contains(list, `href="`+host.Link().String()+`"`) {
@@ -43,7 +44,8 @@ func TestJoinLeadsToTheOperatorsPageBeforeTheHosts(t *testing.T) {
 			}
 			response, _ := r.get("/join?code=" + strings.ToLower(m.ID))
 			to := response.Header.Get("Location")
-			if link := must(lobby.ParseLink(to)); !strings.HasPrefix(to, want) || link.Lobby != lobbyURL || link.Match != m.ID {
+			link := must(lobby.ParseLink(to))
+			if !strings.HasPrefix(to, want) || link.Lobby != lobbyURL || link.Match != m.ID {
 				t.Errorf("%s leads to %s", game, to)
 			}
 		}
@@ -77,7 +79,8 @@ func TestOnlyTrustedOriginsAreAdmitted(t *testing.T) {
 			r.header = http.Header{"Origin": {origin}}
 			_, err := r.connect(lobby.Config{})
 			response, _ := r.get("/v1/matches")
-			r.equal(origin, []bool{err == nil, response.Header.Get("Access-Control-Allow-Origin") == origin}, []bool{want, want})
+			r.equal("a socket from "+origin, err == nil, want)
+			r.equal("a list from "+origin, response.Header.Get("Access-Control-Allow-Origin") == origin, want)
 		}
 	})
 }

@@ -178,7 +178,8 @@ func (c *session) signal(ctx context.Context, request, _ *lobby.Message) error {
 	case p.grant.Match == "" || !c.hosting() && request.Peer != p.grant.Host:
 		return lobby.ErrForbidden.Because("signals go only between a match's host and its players")
 	case len(request.Data) > lobby.MaxSignal:
-		return lobby.ErrInvalid.Because("the signal is %d bytes, and the limit is %d", len(request.Data), lobby.MaxSignal)
+		return lobby.ErrInvalid.Because("the signal is %d bytes, and the limit is %d",
+			len(request.Data), lobby.MaxSignal)
 	}
 	data, err := json.Marshal(lobby.Message{Op: "signal", Peer: c.peer, Data: request.Data})
 	if err != nil {

@@ -192,10 +192,15 @@ func (r *rig) wait(d time.Duration) {
 	synctest.Wait()
 }
 
-func (r *rig) get(path string) (*http.Response, string) {
-	response := must(http.Get(lobbyURL + path)) //nolint:bodyclose // it is, on the next line
+type reply struct {
+	StatusCode int
+	Header     http.Header
+}
+
+func (r *rig) get(path string) (_ reply, body string) {
+	response := must(http.Get(lobbyURL + path))
 	defer response.Body.Close()
-	return response, string(must(io.ReadAll(response.Body)))
+	return reply{response.StatusCode, response.Header}, string(must(io.ReadAll(response.Body)))
 }
 
 func (r *rig) listed(f lobby.Filter) []lobby.Match {

@@ -65,7 +65,9 @@ func TestAPageOfTenThousandMatchesReadsFewOfThem(t *testing.T) {
 			if err := json.Unmarshal(get(s, q.query), &page); err != nil {
 				t.Fatal(err)
 			}
-			if short := len(page.Matches) < q.want; short && (page.Next == "" || q.name != "roomy") || store.scanned > 204 {
+			// The index cannot tell 15 free seats from 8, so that page may be short, if it says that there is more.
+			excused := q.name == "roomy" && page.Next != ""
+			if len(page.Matches) != q.want && !excused || store.scanned > 204 {
 				t.Errorf("%s: %d matches from %d records", q.query, len(page.Matches), store.scanned)
 			}
 		}

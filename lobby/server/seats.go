@@ -72,5 +72,7 @@ func (s *seats) release(p lobby.Peer) {
 
 // tidy drops the holds that have lapsed or been taken up.
 func (s *seats) tidy(now time.Time) {
-	s.Holds = slices.DeleteFunc(s.Holds, func(h hold) bool { return !now.Before(h.Expires) || s.seatsOf(h.Peer) >= h.Nth })
+	s.Holds = slices.DeleteFunc(s.Holds, func(h hold) bool {
+		return !now.Before(h.Expires) || s.seatsOf(h.Peer) >= h.Nth
+	})
 }

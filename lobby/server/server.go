@@ -4,8 +4,9 @@
 //	defer s.Close()
 //	err = http.ListenAndServe("127.0.0.1:7780", s)
 //
-// Games import [github.com/riposte-net/riposte/lobby], and never this. All that lobbies must agree on is in the [Store],
-// one record to a match, and all of that can be rebuilt from what hosts and players bring back after a restart.
+// Games import [github.com/riposte-net/riposte/lobby], and never this. All that lobbies must agree on is in the
+// [Store], one record to a match, and all of that can be rebuilt from what hosts and players bring back after a
+// restart.
 package server
 
 import (
@@ -44,12 +45,12 @@ type Config struct {
 	// Account, if it is set, says who has connected, in up to 64 bytes that go into their tickets. The player's key is
 	// proved, and the token is their [lobby.Config]'s. An error turns them away, and they are shown its text.
 	Account func(r *http.Request, player transport.PublicKey, token string) (account string, err error)
-	// ICE, if it is set, returns the STUN and TURN servers for a host or a ticket's holder. It is called again every five
-	// minutes while they stay, so credentials should last fifteen.
+	// ICE, if it is set, returns the STUN and TURN servers for a host or a ticket's holder. It is called again every
+	// five minutes while they stay, so credentials should last fifteen.
 	ICE func(Holder) []lobby.ICEServer
 
-	// BehindProxy takes a client's address from the end of X-Forwarded-For, and its scheme from X-Forwarded-Proto. Set it
-	// only if nothing but the proxy can reach the lobby.
+	// BehindProxy takes a client's address from the end of X-Forwarded-For, and its scheme from X-Forwarded-Proto. Set
+	// it only if nothing but the proxy can reach the lobby.
 	BehindProxy bool
 	Limits      Limits
 	// Log is told of matches that begin, end and change hosts. The default is silence.

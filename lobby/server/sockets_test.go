@@ -80,7 +80,9 @@ func TestBadRequestsAreRefusedByName(t *testing.T) {
 	run(t, server.Config{}, func(r *rig) {
 		s := r.raw()
 		s.login(newKey())
-		hosting := func(field string) string { return `{"op":"host","listing":{"game":"duel","seats":2,` + field + `}}` }
+		hosting := func(field string) string {
+			return `{"op":"host","listing":{"game":"duel","seats":2,` + field + `}}`
+		}
 		for request, want := range map[string]string{
 			`{`: "malformed", `{"op":7}`: "malformed", `{"op":"dance"}`: `no op "dance"`, `null`: "no op",
 			`{"op":"host"}`: "no listing", `{"op":"join"}`: "no request", `{"op":"find"}`: "no request",
@@ -172,7 +174,8 @@ func TestSignalsGoOnlyBetweenAHostAndItsPlayers(t *testing.T) {
 
 func TestRelayCredentialsGoToThoseInAMatchAndStayFresh(t *testing.T) {
 	ice := func(h server.Holder) []lobby.ICEServer {
-		return []lobby.ICEServer{{URLs: []string{"turn:" + h.LobbyHost}, Username: h.Match, Credential: time.Now().Format("4")}}
+		minute := time.Now().Format("4")
+		return []lobby.ICEServer{{URLs: []string{"turn:" + h.LobbyHost}, Username: h.Match, Credential: minute}}
 	}
 	run(t, server.Config{ICE: ice}, func(r *rig) {
 		host, m := r.host(duel())

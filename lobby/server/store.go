@@ -10,7 +10,8 @@ import (
 type Store interface {
 	// Get returns a record. If there is none, or it has expired, only its Key is set.
 	Get(ctx context.Context, key string) (Record, error)
-	// Swap stores a record under a new revision, and reports true, only if r.Revision is still the one that Get returns.
+	// Swap stores a record under a new revision, and reports true, only if r.Revision is still the one that Get
+	// returns.
 	Swap(ctx context.Context, r Record) (bool, error)
 	// Scan returns, in the order of their keys, the first records after a key that have all of one or more tags.
 	Scan(ctx context.Context, tags []string, after string, limit int) ([]Record, error)

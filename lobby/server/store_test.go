@@ -45,7 +45,8 @@ var storeStories = map[string]func(*testing.T, server.Store){
 		put(t, s, "a", time.Second, "x")
 		old := must(s.Get(t.Context(), "a"))
 		time.Sleep(2100 * time.Millisecond)
-		if must(s.Get(t.Context(), "a")).Revision != 0 || scan(t, s, "", 9, "x") != "" || must(s.Count(t.Context(), "x")) != 0 {
+		if must(s.Get(t.Context(), "a")).Revision != 0 || scan(t, s, "", 9, "x") != "" ||
+			must(s.Count(t.Context(), "x")) != 0 {
 			t.Fatal("the record outlived its time")
 		}
 		put(t, s, "a", time.Hour)
@@ -60,8 +61,8 @@ var storeStories = map[string]func(*testing.T, server.Store){
 		put(t, s, "b", time.Hour, "x")
 		put(t, s, "e", time.Hour, "y", "z")
 		got := []string{
-			scan(t, s, "", 9, "x"), scan(t, s, "", 9, "x", "y"), scan(t, s, "a", 1, "x", "y"), scan(t, s, "", 9, "x", "z"),
-			strconv.Itoa(must(s.Count(t.Context(), "y"))),
+			scan(t, s, "", 9, "x"), scan(t, s, "", 9, "x", "y"), scan(t, s, "a", 1, "x", "y"),
+			scan(t, s, "", 9, "x", "z"), strconv.Itoa(must(s.Count(t.Context(), "y"))),
 		}
 		if want := []string{"abcd", "acd", "c", "", "4"}; !slices.Equal(got, want) {
 			t.Fatalf("got %q, want %q", got, want)

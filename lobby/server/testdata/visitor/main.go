@@ -14,7 +14,8 @@ import (
 
 func main() {
 	status := js.Global().Get("document").Call("getElementById", "status")
-	status.Set("textContent", fmt.Sprint(visit(context.Background(), func(text string) { status.Set("textContent", text) })))
+	show := func(text string) { status.Set("textContent", text) }
+	show(fmt.Sprint(visit(context.Background(), show)))
 	select {}
 }
 
