@@ -55,6 +55,11 @@ func TestHeadsetFightsMouse(t *testing.T) {
 	}
 	ann.run("puppet.device.activeSession.end()")
 	ann.AwaitText("Take up your sword")
+	seat := ann.probe().Me
+	ann.click("#watch")
+	ann.await("to watch ben, with no body of her own", func(s probe) bool {
+		return s.Me != seat && s.Own.Self == nil && len(s.Own.Others) == 1
+	})
 }
 
 func (d duel) awaitRound() {

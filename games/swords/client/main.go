@@ -105,7 +105,7 @@ func (c *client) frame(in In, own *Own) *frameView {
 	}
 	own.Seat = view.Me.Seat()
 	view.World.Poses.SetLead(in.Lead)
-	if view.Me == 0 {
+	if view.Spectating {
 		view.World.Poses.Watch()
 	} else if own.Self = c.player.track(view, in); own.Self != nil {
 		c.speech.SetListener(own.Self.Body.Head.Pos, own.Self.Body.Head.Rot)
