@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/riposte-net/riposte/lobby"
@@ -70,10 +71,25 @@ func (s *Server) confine(r *http.Request) (match string, err error) {
 	if hmac.Equal([]byte(query.Get("pass")), []byte(s.pass(origin, match))) {
 		return match, nil
 	}
-	if m, err := s.matches.find(r.Context(), match); err == nil && originOf(m.Listing.Page) == origin {
+	if m, err := s.matches.find(r.Context(), match); err == nil && s.isFrom(r, m.Listing.Page) {
 		return match, nil
 	}
 	return "", strangeOrigin(r)
+}
+
+// isFrom reports whether a request comes from a page. On the machine that serves it, it is also known by loopback.
+func (s *Server) isFrom(r *http.Request, page string) bool {
+	u, err := url.Parse(page)
+	if err != nil || page == "" {
+		return false
+	}
+	origins := []string{originOf(page)}
+	if u.Hostname() == s.clientAddr(r).String() && u.Port() != "" {
+		for _, host := range []string{"127.0.0.1", "[::1]", "localhost"} {
+			origins = append(origins, u.Scheme+"://"+host+":"+u.Port())
+		}
+	}
+	return slices.Contains(origins, r.Header.Get("Origin"))
 }
 
 // pass lets a page back into its match after the listing that named it is gone, with its host or in a restart.

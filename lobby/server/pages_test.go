@@ -113,3 +113,17 @@ func TestPageThatAListingNamesIsConfinedToItsMatch(t *testing.T) {
 		must(r.press(page, 5*time.Second)) // though no listing names it any longer
 	})
 }
+
+func TestHostMayOpenItsOwnPageByLoopback(t *testing.T) {
+	run(t, server.Config{}, func(r *rig) {
+		host, _ := r.host(lobby.Listing{Game: "duel", Seats: 2, Page: "http://:7777/"})
+		admits := func(from, origin string) bool {
+			r.from, r.header = from, http.Header{"Origin": {origin}}
+			_, err := r.connect(lobby.Config{URL: host.Link().String()})
+			return err == nil
+		}
+		r.equal("its own", admits("192.0.2.1", "http://127.0.0.1:7777"), true)
+		r.equal("another port", admits("192.0.2.1", "http://127.0.0.1:8080"), false)
+		r.equal("another machine", admits("192.0.2.2", "http://127.0.0.1:7777"), false)
+	})
+}

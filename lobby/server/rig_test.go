@@ -198,7 +198,7 @@ type reply struct {
 }
 
 func (r *rig) get(path string) (_ reply, body string) {
-	response := must(http.Get(lobbyURL + path))
+	response := must(http.Get(lobbyURL + path)) //nolint:bodyclose // the next line does
 	defer response.Body.Close()
 	return reply{response.StatusCode, response.Header}, string(must(io.ReadAll(response.Body)))
 }
