@@ -1,4 +1,4 @@
-// Package nat links players to a host when neither has a port that the other can reach. It finds a path by ICE: a direct
+// Package nat links players to a host when neither has a port open to the other. It finds a path by ICE: a direct
 // one where the routers allow it, and else one through a TURN relay. Native peers send their packets bare, and a WebRTC
 // data channel carries them if either end is a browser. The API is the same natively and in wasm.
 //

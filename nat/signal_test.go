@@ -67,7 +67,8 @@ func FuzzSignal(f *testing.F) {
 	f.Add(`{"call":1,"from":"player","offer":"` + strings.Repeat("x", MaxSignal) + `"}`)
 	f.Fuzz(func(t *testing.T, message string) {
 		s, ok := decode([]byte(message), fromPlayer)
-		if ok && (len(message) > MaxSignal || s.From != fromPlayer || strings.Contains(s.Offer+"\n"+s.Answer, "candidate")) {
+		smuggled := strings.Contains(s.Offer+"\n"+s.Answer, "candidate")
+		if ok && (len(message) > MaxSignal || s.From != fromPlayer || smuggled) {
 			t.Errorf("took %+v", s)
 		}
 		var c candidates

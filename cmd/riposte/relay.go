@@ -17,7 +17,7 @@ import (
 // relayFlags say how the lobby helps players through their routers.
 type relayFlags struct {
 	PublicIP    netip.Addr     `name:"public-ip" placeholder:"IP" help:"Where players reach the relay, if behind NAT."`
-	RelayListen string         `placeholder:"HOST:PORT" help:"Serve STUN and TURN here, not on the lobby's own address."`
+	RelayListen string         `placeholder:"HOST:PORT" help:"Serve STUN and TURN here, not on the lobby's address."`
 	RelayPorts  string         `placeholder:"MIN-MAX" help:"Relay through these UDP ports only."`
 	RelayAllow  []netip.Prefix `placeholder:"CIDR" help:"Relay to this private network too."`
 

@@ -3,7 +3,7 @@
 //	s, err := relay.Listen(relay.Config{Address: ":3478"})
 //	servers := s.Servers(holder, "") // for someone whom the lobby has given a ticket
 //
-// It relays only for those who have been given credentials, within quotas, and only to public addresses. [Outside] gives
+// It relays only for those who hold credentials, within quotas, and only to public addresses. [Outside] gives
 // credentials for another server, such as coturn.
 package relay
 
@@ -28,7 +28,7 @@ const realm = "riposte"
 type Config struct {
 	// Address is the UDP "host:port" to serve. With no host it is every IPv4 address. The default is 127.0.0.1:3478.
 	Address string
-	// PublicIP is where players reach this machine. The default is the host of Address, or else one of the machine's own
+	// PublicIP is where players reach this machine. The default is the host of Address, or else one of the machine's
 	// addresses, a public one if it has any. A machine behind a cloud's one-to-one NAT must be told.
 	PublicIP netip.Addr
 	// MinPort and MaxPort bound the ports of allocations, for a firewall's sake. By default the system picks.

@@ -113,7 +113,8 @@ func TestAllocationOutlivesItsCredentials(t *testing.T) {
 		for method, want := range map[stun.Method]bool{
 			stun.MethodAllocate: false, stun.MethodRefresh: true, stun.MethodChannelBind: true,
 		} {
-			if _, _, ok := s.authenticate(&turn.RequestAttributes{Username: login.Username, Method: method}); ok != want {
+			request := &turn.RequestAttributes{Username: login.Username, Method: method}
+			if _, _, ok := s.authenticate(request); ok != want {
 				t.Errorf("%v: allowed is %v", method, ok)
 			}
 		}

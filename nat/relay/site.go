@@ -56,7 +56,7 @@ func survey(config Config) (s *site, port uint16, err error) {
 		s.public = cmp.Or(config.PublicIP, s.first(isPublic), s.first(netip.Addr.IsGlobalUnicast), s.inner)
 	}
 	if s.public.Is4() != s.bound.Is4() {
-		return nil, 0, fmt.Errorf("%s and the public address %v must both be IPv4 or both IPv6", config.Address, s.public)
+		return nil, 0, fmt.Errorf("%s and the public %v must both be IPv4 or both IPv6", config.Address, s.public)
 	}
 	s.own = append(s.own, s.public)
 	return s, addr.Port(), nil
