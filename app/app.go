@@ -12,6 +12,8 @@
 //	sim     play a match in virtual time, and print its figures
 //	bridge  write the types of a TypeScript page, or the bridge as an ES module
 //
+// With --lobby, play and serve list their match, and bots finds one. With --migrate too, the match outlives its host.
+//
 // Figures go to standard output, as a table or with --json as one object. So do the links that play and serve print.
 // Progress and logs go to standard error. While play or serve runs, the host can type orders such as kick and ban.
 package app
@@ -27,9 +29,12 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -58,6 +63,8 @@ type Program[W, I any] struct {
 	Flags any
 	// Setup prepares the authority's world before the first tick. Its error is what the user reads.
 	Setup func(w *W) error
+	// Describe sets the mode and the map in the match's listing, from the authority's world. It runs every second.
+	Describe func(w *W, l *lobby.Listing)
 	// Log runs after each tick of play and serve, while that tick's events can be read, to log what the host should
 	// know. The logger escapes values but not keys, so give players' text as values.
 	Log func(a *riposte.Authority[W, I], log *slog.Logger)
@@ -122,6 +129,10 @@ type invocation[W, I any] struct {
 	Program[W, I]
 	*console
 	sourceDir string // where the game's main package was when it was compiled
+
+	// The bots of one process may host several matches.
+	settingUp sync.Mutex
+	logged    atomic.Pointer[riposte.Authority[W, I]]
 }
 
 func run[W, I any](ctx context.Context, p Program[W, I], dir string, args []string, stdout, stderr io.Writer) error {

@@ -9,6 +9,9 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/netsim"
+	"github.com/riposte-net/riposte/party"
 	"github.com/riposte-net/riposte/play"
 )
 
@@ -19,7 +22,7 @@ const joinLimit = time.Minute
 const maxClients = 4096
 
 type botsFlags struct {
-	Join     string        `default:"127.0.0.1:7777" placeholder:"HOST:PORT" help:"The server (${default})."`
+	Join     string        `placeholder:"HOST:PORT" help:"The server (127.0.0.1:7777), a link, or with --lobby a code."`
 	Players  int           `default:"${players}" help:"How many clients join."`
 	Duration time.Duration `default:"1m" help:"How long they play, once all have joined."`
 	Spectate bool          `help:"Watch, and take no seats."`
@@ -28,14 +31,30 @@ type botsFlags struct {
 }
 
 func (botsFlags) Help() string {
-	return examples("bots --join 127.0.0.1:7777 --players 8 --duration 1m", "bots --net wifi --json")
+	return examples("bots --join 127.0.0.1:7777 --players 8 --duration 1m", "bots --lobby 127.0.0.1:7780 --players 8",
+		"bots --net wifi --json")
 }
 
-// A botResult is how one client fared.
-type botResult struct {
-	joined bool
-	err    error
-	stats  riposte.ClientStats
+// A bot is one client, and how it fared.
+type bot struct {
+	name       string
+	client     botClient // of no use if it could not join
+	joined     bool
+	err        error
+	stats      riposte.ClientStats
+	migrations []party.Migration
+}
+
+// A botClient is a play.Client or a party.Player.
+type botClient interface {
+	RunBot(ctx context.Context, playing func()) error
+	Stats() riposte.ClientStats
+	Close() error
+}
+
+func (b *bot) hosting() bool {
+	player, ok := b.client.(interface{ Hosting() bool })
+	return ok && player.Hosting()
 }
 
 func (inv *invocation[W, I]) bots(parent context.Context, flags botsFlags) error {
@@ -43,28 +62,43 @@ func (inv *invocation[W, I]) bots(parent context.Context, flags botsFlags) error
 	if err != nil {
 		return err
 	}
-	venue := inv.venue(flags.Join, flags.guestFlags)
+	venue, err := inv.findVenue(parent, flags.Join, flags.guestFlags)
+	if err != nil {
+		return err
+	}
 	venue.config.Spectate = flags.Spectate
 	ctx, stop := context.WithCancel(parent)
 	defer stop()
-	results, arrivals := make([]botResult, flags.Players), make(chan error, flags.Players)
+	bots, arrivals := make([]bot, flags.Players), make(chan error, flags.Players)
 	var running sync.WaitGroup
-	for i := range results {
-		running.Go(func() { results[i] = inv.runBot(ctx, venue, i, arrivals) })
+	var standbys sync.Map
+	for i := range bots {
+		b := &bots[i]
+		b.name = fmt.Sprint("Client ", i+1)
+		running.Go(func() {
+			b.client, b.err = inv.joinBot(venue, b, &standbys)
+			inv.runBot(ctx, b, arrivals)
+		})
 	}
 	joinErr := awaitArrivals(ctx, arrivals, flags.Players)
 	if joinErr == nil {
-		inv.note("%d joined %s; playing for %v", flags.Players, flags.Join, flags.Duration)
+		inv.note("%d joined %s; playing for %v", flags.Players, venue.Address, flags.Duration)
 		defer time.AfterFunc(flags.Duration, stop).Stop()
 	} else {
 		joinErr = joinError(venue, joinErr)
 		stop()
 	}
 	running.Wait()
+	for i := range bots { // hosts go last, so that none hands over to a bot that is leaving too
+		if b := &bots[i]; b.hosting() {
+			running.Go(func() { _ = b.client.Close() })
+		}
+	}
+	running.Wait()
 	if joinErr != nil && !flags.JSON {
 		return joinErr
 	}
-	return errors.Join(joinErr, inv.print(flags.JSON, summarise(results)))
+	return errors.Join(joinErr, inv.print(flags.JSON, summarise(bots)))
 }
 
 // awaitArrivals waits until every client has joined or failed to, and returns the first failure.
@@ -83,27 +117,57 @@ func awaitArrivals(ctx context.Context, arrivals <-chan error, players int) (fir
 	return first
 }
 
-// runBot plays one client until ctx ends. It sends arrivals nil once it is playing, or why it never will.
-func (inv *invocation[W, I]) runBot(ctx context.Context, venue Venue, i int, arrivals chan<- error) (r botResult) {
-	name := fmt.Sprint("Client ", i+1)
-	client, err := inv.joinBot(venue, name)
-	if err == nil {
-		err = client.RunBot(ctx, func() {
-			r.joined = true
-			arrivals <- nil
-		})
-		r.stats = client.Stats()
-		_ = client.Close()
+// runBot plays one client until ctx ends, and closes it unless it is still hosting. It sends arrivals nil once it is
+// playing, or why it never will.
+func (inv *invocation[W, I]) runBot(ctx context.Context, b *bot, arrivals chan<- error) {
+	if b.err != nil {
+		arrivals <- b.err
+		return
 	}
-	if r.err = err; err != nil && r.joined {
-		inv.log.Warn("disconnected", "name", name, "reason", err)
-	} else if err != nil {
-		arrivals <- err
+	b.err = b.client.RunBot(ctx, func() {
+		b.joined = true
+		arrivals <- nil
+	})
+	if b.stats = b.client.Stats(); b.err != nil || !b.hosting() {
+		_ = b.client.Close()
 	}
-	return r
+	if b.err != nil && b.joined {
+		inv.log.Warn("disconnected", "name", b.name, "reason", b.err)
+	} else if b.err != nil {
+		arrivals <- b.err
+	}
 }
 
-func (inv *invocation[W, I]) joinBot(venue Venue, name string) (*play.Client[W, I], error) {
+// joinBot lets one bot stand by in each match, since they would all be killed together.
+func (inv *invocation[W, I]) joinBot(venue Venue, b *bot, standbys *sync.Map) (botClient, error) {
+	config, listed := venue.Party()
+	if !listed {
+		return inv.dialBot(venue, b.name)
+	}
+	config.Client = venue.config
+	config.Client.Name = b.name
+	config.Role = func(m lobby.Match) riposte.Role {
+		if first, _ := standbys.LoadOrStore(m.ID, b); first == b {
+			return riposte.Standby
+		}
+		return riposte.Guest
+	}
+	config.OnMigration = func(m party.Migration) {
+		b.migrations = append(b.migrations, m)
+		inv.log.Info("playing again", "name", b.name, "epoch", m.Match.Epoch, "hosting", m.Hosting,
+			"player", m.After, "was", m.Before, "pause", m.Pause.Round(time.Millisecond))
+	}
+	player, err := party.Join(inv.Game, config)
+	if err != nil {
+		return nil, err
+	}
+	if venue.net != (netsim.Conditions{}) {
+		player.SetNet(venue.net)
+	}
+	return player, nil
+}
+
+func (inv *invocation[W, I]) dialBot(venue Venue, name string) (botClient, error) {
 	link, config, err := venue.Dial()
 	if err != nil {
 		return nil, err
@@ -116,21 +180,30 @@ type botsFigures struct {
 	Joined       int     `json:"joined"`
 	Disconnects  int     `json:"disconnects"`
 	Snapshots    uint64  `json:"snapshots"`      // the fewest that any client received
-	LongestGapMS float64 `json:"longest_gap_ms"` // between snapshots, the worst
+	LongestGapMS float64 `json:"longest_gap_ms"` // between snapshots, the worst, across a change of host too
+	Migrations   int     `json:"migrations"`     // the most that any client went through
+	IDsChanged   int     `json:"ids_changed"`    // in them
 }
 
-func summarise(results []botResult) (f botsFigures) {
-	for _, r := range results {
-		if !r.joined {
+func summarise(bots []bot) (f botsFigures) {
+	var gap time.Duration
+	for _, b := range bots {
+		if !b.joined {
 			continue
 		}
-		if f.Joined++; f.Joined == 1 || r.stats.Snapshots < f.Snapshots {
-			f.Snapshots = r.stats.Snapshots
+		if f.Joined++; f.Joined == 1 || b.stats.Snapshots < f.Snapshots {
+			f.Snapshots = b.stats.Snapshots
 		}
-		if r.err != nil {
+		if b.err != nil {
 			f.Disconnects++
 		}
-		f.LongestGapMS = max(f.LongestGapMS, float64(r.stats.LongestGap.Microseconds())/1000)
+		gap, f.Migrations = max(gap, b.stats.LongestGap), max(f.Migrations, len(b.migrations))
+		for _, m := range b.migrations {
+			if gap = max(gap, m.Pause); m.After != m.Before {
+				f.IDsChanged++
+			}
+		}
 	}
+	f.LongestGapMS = float64(gap.Microseconds()) / 1000
 	return f
 }

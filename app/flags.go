@@ -55,6 +55,7 @@ type commandLine struct {
 	Serve  serveFlags  `cmd:"" help:"Run a dedicated server."`
 	Bots   botsFlags   `cmd:"" help:"Join a server with real clients, played by the game's bot."`
 	Sim    simFlags    `cmd:"" help:"Play a match of bots in virtual time and print its figures."`
+	Export exportFlags `cmd:"" help:"Write the page as static files, for matches that are found in a lobby."`
 	Bridge bridgeFlags `cmd:"" help:"Write the types of a TypeScript page, or the bridge as an ES module."`
 }
 
@@ -73,6 +74,7 @@ func (inv *invocation[W, I]) parse(args []string) (func(context.Context) error, 
 		"serve":  func(ctx context.Context) error { return inv.serve(ctx, cli.Serve) },
 		"bots":   func(ctx context.Context) error { return inv.bots(ctx, cli.Bots) },
 		"sim":    func(ctx context.Context) error { return inv.sim(ctx, cli.Sim) },
+		"export": func(ctx context.Context) error { return inv.export(ctx, cli.Export) },
 		"bridge": func(ctx context.Context) error { return inv.bridge(ctx, cli.Bridge) },
 	}
 	helped := false

@@ -14,7 +14,7 @@ import (
 // loadKey returns the key in a file, which it makes if there is none. With no path, the key is fresh.
 func loadKey(path string) (key transport.Key, err error) {
 	if path == "" {
-		return key, nil
+		return transport.NewKey(nil)
 	}
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {

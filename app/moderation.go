@@ -52,8 +52,10 @@ func (s *server[W, I]) listPlayers(ctx context.Context, _ string) (string, error
 	rows := []string{"number\tname\tis\tping\taddress"}
 	for _, g := range guests {
 		link := "-\t-"
-		if !g.Bot {
-			link = fmt.Sprintf("%v\t%v", g.Ping, g.visitor.Addr.Remote.Addr())
+		if from := g.visitor.Addr.Remote; from.IsValid() {
+			link = fmt.Sprintf("%v\t%v", g.Ping, from.Addr())
+		} else if !g.Bot {
+			link = fmt.Sprintf("%v\tby the lobby", g.Ping)
 		}
 		rows = append(rows, fmt.Sprintf("%d\t%q\t%s\t%s", g.ID, g.Name, g.role(), link))
 	}

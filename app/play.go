@@ -20,7 +20,8 @@ type playFlags struct {
 }
 
 func (playFlags) Help() string {
-	return examples("play", "play --lan --password swordfish", "play --net rtt=150ms,jitter=20ms,loss=5%")
+	return examples("play", "play --lan --password swordfish", "play --lobby https://lobby.example --migrate",
+		"play --net rtt=150ms,jitter=20ms,loss=5%")
 }
 
 func (inv *invocation[W, I]) play(ctx context.Context, flags playFlags) error {
@@ -31,10 +32,11 @@ func (inv *invocation[W, I]) play(ctx context.Context, flags playFlags) error {
 		flags.Listen = beyondLoopback(cmp.Or(flags.Listen, defaultListen))
 		flags.HTTPS = flags.HTTPS || inv.HTTPS
 	}
-	s, err := inv.newServer(flags.hostFlags, flags.Bots)
+	s, err := inv.newServer(ctx, flags.hostFlags, flags.Bots)
 	if err != nil {
 		return err
 	}
+	s.plays = true
 	s.announce("To invite friends on your network, run it again with --lan")
 	inv.say("Type help for the host's orders. Press Ctrl+C to stop.")
 	if inv.Window != nil && !flags.NoOpen {
@@ -42,7 +44,7 @@ func (inv *invocation[W, I]) play(ctx context.Context, flags playFlags) error {
 	}
 	if !flags.NoOpen {
 		go func() {
-			if err := openBrowser(s.ports.ownLink()); err != nil {
+			if err := openBrowser(s.ownPage()); err != nil {
 				inv.note("No browser could be opened, so open the link yourself.")
 			}
 		}()

@@ -16,6 +16,7 @@ type hostFlags struct {
 	Password   string `help:"Admit only those who know it."`
 	Key        string `file:"" placeholder:"FILE" help:"Keep the server's key in this file, across restarts."`
 	Bans       string `file:"" placeholder:"FILE" help:"Keep the bans in this file, and follow edits to it."`
+	listingFlags
 	httpsFlags
 	configFlag
 	netFlag
@@ -30,11 +31,11 @@ type serveFlags struct {
 
 func (serveFlags) Help() string {
 	return examples("serve --listen :7777", "serve --listen :7777 --max-players 8 --password swordfish",
-		"serve --config server.toml")
+		"serve --listen :7777 --lobby https://lobby.example --region eu", "serve --config server.toml")
 }
 
 func (inv *invocation[W, I]) serve(ctx context.Context, flags serveFlags) error {
-	s, err := inv.newServer(flags.hostFlags, flags.Bots)
+	s, err := inv.newServer(ctx, flags.hostFlags, flags.Bots)
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,9 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/netsim"
+	"github.com/riposte-net/riposte/party"
 	"github.com/riposte-net/riposte/play"
 	"github.com/riposte-net/riposte/transport"
 	"github.com/riposte-net/riposte/web"
@@ -21,14 +23,24 @@ import (
 // A server is a match with its ports open.
 type server[W, I any] struct {
 	*invocation[W, I]
-	flags     hostFlags
-	authority *riposte.Authority[W, I]
-	host      *play.Host[W, I]
-	crew      crew[W, I]
-	bans      *banList
-	ports     *ports
-	site      *web.Server
-	gateway   transport.Link // or nil
+	flags      hostFlags
+	plays      bool // the program has a player of its own
+	maxPlayers int
+	key        transport.Key
+	authority  *riposte.Authority[W, I]
+	host       *play.Host[W, I]
+	crew       crew[W, I]
+	bans       *banList
+	ports      *ports
+	site       *web.Server
+	gateway    transport.Link // or nil
+
+	listed *party.Host // nil without --lobby, and the next two are zero
+	stage  party.Stage
+	term   context.Context
+
+	directories []lobby.Directory
+	clerks      []func() // keep the listings up to date
 }
 
 // seats returns the most players that the game takes.
@@ -36,32 +48,15 @@ func (inv *invocation[W, I]) seats() int { return cmp.Or(inv.Game.MaxPlayers, 16
 
 func (inv *invocation[W, I]) report(err error) { inv.log.Warn("mistake in the rules", "error", err) }
 
-func (inv *invocation[W, I]) newServer(flags hostFlags, bots int) (*server[W, I], error) {
-	s := &server[W, I]{invocation: inv, flags: flags}
-	err := s.newMatch(bots)
-	if err != nil {
-		return nil, err
+func (inv *invocation[W, I]) newServer(ctx context.Context, flags hostFlags, bots int) (*server[W, I], error) {
+	s := &server[W, I]{invocation: inv, flags: flags, crew: crew[W, I]{want: bots}}
+	steps := []func() error{s.prepare, s.newMatch, s.listen, s.openSite}
+	if flags.Lobby != "" {
+		steps = []func() error{s.prepare, s.listen, func() error { return s.listInLobby(ctx) }, s.newMatch, s.openSite}
 	}
-	https, err := flags.tlsConfig()
-	if err != nil {
-		return nil, err
-	}
-	if s.ports, err = openPorts(cmp.Or(flags.Listen, defaultListen)); err != nil {
-		return nil, err
-	}
-	s.ports.https = https
-	s.site, err = web.NewServer(web.Config{
-		Title: inv.Title, ServerKey: s.authority.PublicKey(), UDP: s.ports.udp.Divert(),
-		MaxSessions: max(256, 2*inv.seats()),
-	})
-	if err != nil {
-		s.ports.close()
-		return nil, err
-	}
-	if inv.Gateway != nil {
-		if s.gateway, err = inv.Gateway(inv.log); err != nil {
-			_ = s.site.Close()
-			s.ports.close()
+	for _, step := range steps {
+		if err := step(); err != nil {
+			s.abort()
 			return nil, err
 		}
 	}
@@ -69,44 +64,105 @@ func (inv *invocation[W, I]) newServer(flags hostFlags, bots int) (*server[W, I]
 	return s, nil
 }
 
-// newMatch makes the authority, with its bans and bots.
-func (s *server[W, I]) newMatch(bots int) error {
-	seats := s.seats()
-	if s.flags.MaxPlayers != nil {
-		seats = *s.flags.MaxPlayers
+// prepare checks the flags, and reads the files that they name.
+func (s *server[W, I]) prepare() error {
+	if s.maxPlayers = s.seats(); s.flags.MaxPlayers != nil {
+		s.maxPlayers = *s.flags.MaxPlayers
 	}
-	err := cmp.Or(within("--max-players", seats, 1, s.seats()), within("--bots", bots, 0, s.seats()))
+	err := cmp.Or(within("--max-players", s.maxPlayers, 1, s.seats()), within("--bots", s.crew.want, 0, s.seats()),
+		s.flags.check())
 	if err != nil {
 		return err
 	}
-	key, err := loadKey(s.flags.Key)
-	if err != nil {
+	if s.key, err = loadKey(s.flags.Key); err != nil {
 		return fmt.Errorf("--key: %w", err)
 	}
 	if s.bans, err = openBans(s.flags.Bans); err != nil {
 		return fmt.Errorf("--bans: %w", err)
 	}
-	s.authority, err = riposte.NewAuthority(s.Game, riposte.AuthorityConfig{
-		Key: key, Password: s.flags.Password, MaxPlayers: seats, NoLagCompensation: s.flags.NoLagCompensation,
-		Admit: s.bans.admit, Report: s.report,
-	})
-	if err == nil && s.Setup != nil {
+	return nil
+}
+
+// newMatch makes the authority, with its bots.
+func (s *server[W, I]) newMatch() (err error) {
+	config := riposte.AuthorityConfig{Key: s.key, MaxPlayers: s.maxPlayers}
+	if s.listed != nil {
+		config = s.stage.Config()
+	}
+	config.Password, config.NoLagCompensation = s.flags.Password, s.flags.NoLagCompensation
+	config.Admit, config.Report = s.admit(config.Admit), s.report
+	if s.authority, err = riposte.NewAuthority(s.Game, config); err == nil && s.Setup != nil {
 		err = s.Setup(s.authority.World())
 	}
 	if err != nil {
 		return err
 	}
-	if s.Log != nil {
-		s.authority.OnTick(func() { s.Log(s.authority, s.log) })
-	}
-	s.crew = crew[W, I]{authority: s.authority, want: bots}
+	s.chronicle(s.authority)
+	s.crew.authority = s.authority
 	return s.crew.muster()
+}
+
+func (s *server[W, I]) listen() error {
+	https, err := s.flags.tlsConfig()
+	if err != nil {
+		return err
+	}
+	if s.ports, err = openPorts(cmp.Or(s.flags.Listen, defaultListen)); err == nil {
+		s.ports.https = https
+	}
+	return err
+}
+
+// openSite opens the ways in for browsers, and the game's own.
+func (s *server[W, I]) openSite() (err error) {
+	s.site, err = web.NewServer(web.Config{
+		Title: s.Title, ServerKey: s.authority.PublicKey(), UDP: s.ports.udp.Divert(),
+		MaxSessions: max(256, 2*s.seats()),
+	})
+	if err != nil || s.Gateway == nil {
+		return err
+	}
+	gateway, err := s.Gateway(s.log)
+	if err == nil {
+		s.gateway = gateway
+	}
+	return err
+}
+
+// abort frees what a server that will never run has opened.
+func (s *server[W, I]) abort() {
+	for _, link := range []transport.Link{s.gateway, s.stage.Link} {
+		if link != nil {
+			_ = link.Close()
+		}
+	}
+	if s.site != nil {
+		_ = s.site.Close()
+	}
+	if s.ports != nil {
+		s.ports.close()
+	}
+	s.unlist()
+}
+
+func (s *server[W, I]) unlist() {
+	if s.listed != nil {
+		s.listed.Close()
+	}
+	for _, dir := range s.directories {
+		_ = dir.Close() // an entry that is left behind expires
+	}
 }
 
 // announce prints the links to the match or, if only this machine can reach it, how to change that.
 func (s *server[W, I]) announce(howToShare string) {
-	s.say("%s is running at %s", s.Title, s.ports.ownLink())
-	if s.ports.addr.Addr().IsLoopback() {
+	s.say("%s is running at %s", s.Title, s.ownPage())
+	switch loopback := s.ports.addr.Addr().IsLoopback(); {
+	case s.listed != nil:
+		if s.announceListing(); loopback || s.flags.Private || s.flags.TicketsOnly {
+			return
+		}
+	case loopback:
 		s.say("Only this machine can join. %s", howToShare)
 		return
 	}
@@ -152,7 +208,8 @@ func (s *server[W, I]) run(ctx context.Context, noClient func(error) error) erro
 		}
 	})
 	helpers.Go(func() { s.moderate(ctx) })
-	err := s.host.Run(ctx)
+	err := s.hostTerm(ctx)
+	s.unlist()
 	stop()
 	_ = pages.Close()
 	helpers.Wait()
@@ -164,16 +221,24 @@ func (s *server[W, I]) hostConfig() play.HostConfig {
 	if s.gateway != nil {
 		links = append(links, s.gateway)
 	}
+	var config play.HostConfig
+	if s.listed != nil {
+		config, links = s.referee().Attend(s.authority, s.stage), append(links, s.stage.Link)
+		s.clerks = append(s.clerks, config.OnUpdate)
+	}
 	if simulated {
 		for i, link := range links {
 			links[i] = netsim.Server(link, s.flags.Net, rand.Uint64(), time.Now)
 		}
 	}
-	return play.HostConfig{
-		Links:    links,
-		Hurry:    func() bool { return simulated || s.site.Sessions() > 0 },
-		OnNotice: s.onNotice,
+	config.Links, config.OnNotice = links, s.onNotice
+	config.Hurry = func() bool { return simulated || s.site.Sessions() > 0 }
+	config.OnUpdate = func() {
+		for _, update := range s.clerks {
+			update()
+		}
 	}
+	return config
 }
 
 func (s *server[W, I]) onNotice(n riposte.Notice) {

@@ -12,7 +12,9 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/netsim"
+	"github.com/riposte-net/riposte/party"
 	"github.com/riposte-net/riposte/socket"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -29,14 +31,27 @@ type Window struct {
 
 // A Venue is the match that a Window plays in.
 type Venue struct {
-	// Address is the server's HOST:PORT.
+	// Address is the server's HOST:PORT, or the link to a lobby or to its match.
 	Address string
 	// Invitations are the links that friends can open, if this program is the host and other machines can reach it.
 	Invitations []string
 
 	config riposte.ClientConfig
 	net    netsim.Conditions
+	party  *party.Config
 }
+
+// Party reports whether the match is found through a lobby, and if so returns the config for [party.Join], to which the
+// caller adds the player's name and key. Dial is then of no use.
+func (v Venue) Party() (party.Config, bool) {
+	if v.party == nil {
+		return party.Config{}, false
+	}
+	return *v.party, true
+}
+
+// Net returns the conditions that --net asks for. Dial applies them, and a party's player is given them with SetNet.
+func (v Venue) Net() netsim.Conditions { return v.net }
 
 // Dial opens a UDP link to the match, and returns it with the config to join by, to which the caller adds the player's
 // name and key. It may be called again for another visit.
@@ -55,6 +70,8 @@ func (v Venue) Dial() (transport.Link, riposte.ClientConfig, error) {
 type guestFlags struct {
 	Password  string              `help:"The match's password."`
 	ServerKey transport.PublicKey `placeholder:"KEY" help:"Refuse a server that has another key."`
+	NoHosting bool                `help:"With a lobby: neither begin a match nor take one over."`
+	lobbyFlags
 	netFlag
 }
 
@@ -67,16 +84,33 @@ func (inv *invocation[W, I]) venue(address string, flags guestFlags) Venue {
 	}
 }
 
+// findVenue takes whatever names a match: an address, a link, or with --lobby a code or nothing.
+func (inv *invocation[W, I]) findVenue(_ context.Context, where string, flags guestFlags) (Venue, error) {
+	switch {
+	case flags.Lobby != "" || isMatchLink(where):
+		return inv.lobbyVenue(where, flags)
+	case flags.RelayOnly:
+		return Venue{}, mistake("--relay-only needs a lobby: add --lobby URL")
+	}
+	return inv.venue(cmp.Or(where, defaultListen), flags), nil
+}
+
 type joinFlags struct {
-	Address string `arg:"" help:"The server's HOST:PORT, or its link."`
+	Address string `arg:"" optional:"" help:"The server's HOST:PORT or a link. With --lobby, a code, if any."`
 	guestFlags
 	kong.Plugins
 }
 
-func (joinFlags) Help() string { return examples("join 192.168.1.20:7777 --password swordfish") }
+func (joinFlags) Help() string {
+	return examples("join 192.168.1.20:7777 --password swordfish", "join --lobby https://lobby.example",
+		"join https://lobby.example/join/K7Q2M9XD")
+}
 
 func (inv *invocation[W, I]) join(ctx context.Context, flags joinFlags) error {
-	venue := inv.venue(flags.Address, flags.guestFlags)
+	venue, err := inv.findVenue(ctx, flags.Address, flags.guestFlags)
+	if err != nil {
+		return err
+	}
 	if err := inv.Window.Run(ctx, venue); err != nil {
 		return joinError(venue, err)
 	}
@@ -84,7 +118,7 @@ func (inv *invocation[W, I]) join(ctx context.Context, flags joinFlags) error {
 }
 
 func joinError(venue Venue, err error) error {
-	if errors.Is(err, transport.ErrPassword) {
+	if errors.Is(err, transport.ErrPassword) || errors.Is(err, lobby.ErrPassword) {
 		err = fmt.Errorf("%w: give the match's with --password", err)
 	}
 	return fmt.Errorf("join %s: %w", venue.Address, err)
@@ -93,10 +127,7 @@ func joinError(venue Venue, err error) error {
 // runWithWindow hosts for as long as the window is open. The host's own player is a client like any other.
 func (s *server[W, I]) runWithWindow(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
-	venue := s.venue(s.ports.ownLink(), guestFlags{Password: s.flags.Password, ServerKey: s.authority.PublicKey()})
-	if !s.ports.addr.Addr().IsLoopback() {
-		venue.Invitations = s.ports.sharedLinks()
-	}
+	venue := s.ownVenue()
 	hosted := make(chan error)
 	go func() {
 		err := s.run(ctx, s.doWithoutBrowsers)
@@ -106,4 +137,28 @@ func (s *server[W, I]) runWithWindow(ctx context.Context) error {
 	err := s.Window.Run(ctx, venue)
 	stop()
 	return cmp.Or(<-hosted, err)
+}
+
+func (s *server[W, I]) ownVenue() Venue {
+	key := s.authority.PublicKey()
+	v := s.venue(s.ports.ownLink(), guestFlags{Password: s.flags.Password, ServerKey: key})
+	if s.listed == nil {
+		if !s.ports.addr.Addr().IsLoopback() {
+			v.Invitations = s.ports.sharedLinks()
+		}
+		return v
+	}
+	// Through the lobby, so that the player follows the match if this host is replaced.
+	v.Invitations = []string{s.listed.Invitation().String()}
+	v.party = &party.Config{
+		Lobby: v.Invitations[0], Address: v.Address, Token: s.flags.token, Client: v.config,
+		RelayOnly: s.flags.RelayOnly, Serve: s.referee().Serve,
+		Role: func(m lobby.Match) riposte.Role {
+			if m.HostKey == key {
+				return riposte.Hosting
+			}
+			return riposte.Standby
+		},
+	}
+	return v
 }

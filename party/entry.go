@@ -42,7 +42,11 @@ func enter(ctx context.Context, c Config) (e entry) {
 		return entry{err: err}
 	}
 	e.ticket = string(ticket)
-	if address := cmp.Or(c.Address, e.match.Listing.Address); address != "" && !c.RelayOnly && !e.hosts(e.match) {
+	address := c.Address
+	if address == "" && !c.RelayOnly {
+		address = e.match.Listing.Address
+	}
+	if address != "" && !e.hosts(e.match) {
 		e.direct, e.server = dialDirect(address)
 	}
 	return e

@@ -22,7 +22,9 @@ const (
 	claimPatience = time.Second
 )
 
-func grantOf(m lobby.Match) succession.Grant { return succession.Grant{Epoch: m.Epoch, Host: m.HostKey} }
+func grantOf(m lobby.Match) succession.Grant {
+	return succession.Grant{Epoch: m.Epoch, Host: m.HostKey}
+}
 
 // begin makes the client, for the match's present host.
 func (p *Player[W, I]) begin(e entry) (err error) {
@@ -105,7 +107,9 @@ func (p *Player[W, I]) follow(step succession.Step) error {
 	return nil
 }
 
-func (p *Player[W, I]) call() { p.uplink.take(route{p.session.call(p.match.Host), nat.HostAddr, byICE}) }
+func (p *Player[W, I]) call() {
+	p.uplink.take(route{p.session.call(p.match.Host), nat.HostAddr, byICE})
+}
 
 // lead starts an authority for the present epoch.
 func (p *Player[W, I]) lead(checkpoint []byte) {

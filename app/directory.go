@@ -1,0 +1,74 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/party"
+)
+
+// listIn lists the match in a directory whose players come straight to the server's port, keeps the entry up to date,
+// and closes the directory with the server. It needs the authority and the ports.
+func (s *server[W, I]) listIn(ctx context.Context, dir lobby.Directory) (lobby.Match, error) {
+	l, err := s.listing()
+	if err != nil {
+		return lobby.Match{}, errors.Join(err, dir.Close())
+	}
+	if l.Address, l.Migrate = s.ports.addr.String(), false; s.Client != "" {
+		l.Page = s.ports.link(s.ports.addr.Addr())
+	}
+	if s.Describe != nil {
+		s.Describe(s.authority.World(), &l)
+	}
+	match, err := dir.Host(ctx, l)
+	if err != nil {
+		return match, errors.Join(err, dir.Close())
+	}
+	report := func(status party.Status) {
+		if err := dir.Update(status.Listing, status.Seated); err != nil {
+			s.log.Warn("the match's listing is out of date", "cause", err)
+		}
+	}
+	clerk := s.referee().Attend(s.authority, party.Stage{Term: party.Term{Listing: l}, Report: report})
+	s.directories, s.clerks = append(s.directories, dir), append(s.clerks, clerk.OnUpdate)
+	return match, nil
+}
+
+// venueIn joins a match in such a directory: the one with an id, or else the first that has room.
+func (inv *invocation[W, I]) venueIn(
+	ctx context.Context, dir lobby.Directory, id string, flags guestFlags,
+) (_ Venue, err error) {
+	if id == "" {
+		if id, err = inv.firstWithRoom(ctx, dir, flags); err != nil {
+			return Venue{}, err
+		}
+	}
+	match, err := dir.Join(ctx, lobby.Request{Match: id, Password: flags.Password})
+	if err != nil {
+		return Venue{}, err
+	}
+	if match.Listing.Address == "" {
+		return Venue{}, fmt.Errorf("the match %q names no address", id)
+	}
+	v := inv.venue(match.Listing.Address, flags)
+	v.config.ServerKey = cmp.Or(flags.ServerKey, match.HostKey)
+	return v, nil
+}
+
+func (inv *invocation[W, I]) firstWithRoom(ctx context.Context, dir lobby.Directory, flags guestFlags) (string, error) {
+	filter, err := party.Filter(inv.Game)
+	if err != nil {
+		return "", err
+	}
+	filter.Region, filter.Free, filter.Limit = flags.Region, 1, lobby.MaxPage
+	page, err := dir.List(ctx, filter)
+	for _, m := range page.Matches {
+		if !m.Locked || flags.Password != "" {
+			return m.ID, nil
+		}
+	}
+	return "", cmp.Or[error](err, lobby.ErrNotFound.Because("no match of this build of %s has room", inv.Title))
+}

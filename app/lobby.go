@@ -1,0 +1,207 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/party"
+)
+
+// lobbyFlags are what hosts and guests share.
+type lobbyFlags struct {
+	Lobby     string `placeholder:"URL" help:"The lobby at which the match is listed."`
+	Region    string `help:"The match's region, in lists and quick matches."`
+	Token     string `help:"Proof of your account, for a lobby that asks for one."`
+	RelayOnly bool   `help:"Hide this machine's address from other players, behind the lobby's relay."`
+}
+
+func (f lobbyFlags) token() string { return f.Token }
+
+// listingFlags say how play and serve list their match.
+type listingFlags struct {
+	lobbyFlags
+	MatchName   string `placeholder:"NAME" help:"The match's name in lists."`
+	Private     bool   `help:"Keep the match off the lobby's list, for those who have its code or link."`
+	TicketsOnly bool   `help:"Admit only those who come through the lobby, as --private does."`
+	Migrate     bool   `help:"Let a player take the match over when this host goes. They learn all hidden state."`
+}
+
+func (f listingFlags) check() error {
+	if f.Lobby == "" {
+		if f.Private || f.TicketsOnly || f.Migrate || f.RelayOnly {
+			return mistake("--private, --tickets-only, --migrate and --relay-only need a lobby: add --lobby URL")
+		}
+		return nil
+	}
+	if _, err := lobby.ParseLink(f.Lobby); err != nil {
+		return mistake("--lobby: %w", err)
+	}
+	return nil
+}
+
+// listing describes the match, but for what only its world knows.
+func (s *server[W, I]) listing() (lobby.Listing, error) {
+	f := s.flags
+	l, err := party.Complete(s.Game, lobby.Listing{
+		Name: cmp.Or(f.MatchName, s.Title), Region: f.Region, Seats: s.maxPlayers,
+		Private: f.Private, Password: f.Password, Migrate: f.Migrate, Dedicated: true,
+	})
+	if errors.Is(err, lobby.ErrInvalid) {
+		err = usageError{err}
+	}
+	return l, err
+}
+
+// listInLobby comes before the authority, which needs the epoch.
+func (s *server[W, I]) listInLobby(ctx context.Context) error {
+	l, err := s.listing()
+	if err != nil {
+		return err
+	}
+	// The ports are named only to those who could reach them. Everybody else comes by ICE.
+	if ip := s.ports.addr.Addr(); !s.flags.RelayOnly && (!ip.IsLoopback() || onLoopback(s.flags.Lobby)) {
+		if l.Address = s.ports.addr.String(); s.Client != "" {
+			l.Page = s.ports.link(ip)
+		}
+	}
+	s.listed, err = party.List(ctx, party.HostConfig{
+		Lobby: lobby.Config{URL: s.flags.Lobby, Key: s.key, Token: s.flags.token}, Listing: l, RelayOnly: s.flags.RelayOnly,
+	})
+	if err != nil {
+		return fmt.Errorf("--lobby: %w", err)
+	}
+	// The term outlasts ctx, so that run can tell a stop from a replacement.
+	s.term, s.stage = s.listed.Stage(context.WithoutCancel(ctx))
+	return nil
+}
+
+func onLoopback(lobbyURL string) bool {
+	link, _ := lobby.ParseLink(lobbyURL)
+	u, err := url.Parse(link.Lobby)
+	if err != nil {
+		return false
+	}
+	ip, _ := netip.ParseAddr(u.Hostname())
+	return ip.IsLoopback() || u.Hostname() == "localhost"
+}
+
+// admit lets in whoever comes to the server's own ports, as if there were no lobby, unless the flags ask for tickets.
+func (s *server[W, I]) admit(byTicket func(riposte.Visitor) error) func(riposte.Visitor) error {
+	return func(v riposte.Visitor) error {
+		from := v.Addr.Remote.Addr()
+		open := !s.flags.Private && !s.flags.TicketsOnly || s.plays && from.IsLoopback() // the host's own browser
+		walksIn := open && from.IsValid() && v.Ticket == ""
+		if err := s.bans.admit(v); err != nil || walksIn || byTicket == nil {
+			return err
+		}
+		return byTicket(v)
+	}
+}
+
+// ownPage returns the link for the host's own browser. Through the lobby it follows the match to any later host, but a
+// lobby lets in only a page that the listing names.
+func (s *server[W, I]) ownPage() string {
+	if s.stage.Listing.Page == "" || s.ports.https != nil {
+		return s.ports.ownLink()
+	}
+	link := s.listed.Invitation()
+	query := url.Values{"lobby": {link.Lobby}, "match": {link.Match}}
+	return s.ports.ownLink() + "?" + query.Encode() + "#lobbykey=" + link.Key.String()
+}
+
+func (s *server[W, I]) announceListing() {
+	link := s.listed.Invitation()
+	s.say("Friends can join at %s", link)
+	if s.flags.Private {
+		s.say("The match is private, and its code is %s", link.Match)
+	} else {
+		s.say("The match is listed, and its code is %s", link.Match)
+	}
+}
+
+// hostTerm runs the authority until ctx ends or the lobby gives the match to another host. A program that has a player
+// of its own then stays, for their window or their page.
+func (s *server[W, I]) hostTerm(ctx context.Context) error {
+	if s.listed == nil {
+		return s.host.Run(ctx)
+	}
+	term, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	defer context.AfterFunc(s.term, func() { end(context.Cause(s.term)) })()
+	err := s.host.Run(term)
+	switch cause := context.Cause(term); {
+	case err != nil || ctx.Err() != nil:
+		return err
+	case s.plays && errors.Is(cause, lobby.ErrReplaced):
+		s.note("This host was cut off, and the match has another. Play on at %s", s.listed.Invitation())
+		<-ctx.Done()
+		return nil
+	default:
+		return fmt.Errorf("this host was cut off from the lobby: %w", cause)
+	}
+}
+
+// referee hosts a match that this program began as a guest of.
+func (inv *invocation[W, I]) referee() party.Referee[W, I] {
+	r := party.Referee[W, I]{Game: inv.Game, Describe: inv.Describe, Report: inv.report}
+	r.Watch = func(a *riposte.Authority[W, I]) {
+		inv.log.Info("hosting", "epoch", a.Epoch(), "tick", a.Tick())
+		inv.chronicle(a)
+	}
+	if inv.Setup != nil {
+		r.Setup = func(a *riposte.Authority[W, I]) error {
+			inv.settingUp.Lock()
+			defer inv.settingUp.Unlock()
+			return inv.Setup(a.World())
+		}
+	}
+	return r
+}
+
+// chronicle gives Program.Log to an authority, and takes it from any earlier one.
+func (inv *invocation[W, I]) chronicle(a *riposte.Authority[W, I]) {
+	if inv.logged.Store(a); inv.Log != nil {
+		a.OnTick(func() {
+			if inv.logged.Load() == a {
+				inv.Log(a, inv.log)
+			}
+		})
+	}
+}
+
+// lobbyVenue takes a link to a match, or with --lobby a code, or nothing for a quick match.
+func (inv *invocation[W, I]) lobbyVenue(where string, flags guestFlags) (Venue, error) {
+	v := inv.venue(where, flags)
+	config := party.Config{
+		Lobby: flags.Lobby, Match: where, Filter: lobby.Filter{Region: flags.Region}, Token: flags.token,
+		Client: v.config, RelayOnly: flags.RelayOnly,
+	}
+	if isMatchLink(where) {
+		config.Lobby, config.Match = where, ""
+	}
+	link, err := lobby.ParseLink(config.Lobby)
+	switch {
+	case err != nil:
+		return v, mistake("--lobby: %w", err)
+	case strings.ContainsAny(config.Match, ".:"):
+		return v, mistake("%.80q is no match's code: to join a server by its address, leave out --lobby", where)
+	case !flags.NoHosting:
+		config.Serve, config.Quick = inv.referee().Serve, true
+		config.Listing = &lobby.Listing{Name: inv.Title, Region: flags.Region, Migrate: true}
+	}
+	link.Match, link.Key = cmp.Or(config.Match, link.Match), lobby.Key{}
+	v.Address, v.party = link.String(), &config
+	return v, nil
+}
+
+func isMatchLink(text string) bool {
+	link, err := lobby.ParseLink(text)
+	return err == nil && link.Match != ""
+}
