@@ -14,8 +14,8 @@ import (
 )
 
 // Checkpoint returns all that decides the match's future, for [Restore]: the world with every audience's fields, its
-// level, bots' memories, Saved fields, chance, the next ids, who has which seat, and the commands and results that wait.
-// Call it between ticks. It holds no private key or address, and all of the game's secrets.
+// level, bots' memories, Saved fields, chance, the next ids, who has which seat, and the commands and results that
+// wait. Call it between ticks. It holds no private key or address, and all of the game's secrets.
 func (a *Authority[W, I]) Checkpoint() ([]byte, error) {
 	image, err := a.capture()
 	if err != nil {

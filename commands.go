@@ -13,8 +13,8 @@ import (
 // A command is 8 bits of kindCommand, varints for its number and its stream, and the row.
 //
 // In a match that can migrate, a seat's commands are numbered from 1, and the seat remembers the last that it took,
-// which checkpoints carry beside its effects. The client keeps each command until a receipt, 8 bits of kindReceipt and a
-// number, says that the successors hold it, and sends those that it has kept over every new connection. Whichever
+// which checkpoints carry beside its effects. The client keeps each command until a receipt, 8 bits of kindReceipt and
+// a number, says that the successors hold it, and sends those that it has kept over every new connection. Whichever
 // checkpoint the match goes on from, it then takes just those that it lacks. In other matches the number is 0.
 const (
 	maxCommandNumber = 1<<40 - 1

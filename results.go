@@ -9,11 +9,11 @@ import (
 	"github.com/riposte-net/riposte/internal/schema"
 )
 
-// Results is what the rules hand to the host's program, such as a finished round for a league table. It is never sent to
-// players. T is described like any row.
+// Results is what the rules hand to the host's program, such as a finished round for a league table. It is never sent
+// to players. T is described like any row.
 //
-// In a match that can migrate, a result comes out only once the successors hold it, so a crash neither loses it nor takes
-// it back. The next host may hand it out again, under the same id.
+// In a match that can migrate, a result comes out only once the successors hold it, so a crash neither loses it nor
+// takes it back. The next host may hand it out again, under the same id.
 type Results[T any] struct {
 	world *world
 	box   resultBox

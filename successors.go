@@ -77,9 +77,9 @@ func (e *estate) names(p *peer) bool {
 	return p.legacy.final || p.legacy.held != 0 && p.legacy.held >= e.safe
 }
 
-// HandOver ends this host's part with nothing lost. After one more tick the successors are sent the last checkpoint, and
-// the clients are told to wait for the next host; if there is no successor, the match is closed. Go on calling Update
-// until Done. A hosting player who is leaving should close their own client first.
+// HandOver ends this host's part with nothing lost. After one more tick the successors are sent the last checkpoint,
+// and the clients are told to wait for the next host; if there is no successor, the match is closed. Go on calling
+// Update until Done. A hosting player who is leaving should close their own client first.
 func (a *Authority[W, I]) HandOver() {
 	a.estate.handOverBy = cmp.Or(a.estate.handOverBy, a.tick+1+Tick(a.rules.ticks(maxHandOver)))
 }
@@ -141,7 +141,11 @@ func (a *Authority[W, I]) chooseHeirs(now time.Time) {
 		}
 	}
 	e.heirs = succession.Choose(e.heirs, e.candidates, e.wanted, func(p *peer) time.Duration {
-		return succession.Cost(p.conn.Stats(), now.Sub(p.heard))
+		silence := now.Sub(p.heard)
+		if l := p.legacy; l != nil && l.held != 0 && len(l.unheld) > 0 { // one that falls behind holds up every receipt
+			silence = max(silence, a.rules.duration(float64(a.tick-l.unheld[0].tick))-p.conn.Stats().RTT)
+		}
+		return succession.Cost(p.conn.Stats(), silence)
 	})
 	for _, p := range e.candidates {
 		if !slices.Contains(e.heirs, p) {

@@ -170,7 +170,7 @@ func (a *arena[W, I]) serve(m *machine[W, I]) {
 	}
 	a.serving = m
 	m.authority.Update(a.now, a.sendDown)
-	if chore := m.authority.Chore(); chore != nil {
+	if chore := m.authority.Chore(); chore != nil && !a.idle {
 		chore() // it takes no virtual time, so the seed alone decides when it is done
 	}
 }

@@ -18,6 +18,7 @@ type settings struct {
 	bots       bool
 	frameRate  float64
 	successors int
+	idle       bool // chores are left undone
 	rehearse   bool
 	config     riposte.AuthorityConfig
 	setup      func(world any) error

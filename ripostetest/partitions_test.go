@@ -31,6 +31,7 @@ type storm struct {
 	chance *rand.Rand
 	hosts  []*authority
 	epochs [stormPlayers]uint64
+	mendAt [stormPlayers]time.Time
 	gone   int // players
 	sent   int
 
@@ -38,12 +39,15 @@ type storm struct {
 	split  bool                 // two epochs have run one at the same time
 }
 
-const stormPlayers = 4
+const stormPlayers, stormNet = 4, "rtt=80ms,jitter=20ms,loss=3%"
+
+// storms is how many are run. The build tag e2e raises it to a thousand.
+var storms = 100
 
 func newStorm(t *testing.T, seed uint64) *storm {
 	s := &storm{t: quiet{t, seed}, chance: rand.New(rand.NewPCG(seed, 0)), ticked: map[uint64]time.Time{}}
 	s.Match = ripostetest.NewMatch(s.t, ledgerGame(10), ripostetest.Seed(seed), ripostetest.Players(stormPlayers),
-		ripostetest.Migrate(2), ripostetest.Net("rtt=80ms,jitter=20ms,loss=3%"),
+		ripostetest.Migrate(2), ripostetest.NoChores(), ripostetest.Net(stormNet),
 		ripostetest.Config(riposte.AuthorityConfig{Timeout: 6 * time.Second}))
 	s.watch(s.Authority())
 	s.OnHost(s.watch)
@@ -90,7 +94,8 @@ func (s *storm) strike() {
 		s.CutFromLobby(player, long)
 	case n == 10: // the host keeps only some of its players
 		s.CutFromLobby(s.Host(), long)
-		s.Link(player).DropNextDown(int(long / (50 * time.Millisecond)))
+		s.Link(player).Set("loss=100%")
+		s.mendAt[player] = s.Now().Add(long)
 	default:
 		s.RestartLobby(long / 4)
 	}
@@ -103,6 +108,10 @@ func (s *storm) play(d time.Duration) {
 			s.sent++
 		}
 		for i, last := range s.epochs {
+			if at := s.mendAt[i]; !at.IsZero() && s.Now().After(at) {
+				s.mendAt[i] = time.Time{}
+				s.Link(i).Set(stormNet)
+			}
 			if s.epochs[i] = s.Client(i).Standing().Epoch; s.epochs[i] < last {
 				s.t.Fatalf("player %d went back from epoch %d to %d", i, last, s.epochs[i])
 			}
@@ -111,7 +120,7 @@ func (s *storm) play(d time.Duration) {
 }
 
 func TestPartitionsAndCrashesNeverShareAnEpochOrRepeatACommand(t *testing.T) {
-	const runs = 1000
+	runs := storms
 	var migrations, splits, survivals, sent, taken int
 	for seed := range uint64(runs) {
 		s := newStorm(t, seed+1)
@@ -121,7 +130,7 @@ func TestPartitionsAndCrashesNeverShareAnEpochOrRepeatACommand(t *testing.T) {
 		}
 		s.play(5 * time.Second)
 		for end := s.Now().Add(12 * time.Second); !s.Migrated() && s.Now().Before(end); {
-			s.Step()
+			s.play(time.Second / 2)
 		}
 		s.Run(500 * time.Millisecond)
 		// Each host's record goes back through the checkpoints that it came from. The newest is the surviving history.

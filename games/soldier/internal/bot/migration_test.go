@@ -54,11 +54,26 @@ func TestCheckpointOnEveryTickChangesNothing(t *testing.T) {
 	}
 }
 
+// logCost plays for four seconds, and logs what each client was sent. Two of the three are successors.
+func logCost(t *testing.T, m *match) {
+	var rates []uint64
+	for i := range 3 {
+		rates = append(rates, m.Client(i).Stats().BytesReceived)
+	}
+	m.Run(4 * time.Second)
+	for i := range rates {
+		rates[i] = (m.Client(i).Stats().BytesReceived - rates[i]) / 4
+	}
+	whole, _ := m.Authority().Checkpoint()
+	t.Logf("the clients get %v bytes a second, and a whole checkpoint is %d bytes", rates, len(whole))
+}
+
 func TestMigratedMatchKeepsItsMapsAndBots(t *testing.T) {
 	game, hits := rules.Game(), 0
 	game.Bot = (&Player{Skill: Hard}).Play
 	m := newMatch(t, game, ripostetest.Migrate(2))
 	m.Run(2 * time.Second)
+	logCost(t, m)
 	game.Bot = (&Player{Skill: Easy}).Play // the next host has its own flags, and has surveyed nothing
 	m.OnHost(func(a *riposte.Authority[rules.World, rules.Input]) { countHits(a, &hits) })
 	m.KillHost()

@@ -42,9 +42,12 @@ func (p *Player) Play(v *riposte.View[rules.World]) rules.Input {
 	if !seated || mind == nil || now == mind.Thought {
 		return rules.Input{}
 	}
+	if mind.Thought == 0 {
+		mind.Skill = uint8(p.Skill)
+	}
 	head := w.Poses.Mine(v.Me).Body.Head
 	t := turn{
-		Mind: mind, talent: talents[p.Skill], view: v, rand: v.Rand(), me: me, head: head.Pos, yaw: head.Yaw(),
+		Mind: mind, talent: talents[mind.Skill], view: v, rand: v.Rand(), me: me, head: head.Pos, yaw: head.Yaw(),
 		now: now, dt: geom.Clamp(now-mind.Thought, 0, longestStep).Seconds(),
 	}
 	mind.Thought = now

@@ -10,6 +10,7 @@ import (
 // Mind is what a bot remembers. Package bot gives it meaning. Its times are on the clock of the bot's own view.
 type Mind struct {
 	Thought   time.Duration // when it last did
+	Skill     uint8         // it is set once, so another host's choice does not change it
 	Foe       riposte.PlayerID
 	Vel       geom.Vec3
 	Grip, Aim geom.Vec3 // the sword hand and the blade's direction, from the head as it faces
@@ -36,6 +37,7 @@ func (m *Mind) Describe(f *riposte.Fields) {
 	for _, choice := range []*uint8{&m.Act, &m.Cut, &m.Threat, &m.Cover} {
 		riposte.Int(f, choice, 0, 7)
 	}
+	riposte.Int(f, &m.Skill, 0, 2)
 	riposte.Who(f, &m.Foe)
 	riposte.Bool(f, &m.Clockwise)
 	riposte.Bool(f, &m.Heeded)
