@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"internal/replica", "internal/store", "internal/input", "internal/timing", "transport", "netsim"},
 	{"internal/checkpoint", "internal/succession"},
 	{".", "vr", "voice"},
-	{"internal/inbox", "internal/script", "internal/rtc", "socket", "enet", "connect", "nat", "lobby"},
+	{"internal/inbox", "internal/script", "internal/rtc", "socket", "enet", "connect", "nat", "lobby", "steam"},
 	{"play", "party", "ripostetest"},
 	{"web"},
 	{"app"},
@@ -64,7 +64,7 @@ func rank(pkg string) int {
 var wasm = []string{"GOOS=js", "GOARCH=wasm"}
 
 func TestImportsPointDown(t *testing.T) {
-	forTests := []string{"internal/browsertest", "internal/realdata", "internal/testgame"}
+	forTests := []string{"internal/browsertest", "internal/realdata", "internal/steamtest", "internal/testgame"}
 	for _, env := range [][]string{nil, wasm} {
 		for pkg, imports := range goList(t, env, `{{join .Imports " "}}`, "-e", "./...") {
 			if rank(pkg) < 0 && !isProgram(pkg) && !slices.Contains(forTests, pkg) {

@@ -1,0 +1,16 @@
+// Package steam lists and finds matches as Steam lobbies.
+//
+//	dir, err := steam.Open(steam.Config{App: 480, HostKey: authority.PublicKey()})
+//	match, err := dir.Host(ctx, lobby.Listing{Game: "duel", Seats: 2, Address: "203.0.113.7:7777"})
+//
+// and on the player's machine
+//
+//	page, err := dir.List(ctx, lobby.Filter{Game: "duel", Free: 1})
+//	match, err := dir.Join(ctx, lobby.Request{Match: page.Matches[0].ID})
+//
+// after which the player dials match.Listing.Address and pins match.HostKey. Steam carries no packet of the match.
+//
+// The package loads your own copy of the Steamworks library at run time and calls its flat C API, without cgo. It has
+// been tested against a stand-in for that library, and never against Steam. On Linux it makes a program dynamically
+// linked, unless that is built with the tag nosteam. See docs/steam.md.
+package steam

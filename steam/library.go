@@ -1,0 +1,127 @@
+package steam
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+// ErrNoLibrary says that the Steamworks library could not be loaded.
+var ErrNoLibrary = errors.New("the Steamworks library cannot be loaded")
+
+// A matchmaking is a pointer to an ISteamMatchmaking.
+type matchmaking uintptr
+
+// A library is the part of steam_api.h and steam_api_flat.h that is used. A uint64 is a CSteamID or a SteamAPICall_t.
+type library struct {
+	handle uintptr
+
+	initFlat    func(why *[1024]byte) int32
+	initOld     func() bool
+	shutdown    func()
+	pipe        func() int32
+	matchmaking func() matchmaking
+
+	dispatchByHand func()
+	runFrame       func(pipe int32)
+	nextCallback   func(pipe int32, message *callbackMessage) bool
+	freeCallback   func(pipe int32)
+	callResult     func(pipe int32, call uint64, result *byte, size, callback int32, failed *bool) bool
+
+	filterText     func(m matchmaking, key, value string, comparison int32)
+	filterNumber   func(m matchmaking, key string, value, comparison int32)
+	filterDistance func(m matchmaking, distance int32)
+	search         func(m matchmaking) uint64
+	found          func(m matchmaking, index int32) uint64
+
+	create      func(m matchmaking, kind, members int32) uint64
+	join        func(m matchmaking, lobby uint64) uint64
+	leave       func(m matchmaking, lobby uint64)
+	owner       func(m matchmaking, lobby uint64) uint64
+	setJoinable func(m matchmaking, lobby uint64, joinable bool) bool
+	data        func(m matchmaking, lobby uint64, key string) string
+	setData     func(m matchmaking, lobby uint64, key, value string) bool
+	server      func(m matchmaking, lobby uint64, ip *uint32, port *uint16, id *uint64) bool
+	setServer   func(m matchmaking, lobby uint64, ip uint32, port uint16, id uint64)
+}
+
+// load opens the library and finds its functions. It is never unloaded, since it may have started threads.
+func load(path string) (*library, error) {
+	path = locate(path)
+	handle, err := openLibrary(path)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w: copy %s from the Steamworks SDK's redistributable_bin to the program's folder",
+			ErrNoLibrary, err, libraryName())
+	}
+	l := &library{handle: handle}
+	lacks := func(name string) error {
+		return fmt.Errorf("%w: %s has no %s: use the one from a current Steamworks SDK", ErrNoLibrary, path, name)
+	}
+	// Newer SDKs export only the first, and older ones only the second.
+	if !bind(handle, "SteamAPI_InitFlat", &l.initFlat) && !bind(handle, "SteamAPI_Init", &l.initOld) {
+		return nil, lacks("SteamAPI_InitFlat")
+	}
+	for _, f := range l.functions() {
+		if name := "SteamAPI_" + f.name; !bind(handle, name, f.pointer) {
+			return nil, lacks(name)
+		}
+	}
+	return l, nil
+}
+
+type function struct {
+	name    string
+	pointer any
+}
+
+func (l *library) functions() []function {
+	const dispatch, lobbies = "ManualDispatch_", "ISteamMatchmaking_"
+	return []function{
+		{"Shutdown", &l.shutdown},
+		{"GetHSteamPipe", &l.pipe},
+		{"SteamMatchmaking_v009", &l.matchmaking},
+		{dispatch + "Init", &l.dispatchByHand},
+		{dispatch + "RunFrame", &l.runFrame},
+		{dispatch + "GetNextCallback", &l.nextCallback},
+		{dispatch + "FreeLastCallback", &l.freeCallback},
+		{dispatch + "GetAPICallResult", &l.callResult},
+		{lobbies + "AddRequestLobbyListStringFilter", &l.filterText},
+		{lobbies + "AddRequestLobbyListNumericalFilter", &l.filterNumber},
+		{lobbies + "AddRequestLobbyListDistanceFilter", &l.filterDistance},
+		{lobbies + "RequestLobbyList", &l.search},
+		{lobbies + "GetLobbyByIndex", &l.found},
+		{lobbies + "CreateLobby", &l.create},
+		{lobbies + "JoinLobby", &l.join},
+		{lobbies + "LeaveLobby", &l.leave},
+		{lobbies + "GetLobbyOwner", &l.owner},
+		{lobbies + "SetLobbyJoinable", &l.setJoinable},
+		{lobbies + "GetLobbyData", &l.data},
+		{lobbies + "SetLobbyData", &l.setData},
+		{lobbies + "GetLobbyGameServer", &l.server},
+		{lobbies + "SetLobbyGameServer", &l.setServer},
+	}
+}
+
+func libraryName() string {
+	switch runtime.GOOS {
+	case "windows":
+		return "steam_api64.dll"
+	case "darwin":
+		return "libsteam_api.dylib"
+	}
+	return "libsteam_api.so"
+}
+
+// locate returns an absolute path, so that no loader goes searching the working directory for code to run.
+func locate(path string) string {
+	if path == "" {
+		program, _ := os.Executable()
+		path = filepath.Join(filepath.Dir(program), libraryName())
+	}
+	if absolute, err := filepath.Abs(path); err == nil {
+		return absolute
+	}
+	return path
+}
