@@ -22,6 +22,7 @@ import (
 	"github.com/riposte-net/riposte/games/soldier/internal/front"
 	"github.com/riposte-net/riposte/games/soldier/internal/setup"
 	"github.com/riposte-net/riposte/games/soldier/internal/sound"
+	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -46,17 +47,24 @@ func (o *options) run(ctx context.Context, venue app.Venue) error {
 	if err != nil {
 		return fmt.Errorf("the player's profile (--profile names another folder): %w", err)
 	}
-	if err := checkAddress(venue); err != nil {
+	player := &guest.Guest{Dial: venue.Dial, Key: me.Key}
+	if config, listed := venue.Party(); listed {
+		player.Party = &config
+	} else if err := checkAddress(venue); err != nil {
 		return err
 	}
-	w, player := window.New(title(venue), o.FullScreen), &guest.Guest{Dial: venue.Dial, Key: me.Key}
+	w := window.New(title(venue), o.FullScreen)
 	f := front.New(front.Config{
 		Screen: w.Screen(), Speaker: o.speaker(w), Devices: w.Devices(),
 		Entry:     front.Entry{Name: cmp.Or(o.Name, me.Name), Spectate: o.Spectate},
 		SkipStart: o.Name != "" || o.Spectate,
 		Join: func(entry front.Entry) (front.Connection, error) {
 			warn("the name will not be remembered", me.Remember(entry.Name))
-			return player.Join(entry)
+			visit, err := player.Join(entry)
+			if err == nil && player.Party != nil {
+				visit.SetNet(venue.Net())
+			}
+			return visit, err
 		},
 		Leave: player.Leave,
 	})
@@ -67,7 +75,8 @@ func (o *options) run(ctx context.Context, venue app.Venue) error {
 	defer staying.Wait()
 	defer leave()
 	return w.Run(ctx, func(now time.Time) error {
-		if err := player.Frame(f, now); errors.Is(err, transport.ErrPassword) {
+		err := player.Frame(f, now)
+		if errors.Is(err, transport.ErrPassword) || errors.Is(err, lobby.ErrPassword) {
 			return err // only another command line can mend it
 		}
 		return nil

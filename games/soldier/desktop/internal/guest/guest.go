@@ -11,6 +11,7 @@ import (
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/games/soldier/internal/front"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
+	"github.com/riposte-net/riposte/party"
 	"github.com/riposte-net/riposte/play"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -29,11 +30,22 @@ type Front interface {
 type Guest struct {
 	// Dial opens a UDP link for each visit.
 	Dial func() (transport.Link, riposte.ClientConfig, error)
-	Key  transport.Key
+	// Party, if it is set, leads to a match through a lobby, in place of Dial.
+	Party *party.Config
+	Key   transport.Key
 
-	mu        sync.Mutex                             // held for a whole frame, whose view a packet could change
-	client    *play.Client[rules.World, rules.Input] // nil between visits
+	mu        sync.Mutex // held for a whole frame, whose view a packet could change
+	client    visit      // nil between visits
 	lastFrame time.Time
+}
+
+// A visit is a connection or a party's player.
+type visit interface {
+	front.Connection
+	Frame(rules.Input) (*riposte.View[rules.World], error)
+	KeepAlive() error
+	Close() error
+	Suspend() error
 }
 
 type connection struct {
@@ -45,15 +57,31 @@ func (connection) Link() string { return "udp" }
 // Join is a [front.Config]'s, and so is called only from within Frame.
 func (g *Guest) Join(entry front.Entry) (front.Connection, error) {
 	g.hangUp()
+	v, err := g.connect(entry)
+	if err != nil {
+		return nil, err
+	}
+	g.client = v
+	return v, nil
+}
+
+func (g *Guest) connect(entry front.Entry) (visit, error) {
+	introduce := func(c *riposte.ClientConfig) {
+		c.Key, c.Tab, c.Name, c.Spectate = g.Key, tab(entry), entry.Name, entry.Spectate
+	}
+	if g.Party != nil {
+		config := *g.Party
+		introduce(&config.Client)
+		config.Resume = true // after a restart, the match may be keeping its last seat for this player
+		return party.Join(rules.Game(), config)
+	}
 	link, config, err := g.Dial()
 	if err != nil {
 		return nil, err
 	}
-	config.Key, config.Tab, config.Name, config.Spectate = g.Key, tab(entry), entry.Name, entry.Spectate
-	if g.client, err = play.Join(rules.Game(), link, config); err != nil {
-		return nil, err
-	}
-	return connection{g.client}, nil
+	introduce(&config)
+	client, err := play.Join(rules.Game(), link, config)
+	return connection{client}, err
 }
 
 // Leave gives up the seat. Like Join, it is called only from within Frame.
