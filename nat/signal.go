@@ -1,7 +1,6 @@
 package nat
 
 import (
-	"encoding/json"
 	"net/netip"
 	"slices"
 	"strings"
@@ -42,13 +41,8 @@ type description struct {
 
 func (d description) bare() bool { return d.Ufrag != "" }
 
-func (s signal) encode() []byte {
-	message, _ := json.Marshal(s) // strings and numbers cannot fail
-	return message
-}
-
 func decode(message []byte, from string) (s signal, ok bool) {
-	if len(message) > MaxSignal || json.Unmarshal(message, &s) != nil {
+	if len(message) > MaxSignal || s.parse(message) != nil {
 		return s, false
 	}
 	s.Offer, s.Answer = withoutCandidates(s.Offer), withoutCandidates(s.Answer)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"sync"
 
 	"github.com/riposte-net/riposte/web/internal/cache"
 	"github.com/riposte-net/riposte/web/internal/gotool"
@@ -28,7 +29,8 @@ type BuildConfig struct {
 	Progress func(done, total int)
 }
 
-// Build compiles a browser client with the Go toolchain on the PATH, unless the cache has it.
+// Build compiles a browser client with the Go toolchain on the PATH, unless the cache has it. The worker is
+// compiled when it is first asked for, within the same context.
 func Build(ctx context.Context, config BuildConfig) (*Client, error) {
 	client, err := build(ctx, config)
 	if err != nil {
@@ -47,7 +49,7 @@ func build(ctx context.Context, config BuildConfig) (*Client, error) {
 		return nil, err
 	}
 	done := 0
-	ids, err := tool.Compile(ctx, config.Package, func() {
+	client.Wasm, err = config.program(ctx, tool, "client", func() {
 		if done++; config.Progress != nil {
 			config.Progress(done, packages)
 		}
@@ -55,22 +57,35 @@ func build(ctx context.Context, config BuildConfig) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	cached := cache.Path(config.Cache, "client", config.Package, ids, ".wasm.gz")
-	if client.Wasm, err = os.ReadFile(cached); err == nil && client.Check(config.Rules) == nil {
-		return client, nil
-	}
-	wasm, err := tool.Link(ctx, config.Package)
+	client.Worker = sync.OnceValues(func() ([]byte, error) {
+		return config.program(ctx, tool.Tagged("riposte_worker"), "worker", nil)
+	})
+	return client, nil
+}
+
+// program returns one of the client's two builds, gzipped.
+func (c BuildConfig) program(ctx context.Context, tool gotool.Tool, kind string, onPackage func()) ([]byte, error) {
+	ids, err := tool.Compile(ctx, c.Package, onPackage)
 	if err != nil {
 		return nil, err
 	}
-	if client.Wasm, err = compress(wasm); err != nil {
+	check := func(wasm []byte) error { return (&Client{Wasm: wasm}).Check(c.Rules) }
+	cached := cache.Path(c.Cache, kind, c.Package, ids, ".wasm.gz")
+	if wasm, err := os.ReadFile(cached); err == nil && check(wasm) == nil {
+		return wasm, nil
+	}
+	wasm, err := tool.Link(ctx, c.Package)
+	if err == nil {
+		wasm, err = compress(wasm)
+	}
+	if err == nil {
+		err = check(wasm)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if err := client.Check(config.Rules); err != nil {
-		return nil, err
-	}
-	_ = cache.Store(cached, client.Wasm) // without a cache the next start links again, and no more
-	return client, nil
+	_ = cache.Store(cached, wasm) // without a cache the next start links again, and no more
+	return wasm, nil
 }
 
 func compress(data []byte) ([]byte, error) {

@@ -3,6 +3,7 @@ package web
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -12,6 +13,8 @@ import (
 type Client struct {
 	// Wasm is the program, gzipped.
 	Wasm []byte
+	// Worker returns, gzipped, the program's second build, with which a page hosts. Without it no page can.
+	Worker func() ([]byte, error)
 	// Loader is the wasm_exec.js of the Go release that built it.
 	Loader []byte
 	// Page is a zip archive of the game's TypeScript page, from package bundle. Without it the program draws for itself.
@@ -19,15 +22,24 @@ type Client struct {
 }
 
 // Unzipped returns the program as a static host would serve it.
-func (c *Client) Unzipped() (wasm []byte, err error) {
-	unzip, err := gzip.NewReader(bytes.NewReader(c.Wasm))
+func (c *Client) Unzipped() ([]byte, error) { return decompress(c.Wasm) }
+
+func decompress(gzipped []byte) (data []byte, err error) {
+	unzip, err := gzip.NewReader(bytes.NewReader(gzipped))
 	if err == nil {
-		wasm, err = io.ReadAll(unzip)
+		data, err = io.ReadAll(unzip)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the browser client is damaged: %w", err)
 	}
-	return wasm, nil
+	return data, nil
+}
+
+func (c *Client) worker() ([]byte, error) {
+	if c.Worker == nil {
+		return nil, errors.New("the browser client has no worker")
+	}
+	return c.Worker()
 }
 
 // Check returns an error unless the client holds these rules, which are a game's Source. They are embedded in both

@@ -14,6 +14,7 @@
 //
 //	GET  /                   the page
 //	GET  /client.wasm        the client, once it is built
+//	GET  /worker.wasm        its build for the worker of a page that hosts
 //	GET  /wasm_exec.js       the Go runtime's loader
 //	GET  /FILE               a file of the TypeScript page, such as page.js
 //	GET  /socket?session=ID  a WebSocket, with one packet in each binary message
@@ -68,6 +69,7 @@ func NewServer(config Config) (*Server, error) {
 	}
 	s.routes.HandleFunc("GET /{$}", s.site.servePage)
 	s.routes.HandleFunc("GET /client.wasm", s.site.serveWasm)
+	s.routes.HandleFunc("GET /worker.wasm", s.site.serveWorker)
 	s.routes.HandleFunc("GET /wasm_exec.js", s.site.serveLoader)
 	s.routes.HandleFunc("GET /{file}", s.site.serveFile)
 	s.routes.HandleFunc("GET /socket", s.inSession(serveWebSocket))

@@ -17,6 +17,20 @@ var pageSource string
 
 var pageTemplate = template.Must(template.New("page").Parse(pageSource))
 
+type pageFields struct {
+	Title, Key, Nonce, Status string
+	Building, Ready           bool
+	Script, Style             bool
+	Body                      template.HTML
+}
+
+// start makes the page load a client.
+func (p *pageFields) start(b bundled) {
+	_, p.Script = b.files["page.js"]
+	_, p.Style = b.files["page.css"]
+	p.Ready, p.Status, p.Body = true, "Loading…", b.body
+}
+
 const noClient = "This server has no browser client. Its log says why."
 
 // A site is the files that a browser loads.
@@ -28,6 +42,7 @@ type site struct {
 	settled chan struct{} // closed once the fields below it are final
 	client  *Client       // nil if there is none
 	wasm    file
+	worker  func() (file, error)
 	bundled
 
 	mu       sync.Mutex
@@ -52,28 +67,25 @@ func (s *site) setClient(c *Client) {
 		}
 		if page, err := unpack(c.Page); err == nil {
 			s.client, s.wasm, s.bundled = c, newFile("application/wasm", c.Wasm), page
+			s.worker = sync.OnceValues(func() (file, error) {
+				wasm, err := c.worker()
+				return newFile("application/wasm", wasm), err
+			})
 		}
 	})
 }
 
 func (s *site) servePage(w http.ResponseWriter, _ *http.Request) {
-	page := struct {
-		Title, Key, Nonce, Status string
-		Building, Ready           bool
-		Script, Style             bool
-		Body                      template.HTML
-	}{Title: s.title, Key: s.key.String(), Nonce: rand.Text()}
+	page := pageFields{Title: s.title, Key: s.key.String(), Nonce: rand.Text()}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("Content-Security-Policy",
-		"script-src 'nonce-"+page.Nonce+"' 'wasm-unsafe-eval'; object-src 'none'; base-uri 'none'")
+		"script-src 'nonce-"+page.Nonce+"' 'wasm-unsafe-eval'; worker-src blob:; object-src 'none'; base-uri 'none'")
 	select {
 	case <-s.settled:
-		page.Ready, page.Status = s.client != nil, "Loading…"
-		_, page.Script = s.files["page.js"]
-		_, page.Style = s.files["page.css"]
-		page.Body = s.body
-		if !page.Ready {
+		if s.client != nil {
+			page.start(s.bundled)
+		} else {
 			page.Status = noClient
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}
@@ -110,6 +122,17 @@ func (s *site) serveLoader(w http.ResponseWriter, r *http.Request) {
 func (s *site) serveWasm(w http.ResponseWriter, r *http.Request) {
 	if s.await(w, r) {
 		s.wasm.serve(w, r)
+	}
+}
+
+func (s *site) serveWorker(w http.ResponseWriter, r *http.Request) {
+	if !s.await(w, r) {
+		return
+	}
+	if worker, err := s.worker(); err == nil {
+		worker.serve(w, r)
+	} else {
+		http.Error(w, "This server has no worker for its pages. Its command export says why.", http.StatusNotFound)
 	}
 }
 

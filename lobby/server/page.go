@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"io/fs"
 	"maps"
+	"mime"
 	"net/http"
 	"net/url"
 	"path"
@@ -133,7 +134,7 @@ func (s *Server) lead(page string, add url.Values) string {
 	return u.String()
 }
 
-// serveFolder serves neither hidden files nor the lists of folders.
+// serveFolder serves neither hidden files nor the lists of folders. It prefers FILE.gz to FILE.
 func (s *Server) serveFolder(w http.ResponseWriter, r *http.Request) {
 	folder, name := s.config.Folders[r.PathValue("game")], r.PathValue("file")
 	if name == "" || strings.HasSuffix(name, "/") {
@@ -148,5 +149,11 @@ func (s *Server) serveFolder(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Cache-Control", "no-cache")
+	w.Header().Set("Vary", "Accept-Encoding")
+	if _, err := fs.Stat(folder, name+".gz"); err == nil && strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
+		w.Header().Set("Content-Type", cmp.Or(mime.TypeByExtension(path.Ext(name)), "application/octet-stream"))
+		w.Header().Set("Content-Encoding", "gzip")
+		name += ".gz"
+	}
 	http.ServeFileFS(w, r, folder, name)
 }

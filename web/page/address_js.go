@@ -12,10 +12,11 @@ import (
 // serverKey returns the key that the link pins, or else the one in the page, if any.
 func serverKey() (transport.PublicKey, error) {
 	text := cmp.Or(param(params("hash"), "key"), setting("KEY"))
-	if text == "" && keyTag.IsNull() {
-		return transport.PublicKey{}, nil
-	} else if text == "" {
+	if text == "" && !keyTag.IsNull() {
 		text = keyTag.Get("content").String()
+	}
+	if text == "" {
+		return transport.PublicKey{}, nil
 	}
 	key, err := transport.ParsePublicKey(text)
 	if err != nil {
@@ -23,6 +24,8 @@ func serverKey() (transport.PublicKey, error) {
 	}
 	return key, nil
 }
+
+func linkedPassword() string { return cmp.Or(param(params("hash"), "password"), setting("PASSWORD")) }
 
 // params parses the link's "search" or "hash".
 func params(part string) js.Value {
@@ -36,9 +39,25 @@ func param(params js.Value, name string) string {
 	return ""
 }
 
-// setSecret puts a value after the link's #, which browsers never send to a server.
+// setSecret puts a value after the link's #, which browsers never send to a server, or with "" takes it away.
 func setSecret(name, value string) {
 	secrets := params("hash")
-	secrets.Call("set", name, value)
-	window.Get("history").Call("replaceState", nil, "", "#"+secrets.Call("toString").String())
+	if secrets.Call("set", name, value); value == "" {
+		secrets.Call("delete", name)
+	}
+	rewrite("hash", secrets)
+}
+
+// setMatch makes the link lead to one of its lobby's matches.
+func setMatch(id string) {
+	query := params("search")
+	query.Call("set", "match", id)
+	query.Call("delete", "host")
+	rewrite("search", query)
+}
+
+func rewrite(part string, params js.Value) {
+	link := window.Get("URL").New(window.Get("location"))
+	link.Set(part, params)
+	window.Get("history").Call("replaceState", nil, "", link)
 }

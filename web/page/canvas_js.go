@@ -25,6 +25,12 @@ func Loop(frame func()) {
 // Canvas returns the canvas that fills the window. Before each frame, its width and height are set to the device
 // pixels that it covers.
 func Canvas() js.Value {
+	if InWorker { // so that a program may set up its screen and controls before it calls Open
+		blank := window.Get("OffscreenCanvas").New(1, 1)
+		blank.Set("clientWidth", 1)
+		blank.Set("clientHeight", 1)
+		return blank
+	}
 	canvas := element("screen")
 	fit(canvas)
 	return canvas

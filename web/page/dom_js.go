@@ -13,4 +13,6 @@ var (
 
 func element(id string) js.Value { return document.Call("getElementById", id) }
 
+func complain(err error) { window.Get("console").Call("error", err.Error()) }
+
 var on, callback, try, await = script.On, script.Callback, script.Try, script.Await

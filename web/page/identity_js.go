@@ -52,14 +52,18 @@ func (id *identity) takeTab() {
 	record := window.Get("URLSearchParams").New(tabStorage.get("tab"))
 	tabStorage.remove("tab")
 	if id.tab, _ = strconv.ParseUint(param(record, "number"), 10, 64); id.tab == 0 {
-		var random [8]byte
-		rand.Read(random[:])
-		id.tab = binary.LittleEndian.Uint64(random[:])
+		id.tab = newTab()
 	}
 	// A new link in the same tab says afresh who is coming.
 	if param(record, "joined") == "true" && param(record, "query") == query() {
 		id.Name, id.Spectator, id.Returning = param(record, "name"), param(record, "spectator") == "true", true
 	}
+}
+
+func newTab() uint64 {
+	var random [8]byte
+	rand.Read(random[:])
+	return binary.LittleEndian.Uint64(random[:])
 }
 
 // putTab leaves the tab's record for its next page, and reports whether that page will be the same player.

@@ -1,31 +1,35 @@
 package page
 
 import (
+	"cmp"
 	"syscall/js"
 	"time"
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/netsim"
-	"github.com/riposte-net/riposte/play"
+	"github.com/riposte-net/riposte/party"
 )
 
 // idleInterval is how often the connection is served while the browser draws no frames.
 const idleInterval = 200 * time.Millisecond
 
-// A Match is the page's place in the match that served it. It lasts for the life of the page. If the player is refused
-// or put out, the page covers the canvas with the reason, asks for a password if that was it, and offers another try.
+// A Match is the page's place in the match that served it, or in one of a lobby's. It lasts for the life of the page.
+// If the player is refused or put out, the page covers the canvas with the reason, asks for a password if that was it,
+// and offers another try.
 type Match[W, I any] struct {
 	game     *riposte.Game[W, I]
 	identity identity
 	config   riposte.ClientConfig
-	simulate func(*play.Client[W, I]) // set by SetNet, so that a game without that call links no simulator
+	simulate func() // set by SetNet, so that a game without that call links no simulator
 
-	link     *link
-	joined   bool               // between Join and Leave
-	unloaded bool               // between pagehide and pageshow
-	client   *play.Client[W, I] // nil until a carrier opens after Join
-	served   time.Time          // when the client last ran
-	err      error              // why the player is out
+	way      way[W, I]
+	lobby    *Lobby       // nil if the way is direct
+	joined   bool         // between Join and Leave
+	unloaded bool         // between pagehide and pageshow
+	client   client[W, I] // nil until the way is open after Join
+	served   time.Time    // when the client last ran
+	err      error        // why the player is out for good
+	setback  error        // why they are out of a match that the game chose, until a frame has said so
 
 	notice  notice
 	view    *riposte.View[W] // the last frame's, while it is valid
@@ -43,22 +47,34 @@ func Join[W, I any](game *riposte.Game[W, I]) *Match[W, I] {
 // Open uncovers the canvas for the game's own start screen, and connects meanwhile. It takes no seat until
 // [Match.Join].
 func Open[W, I any](game *riposte.Game[W, I]) *Match[W, I] {
+	if InWorker {
+		Serve(party.Referee[W, I]{Game: game, Report: complain}.Serve)
+	}
 	m := &Match[W, I]{game: game}
 	m.notice.show("")
-	// A hidden tab gets no frames, and in the end one timer a minute, but its packets still come.
-	m.redial()
 	window.Call("setInterval", callback(func(js.Value) { m.keepAlive() }), idleInterval.Milliseconds())
 	on(window, "pagehide", m.hide)
 	on(window, "pageshow", m.restore)
 	window.Set("riposte", map[string]any{"probe": js.FuncOf(func(js.Value, []js.Value) any { return m.report() })})
-	var err error
-	if m.identity, err = loadIdentity(); err == nil {
-		m.config.ServerKey, err = serverKey()
-	}
-	if err != nil {
+	var idErr error
+	m.identity, idErr = loadIdentity()
+	if err := cmp.Or(idErr, m.findWay()); err != nil {
 		m.end(err)
 	}
 	return m
+}
+
+// findWay has packets keep the seat: a hidden tab gets no frames, and in the end one timer a minute, but those still come.
+func (m *Match[W, I]) findWay() error {
+	if param(params("search"), "lobby") == "" {
+		m.way = &direct[W, I]{onPacket: m.keepAlive}
+		m.way.dial()
+		_, err := serverKey()
+		return err
+	}
+	way, err := newLobbied(m.game, &m.identity, m.keepAlive)
+	m.way, m.lobby = way, way.Lobby
+	return err
 }
 
 // Visitor returns who came to the page or, after Join, who joined.
@@ -69,10 +85,8 @@ func (m *Match[W, I]) Join(name string, spectate bool) {
 	if m.err != nil {
 		return
 	}
-	if m.Leave(); m.link.stale() {
-		m.link.hangUp()
-		m.redial()
-	}
+	m.Leave()
+	m.way.dial()
 	m.joined, m.identity.Name, m.identity.Spectator = true, name, spectate
 	browserStorage.set("name", name)
 }
@@ -80,8 +94,8 @@ func (m *Match[W, I]) Join(name string, spectate bool) {
 // Leave gives up the seat. The page may Join again.
 func (m *Match[W, I]) Leave() {
 	if m.joined && m.err == nil {
-		m.disconnect((*play.Client[W, I]).Close)
-		m.redial()
+		m.disconnect(false)
+		m.way.dial()
 		m.joined = false
 	}
 }
@@ -106,19 +120,21 @@ func (m *Match[W, I]) Run(input func() I, draw func(*riposte.View[W])) {
 }
 
 // Frame takes the player's input and returns what to draw, as [play.Client.Frame] does. The view is also nil before
-// Join. An error is final, and the page is already showing it.
+// Join. An error is final, and the page is already showing it, unless the game has called [Lobby.Choose].
 func (m *Match[W, I]) Frame(in I) (*riposte.View[W], error) {
 	if m.ready() {
 		var err error
 		m.served = time.Now()
 		if m.view, err = m.client.Frame(in); err != nil {
-			m.end(err)
+			m.fail(err)
 		}
 	}
 	if m.view != nil && m.started == 0 {
 		m.started = window.Get("performance").Call("now").Float()
 	}
-	return m.view, m.err
+	err := cmp.Or(m.err, m.setback)
+	m.setback = nil
+	return m.view, err
 }
 
 // Joined reports whether the page has a seat or is asking for one.
@@ -130,7 +146,7 @@ func (m *Match[W, I]) Err() error { return m.err }
 // Resuming reports whether the connection is lost, and the page is trying to get it back. Frames may have
 // a view meanwhile, in which the others stand still.
 func (m *Match[W, I]) Resuming() bool {
-	return m.client != nil && (m.link.lost() || m.client.Resuming())
+	return m.client != nil && (m.way.lost() || m.client.Resuming())
 }
 
 // SetDrawing changes how the view is drawn, from the next frame. It may be called before Join.
@@ -142,9 +158,9 @@ func (m *Match[W, I]) SetDrawing(d riposte.Drawing) {
 
 // SetNet puts simulated conditions on the page's own link, as [play.Client.SetNet] does. It may be called before Join.
 func (m *Match[W, I]) SetNet(conditions netsim.Conditions) {
-	m.simulate = func(c *play.Client[W, I]) { c.SetNet(conditions) }
+	m.simulate = func() { m.client.(interface{ SetNet(netsim.Conditions) }).SetNet(conditions) }
 	if m.client != nil {
-		m.simulate(m.client)
+		m.simulate()
 	}
 }
 
@@ -156,15 +172,13 @@ func (m *Match[W, I]) Stats() riposte.ClientStats {
 	return m.client.Stats()
 }
 
-// Link returns what the page sends on: "webrtc", "websocket", or "" while neither is open.
-func (m *Match[W, I]) Link() string {
-	_, name := m.link.best()
-	return name
-}
+// Link returns what the page sends on: "webrtc", "websocket", or "" while neither is open. In a lobby's match it is as
+// [party.Player.Link] says.
+func (m *Match[W, I]) Link() string { return m.way.carrier() }
 
 // Probe lets tests and the browser's console see the game. Calling riposte.probe() there returns {playing, resuming,
-// link, startedMs, rttMs, error, game}, where game is what describe makes of the last frame, in values that
-// [js.ValueOf] takes. Nothing runs until then, and nothing can be changed through it.
+// link, match, hosting, startedMs, rttMs, error, game}, where game is what describe makes of the last frame, in values
+// that [js.ValueOf] takes. Nothing runs until then, and nothing can be changed through it.
 func (m *Match[W, I]) Probe(describe func(*riposte.View[W]) map[string]any) { m.probe = describe }
 
 func (m *Match[W, I]) report() map[string]any {
@@ -174,6 +188,9 @@ func (m *Match[W, I]) report() map[string]any {
 		"link":      m.Link(),
 		"startedMs": m.started,
 		"rttMs":     m.Stats().RTT.Seconds() * 1000,
+	}
+	if m.lobby != nil {
+		report["match"], report["hosting"] = m.lobby.Code()
 	}
 	if m.err != nil {
 		report["error"] = m.err.Error()

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"syscall/js"
 
+	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -31,7 +32,7 @@ func (n *notice) showEnd(err error, answered func()) {
 	}
 	form, password := element("retry"), element("password")
 	form.Set("hidden", false)
-	if errors.Is(err, transport.ErrPassword) {
+	if errors.Is(err, transport.ErrPassword) || errors.Is(err, lobby.ErrPassword) {
 		password.Set("hidden", false)
 		password.Call("focus")
 	}

@@ -3,11 +3,17 @@ package page
 import (
 	"cmp"
 	"syscall"
+	"syscall/js"
 )
 
 // keyTag holds the server's key in package web's own page. In another's page it is null, and the program is told what
 // it needs through its environment, by the bridge's runtime.
-var keyTag = document.Call("querySelector", `meta[name="riposte-key"]`)
+var keyTag = func() js.Value {
+	if InWorker {
+		return js.Null()
+	}
+	return document.Call("querySelector", `meta[name="riposte-key"]`)
+}()
 
 func setting(name string) string {
 	value, _ := syscall.Getenv("RIPOSTE_" + name)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/riposte-net/riposte/games/soldier/internal/controls"
 	"github.com/riposte-net/riposte/games/soldier/internal/front"
+	"github.com/riposte-net/riposte/games/soldier/internal/referee"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
 	"github.com/riposte-net/riposte/geom"
 	"github.com/riposte-net/riposte/voice"
@@ -15,9 +16,15 @@ import (
 )
 
 func main() {
+	if page.InWorker {
+		r := new(referee.Referee)
+		r.Study()
+		page.Serve(r.Serve)
+		return
+	}
 	match, screen := page.Open(rules.Game()), newCanvas(page.Canvas())
 	who := match.Visitor()
-	f := front.New(front.Config{
+	config := front.Config{
 		Screen: screen, Speaker: newSpeaker(), Devices: devices{page.NewControls()},
 		Voice: page.NewVoice(match, func(w *rules.World) *voice.Chat { return &w.Voice }),
 		Join: func(e front.Entry) (front.Connection, error) {
@@ -27,16 +34,29 @@ func main() {
 		Leave:     match.Leave,
 		Entry:     front.Entry{Name: who.Name, Spectate: who.Spectator},
 		SkipStart: who.Returning || who.Linked,
-	})
+	}
+	if l := match.Lobby(); l != nil {
+		config.Lobby, config.Invitation = directory{l}, l.Linked()
+	}
+	f := front.New(config)
 	match.Probe(f.Report)
 	page.Loop(func() {
 		screen.beginFrame()
-		// After an error the page itself covers the canvas, with the reason and a way back in.
-		if view, err := match.Frame(f.Input()); err == nil {
-			f.Draw(view, time.Now())
+		view, err := match.Frame(f.Input())
+		if match.Err() != nil {
+			return // the page itself covers the canvas, with the reason and a way back in
 		}
+		if err != nil {
+			f.End(err)
+		}
+		f.Draw(view, time.Now())
 	})
 }
+
+// directory is the page's [front.Lobby].
+type directory struct{ *page.Lobby }
+
+func (d directory) Choose(c front.Choice) { d.Lobby.Choose(page.Choice(c)) }
 
 // devices are the browser's [controls.Devices].
 type devices struct{ *page.Controls }

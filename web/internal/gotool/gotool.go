@@ -12,12 +12,16 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 )
 
 // A Tool runs the go command for js/wasm, in a folder of the game's module.
-type Tool struct{ dir string }
+type Tool struct{ dir, tag string }
+
+// Tagged returns a tool that builds with a tag.
+func (t Tool) Tagged(tag string) Tool { return Tool{t.dir, tag} }
 
 // Find returns a tool that can see a package, and the number of packages that it is built from.
 func Find(ctx context.Context, pkg, dir string) (Tool, int, error) {
@@ -30,7 +34,7 @@ func Find(ctx context.Context, pkg, dir string) (Tool, int, error) {
 		func() string { return "." },
 		func() string { return ownModule(ctx) },
 	} {
-		tool := Tool{place()}
+		tool := Tool{dir: place()}
 		if info, err := os.Stat(tool.dir); err != nil || !info.IsDir() {
 			continue
 		}
@@ -50,7 +54,7 @@ func ownModule(ctx context.Context) string {
 		return ""
 	}
 	module := info.Main.Path + "@" + info.Main.Version
-	dir, _ := Tool{os.TempDir()}.run(ctx, nil, "list", "-m", "-f", "{{.Dir}}", module)
+	dir, _ := Tool{dir: os.TempDir()}.run(ctx, nil, "list", "-m", "-f", "{{.Dir}}", module)
 	return dir
 }
 
@@ -108,6 +112,9 @@ func (t Tool) Link(ctx context.Context, pkg string) ([]byte, error) {
 }
 
 func (t Tool) run(ctx context.Context, onPackage func(), args ...string) (string, error) {
+	if t.tag != "" {
+		args = slices.Insert(args, 1, "-tags="+t.tag)
+	}
 	cmd := exec.CommandContext(ctx, "go", args...)
 	cmd.Dir, cmd.WaitDelay = t.dir, time.Second
 	cmd.Env = append(cmd.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0")

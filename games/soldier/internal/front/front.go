@@ -15,6 +15,7 @@
 package front
 
 import (
+	"errors"
 	"time"
 
 	"github.com/riposte-net/riposte"
@@ -26,6 +27,7 @@ import (
 	"github.com/riposte-net/riposte/games/soldier/internal/sound"
 	"github.com/riposte-net/riposte/games/soldier/internal/widget"
 	"github.com/riposte-net/riposte/geom"
+	"github.com/riposte-net/riposte/lobby"
 )
 
 type view = riposte.View[rules.World]
@@ -50,6 +52,9 @@ type Front struct {
 	conn   Connection // nil outside a match
 	errand func()     // for the next Input, which alone calls the platform
 
+	browser *browser // where the player came from, if not from the start screen
+	choice  Choice   // their last there
+
 	page    page
 	battle  battle
 	lab     netpanel.Panel
@@ -69,7 +74,7 @@ func New(config Config) *Front {
 	}
 	f.page = newStart(f.entry, nil)
 	if config.SkipStart {
-		f.errand = f.join
+		f.enter()
 	}
 	return f
 }
@@ -120,8 +125,50 @@ func (f *Front) Draw(v *riposte.View[rules.World], now time.Time) {
 	f.frames++
 }
 
-// End returns to the start screen, which says why the connection ended.
-func (f *Front) End(err error) { f.conn, f.page, f.errand = nil, newStart(f.entry, err), nil }
+// End returns to the start screen or the server browser, which says why the connection ended.
+func (f *Front) End(err error) {
+	f.conn, f.errand = nil, nil
+	if errors.Is(err, lobby.ErrNotFound) || errors.Is(err, lobby.ErrEnded) {
+		f.config.Invitation = ""
+	}
+	switch {
+	case !errors.Is(err, lobby.ErrPassword):
+		f.page = f.home(err)
+	case f.choice.Password == "":
+		f.page = newPassword(f.choice, nil)
+	default:
+		f.page = newPassword(f.choice, err)
+	}
+}
+
+// home returns the page that the player came from.
+func (f *Front) home(err error) page {
+	if f.browser == nil {
+		return newStart(f.entry, err)
+	}
+	f.browser.err = err
+	return f.browser
+}
+
+// enter joins the match that the start screen leads to, at the next Input.
+func (f *Front) enter() {
+	switch {
+	case f.config.Lobby == nil:
+		f.errand = f.join
+	case f.config.Invitation != "":
+		f.choose(Choice{Match: f.config.Invitation})
+	default:
+		f.choose(f.quickMatch(lobby.Filter{}))
+	}
+}
+
+// choose joins one of the lobby's matches, at the next Input.
+func (f *Front) choose(c Choice) {
+	f.choice, f.errand = c, func() {
+		f.config.Lobby.Choose(c)
+		f.join()
+	}
+}
 
 func (f *Front) join() {
 	conn, err := f.config.Join(f.entry)

@@ -1,6 +1,7 @@
 package front
 
 import (
+	"cmp"
 	"image/color"
 
 	"github.com/riposte-net/riposte/games/soldier/internal/controls"
@@ -26,6 +27,8 @@ func (m *menu) draw(f *Front, v *view) page {
 	drawLogo(s, s.W/2, card.Y-52, 46)
 	f.drawLegend(legend)
 	s.Plate(card, widget.Card)
+
+	f.drawCode(card.Y + card.H + 26)
 
 	var next page = m
 	m.form.Begin(s, f.gesture())
@@ -67,11 +70,39 @@ func (m *menu) items(f *Front, v *view) []item {
 		role = "Play instead"
 	}
 	changeRole := func() {
+		if code, _ := f.code(); code != "" {
+			f.config.Lobby.Choose(Choice{Match: code, Password: cmp.Or(f.choice.Password, f.choice.Listing.Password)})
+		}
 		f.leave()
 		f.entry.Spectate = !f.entry.Spectate
 		f.join()
 	}
-	return append(items, plain(role, func() { f.errand = changeRole }), plain("Leave", func() { f.errand = f.leave }))
+	// A host who left to change roles might have no match to come back to.
+	if _, hosting := f.code(); !hosting {
+		items = append(items, plain(role, func() { f.errand = changeRole }))
+	}
+	return append(items, plain("Leave", func() { f.errand = f.leave }))
+}
+
+func (f *Front) code() (code string, hosting bool) {
+	if f.config.Lobby == nil {
+		return "", false
+	}
+	return f.config.Lobby.Code()
+}
+
+// drawCode shows what friends type to join.
+func (f *Front) drawCode(y float64) {
+	code, hosting := f.code()
+	if code == "" {
+		return
+	}
+	words := "Friends join with the code"
+	if hosting {
+		words = "You are the host. " + words
+	}
+	line := []widget.Phrase{widget.Words(words, widget.Bright), widget.Words(code, widget.Gold)}
+	f.sheet.Pill(line, f.sheet.W/2, y, 16, paint.Centre, 1)
 }
 
 func (m *menu) sound(f *Front) item {

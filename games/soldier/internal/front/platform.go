@@ -1,10 +1,13 @@
 package front
 
 import (
+	"context"
+
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/games/soldier/internal/controls"
 	"github.com/riposte-net/riposte/games/soldier/internal/paint"
 	"github.com/riposte-net/riposte/games/soldier/internal/sound"
+	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/netsim"
 )
 
@@ -25,6 +28,29 @@ type Config struct {
 	// Entry is what the start screen offers at first. With SkipStart, the first frame joins with it.
 	Entry     Entry
 	SkipStart bool
+	// Lobby, if it is set, adds the server browser. The start screen then leads to the match with the code Invitation,
+	// until that has ended, and otherwise to a quick match.
+	Lobby      Lobby
+	Invitation string
+}
+
+// Lobby is the platform's end of a lobby. It fills in the game and its version.
+type Lobby interface {
+	// List may block.
+	List(context.Context, lobby.Filter) (lobby.Page, error)
+	// Choose says where each Join leads from now on.
+	Choose(Choice)
+	// Code returns the id of the player's match, if they have one, and whether they host it.
+	Code() (code string, hosting bool)
+}
+
+// A Choice is the match with an id or code, or else with Host a new one as the Listing says, or else a quick match:
+// any that passes the Filter, and the Listing if there is none.
+type Choice struct {
+	Match, Password string
+	Host            bool
+	Filter          lobby.Filter
+	Listing         lobby.Listing
 }
 
 // Voice is the platform's end of team voice, which sends and plays speech by itself.

@@ -23,5 +23,6 @@ func (f *Front) Report(v *view) map[string]any {
 	}
 	return map[string]any{
 		"frames": f.frames, "players": v.World.Scores.Len(), "soldiers": soldiers, "chat": chat, "page": f.page != nil,
+		"map": v.World.Map.Get().Name,
 	}
 }

@@ -47,12 +47,23 @@ func (p *start) draw(f *Front, _ *view) page {
 
 	p.form.Begin(s, f.gesture())
 	play := p.form.Button(widget.R(x, card.Y+230, width, 60), "PLAY", widget.Accent)
-	watch := p.form.Button(widget.R(x, card.Y+304, width, 40), "Watch", widget.Slate)
-	f.clickIf(p.form.End())
-	if play || watch {
-		f.entry, f.errand = Entry{cmp.Or(strings.TrimSpace(p.name.Text), defaultName), watch}, f.join
+	below, browse := widget.R(x, card.Y+304, width, 40), false
+	if f.config.Lobby != nil {
+		browse, below = p.form.Button(below.Column(0, 2, 10), "Matches", widget.Slate), below.Column(1, 2, 10)
 	}
-	p.drawError(s, card.Y+card.H+26)
+	watch := p.form.Button(below, "Watch", widget.Slate)
+	f.clickIf(p.form.End())
+	drawError(s, p.err, card.Y+card.H+26)
+	if play || watch || browse {
+		f.entry = Entry{cmp.Or(strings.TrimSpace(p.name.Text), defaultName), watch}
+	}
+	if browse {
+		f.browser = newBrowser()
+		return f.browser
+	}
+	if play || watch {
+		f.enter()
+	}
 	return p
 }
 
@@ -64,12 +75,12 @@ func (p *start) drawPortrait(f *Front, feet geom.Vec2) {
 	p.portrait.Draw(f.pen, f.sheet.At(feet.X, feet.Y).Scaled(scale, scale), 1, rules.NoTeam, rules.Rifle, aim, f.ticks)
 }
 
-func (p *start) drawError(s *widget.Sheet, y float64) {
-	if p.err == nil {
+func drawError(s *widget.Sheet, err error, y float64) {
+	if err == nil {
 		return
 	}
 	const columns = 96
-	for i, line := range widget.Wrap(widget.Shorten(p.err.Error(), 2*columns), columns) {
+	for i, line := range widget.Wrap(widget.Shorten(err.Error(), 2*columns), columns) {
 		s.Pill([]widget.Phrase{widget.Words(line, widget.Red)}, s.W/2, y+float64(i)*28, 14, paint.Centre, 1)
 	}
 }

@@ -1,0 +1,43 @@
+package worker
+
+import (
+	"context"
+	"reflect"
+	"syscall/js"
+	"time"
+
+	"github.com/riposte-net/riposte/internal/script"
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/party"
+)
+
+const pulseInterval = 100 * time.Millisecond
+
+// Serve is the worker's program. It never returns.
+func Serve(serve func(context.Context, party.Stage) error) {
+	self := js.Global()
+	script.On(self, "message", func(event js.Value) { go perform(event.Get("data"), serve) })
+	for ; ; time.Sleep(pulseInterval) {
+		self.Call("postMessage", nil)
+	}
+}
+
+// perform serves one epoch.
+func perform(request js.Value, serve func(context.Context, party.Stage) error) {
+	ctx, stop := context.WithCancelCause(context.Background())
+	defer stop(nil)
+	p := openPort(request.Get("port"), func(order js.Value) {
+		if code := order.Get("stop").String(); code != "" {
+			stop(&lobby.Refusal{Code: code, Text: code})
+		}
+		stop(nil)
+	})
+	defer p.off()
+	stage := party.Stage{Link: p, Report: func(s party.Status) { p.post("status", export(reflect.ValueOf(s))) }}
+	fill(reflect.ValueOf(&stage.Term).Elem(), request.Get("term"))
+	failure := ""
+	if err := serve(ctx, stage); err != nil {
+		failure = err.Error()
+	}
+	p.post("done", failure)
+}

@@ -1,0 +1,87 @@
+package page
+
+import (
+	"context"
+	"sync"
+
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// A Lobby is the one that the page's link names, for a game that has a server browser of its own.
+type Lobby struct {
+	link  lobby.Link   // as the page was opened
+	games lobby.Filter // this game, in this version
+	key   transport.Key
+
+	choice Choice
+	chosen bool // by the game, which then shows what went wrong
+	visit  interface {
+		Match() lobby.Match
+		Hosting() bool
+		Invitation() lobby.Link
+	}
+
+	listing sync.Mutex
+	lister  *lobby.Client
+}
+
+// A Choice is the match with an id or code, or else with Host a new one as the Listing says, or else a quick match:
+// any that passes the Filter, and the Listing, unless that is zero, if there is none. The game and its version are
+// filled in.
+type Choice struct {
+	Match, Password string
+	Host            bool
+	Filter          lobby.Filter
+	Listing         lobby.Listing
+}
+
+// Lobby returns the lobby that the page's link names, or nil.
+func (m *Match[W, I]) Lobby() *Lobby { return m.lobby }
+
+// Offer lets the page host. If its link names a lobby and no match, then it lists this one when a quick match finds
+// none, or at once if the link has ?host. Call it before the first frame.
+func (m *Match[W, I]) Offer(listing lobby.Listing) {
+	if l := m.lobby; l != nil {
+		l.choice.Listing, l.choice.Host = listing, params("search").Call("has", "host").Bool()
+	}
+}
+
+// Linked returns the id of the match that the page's link named, if it named one.
+func (l *Lobby) Linked() string { return l.link.Match }
+
+// Choose says where each [Match.Join] leads from now on. An error is then no longer final, and is the game's to show:
+// [Match.Frame] returns it once.
+func (l *Lobby) Choose(c Choice) { l.choice, l.chosen = c, true }
+
+// List returns a page of this game's public matches. It blocks, so call it from a goroutine.
+func (l *Lobby) List(ctx context.Context, f lobby.Filter) (_ lobby.Page, err error) {
+	l.listing.Lock()
+	defer l.listing.Unlock()
+	if l.lister == nil {
+		// Under the tab's own number it would take the place of the player's connection.
+		config := lobby.Config{URL: l.link.String(), Key: l.key, Tab: newTab()}
+		if l.lister, err = lobby.Dial(ctx, config); err != nil {
+			return lobby.Page{}, err
+		}
+	}
+	f.Game, f.Version = l.games.Game, l.games.Version
+	return l.lister.List(ctx, f)
+}
+
+// Code returns the id of the page's match, which friends can type, and whether the page hosts it. It is empty outside
+// a match.
+func (l *Lobby) Code() (code string, hosting bool) {
+	if l.visit == nil {
+		return "", false
+	}
+	return l.visit.Match().ID, l.visit.Hosting()
+}
+
+// Invitation returns the link that leads friends to the page's match, or outside one to the lobby.
+func (l *Lobby) Invitation() string {
+	if code, _ := l.Code(); code != "" {
+		return l.visit.Invitation().String()
+	}
+	return lobby.Link{Lobby: l.link.Lobby, Key: l.link.Key}.String()
+}

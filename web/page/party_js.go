@@ -1,0 +1,144 @@
+package page
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/party"
+	"github.com/riposte-net/riposte/web/internal/worker"
+)
+
+// lobbied is the way through a lobby.
+type lobbied[W, I any] struct {
+	*Lobby
+	wake     func()
+	worker   *worker.Remote // nil until the page may have to host
+	party    *party.Player[W, I]
+	leaving  bool   // while the last party says goodbye, under the same key and tab as the next will have
+	seated   string // the match in which this tab may have a seat
+	password string // the party's
+	entered  bool   // whether the lobby has let the party in
+}
+
+func newLobbied[W, I any](game *riposte.Game[W, I], id *identity, keepAlive func()) (*lobbied[W, I], error) {
+	link, err := lobby.ParseLink(window.Get("location").Get("href").String())
+	l := &lobbied[W, I]{Lobby: &Lobby{link: link, key: id.key, choice: Choice{Match: link.Match}}}
+	if err == nil {
+		l.games, err = party.Filter(game)
+	}
+	if id.Returning {
+		l.seated = link.Match
+	}
+	// The party may wake the page from within a call of its own.
+	woken := make(chan struct{}, 1)
+	l.wake = func() {
+		select {
+		case woken <- struct{}{}:
+		default:
+		}
+	}
+	go func() {
+		for range woken {
+			l.settle()
+			keepAlive()
+		}
+	}()
+	return l, err
+}
+
+func (l *lobbied[W, I]) dial()      {}
+func (l *lobbied[W, I]) lost() bool { return false }
+
+func (l *lobbied[W, I]) connect(game *riposte.Game[W, I], config riposte.ClientConfig) (_ client[W, I], err error) {
+	if l.leaving {
+		return nil, nil
+	}
+	if l.party, err = party.Join(game, l.config(config)); err != nil {
+		return nil, err
+	}
+	l.visit, l.entered = l.party, false
+	return l.party, nil
+}
+
+func (l *lobbied[W, I]) config(player riposte.ClientConfig) party.Config {
+	c := l.choice
+	if c.Match != "" && c.Match == param(params("search"), "match") {
+		c.Password = cmp.Or(c.Password, linkedPassword())
+	} else if c.Host {
+		c.Password = c.Listing.Password
+	}
+	player.Password, l.password = c.Password, c.Password
+	config := party.Config{
+		Lobby: lobby.Link{Lobby: l.link.Lobby, Match: c.Match, Key: l.link.Key}.String(), Client: player, Wake: l.wake,
+		Serve: func(ctx context.Context, stage party.Stage) error { return l.warm().Serve(ctx, stage) },
+	}
+	if c.Match != "" {
+		config.Resume = c.Match == l.seated
+		return config
+	}
+	config.Filter, config.Quick = c.Filter, !c.Host
+	if c.Listing != (lobby.Listing{}) && (c.Host || !player.Spectate) {
+		config.Listing = &c.Listing
+	}
+	return config
+}
+
+func (l *lobbied[W, I]) warm() *worker.Remote {
+	if l.worker == nil {
+		l.worker = worker.Start(route("wasm_exec.js"), route("worker.wasm"), l.wake)
+	}
+	return l.worker
+}
+
+// settle acts once the lobby has let the party in. The page's link then leads back to this match, and a page that may
+// have to take over loads its worker now, since the page's own server may be the host that goes.
+func (l *lobbied[W, I]) settle() {
+	if l.party == nil || l.entered {
+		return
+	}
+	match := l.party.Match()
+	if l.entered = match.ID != ""; !l.entered {
+		return
+	}
+	l.seated = match.ID
+	setMatch(match.ID)
+	setSecret("password", l.password)
+	if match.Listing.Migrate {
+		l.warm()
+	}
+}
+
+// divert goes to the chosen match's own page, if this one is refused for being another match's.
+func (l *Lobby) divert(err error) {
+	if c := l.choice; errors.Is(err, lobby.ErrForbidden) && l.link.Match != "" && c.Match != "" && c.Match != l.link.Match {
+		window.Get("location").Call("assign", lobby.Link{Lobby: l.link.Lobby, Match: c.Match, Key: l.link.Key}.String())
+	}
+}
+
+// hangUp cannot wait, in an event's handler, for a host to hand over.
+func (l *lobbied[W, I]) hangUp(keepSeat bool) {
+	old := l.party
+	if old == nil {
+		return
+	}
+	l.party, l.visit, l.leaving = nil, nil, true
+	go func() {
+		if keepSeat {
+			_ = old.Suspend()
+		} else {
+			l.seated = ""
+			_ = old.Close()
+		}
+		l.leaving = false
+	}()
+}
+
+func (l *lobbied[W, I]) carrier() string {
+	if l.party == nil {
+		return ""
+	}
+	return l.party.Link()
+}

@@ -1,0 +1,75 @@
+package page
+
+import (
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/play"
+)
+
+// A way leads to a match: straight to the server that served the page, or through a lobby.
+type way[W, I any] interface {
+	// dial gets ready to connect, if it is not.
+	dial()
+	// connect returns a client, or nil while it is too early for one.
+	connect(game *riposte.Game[W, I], config riposte.ClientConfig) (client[W, I], error)
+	// hangUp ends the client, if there is one, with a goodbye.
+	hangUp(keepSeat bool)
+	// lost reports whether the way is being found again.
+	lost() bool
+	carrier() string
+}
+
+// A client is a play.Client or a party.Player.
+type client[W, I any] interface {
+	Frame(I) (*riposte.View[W], error)
+	KeepAlive() error
+	SetDrawing(riposte.Drawing)
+	Resuming() bool
+	Stats() riposte.ClientStats
+}
+
+// direct is the way to the page's own server.
+type direct[W, I any] struct {
+	*link
+	onPacket func()
+	client   *play.Client[W, I]
+}
+
+func (d *direct[W, I]) dial() {
+	if d.link == nil {
+		d.link = newLink(d.onPacket)
+	} else if d.stale() {
+		d.link.hangUp()
+		d.link = newLink(d.onPacket)
+	}
+}
+
+// connect waits for an open carrier, since a lost first packet would cost a retry's wait.
+func (d *direct[W, I]) connect(game *riposte.Game[W, I], config riposte.ClientConfig) (_ client[W, I], err error) {
+	err = d.Flush()
+	if open, _ := d.best(); open == nil {
+		return nil, err
+	}
+	config.Server, config.Password = serverAddr, linkedPassword()
+	if config.ServerKey, err = serverKey(); err != nil {
+		return nil, err
+	}
+	if d.client, err = play.Join(game, d.link, config); err != nil {
+		return nil, err
+	}
+	return d.client, nil
+}
+
+func (d *direct[W, I]) hangUp(keepSeat bool) {
+	if d.preferSocket(); d.client != nil && keepSeat {
+		_ = d.client.Suspend()
+	} else if d.client != nil {
+		_ = d.client.Close()
+	}
+	d.link.hangUp()
+	d.client = nil
+}
+
+func (d *direct[W, I]) carrier() string {
+	_, name := d.best()
+	return name
+}
