@@ -1,0 +1,116 @@
+//go:build !js
+
+package party_test
+
+import (
+	"context"
+	"errors"
+	"net"
+	"strings"
+	"testing"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/testgame"
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/party"
+	"github.com/riposte-net/riposte/transport"
+)
+
+func TestQuickMatchesFillOneMatchBeforeTheNext(t *testing.T) {
+	r := newRig(t)
+	for range 5 {
+		r.join(party.Config{Quick: true, Listing: &lobby.Listing{Seats: 3}})
+	}
+	r.awaitPlaying(r.players...)
+	r.awaitListed("matches of three and two, on their map", func(all []lobby.Match) bool {
+		return len(all) == 2 && all[0].Players*all[1].Players == 6 && all[0].Free+all[1].Free == 1 &&
+			all[0].Listing.Map == "lawn"
+	})
+}
+
+func TestAPrivateMatchTakesItsLinkAndItsPassword(t *testing.T) {
+	r := newRig(t)
+	host, _ := r.match(party.Config{Listing: &lobby.Listing{Private: true, Password: "swordfish", Seats: 2}}, 0)
+	link, knows := host.Invitation().String(), riposte.ClientConfig{Password: "swordfish"}
+	if err := r.awaitError(r.join(party.Config{})); !errors.Is(err, lobby.ErrNotFound) {
+		t.Errorf("a quick match ended in %v", err)
+	}
+	if err := r.awaitError(r.join(party.Config{Lobby: link})); !errors.Is(err, lobby.ErrPassword) {
+		t.Errorf("a guest without the password got %v", err)
+	}
+	r.awaitPlaying(r.join(party.Config{Lobby: link, Client: knows}))
+	if err := r.awaitError(r.join(party.Config{Lobby: link, Client: knows})); !errors.Is(err, lobby.ErrFull) {
+		t.Errorf("a third player got %v", err)
+	}
+}
+
+func TestAMatchOfAnotherBuildIsRefusedAtOnce(t *testing.T) {
+	r := newRig(t)
+	other, err := r.visitor().Host(t.Context(), lobby.Listing{Game: testgame.New().Name, Version: "older", Seats: 4})
+	r.must(err)
+	if err := r.awaitError(r.join(party.Config{Match: other.ID})); !errors.Is(err, transport.ErrVersion) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnAddressThatNeverAnswersGivesWayToICE(t *testing.T) {
+	r := newRig(t)
+	hole, err := net.ListenPacket("udp", "127.0.0.1:0")
+	r.must(err)
+	defer hole.Close()
+	_, guests := r.match(party.Config{Listing: &lobby.Listing{Address: hole.LocalAddr().String()}}, 1)
+	r.await("a direct path", func() bool { return guests[0].Link() == "direct" })
+	if _, _, err := hole.ReadFrom(make([]byte, 2000)); err != nil {
+		t.Errorf("the address was not tried: %v", err)
+	}
+}
+
+func TestAHostThatCannotBeginSaysWhyAndLeavesNoListing(t *testing.T) {
+	r := newRig(t)
+	broken := referee{Game: testgame.New(), Setup: func(*authority) error { return errors.New("no such map") }}
+	host := r.join(party.Config{Listing: &lobby.Listing{}, Serve: broken.Serve})
+	if err := r.awaitError(host); !strings.Contains(err.Error(), "no such map") {
+		t.Errorf("got %v", err)
+	}
+	r.quit(host)
+	r.awaitListed("an empty list", func(all []lobby.Match) bool { return len(all) == 0 })
+}
+
+func TestATermAdmitsOnlyATicketOrASeat(t *testing.T) {
+	r := newRig(t)
+	listing, err := party.Complete(testgame.New(), lobby.Listing{})
+	r.must(err)
+	host, err := party.List(t.Context(), party.HostConfig{Lobby: lobby.Config{URL: r.url, Key: r.key()}, Listing: listing})
+	r.must(err)
+	defer host.Close()
+	_, stage := host.Stage(t.Context())
+	defer stage.Link.Close()
+	guest := r.visitor()
+	_, err = guest.Join(t.Context(), lobby.Request{Match: host.Invitation().Match})
+	r.must(err)
+	ticket, err := guest.Ticket(t.Context())
+	r.must(err)
+	for visitor, want := range map[riposte.Visitor]bool{
+		{Key: guest.Self().Key, Ticket: string(ticket)}: true,
+		{Key: guest.Self().Key, Returning: true}:        true,
+		{Key: guest.Self().Key}:                         false,
+		{Key: r.key().Public(), Ticket: string(ticket)}: false,
+	} {
+		if err := stage.Config().Admit(visitor); (err == nil) != want {
+			t.Errorf("%+v: got %v", visitor, err)
+		}
+	}
+}
+
+func TestMistakesInAConfigAreFoundBeforeTheLobbyIsAsked(t *testing.T) {
+	serve := func(context.Context, party.Stage) error { return nil }
+	for want, config := range map[string]party.Config{
+		"not a lobby's URL":  {Lobby: "ftp://"},
+		"needs Config.Serve": {Lobby: "127.0.0.1:1", Listing: &lobby.Listing{}},
+		"control characters": {Lobby: "127.0.0.1:1", Listing: &lobby.Listing{Name: "a\nb"}, Serve: serve},
+	} {
+		if _, err := party.Join(testgame.New(), config); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
