@@ -116,6 +116,30 @@ func TestFastClockBuysNoSpeed(t *testing.T) {
 	}
 }
 
+func TestFirstSignalBuysNoMoreTimeThanHasPassed(t *testing.T) {
+	m := newMatch(t, clean)
+	m.OnFrame(0, func(*view) {})
+	m.World().Poses.Place(m.ID(0), geom.Vec3{}, 0)
+	m.Run(300 * ms)
+	m.View(0).Poses.SendHistory(m.ID(0), func(s float64) vr.Body { return shifted(standing(0), 3*s, 0, 0) })
+	m.judged = nil
+	if m.Run(200 * ms); len(m.judged) == 0 || m.head().X > 3 {
+		t.Fatalf("%d samples took it %.1f m in half a second", len(m.judged), m.head().X)
+	}
+}
+
+func TestStreamThatIsRunningCannotBeRenewed(t *testing.T) {
+	m := newMatch(t, clean)
+	m.play(time.Second, swinging)
+	before := m.own.Placements
+	if err := m.View(0).Poses.Renew(m.ID(0)); err != nil {
+		t.Fatal(err)
+	}
+	if m.Run(time.Second); m.own.Placements != before {
+		t.Fatal("it was given a new stream, and so a new clock")
+	}
+}
+
 func TestSpeedThatPassesForALungeCannotBeKeptUp(t *testing.T) {
 	m := newMatch(t, clean)
 	m.play(10*time.Second, func(s float64) vr.Body { return shifted(standing(0), 5.8*s, 0, 0) })

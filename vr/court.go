@@ -24,10 +24,10 @@ type seat struct {
 
 // dossier is a seat's plain data. Its fields are exported to be saved.
 type dossier struct {
-	ID    riposte.PlayerID
-	Judge judge
-	Clock clock
-	Ping  time.Duration
+	ID     riposte.PlayerID
+	Judge  judge
+	Clock  clock
+	MaxLag time.Duration // how far back their screen is believed
 
 	Claimed      time.Duration // the newest sample's time, as its tracker gave it
 	Due, Waiting int32         // how many of the newest records are for this tick, and after them for the next

@@ -108,6 +108,18 @@ func TestSeenByIsWhatTheScreenDrew(t *testing.T) {
 	}
 }
 
+func TestWithoutLagCompensationSeenByIsThePresent(t *testing.T) {
+	m := newMatch(t, clean, ripostetest.Config(riposte.AuthorityConfig{NoLagCompensation: true}))
+	m.OnFrame(1, swingBy)
+	m.play(time.Second, swinging)
+	poses := &m.World().Poses
+	s, _ := poses.Judged(m.ID(0))
+	now, _ := poses.Judged(m.ID(1))
+	if got, _ := poses.SeenBy(m.ID(0), s, m.ID(1)); got.At != now.At {
+		t.Fatalf("it looks back %v", now.At-got.At)
+	}
+}
+
 func TestClaimOfAnOldScreenIsBounded(t *testing.T) {
 	m := newMatch(t, clean)
 	m.OnFrame(1, swingBy)

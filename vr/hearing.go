@@ -8,6 +8,10 @@ import (
 	"github.com/riposte-net/riposte/geom"
 )
 
+// renewalGap is the silence after which a player may ask for a new stream. That comes with a new clock, so it must cost
+// more than the clock may run ahead.
+const renewalGap = 2 * maxEarly
+
 // hearPlayer takes a signal on the authority. One that is damaged, or from before the last placement, is dropped.
 func (p *Poses) hearPlayer(signal riposte.Signal) {
 	l, id := p.local.Get(), signal.From
@@ -18,7 +22,7 @@ func (p *Poses) hearPlayer(signal riposte.Signal) {
 	case !plays && kind == kindWatch:
 		p.court.Get().watch(id, signal.At)
 	case !plays || placement != where.Count:
-	case kind == kindRenew && where.Taken:
+	case kind == kindRenew && where.Taken && signal.At-p.court.Get().seat(id).Clock.Heard >= renewalGap:
 		now, _ := p.Judged(id)
 		p.Place(id, geom.V3(now.Head.Pos.X, where.Pos.Y, now.Head.Pos.Z), now.Head.Yaw())
 	case kind == kindSamples:
@@ -37,8 +41,9 @@ func (p *Poses) hearSamples(s *seat, where place, samples track, arrival time.Du
 	s.Claimed = samples.newest().at
 	var last record
 	if len(s.track) == 0 {
-		// The player may have walked for as long as their first samples were lost.
-		last = pack(samples[0].at-geom.Clamp(arrival-s.Clock.Heard, minGap, maxLate), where.body())
+		// The player may have walked for as long as their first samples were lost, and no longer.
+		placed := s.Claimed - geom.Clamp(arrival-s.Clock.Heard, minGap, maxLate).Truncate(grain)
+		samples, last = samples[samples.upTo(placed):], pack(placed, where.body())
 		s.Clock.start(s.Claimed, arrival)
 		s.Relayed, s.Repeated = -1, -1
 		s.Judge.Claimed, s.Judge.ClaimedCuts = last.head(), samples[0].cuts

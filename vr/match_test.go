@@ -55,9 +55,9 @@ type judged struct {
 	heard time.Time
 }
 
-func newMatch(t *testing.T, net string) *match {
+func newMatch(t *testing.T, net string, options ...ripostetest.Option) *match {
 	t.Helper()
-	m := &match{t: t, Match: ripostetest.NewMatch(t, newGame(), ripostetest.Net(net))}
+	m := &match{t: t, Match: ripostetest.NewMatch(t, newGame(), append(options, ripostetest.Net(net))...)}
 	m.Join()
 	m.OnFrame(0, m.track)
 	m.OnFrame(1, standBy)

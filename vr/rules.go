@@ -34,6 +34,7 @@ func (r *record) sample() Sample {
 // Roster is a *riposte.Sim.
 type Roster interface {
 	Player(riposte.PlayerID) (riposte.Player, bool)
+	Lag(riposte.PlayerID) riposte.Lag
 }
 
 // Step must be called first in every Game.Step. It makes the samples that came since the last tick this tick's Moves.
@@ -42,8 +43,7 @@ func (p *Poses) Step(sim Roster) {
 	c.watchers = slices.DeleteFunc(c.watchers, func(w watcher) bool { return w.Until < now })
 	for id, where := range p.places.All() {
 		s := c.seat(id)
-		player, _ := sim.Player(id)
-		s.Ping, s.Due, s.Waiting, s.Offence = player.Ping, s.Waiting, 0, 0
+		s.MaxLag, s.Due, s.Waiting, s.Offence = p.lagLimit(sim, id), s.Waiting, 0, 0
 		if j := &s.Judge; j.Guilt >= patience {
 			s.Offence, j.Guilt, j.Charges = j.Charges, 0, 0
 		}
@@ -103,6 +103,15 @@ func (p *Poses) Moves(id riposte.PlayerID) iter.Seq2[Sample, Sample] {
 // lagAllowance is what honest lag can exceed the round trip by: a jitter buffer, a lost signal and a tick.
 const lagAllowance = 180 * time.Millisecond
 
+// lagLimit is 0 for a player whom the authority allows no lag, as under NoLagCompensation.
+func (p *Poses) lagLimit(sim Roster, id riposte.PlayerID) time.Duration {
+	if sim.Lag(id) == 0 {
+		return 0
+	}
+	player, _ := sim.Player(id)
+	return min(player.Ping+lagAllowance, p.config().MaxLag)
+}
+
 // SeenBy returns a target as a viewer's screen drew them when the viewer took a sample. The screen is believed up to
 // the viewer's round trip and 180 ms, and MaxLag. A sample names the four closest players within Near; for any other,
 // and for a bot on the authority, the answer is the target's newest sample.
@@ -111,12 +120,12 @@ func (p *Poses) SeenBy(viewer riposte.PlayerID, when Sample, target riposte.Play
 	t := c.trackOf(target)
 	i := slices.IndexFunc(when.sightings[:], func(s sighting) bool { return s.who == target })
 	if _, plays := p.places.Get(target); !plays || i < 0 || len(t) == 0 || len(c.trackOf(viewer)) == 0 ||
-		p.config().MaxLag == 0 {
+		c.seats[viewer.Seat()].MaxLag == 0 {
 		now, ok := p.Judged(target)
 		return Drawing{Body: now.Body, At: now.At}, ok
 	}
 	present := t.newest().at + (p.Now() - c.seats[target.Seat()].Clock.Heard).Truncate(grain)
-	floor := present - min(c.seats[viewer.Seat()].Ping+lagAllowance, p.config().MaxLag)
+	floor := present - c.seats[viewer.Seat()].MaxLag
 	claim := when.sightings[i]
 	moment := max(present+time.Duration(int16(claim.moment-uint16(present/grain)))*grain, floor)
 	if claim.past > 0 {
