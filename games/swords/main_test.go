@@ -14,7 +14,7 @@ import (
 func TestSimPlaysRoundsAndRepeats(t *testing.T) {
 	sim := func() []byte {
 		var out bytes.Buffer
-		args := []string{"sim", "--players=3", "--duration=40s", "--skill=hard", "--round-time=20s", "--json",
+		args := []string{"sim", "--players=3", "--duration=40s", "--skill=Hard", "--round-time=20s", "--json",
 			"--net=rtt=100ms,jitter=10ms,loss=2%"}
 		if err := app.Run(t.Context(), program(), args, &out, io.Discard); err != nil {
 			t.Fatal(err)

@@ -2,6 +2,7 @@ package bot
 
 import (
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -30,10 +31,10 @@ var talents = [...]talent{
 	Hard:   {"hard", 220 * time.Millisecond, 0.1, 350 * time.Millisecond, 800 * time.Millisecond, 10},
 }
 
-// UnmarshalText reads easy, normal or hard.
+// UnmarshalText reads easy, normal or hard, in any letter case.
 func (s *Skill) UnmarshalText(text []byte) error {
 	for skill, t := range talents {
-		if t.name == string(text) {
+		if strings.EqualFold(t.name, string(text)) {
 			*s = Skill(skill)
 			return nil
 		}

@@ -66,6 +66,7 @@ func Game() *riposte.Game[World, Input] {
 		Configure:     configure,
 		Step:          step,
 		Join:          join,
+		Leave:         leave,
 	}
 }
 

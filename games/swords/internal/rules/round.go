@@ -28,7 +28,7 @@ const (
 
 // Round is the state of the round under way. The last to stand wins it or, when time is up, the healthiest.
 type Round struct {
-	Number int // from 1, in this match
+	Number int // from 1, in this match; 0 while Waiting
 	Phase  Phase
 	Ends   riposte.Tick     // the phase, at the latest; 0 while Waiting
 	Winner riposte.PlayerID // once it is Over; 0 for a draw
@@ -78,7 +78,8 @@ func referee(s *sim) {
 	case r.Phase == Over && s.Tick < r.Ends:
 	case r.WinsNeeded == 0 || present(s) < 2:
 		if r.Phase != Waiting {
-			w.refresh(true)
+			w.refresh(r.Final || w.Fighters.Len() < 2) // the score waits for an opponent who is only away
+			w.Round.Edit().Number = 0
 		}
 	case r.Phase != Countdown:
 		w.refresh(r.Final)
@@ -86,6 +87,13 @@ func referee(s *sim) {
 	case s.Tick >= r.Ends:
 		fight := w.Round.Edit()
 		fight.Phase, fight.Ends = Fighting, s.Tick+riposte.Tick(r.Length)
+	}
+}
+
+// leave ends a match that was waiting for the player.
+func leave(s *sim, _ riposte.PlayerID) {
+	if w := s.World; w.Round.Get().Phase == Waiting && w.Fighters.Len() <= 2 {
+		w.refresh(true)
 	}
 }
 
@@ -146,9 +154,10 @@ func (w *World) refresh(newMatch bool) {
 }
 
 func (w *World) lineUp(now riposte.Tick) {
-	r := w.Round.Edit()
-	r.Number, r.Phase, r.Ends = min(r.Number+1, maxCount), Countdown, now+countdownTime
-	for id := range w.Fighters.All() {
+	r, won := w.Round.Edit(), 0
+	for id, f := range w.Fighters.All() {
+		won += f.Wins
 		w.sendToStart(id)
 	}
+	r.Number, r.Phase, r.Ends = min(max(r.Number, won)+1, maxCount), Countdown, now+countdownTime
 }

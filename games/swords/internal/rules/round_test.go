@@ -92,6 +92,25 @@ func TestPlayerWhoDropsLosesTheRoundAndTheOtherWaits(t *testing.T) {
 	s.await(rules.Countdown)
 }
 
+func TestScoreIsKeptForAsLongAsTheOpponentsSeat(t *testing.T) {
+	s := newBout(t, usual)
+	s.World().Fighters.Edit(s.ID(bob)).Wins = 1
+	s.Link(bob).Set("loss=100%")
+	s.await(rules.Waiting)
+	s.Link(bob).Set(usual)
+	s.await(rules.Countdown)
+	if r := s.World().Round.Get(); r.Number != 3 || s.fighter(ann).Wins != 1 || s.fighter(bob).Wins != 1 {
+		t.Fatalf("the match goes on with %+v, %+v and %+v", r, s.fighter(ann), s.fighter(bob))
+	}
+	id := s.ID(bob)
+	s.Client(bob).Suspend()
+	s.await(rules.Waiting)
+	s.Authority().Kick(id, "")
+	if s.Match.Run(time.Second); s.fighter(ann).Wins != 0 {
+		t.Errorf("with nobody to wait for, Ann has %+v", s.fighter(ann))
+	}
+}
+
 func TestVictimMayLeaveWhileABlowWaits(t *testing.T) {
 	s := newBout(t, usual)
 	s.play(0, cut, open)
