@@ -57,13 +57,14 @@ func flagValues(file map[string]any, known, taken []*kong.Flag, dir string) (map
 		if _, ok := file[key].(map[string]any); ok {
 			return nil, fmt.Errorf("settings belong to no table: remove the heading or prefix %.60q", key)
 		}
-		if findFlag(known, key) == nil {
+		setting := findFlag(known, key)
+		if setting == nil {
 			return nil, fmt.Errorf("unknown setting %.60q: a setting is a flag without its dashes", key)
 		}
-		if other, twice := keys[fold(key)]; twice {
+		if other, twice := keys[setting.Name]; twice {
 			return nil, fmt.Errorf("%q and %q are the same setting: remove one", other, key)
 		}
-		keys[fold(key)] = key
+		keys[setting.Name] = key
 		if flag := findFlag(taken, key); flag != nil {
 			text, err := flagText(flag, file[key], dir)
 			if err != nil {
@@ -94,10 +95,8 @@ func fold(name string) string { return withoutSeparators.Replace(strings.ToLower
 // flagText returns a value as it would be typed after its flag, once the flag has shown that it can read it. Going
 // through text keeps kong from taking 10 for ten nanoseconds, or 7.5 for 8.
 func flagText(flag *kong.Flag, value any, dir string) (string, error) {
-	items, isList := value.([]any)
-	if !isList {
-		items = []any{value}
-	} else if !flag.IsSlice() {
+	items, isList := itemsOf(flag, value)
+	if isList && !flag.IsSlice() {
 		return "", errors.New("it takes one value, not a list")
 	}
 	words := make([]string, len(items))
@@ -117,6 +116,20 @@ func flagText(flag *kong.Flag, value any, dir string) (string, error) {
 	}
 	scan := kong.Scan().PushTyped(text, kong.FlagValueToken)
 	return text, flag.Mapper.Decode(&kong.DecodeContext{Value: flag.Value, Scan: scan}, trial)
+}
+
+// itemsOf reads "a,b" as its flag would, and takes the items of a list whole.
+func itemsOf(flag *kong.Flag, value any) (items []any, isList bool) {
+	if text, isText := value.(string); isText && flag.IsSlice() {
+		for _, item := range kong.SplitEscaped(text, cmp.Or(flag.Tag.Sep, ',')) {
+			items = append(items, item)
+		}
+		return items, true
+	}
+	if items, isList = value.([]any); !isList {
+		items = []any{value}
+	}
+	return items, isList
 }
 
 func takesText(flag *kong.Flag) bool {

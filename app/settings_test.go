@@ -56,6 +56,7 @@ listen = ":7777" # for serve, and nothing to sim
 		"UTF-16":          utf16,
 		"CRLF":            strings.ReplaceAll(plain, "\n", "\r\n"),
 		"other spellings": strings.NewReplacer("score-limit", "Score_Limit", "maps", "LEVEL").Replace(plain),
+		"as in the flag":  strings.Replace(plain, `["yard", "mine/a,b.tmj"]`, `'yard,mine/a\,b.tmj'`, 1),
 		"all in quotes":   strings.NewReplacer("= 7", `= "7"`, "true", `"Yes"`).Replace(plain),
 	} {
 		if got, err := settle(t, text); err != nil || got != "{7 5m0s ¡Olé! [yard DIR/mine/a,b.tmj] true}" {
@@ -81,6 +82,7 @@ func TestAMistakeInTheSettingsIsNamed(t *testing.T) {
 		"config = 'other.toml'":              `unknown setting "config"`,
 		"[server]\nteams = true":             `remove the heading or prefix "server"`,
 		"score-limit = 1\nscore_limit = 2":   "are the same setting",
+		"maps = 'a'\nlevel = 'b'":            "are the same setting",
 		"score-limit = 7.5":                  `server.toml: score-limit: expected a valid 64 bit int but got "7.5"`,
 		"score-limit = [1, 2]":               "one value, not a list",
 		"round = 10":                         "missing unit",
