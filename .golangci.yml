@@ -1,6 +1,4 @@
 version: "2"
-run:
-  build-tags: [e2e]
 linters:
   default: standard
   enable: [bodyclose, errorlint, gocritic, misspell, nolintlint, revive, unconvert]

@@ -1,24 +1,33 @@
 # `go test ./...` needs only Go. `make check` adds everything that needs more; .ci/install gets those programs.
 
-LINT := bin/golangci-lint
+LINT := $(CURDIR)/bin/golangci-lint
 DESKTOP := games/soldier/desktop
 WASM := GOOS=js GOARCH=wasm
 WASM_EXEC := $(shell go env GOROOT)/lib/wasm/go_js_wasm_exec
 
-.PHONY: check programs lint typescript race portable cross identical e2e bench desktop
+# The linter runs vet, so go test need not.
+export GOFLAGS += -vet=off
 
-check: programs lint typescript race portable cross identical e2e bench desktop
+# $(call packages,FILES) names the packages that hold some files.
+packages = $(sort $(addprefix ./,$(dir $(1))))
+WASM_FILES := $(shell git ls-files '*_js.go'; git grep -l '^//go:build js' -- '*.go')
+E2E_FILES := $(shell git grep -l '^//go:build.*e2e' -- '*_test.go' ':!bench' ':!$(DESKTOP)')
+E2E_TESTS := $(shell sed -n 's/^func \(Test[[:alnum:]]*\)(t .*/\1/p' $(E2E_FILES) | paste -sd'|' -)
+
+.PHONY: check programs lint typescript race portable cross identical bench desktop e2e
+
+check: programs lint typescript race portable cross identical bench desktop e2e
 
 programs:
 	.ci/install
 
 $(LINT): tools/go.mod tools/go.sum
-	go -C tools build -o ../$(LINT) github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+	go -C tools build -gcflags=all=-dwarf=false -ldflags=-s -o $(LINT) github.com/golangci/golangci-lint/v2/cmd/golangci-lint
 
 lint: $(LINT)
 	go mod tidy -diff
-	$(LINT) run ./...
-	$(WASM) $(LINT) run --build-tags= ./lobby ./nat ./internal/rtc ./internal/script ./web/page/... ./web/bridge/... ./games/soldier/client/... ./games/swords/client/... ./examples/duel/client/... ./examples/swarm/client/... ./examples/ball/client/...
+	$(LINT) run --build-tags=e2e ./...
+	$(WASM) $(LINT) run $(call packages,$(WASM_FILES))
 	$(LINT) run --build-tags=portable ./socket/...
 
 %/node_modules: %/package-lock.json
@@ -32,39 +41,40 @@ typescript: tools/node_modules games/swords/page/node_modules
 	for project in $$(git ls-files '*/tsconfig.json'); do tools/node_modules/.bin/tsc -p $$project || exit; done
 	tools/node_modules/.bin/oxlint --deny-warnings $$(git ls-files '*.ts')
 
-# Only these packages have goroutines.
+# The packages that have goroutines.
 race:
-	go test -race ./nat/... ./socket/... ./connect/... ./examples/chat/... ./play/... ./web/... ./app/... ./internal/inbox/...
+	go test -race ./socket ./connect ./examples/chat ./play ./web ./app ./internal/inbox ./lobby/... ./nat/... ./party ./steam
 
 portable:
-	go test -tags portable ./socket/... ./connect/... ./play/... ./app/...
+	go test -tags portable ./socket ./connect ./play
 
+# This compiles every package and test, quickly, and links none.
+COMPILE := list -export -test -f '' -gcflags='all=-N -l -dwarf=false'
 cross:
-	GOOS=windows GOARCH=amd64 go vet ./...
-	GOOS=darwin GOARCH=arm64 go vet ./...
+	GOOS=windows GOARCH=amd64 go $(COMPILE) ./...
+	GOOS=windows GOARCH=amd64 go -C $(DESKTOP) $(COMPILE) .
+	GOOS=darwin GOARCH=arm64 go $(COMPILE) ./...
 
 # geom must give the same bits on every processor, and lobby the same JSON in a browser. An e2e test holds a
 # whole match to the same bits.
 identical:
 	GOAMD64=v3 go test ./geom
 	GOARCH=arm64 go test -exec qemu-aarch64 ./geom
-	env -i PATH="$$PATH" HOME="$$HOME" $(WASM) go test -exec $(WASM_EXEC) ./geom ./lobby
-
-# One package at a time: each starts browsers.
-e2e:
-	go test -tags e2e -p 1 $$(git grep -l '^//go:build.*e2e' -- '*_test.go' ':!bench' ':!$(DESKTOP)' | xargs -n1 dirname | sort -u | sed 's|^|./|')
+	env -i PATH="$$PATH" HOME="$$HOME" $(WASM) go test -vet=off -exec $(WASM_EXEC) ./geom ./lobby
 
 # The benchmarks are a module of their own. Their tests run every peer for a moment, and assert nothing of speed.
 bench: $(LINT)
 	go -C bench mod tidy -diff
-	cd bench && ../$(LINT) run ./...
-	GOOS=darwin GOARCH=arm64 go -C bench vet ./...
+	cd bench && $(LINT) run --build-tags=e2e ./...
 	go -C bench test -tags e2e ./...
 
 # The desktop client is a module of its own, since it needs cgo everywhere but on Windows.
 desktop: $(LINT)
 	go -C $(DESKTOP) mod tidy -diff
-	cd $(DESKTOP) && $(CURDIR)/$(LINT) run ./...
-	GOOS=windows GOARCH=amd64 go -C $(DESKTOP) vet .
+	cd $(DESKTOP) && $(LINT) run --build-tags=e2e ./...
 	go -C $(DESKTOP) test -race ./internal/guest ./internal/stereo
 	go -C $(DESKTOP) test -tags e2e ./...
+
+# One package at a time, since a browser needs the machine to itself.
+e2e:
+	@go test -tags e2e -p 1 -run '^($(E2E_TESTS))$$' $(call packages,$(E2E_FILES))
