@@ -1,0 +1,141 @@
+//go:build e2e
+
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/app"
+	"github.com/riposte-net/riposte/games/soldier/internal/rules"
+	"github.com/riposte-net/riposte/games/soldier/internal/setup"
+	"github.com/riposte-net/riposte/party"
+)
+
+const beTheGame = "SOLDIER_TEST_PROCESS"
+
+// TestMain makes the test's binary the game when it is asked to. That game has a bot in place of a window, and prints
+// each tick that it hosts.
+func TestMain(m *testing.M) {
+	if os.Getenv(beTheGame) == "" {
+		os.Exit(m.Run())
+	}
+	program := setup.Program()
+	program.Client = ""
+	program.Log = func(a *riposte.Authority[rules.World, rules.Input], _ *slog.Logger) { fmt.Println("ran", a.Tick()) }
+	program.Window = &app.Window{Run: func(ctx context.Context, venue app.Venue) error {
+		config, _ := venue.Party()
+		config.OnMigration = func(m party.Migration) { fmt.Printf("playing again player=%d was=%d\n", m.After, m.Before) }
+		player, err := party.Join(program.Game, config)
+		if err != nil {
+			return err
+		}
+		defer player.Close()
+		return player.RunBot(ctx, func() { fmt.Println("1 joined") })
+	}}
+	app.Main(program)
+}
+
+// A process is a running game.
+type process struct {
+	cmd *exec.Cmd
+
+	mu  sync.Mutex
+	log strings.Builder
+	news
+}
+
+// news is what a process has printed so far.
+type news struct {
+	joined, exited bool
+	began, ran     int // the ticks at which it last took over, and that it last ran
+	takeovers      int
+	returns        int // to play, with another host
+	returned       time.Time
+	lostID         bool
+}
+
+func start(t *testing.T, args ...string) *process {
+	p := &process{cmd: exec.CommandContext(t.Context(), os.Args[0], args...)}
+	p.cmd.Env = append(os.Environ(), beTheGame+"=1")
+	out, err := p.cmd.StdoutPipe()
+	if p.cmd.Stderr = p.cmd.Stdout; err == nil {
+		err = p.cmd.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		for lines := bufio.NewScanner(out); lines.Scan(); {
+			p.read(lines.Text())
+		}
+		_ = p.cmd.Wait() // most are killed
+		p.read("exited")
+	})
+	t.Cleanup(func() {
+		if reading.Wait(); t.Failed() {
+			t.Logf("%s:\n%s", args[0], p.log.String())
+		}
+	})
+	return p
+}
+
+var (
+	tookOver = regexp.MustCompile(`msg=hosting .*tick=(\d+)`)
+	returned = regexp.MustCompile(`playing again.* player=(\d+) was=(\d+)`)
+)
+
+func (p *process) read(line string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if tick, ok := strings.CutPrefix(line, "ran "); ok {
+		p.ran, _ = strconv.Atoi(tick)
+		return
+	}
+	fmt.Fprintln(&p.log, line)
+	p.joined, p.exited = p.joined || strings.HasPrefix(line, "1 joined"), line == "exited"
+	if m := tookOver.FindStringSubmatch(line); m != nil {
+		p.began, _ = strconv.Atoi(m[1])
+		p.takeovers++
+	}
+	if m := returned.FindStringSubmatch(line); m != nil {
+		p.returns, p.returned, p.lostID = p.returns+1, time.Now(), p.lostID || m[1] != m[2]
+	}
+}
+
+func (p *process) latest() news {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.news
+}
+
+func (p *process) await(t *testing.T, what string, done func(news) bool) news {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
+		switch n := p.latest(); {
+		case done(n):
+			return n
+		case n.exited || time.Now().After(deadline):
+			t.Fatalf("waited in vain for %s", what)
+		}
+	}
+}
+
+func (p *process) signal(t *testing.T, s os.Signal) {
+	t.Helper()
+	if err := p.cmd.Process.Signal(s); err != nil {
+		t.Fatal(err)
+	}
+}
