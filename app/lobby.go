@@ -33,6 +33,9 @@ type listingFlags struct {
 	Migrate     bool   `help:"Let a player take the match over when this host goes. They learn all hidden state."`
 }
 
+// lobbyOnly reports whether players must come through the lobby, so that no other directory is of use.
+func (f listingFlags) lobbyOnly() bool { return f.Private || f.TicketsOnly || f.RelayOnly }
+
 func (f listingFlags) check() error {
 	if f.Lobby == "" {
 		if f.Private || f.TicketsOnly || f.Migrate || f.RelayOnly {
@@ -123,6 +126,21 @@ func (s *server[W, I]) announceListing() {
 		s.say("The match is private, and its code is %s", link.Match)
 	} else {
 		s.say("The match is listed, and its code is %s", link.Match)
+	}
+}
+
+// watchLobby returns a function that logs the lobby's comings and goings.
+func (s *server[W, I]) watchLobby() func() {
+	online := true
+	return func() {
+		state := s.listed.State()
+		switch {
+		case online && !state.Online:
+			s.log.Warn("the match goes on, but nobody can find it", "cause", state.Err)
+		case !online && state.Online:
+			s.log.Info("the lobby is back")
+		}
+		online = state.Online
 	}
 }
 

@@ -41,6 +41,7 @@ type server[W, I any] struct {
 
 	directories []lobby.Directory
 	clerks      []func() // keep the listings up to date
+	notices     []string // tell the host where else the match is listed
 }
 
 // seats returns the most players that the game takes.
@@ -49,17 +50,21 @@ func (inv *invocation[W, I]) seats() int { return cmp.Or(inv.Game.MaxPlayers, 16
 func (inv *invocation[W, I]) report(err error) { inv.log.Warn("mistake in the rules", "error", err) }
 
 func (inv *invocation[W, I]) newServer(ctx context.Context, flags hostFlags, bots int) (*server[W, I], error) {
+	if flags.LAN {
+		flags.Listen = beyondLoopback(cmp.Or(flags.Listen, defaultListen))
+	}
 	s := &server[W, I]{invocation: inv, flags: flags, crew: crew[W, I]{want: bots}}
 	steps := []func() error{s.prepare, s.newMatch, s.listen, s.openSite}
 	if flags.Lobby != "" {
 		steps = []func() error{s.prepare, s.listen, func() error { return s.listInLobby(ctx) }, s.newMatch, s.openSite}
 	}
-	for _, step := range steps {
+	for _, step := range append(steps, func() error { return s.listOnSteam(ctx) }) {
 		if err := step(); err != nil {
 			s.abort()
 			return nil, err
 		}
 	}
+	s.listOnLAN(ctx)
 	s.host = play.NewHost(s.authority, s.hostConfig())
 	return s, nil
 }
@@ -157,6 +162,11 @@ func (s *server[W, I]) unlist() {
 // announce prints the links to the match or, if only this machine can reach it, how to change that.
 func (s *server[W, I]) announce(howToShare string) {
 	s.say("%s is running at %s", s.Title, s.ownPage())
+	defer func() {
+		for _, notice := range s.notices {
+			s.say("%s", notice)
+		}
+	}()
 	switch loopback := s.ports.addr.Addr().IsLoopback(); {
 	case s.listed != nil:
 		if s.announceListing(); loopback || s.flags.Private || s.flags.TicketsOnly {
@@ -224,7 +234,7 @@ func (s *server[W, I]) hostConfig() play.HostConfig {
 	var config play.HostConfig
 	if s.listed != nil {
 		config, links = s.referee().Attend(s.authority, s.stage), append(links, s.stage.Link)
-		s.clerks = append(s.clerks, config.OnUpdate)
+		s.clerks = append(s.clerks, config.OnUpdate, s.watchLobby())
 	}
 	if simulated {
 		for i, link := range links {

@@ -16,6 +16,8 @@ import (
 const (
 	// addressPatience is how long a host's own address may go unanswered before ICE is tried, as a NAT makes it.
 	addressPatience = 1500 * time.Millisecond
+	// A player who has a seat calls a host that they cannot reach again, so often and for so long.
+	recallPause, recallPatience = time.Second, 30 * time.Second
 	// lastWords is how long a host may be silent in a match that the lobby has ended. Its goodbye says more.
 	lastWords = time.Second
 	// claimPatience keeps a claim from waiting for the lobby until it is no longer true.
@@ -73,9 +75,9 @@ func (p *Player[W, I]) steer() (moved bool) {
 		p.err = p.follow(step)
 	case errors.Is(state.Err, lobby.ErrEnded) && time.Since(standing.Heard) > lastWords:
 		p.err = state.Err
-	case u.failure != nil && u.kind == byICE && p.id == 0:
+	case u.failure != nil && u.kind == byICE && (p.id == 0 || time.Since(standing.Heard) > recallPatience):
 		p.err = fmt.Errorf("reaching the host: %w", u.failure)
-	case u.failure != nil, p.unanswered():
+	case u.failure != nil && time.Since(u.since) > recallPause, p.unanswered():
 		p.call()
 	default:
 		p.claim(state, standing)

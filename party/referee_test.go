@@ -1,0 +1,49 @@
+//go:build !js
+
+package party_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/testgame"
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/party"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// attend returns the update of a match that has one bot, and what it has reported.
+func attend(t *testing.T, mapName string) (update func(), reports *[]party.Status) {
+	game, reports := testgame.New(), new([]party.Status)
+	a, err := riposte.NewAuthority(game, riposte.AuthorityConfig{Successors: 2})
+	if err == nil {
+		_, err = a.AddBot("Bot")
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	a.Update(time.Now(), func(transport.Packet) {})
+	a.Update(time.Now(), func(transport.Packet) {}) // which forgets the bot's notice
+	r := referee{Game: game, Describe: func(_ *testgame.World, l *lobby.Listing) { l.Map = mapName }}
+	update = r.Attend(a, party.Stage{
+		Term:   party.Term{Listing: lobby.Listing{Game: game.Name, Seats: 4}},
+		Report: func(s party.Status) { *reports = append(*reports, s) },
+	}).OnUpdate
+	update()
+	return update, reports
+}
+
+func TestASteadyMatchReportsOnceAndAllocatesNothing(t *testing.T) {
+	update, reports := attend(t, "lawn")
+	if allocs := testing.AllocsPerRun(100, update); allocs != 0 || len(*reports) != 1 {
+		t.Errorf("an update allocates %v times, and there were %d reports", allocs, len(*reports))
+	}
+}
+
+func TestAMapNameThatNoLobbyWouldTakeIsLeftOut(t *testing.T) {
+	_, reports := attend(t, "two\nlines")
+	if l := (*reports)[0].Listing; l.Map != "" || l.Bots != 1 {
+		t.Errorf("the listing is %+v", l)
+	}
+}
