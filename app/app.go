@@ -4,13 +4,14 @@
 //		app.Main(app.Program[rules.World, rules.Input]{Game: rules.Game, Client: "example.com/duel/client"})
 //	}
 //
-// That program has five commands:
+// That program has these commands:
 //
-//	play    host a match with bots, and open it in the browser (the default)
-//	serve   run a dedicated server, for browsers and native clients on one port
-//	bots    join a server with real clients, played by the game's bot
-//	sim     play a match in virtual time, and print its figures
-//	bridge  write the types of a TypeScript page, or the bridge as an ES module
+//	play     host a match with bots, and open it in the browser (the default)
+//	serve    run a dedicated server, for browsers and native clients on one port
+//	bots     join a server with real clients, played by the game's bot
+//	matches  list the matches on the local network or on Steam
+//	sim      play a match in virtual time, and print its figures
+//	bridge   write the types of a TypeScript page, or the bridge as an ES module
 //
 // With --lobby, play and serve list their match, and bots finds one. With --migrate too, the match outlives its host.
 //

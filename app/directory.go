@@ -5,20 +5,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/netip"
 
 	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/lobby/lan"
 	"github.com/riposte-net/riposte/party"
 )
 
 // listIn lists the match in a directory whose players come straight to the server's port, keeps the entry up to date,
 // and closes the directory with the server. It needs the authority and the ports.
-func (s *server[W, I]) listIn(ctx context.Context, dir lobby.Directory) (lobby.Match, error) {
+func (s *server[W, I]) listIn(ctx context.Context, dir lobby.Directory, at netip.AddrPort) (lobby.Match, error) {
 	l, err := s.listing()
 	if err != nil {
 		return lobby.Match{}, errors.Join(err, dir.Close())
 	}
-	if l.Address, l.Migrate = s.ports.addr.String(), false; s.Client != "" {
-		l.Page = s.ports.link(s.ports.addr.Addr())
+	if l.Address, l.Migrate = at.String(), false; s.Client != "" {
+		l.Page = s.ports.linkAt(at)
 	}
 	if s.Describe != nil {
 		s.Describe(s.authority.World(), &l)
@@ -37,6 +39,19 @@ func (s *server[W, I]) listIn(ctx context.Context, dir lobby.Directory) (lobby.M
 	return match, nil
 }
 
+// listOnLAN never stops the server, since friends can still type its address.
+func (s *server[W, I]) listOnLAN(ctx context.Context) {
+	if !s.flags.LAN || s.flags.lobbyOnly() {
+		return
+	}
+	match, err := s.listIn(ctx, lan.New(lan.Config{HostKey: s.authority.PublicKey()}), s.ports.addr)
+	if err != nil {
+		s.log.Warn("the match cannot be found with --lan, but can be joined by its address", "cause", err)
+		return
+	}
+	s.notices = append(s.notices, "Native clients on your network find it with --lan; its code there is "+match.ID)
+}
+
 // venueIn joins a match in such a directory: the one with an id, or else the first that has room.
 func (inv *invocation[W, I]) venueIn(
 	ctx context.Context, dir lobby.Directory, id string, flags guestFlags,
@@ -46,7 +61,8 @@ func (inv *invocation[W, I]) venueIn(
 			return Venue{}, err
 		}
 	}
-	match, err := dir.Join(ctx, lobby.Request{Match: id, Password: flags.Password})
+	// Only the host knows whether this player has a seat already, or wants none.
+	match, err := dir.Join(ctx, lobby.Request{Match: id, Resume: true})
 	if err != nil {
 		return Venue{}, err
 	}

@@ -51,12 +51,13 @@ type ownCommandFlags struct {
 
 // commandLine is the grammar of the standard commands.
 type commandLine struct {
-	Play   playFlags   `cmd:"" default:"withargs" help:"Host a match with bots and play in it (the default)."`
-	Serve  serveFlags  `cmd:"" help:"Run a dedicated server."`
-	Bots   botsFlags   `cmd:"" help:"Join a server with real clients, played by the game's bot."`
-	Sim    simFlags    `cmd:"" help:"Play a match of bots in virtual time and print its figures."`
-	Export exportFlags `cmd:"" help:"Write the page as static files, for matches that are found in a lobby."`
-	Bridge bridgeFlags `cmd:"" help:"Write the types of a TypeScript page, or the bridge as an ES module."`
+	Play    playFlags    `cmd:"" default:"withargs" help:"Host a match with bots and play in it (the default)."`
+	Serve   serveFlags   `cmd:"" help:"Run a dedicated server."`
+	Bots    botsFlags    `cmd:"" help:"Join a server with real clients, played by the game's bot."`
+	Matches matchesFlags `cmd:"" help:"List the matches on your network or on Steam."`
+	Sim     simFlags     `cmd:"" help:"Play a match of bots in virtual time and print its figures."`
+	Export  exportFlags  `cmd:"" help:"Write the page as static files, for matches that are found in a lobby."`
+	Bridge  bridgeFlags  `cmd:"" help:"Write the types of a TypeScript page, or the bridge as an ES module."`
 }
 
 // examples formats command lines for --help.
@@ -70,12 +71,13 @@ func (inv *invocation[W, I]) parse(args []string) (func(context.Context) error, 
 	var cli commandLine
 	cli.Play.Plugins, cli.Serve.Plugins, cli.Sim.Plugins = plugin(inv.Flags), plugin(inv.Flags), plugin(inv.Flags)
 	commands := map[string]func(context.Context) error{
-		"play":   func(ctx context.Context) error { return inv.play(ctx, cli.Play) },
-		"serve":  func(ctx context.Context) error { return inv.serve(ctx, cli.Serve) },
-		"bots":   func(ctx context.Context) error { return inv.bots(ctx, cli.Bots) },
-		"sim":    func(ctx context.Context) error { return inv.sim(ctx, cli.Sim) },
-		"export": func(ctx context.Context) error { return inv.export(ctx, cli.Export) },
-		"bridge": func(ctx context.Context) error { return inv.bridge(ctx, cli.Bridge) },
+		"play":    func(ctx context.Context) error { return inv.play(ctx, cli.Play) },
+		"serve":   func(ctx context.Context) error { return inv.serve(ctx, cli.Serve) },
+		"bots":    func(ctx context.Context) error { return inv.bots(ctx, cli.Bots) },
+		"matches": func(ctx context.Context) error { return inv.matches(ctx, cli.Matches) },
+		"sim":     func(ctx context.Context) error { return inv.sim(ctx, cli.Sim) },
+		"export":  func(ctx context.Context) error { return inv.export(ctx, cli.Export) },
+		"bridge":  func(ctx context.Context) error { return inv.bridge(ctx, cli.Bridge) },
 	}
 	helped := false
 	options := []kong.Option{

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net"
@@ -12,7 +11,6 @@ import (
 )
 
 type playFlags struct {
-	LAN    bool `name:"lan" help:"Let others on your network join, and print the link for them."`
 	NoOpen bool `help:"Only host: open no browser or window."`
 	Bots   int  `default:"${bots}" help:"Bots that play until people need their seats."`
 	hostFlags
@@ -28,10 +26,7 @@ func (inv *invocation[W, I]) play(ctx context.Context, flags playFlags) error {
 	if inv.Client == "" && inv.Window == nil {
 		return errors.New("this game has no browser client to play in: use serve, or set Program.Client")
 	}
-	if flags.LAN {
-		flags.Listen = beyondLoopback(cmp.Or(flags.Listen, defaultListen))
-		flags.HTTPS = flags.HTTPS || inv.HTTPS
-	}
+	flags.HTTPS = flags.HTTPS || flags.LAN && inv.HTTPS
 	s, err := inv.newServer(ctx, flags.hostFlags, flags.Bots)
 	if err != nil {
 		return err

@@ -64,12 +64,14 @@ func (p *ports) close() {
 
 func (p *ports) port() string { return strconv.Itoa(int(p.addr.Port())) }
 
-func (p *ports) link(ip netip.Addr) string {
+func (p *ports) link(ip netip.Addr) string { return p.linkAt(netip.AddrPortFrom(ip, p.addr.Port())) }
+
+func (p *ports) linkAt(at netip.AddrPort) string {
 	scheme := "http"
-	if p.https != nil && !ip.IsLoopback() {
+	if p.https != nil && !at.Addr().IsLoopback() {
 		scheme = "https"
 	}
-	return (&url.URL{Scheme: scheme, Host: netip.AddrPortFrom(ip, p.addr.Port()).String(), Path: "/"}).String()
+	return (&url.URL{Scheme: scheme, Host: at.String(), Path: "/"}).String()
 }
 
 // ownLink returns the page's link for this machine.

@@ -12,11 +12,13 @@ const defaultListen = "127.0.0.1:7777"
 // hostFlags are what play and serve share.
 type hostFlags struct {
 	Listen     string `placeholder:"HOST:PORT" help:"The page's TCP and the match's UDP port (127.0.0.1:7777)."`
+	LAN        bool   `name:"lan" help:"Let others on your network find and join the match, and print its link."`
 	MaxPlayers *int   `placeholder:"N" help:"Seats in the match, if fewer than the game has."`
 	Password   string `help:"Admit only those who know it."`
 	Key        string `file:"" placeholder:"FILE" help:"Keep the server's key in this file, across restarts."`
 	Bans       string `file:"" placeholder:"FILE" help:"Keep the bans in this file, and follow edits to it."`
 	listingFlags
+	steamHostFlags
 	httpsFlags
 	configFlag
 	netFlag

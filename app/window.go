@@ -72,6 +72,7 @@ type guestFlags struct {
 	ServerKey transport.PublicKey `placeholder:"KEY" help:"Refuse a server that has another key."`
 	NoHosting bool                `help:"With a lobby: neither begin a match nor take one over."`
 	lobbyFlags
+	searchFlags
 	netFlag
 }
 
@@ -84,9 +85,11 @@ func (inv *invocation[W, I]) venue(address string, flags guestFlags) Venue {
 	}
 }
 
-// findVenue takes whatever names a match: an address, a link, or with --lobby a code or nothing.
-func (inv *invocation[W, I]) findVenue(_ context.Context, where string, flags guestFlags) (Venue, error) {
+// findVenue takes whatever names a match: an address, a link, or with a directory an id or nothing.
+func (inv *invocation[W, I]) findVenue(ctx context.Context, where string, flags guestFlags) (Venue, error) {
 	switch {
+	case flags.searches():
+		return inv.searchVenue(ctx, where, flags)
 	case flags.Lobby != "" || isMatchLink(where):
 		return inv.lobbyVenue(where, flags)
 	case flags.RelayOnly:
@@ -96,14 +99,14 @@ func (inv *invocation[W, I]) findVenue(_ context.Context, where string, flags gu
 }
 
 type joinFlags struct {
-	Address string `arg:"" optional:"" help:"The server's HOST:PORT or a link. With --lobby, a code, if any."`
+	Address string `arg:"" optional:"" help:"The server's HOST:PORT or a link. With --lobby, --lan or --steam, a code."`
 	guestFlags
 	kong.Plugins
 }
 
 func (joinFlags) Help() string {
 	return examples("join 192.168.1.20:7777 --password swordfish", "join --lobby https://lobby.example",
-		"join https://lobby.example/join/K7Q2M9XD")
+		"join https://lobby.example/join/K7Q2M9XD", "join --lan", "join --steam 480")
 }
 
 func (inv *invocation[W, I]) join(ctx context.Context, flags joinFlags) error {

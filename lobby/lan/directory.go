@@ -1,0 +1,140 @@
+// Package lan lists and finds matches on the local network with no lobby, by multicast DNS over IPv4.
+//
+//	dir := lan.New(lan.Config{HostKey: authority.PublicKey()})
+//	match, err := dir.Host(ctx, lobby.Listing{Game: "duel", Seats: 2, Address: ":7777"})
+//
+// and on a player's machine
+//
+//	page, err := lan.New(lan.Config{}).List(ctx, lobby.Filter{Game: "duel"})
+//
+// after which the player dials a match's Listing.Address and pins its HostKey. Any machine on the network can list a
+// match or answer for another's. See docs/steam.md.
+package lan
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"net"
+	"net/netip"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/lobby/notice"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// A Config's zero value is enough for a player.
+type Config struct {
+	// HostKey is the authority's key, which players will pin. Host needs it.
+	HostKey transport.PublicKey
+	// Wait is how long List gathers answers, and the longest that Join waits for one. The default is a second.
+	Wait time.Duration
+}
+
+// A Directory is the networks that this machine is on. It has no socket open unless it is hosting or asking.
+type Directory struct {
+	config Config
+
+	mu        sync.Mutex
+	responder *responder // nil unless hosting
+}
+
+var _ lobby.Directory = (*Directory)(nil)
+
+// New returns a Directory.
+func New(config Config) *Directory {
+	config.Wait = cmp.Or(config.Wait, time.Second)
+	return &Directory{config: config}
+}
+
+// Host answers for a new match until Leave. If the listing's Address has no host, as in ":7777", the match is shown on
+// every network, and otherwise only on the one that the address is in. A private match answers only to its id.
+func (d *Directory) Host(_ context.Context, l lobby.Listing) (lobby.Match, error) {
+	m, err := notice.New(l, d.config.HostKey)
+	if err != nil {
+		return m, err
+	}
+	at, err := gamePort(l.Address)
+	if m.ID = rand.Text()[:idLength]; err != nil {
+		return lobby.Match{}, err
+	}
+	if err := fits(m); err != nil {
+		return lobby.Match{}, err
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.withdraw()
+	if d.responder, err = respond(m, at); err != nil {
+		return lobby.Match{}, err
+	}
+	return m, nil
+}
+
+func gamePort(address string) (netip.AddrPort, error) {
+	host, port, _ := net.SplitHostPort(address)
+	if host == "" || host == "::" {
+		host = "0.0.0.0"
+	}
+	at, _ := netip.ParseAddrPort(net.JoinHostPort(host, port))
+	if !at.Addr().Is4() || at.Addr().IsLoopback() {
+		return at, lobby.ErrInvalid.Because("a match on a LAN needs :PORT or an IPv4 address there, not %q", address)
+	}
+	return at, nil
+}
+
+// Update changes the hosted match's entry, as [lobby.Directory] says, but for its address.
+func (d *Directory) Update(l lobby.Listing, seated []transport.PublicKey) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	var m lobby.Match
+	if d.responder != nil {
+		m = *d.responder.match.Load()
+	}
+	m, err := notice.Revise(m, l, len(seated))
+	if err = cmp.Or(err, fits(m)); err == nil {
+		d.responder.match.Store(&m)
+	}
+	return err
+}
+
+// List asks every network, and takes the whole of Config.Wait.
+func (d *Directory) List(ctx context.Context, f lobby.Filter) (lobby.Page, error) {
+	matches, err := ask(ctx, "", d.config.Wait)
+	return notice.Page(f, matches), err
+}
+
+// Join asks for a match by its id. It reserves no seat, and the password is for the host to check.
+func (d *Directory) Join(ctx context.Context, r lobby.Request) (lobby.Match, error) {
+	id := strings.ToUpper(r.Match)
+	if !isID(id) {
+		return lobby.Match{}, lobby.ErrInvalid.Because("a LAN match's code is %d letters and digits, not %.40q",
+			idLength, r.Match)
+	}
+	_ = d.Close()
+	matches, err := ask(ctx, id, d.config.Wait)
+	if len(matches) == 0 {
+		return lobby.Match{}, cmp.Or[error](err, lobby.ErrNotFound.Because("no match %s answered on this network", id))
+	}
+	return notice.Admit(matches[0], r)
+}
+
+// Leave stops answering for the hosted match, if there is one.
+func (d *Directory) Leave(context.Context) error { return d.Close() }
+
+// Close is Leave.
+func (d *Directory) Close() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.withdraw()
+	return nil
+}
+
+func (d *Directory) withdraw() {
+	if d.responder != nil {
+		d.responder.close()
+		d.responder = nil
+	}
+}
