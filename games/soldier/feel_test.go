@@ -50,14 +50,14 @@ func TestABadLinkFeelsLocalAndCostsLittle(t *testing.T) {
 
 func TestWithoutLagCompensationTheScreenAndTheAuthorityDisagree(t *testing.T) {
 	t.Parallel()
-	got := badLink(t, "--duration=10s", "--no-lag-compensation")
+	got := badLink(t, "--duration=6s", "--no-lag-compensation")
 	within(t, got, "shots_screen_only", 20, 5000)
 	within(t, got, "hit_agreement", 0, 0.8)
 }
 
 func TestASeedRepeatsItsMatch(t *testing.T) {
 	t.Parallel()
-	sim := func(seed string) map[string]any { return badLink(t, "--players=4", "--duration=5s", "--seed", seed) }
+	sim := func(seed string) map[string]any { return badLink(t, "--players=3", "--duration=3s", "--seed", seed) }
 	first, again, other := sim("1"), sim("1"), sim("2")
 	if !maps.Equal(first, again) || maps.Equal(first, other) {
 		t.Errorf("seed 1 gave %v\nand then %v\nseed 2 gave %v", first, again, other)

@@ -29,12 +29,11 @@ func TestBotKillsWithEveryWeapon(t *testing.T) {
 }
 
 func TestBotHoldsItsFireAmongTeammates(t *testing.T) {
-	var player Player
 	b := newBrawl(t, field(t, nil), endless(rules.TeamMatch), 3, func(v *riposte.View[rules.World]) rules.Input {
 		if v.Me.Seat() == 1 {
 			return rules.Input{}
 		}
-		in := player.Play(v)
+		in := regular.Play(v)
 		if in.Fire || in.Throw {
 			t.Fatalf("seed %d: it attacks at tick %d, with only a teammate in sight", seed, v.Tick)
 		}

@@ -29,6 +29,9 @@ type brawl struct {
 
 type strategy = func(*riposte.View[rules.World]) rules.Input
 
+// regular plays in most tests, so that each map is surveyed once.
+var regular Player
+
 // endless is a round that no test plays to its end.
 func endless(mode rules.Mode) rules.Settings {
 	return rules.Settings{Mode: mode, ScoreLimit: 9999, TimeLimit: time.Hour}
@@ -95,12 +98,11 @@ func (b *brawl) runUntil(limit time.Duration, done func() bool) bool {
 
 // hunt sets one bot on a dummy that starts at a place and holds an input.
 func hunt(t *testing.T, m *arena.Map, at geom.Vec2, holds rules.Input) *brawl {
-	var player Player
 	b := newBrawl(t, m, endless(rules.Deathmatch), 2, func(v *riposte.View[rules.World]) rules.Input {
 		if v.Me.Seat() == 1 {
 			return holds
 		}
-		return player.Play(v)
+		return regular.Play(v)
 	})
 	b.run(2)
 	dummy := b.World().Soldiers.Edit(b.seats[1])

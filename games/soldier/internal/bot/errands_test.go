@@ -46,19 +46,18 @@ func TestBotFetchesOnlyThePickupThatItNeeds(t *testing.T) {
 
 func TestCarrierTakesTheLongWayRoundAWallThatStopsCarriers(t *testing.T) {
 	m := field(t, bases, maptest.Box(arena.CarriersOnly, 200, -250, 230, 0))
-	b := newBrawl(t, m, endless(rules.CaptureTheFlag), 1, new(Player).Play)
+	b := newBrawl(t, m, endless(rules.CaptureTheFlag), 1, regular.Play)
 	if !b.runUntil(30*time.Second, func() bool { return b.deeds[rules.Captured] > 0 }) {
 		t.Errorf("seed %d: no capture: %v", seed, b.deeds)
 	}
 }
 
 func TestBotKillsAThiefAndReturnsItsFlagBeforeItScores(t *testing.T) {
-	var player Player
 	b := newBrawl(t, field(t, bases), endless(rules.CaptureTheFlag), 2, func(v *riposte.View[rules.World]) rules.Input {
 		if v.Me.Seat() == 1 {
 			return rules.Input{}
 		}
-		return player.Play(v)
+		return regular.Play(v)
 	})
 	for _, x := range []float64{-600, 1500} { // the thief takes the flag, and hides far off
 		b.World().Soldiers.Edit(b.seats[1]).Pos = geom.V2(x, -1)
@@ -72,7 +71,7 @@ func TestBotKillsAThiefAndReturnsItsFlagBeforeItScores(t *testing.T) {
 
 func TestBotOnAClientCapturesOverABadLink(t *testing.T) {
 	game := rules.Game()
-	game.Bot = new(Player).Play
+	game.Bot = regular.Play
 	m := ripostetest.NewMatch(t, game, ripostetest.Players(1), ripostetest.Bots(),
 		ripostetest.Net("rtt=150ms,jitter=20ms,loss=5%"),
 		ripostetest.Setup(func(w *rules.World) error {

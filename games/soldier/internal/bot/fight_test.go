@@ -22,7 +22,7 @@ func TestBotFliesOverAChasmAndAWallToItsEnemy(t *testing.T) {
 
 func TestBotOnAClientRoamsUntilItFindsASilentEnemy(t *testing.T) {
 	game := rules.Game()
-	game.Bot = new(Player).Play
+	game.Bot = regular.Play
 	m := ripostetest.NewMatch(t, game, ripostetest.Players(2), ripostetest.Bots(), ripostetest.Net("rtt=150ms"),
 		ripostetest.Setup(func(w *rules.World) error {
 			return w.Open(maptest.New(t, 190, geom.V2(-2500, 0), plain), endless(rules.Deathmatch))
@@ -65,7 +65,7 @@ func TestLeadMeetsAMovingTarget(t *testing.T) {
 }
 
 func fullHouse(t testing.TB) *brawl {
-	b := newBrawl(t, builtIn(t, "frostgate"), endless(rules.CaptureTheFlag), rules.MaxPlayers, new(Player).Play)
+	b := newBrawl(t, builtIn(t, "frostgate"), endless(rules.CaptureTheFlag), rules.MaxPlayers, regular.Play)
 	b.run(60 * rules.TickRate)
 	return b
 }

@@ -7,17 +7,20 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/games/soldier/internal/arena"
+	"github.com/riposte-net/riposte/games/soldier/internal/maptest"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
+	"github.com/riposte-net/riposte/geom"
 	"github.com/riposte-net/riposte/ripostetest"
 )
 
 type match = ripostetest.Match[rules.World, rules.Input]
 
 // newMatch starts short rounds on two maps, with four bots on the authority and three on clients.
-func newMatch(t *testing.T, game *riposte.Game[rules.World, rules.Input], options ...ripostetest.Option) *match {
-	s := rules.Settings{Mode: rules.Deathmatch, TimeLimit: 8 * time.Second}
-	s.Rotation = []*arena.Map{builtIn(t, "highfall")}
-	open := ripostetest.Setup(func(w *rules.World) error { return w.Open(builtIn(t, "cinder"), s) })
+func newMatch(
+	t *testing.T, game *riposte.Game[rules.World, rules.Input], maps [2]*arena.Map, options ...ripostetest.Option,
+) *match {
+	s := rules.Settings{Mode: rules.Deathmatch, TimeLimit: 8 * time.Second, Rotation: maps[1:]}
+	open := ripostetest.Setup(func(w *rules.World) error { return w.Open(maps[0], s) })
 	m := ripostetest.NewMatch(t, game,
 		append(options, open, ripostetest.Players(3), ripostetest.Bots(), ripostetest.Net("rtt=100ms,loss=2%"))...)
 	for range 4 {
@@ -36,21 +39,33 @@ func countHits(a *riposte.Authority[rules.World, rules.Input], hits *int) {
 	})
 }
 
+// yard has a wall to fly over, and few triangles, since each tick of a rehearsal restores every map.
+func yard(t *testing.T, width float64) *arena.Map {
+	terrain := maptest.New(t, 190, geom.V2(-width/2, 0),
+		maptest.Ground(arena.Solid, -width, 0, width, 0), maptest.Box(arena.Solid, -20, -120, 20, 0))
+	return maptest.With(t, terrain,
+		arena.Spawn{Pos: geom.V2(width/2, 0)}, arena.Spawn{Pos: geom.V2(0, -120), Kind: arena.Medikit})
+}
+
 func TestCheckpointOnEveryTickChangesNothing(t *testing.T) {
 	game, hits := rules.Game(), 0
-	game.Bot = new(Player).Play
-	unbroken, rehearsed := newMatch(t, game), newMatch(t, game, ripostetest.Rehearse())
+	game.Bot = regular.Play
+	maps, flew := [2]*arena.Map{yard(t, 400), yard(t, 300)}, false
+	unbroken, rehearsed := newMatch(t, game, maps), newMatch(t, game, maps, ripostetest.Rehearse())
 	countHits(rehearsed.Authority(), &hits)
 	for rehearsed.World().Round.Get().Number < 2 {
 		unbroken.Step()
 		rehearsed.Step()
+		for p := range rehearsed.Authority().Players() {
+			flew = flew || p.Bot && rehearsed.World().Minds.Of(p.ID).Landed > rehearsed.Authority().Tick()
+		}
 		want, _ := unbroken.Authority().Hash()
 		if got, err := rehearsed.Authority().Hash(); got != want || err != nil {
 			t.Fatalf("the worlds differ after tick %d (%v)", unbroken.Authority().Tick(), err)
 		}
 	}
-	if t.Logf("%d ticks, %d hits", rehearsed.Authority().Tick(), hits); hits == 0 {
-		t.Error("nobody was hit, so little was shown")
+	if t.Logf("%d ticks, %d hits", rehearsed.Authority().Tick(), hits); hits == 0 || !flew {
+		t.Error("nobody was hit or no bot flew, so little was shown")
 	}
 }
 
@@ -71,14 +86,15 @@ func logCost(t *testing.T, m *match) {
 func TestMigratedMatchKeepsItsMapsAndBots(t *testing.T) {
 	game, hits := rules.Game(), 0
 	game.Bot = (&Player{Skill: Hard}).Play
-	m := newMatch(t, game, ripostetest.Migrate(2))
+	maps := [2]*arena.Map{builtIn(t, "cinder"), builtIn(t, "highfall")}
+	m := newMatch(t, game, maps, ripostetest.Migrate(2))
 	m.Run(2 * time.Second)
 	logCost(t, m)
 	game.Bot = (&Player{Skill: Easy}).Play // the next host has its own flags, and has surveyed nothing
 	m.OnHost(func(a *riposte.Authority[rules.World, rules.Input]) { countHits(a, &hits) })
 	m.KillHost()
 	m.RunUntil(3*time.Second, m.Migrated)
-	for _, name := range []string{builtIn(t, "highfall").Name, builtIn(t, "cinder").Name} {
+	for _, name := range []string{maps[1].Name, maps[0].Name} {
 		m.RunUntil(20*time.Second, func() bool { return m.Migrated() && m.View(0).Map.Get().Name == name })
 	}
 	m.Run(3 * time.Second)
@@ -94,7 +110,7 @@ func TestMigratedMatchKeepsItsMapsAndBots(t *testing.T) {
 }
 
 func TestBotForgetsPlacesThatItsMapLacks(t *testing.T) {
-	b := newBrawl(t, builtIn(t, "highfall"), endless(rules.CaptureTheFlag), 2, new(Player).Play)
+	b := newBrawl(t, builtIn(t, "highfall"), endless(rules.CaptureTheFlag), 2, regular.Play)
 	b.run(10)
 	mind := b.World().Minds.Of(b.seats[0])
 	mind.Goal, mind.Flank, mind.Link, mind.Landed = 1<<30, 1<<30, -1, b.Tick()+100

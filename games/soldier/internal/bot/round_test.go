@@ -12,14 +12,13 @@ import (
 )
 
 func TestBotsAloneWinARoundInEveryModeOnEveryBuiltInMap(t *testing.T) {
-	var player Player
 	for _, name := range maps.Names() {
 		for _, s := range []rules.Settings{
 			{Mode: rules.Deathmatch}, {Mode: rules.TeamMatch}, {Mode: rules.CaptureTheFlag, ScoreLimit: 3},
 		} {
 			t.Run(name+"/"+s.Mode.String(), func(t *testing.T) {
 				s.TimeLimit = time.Hour // so that only the score can end it
-				b := newBrawl(t, builtIn(t, name), s, 8, player.Play)
+				b := newBrawl(t, builtIn(t, name), s, 8, regular.Play)
 				won := b.runUntil(15*time.Minute, func() bool { return b.World().Round.Get().Decided })
 				t.Logf("seed %d: %d s, %d kills, %d accidents; flags taken, dropped, returned, captured: %v; pickups %v",
 					seed, b.Tick()/rules.TickRate, b.kills, b.accidents, b.deeds, b.collected)
@@ -34,7 +33,7 @@ func TestBotsAloneWinARoundInEveryModeOnEveryBuiltInMap(t *testing.T) {
 func TestBotsPlayOnAcrossChangesOfMap(t *testing.T) {
 	s := rules.Settings{Mode: rules.CaptureTheFlag, ScoreLimit: 1, TimeLimit: time.Hour}
 	s.Rotation = []*arena.Map{builtIn(t, "cinder"), maptest.New(t, 0, origin, plain)}
-	b := newBrawl(t, builtIn(t, "frostgate"), s, 4, new(Player).Play)
+	b := newBrawl(t, builtIn(t, "frostgate"), s, 4, regular.Play)
 	if !b.runUntil(15*time.Minute, func() bool { return b.World().Round.Get().Number == 4 }) {
 		t.Errorf("seed %d: still in round %d", seed, b.World().Round.Get().Number)
 	}
@@ -42,8 +41,11 @@ func TestBotsPlayOnAcrossChangesOfMap(t *testing.T) {
 
 func TestEachSkillBeatsTheOneBelow(t *testing.T) {
 	m := builtIn(t, "highfall")
+	regular.Study(m)
 	for _, skill := range []Skill{Normal, Hard} {
-		teams := [...]*Player{rules.Red: {Skill: skill}, rules.Blue: {Skill: skill - 1}}
+		teams := [...]*Player{
+			rules.Red: {Skill: skill, studied: regular.studied}, rules.Blue: {Skill: skill - 1, studied: regular.studied},
+		}
 		b := newBrawl(t, m, endless(rules.TeamMatch), 8, func(v *riposte.View[rules.World]) rules.Input {
 			score, _ := v.World.Scores.Get(v.Me)
 			return teams[max(score.Team, rules.Red)].Play(v)
