@@ -27,7 +27,7 @@ func (s *Soldier) coast(m *arena.Map, ticks float64) {
 	}
 	pull := Gravity
 	if s.Jetting {
-		pull -= JetThrust
+		pull -= jetThrust
 	}
 	move := s.Vel.Add(geom.V2(0, pull*ticks/2)).Scale(ticks).Add(geom.V2(0, lift))
 	c, hit := m.Sweep(s.shape(), s.Pos, move)

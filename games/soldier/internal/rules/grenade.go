@@ -7,9 +7,7 @@ import (
 )
 
 const (
-	// ThrowSpeed is how fast a grenade leaves the hand.
-	ThrowSpeed = 5.5
-
+	throwSpeed    = 5.5
 	fuseTime      = 180
 	throwInterval = 40
 	// armingTime passes before a grenade goes off on touching an enemy, so that it is no weapon at arm's length.
@@ -41,7 +39,7 @@ func throwGrenade(p *prediction, s *Soldier, in Input) {
 	s.Grenades--
 	s.ThrowReady = p.Tick + throwInterval
 	s.attack(p.Tick)
-	vel := capSpeed(geom.Polar(s.Aim, ThrowSpeed).Add(s.Vel.Scale(Inherited)))
+	vel := capSpeed(geom.Polar(s.Aim, throwSpeed).Add(s.Vel.Scale(Inherited)))
 	p.World.Grenades.Spawn(Grenade{Pos: s.Shoulder(), Vel: vel, Fuse: p.Tick + fuseTime})
 }
 

@@ -13,12 +13,12 @@ const (
 	Drag       = 0.99 // the share of its velocity that anything airborne keeps each tick
 	RunSpeed   = 2.9
 	AirControl = 0.06
-	JumpSpeed  = 3.5
-	JetThrust  = 0.105
 
-	maxSpeed = 11
-	runGrip  = 0.22
-	iceGrip  = 0.04
+	jumpSpeed = 3.5
+	jetThrust = 0.105
+	maxSpeed  = 11
+	runGrip   = 0.22
+	iceGrip   = 0.04
 	// A side jump trades height for distance.
 	sideJumpSpeed, sideJumpBoost = 3.1, 0.5
 	bounceSpeed                  = 5
@@ -90,7 +90,7 @@ func (s *Soldier) burnFuel(wanted bool, capacity float64) {
 }
 
 func (s *Soldier) jump(heading float64) {
-	s.Grounded, s.Vel.Y = false, -JumpSpeed
+	s.Grounded, s.Vel.Y = false, -jumpSpeed
 	if heading != 0 {
 		s.Vel = geom.V2(accelerate(s.Vel.X, heading, sideJumpBoost, RunSpeed+sideJumpBoost), -sideJumpSpeed)
 	}
@@ -172,7 +172,7 @@ func (v *mover) fly(heading float64) {
 	v.Vel.X = accelerate(v.Vel.X, heading, AirControl, RunSpeed)
 	v.Vel.Y += Gravity
 	if v.Jetting {
-		v.Vel.Y -= JetThrust
+		v.Vel.Y -= jetThrust
 	}
 	left := 1.0
 	for range 4 {

@@ -22,7 +22,7 @@ const (
 	// a snapshot's soldiers around a camera that has moved on for so long.
 	foresight = 30
 	// slack is room for a jump that the authority has yet to hear of, and for a body and its name tag.
-	slack = foresight*JumpSpeed + 45
+	slack = foresight*jumpSpeed + 45
 )
 
 // Eye is the point that a camera follows.

@@ -10,12 +10,12 @@ import (
 // The blade runs from the right hand along its -z axis. The body hangs straight down from the head.
 const (
 	BladeLength = 1.0
-	HeadRadius  = 0.14
+	headRadius  = 0.14
 	TorsoRadius = 0.2
-	LegRadius   = 0.15
-	// ChestDrop and HipDrop are how far below the head the torso's axis begins and ends.
-	ChestDrop = 0.35
-	HipDrop   = 0.7
+	legRadius   = 0.15
+	// chestDrop and hipDrop are how far below the head the torso's axis begins and ends.
+	chestDrop = 0.35
+	hipDrop   = 0.7
 
 	// parryRadius is far more than a blade's thickness, since nobody can feel for the other's.
 	parryRadius = 0.08
@@ -112,9 +112,9 @@ func pierce(blade segment, head geom.Vec3) (Zone, geom.Vec3, bool) {
 		axis   segment
 		radius float64
 	}{
-		Head:  {segment{head, head}, HeadRadius},
-		Torso: {segment{below(ChestDrop), below(HipDrop)}, TorsoRadius},
-		Legs:  {segment{below(HipDrop), Level(head)}, LegRadius},
+		Head:  {segment{head, head}, headRadius},
+		Torso: {segment{below(chestDrop), below(hipDrop)}, TorsoRadius},
+		Legs:  {segment{below(hipDrop), Level(head)}, legRadius},
 	} {
 		if on, core := blade.nearest(part.axis); on.Dist(core) <= part.radius {
 			return Zone(zone), on, true
