@@ -12,7 +12,7 @@ export GOFLAGS += -vet=off
 packages = $(sort $(addprefix ./,$(dir $(1))))
 WASM_FILES := $(shell git ls-files '*_js.go'; git grep -l '^//go:build js' -- '*.go')
 E2E_FILES := $(shell git grep -l '^//go:build.*e2e' -- '*_test.go' ':!bench' ':!$(DESKTOP)')
-E2E_TESTS := $(shell sed -n 's/^func \(Test[[:alnum:]]*\)(t .*/\1/p' $(E2E_FILES) | paste -sd'|' -)
+E2E_TESTS := $(shell grep -ho '^func Test[[:alnum:]]*' $(E2E_FILES) | cut -c6- | paste -sd'|' -)
 
 .PHONY: check programs lint typescript race portable cross identical bench desktop e2e
 
