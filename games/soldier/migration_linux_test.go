@@ -3,8 +3,8 @@
 package main
 
 import (
-	"flag"
 	"net/http/httptest"
+	"os"
 	"slices"
 	"syscall"
 	"testing"
@@ -14,7 +14,8 @@ import (
 	"github.com/riposte-net/riposte/lobby/server"
 )
 
-var timed = flag.Bool("timed", false, "also fail a migration that is slow, which takes a quiet machine")
+// timed also fails a migration that is slow, which takes a quiet machine.
+var timed = os.Getenv("RIPOSTE_TIMED") != ""
 
 // A match is eight players, each in a process of their own, and two of the host's bots.
 type match struct {
@@ -75,7 +76,7 @@ func (m *match) lose(how syscall.Signal, within, mostLost time.Duration) {
 	lost := time.Duration(m.host.latest().ran-heirs[0].latest().began) * time.Second / rules.TickRate
 	t.Logf("%v: %d were playing again after %v, and lost %v", how, len(m.guests), took.Round(time.Millisecond),
 		lost.Round(time.Millisecond))
-	if lost < 0 || lost > mostLost && (*timed || mostLost == 0) || took > within && *timed {
+	if lost < 0 || lost > mostLost && (timed || mostLost == 0) || took > within && timed {
 		t.Errorf("the limits are %v and %v", within, mostLost)
 	}
 	m.host = heirs[0]
