@@ -22,7 +22,7 @@ const joinLimit = time.Minute
 const maxClients = 4096
 
 type botsFlags struct {
-	Join     string        `placeholder:"HOST:PORT" help:"The server (127.0.0.1:7777), a link, or a listed match's code."`
+	Join     string        `placeholder:"HOST:PORT" help:"The server (127.0.0.1:7777), a link, or a match's code."`
 	Players  int           `default:"${players}" help:"How many clients join."`
 	Duration time.Duration `default:"1m" help:"How long they play, once all have joined."`
 	Spectate bool          `help:"Watch, and take no seats."`

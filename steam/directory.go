@@ -51,7 +51,8 @@ const upkeepInterval = 200 * time.Millisecond
 
 var errClosed = errors.New("the Steam directory is closed")
 
-// Open loads the library and attaches to the running Steam client. It fails with [ErrNoLibrary] or [ErrNotRunning].
+// Open loads the library and attaches to the running Steam client. It fails with [ErrNoLibrary] or [ErrNotRunning], or
+// with [errors.ErrUnsupported] in a build that has no loader.
 func Open(config Config) (*Directory, error) {
 	if config.App == 0 {
 		return nil, errors.New("a Steam app id is required")

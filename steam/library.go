@@ -51,7 +51,9 @@ type library struct {
 func load(path string) (*library, error) {
 	path = locate(path)
 	handle, err := openLibrary(path)
-	if err != nil {
+	if errors.Is(err, errors.ErrUnsupported) {
+		return nil, err
+	} else if err != nil {
 		return nil, fmt.Errorf("%w: %w: copy %s from the Steamworks SDK's redistributable_bin to the program's folder",
 			ErrNoLibrary, err, libraryName())
 	}

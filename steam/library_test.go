@@ -1,3 +1,5 @@
+//go:build (linux || darwin || windows) && (amd64 || arm64) && !nosteam
+
 package steam_test
 
 import (

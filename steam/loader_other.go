@@ -2,10 +2,14 @@
 
 package steam
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+)
 
 func openLibrary(string) (uintptr, error) {
-	return 0, errors.New("it takes a build for 64-bit Linux, macOS or Windows, without the tag nosteam")
+	return 0, fmt.Errorf("%w: Steam takes a build for 64-bit Linux, macOS or Windows, without the tag nosteam",
+		errors.ErrUnsupported)
 }
 
 func bind(uintptr, string, any) bool { return false }

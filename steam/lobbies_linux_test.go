@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -154,10 +156,28 @@ func TestAMalformedLobbyIsNeitherListedNorJoined(t *testing.T) {
 	}
 }
 
-func TestALobbyThatSteamDropsIsReplaced(t *testing.T) {
+type logLines chan string
+
+func (l logLines) Write(line []byte) (int, error) {
+	l <- string(line)
+	return len(line), nil
+}
+
+func TestALobbyThatSteamDropsIsReplacedOnceSteamIsBack(t *testing.T) {
 	s := steamtest.New(t)
-	player, first := user(t, s), must(user(t, s).Host(t.Context(), duel))
+	log := make(logLines, 2)
+	host := must(steam.Open(steam.Config{
+		App: steamtest.App, Library: s.Library(), HostKey: hostKey, Log: slog.New(slog.NewTextHandler(log, nil)),
+	}))
+	defer host.Close()
+	player, first := user(t, s), must(host.Host(t.Context(), duel))
+	mend := s.Fail("offline")
 	s.Set(first.ID, "lobby.owner", "0")
+	eventually(t, "the loss is logged", func() bool { return len(log) > 0 })
+	if line := <-log; !strings.Contains(line, "cannot reach") {
+		t.Errorf("the host was told %q", line)
+	}
+	mend()
 	eventually(t, "the match is listed again", func() bool {
 		found := list(t, player, lobby.Filter{})
 		return len(found) == 1 && found[0].ID != first.ID && found[0].Listing == duel

@@ -35,8 +35,8 @@ func findAndPlay(t *testing.T, server *terminal, id string, flags ...string) {
 		within(t, got, "joined", 2, 2)
 		within(t, got, "disconnects", 0, 0)
 		within(t, got, "snapshots", 2, 1e6)
-		server.await(`joined.*Client`)
 	}
+	server.await(`joined.*Client`)
 }
 
 func TestAServerListsItselfOnSteamAndAClientFindsItAndPlays(t *testing.T) {

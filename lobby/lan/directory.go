@@ -26,7 +26,7 @@ import (
 	"github.com/riposte-net/riposte/transport"
 )
 
-// A Config's zero value is enough for a player.
+// A Config says how to host and how long to search. Its zero value is enough for a player.
 type Config struct {
 	// HostKey is the authority's key, which players will pin. Host needs it.
 	HostKey transport.PublicKey
