@@ -78,4 +78,3 @@ desktop: $(LINT)
 # One package at a time, since a browser needs the machine to itself.
 e2e:
 	@go test -tags e2e -p 1 -run '^($(E2E_TESTS))$$' $(call packages,$(E2E_FILES))
-	CGO_ENABLED=0 go test -tags e2e -run ListedFoundJoined ./steam
