@@ -90,7 +90,7 @@ func (c BuildConfig) program(ctx context.Context, tool gotool.Tool, kind string,
 
 func compress(data []byte) ([]byte, error) {
 	var out bytes.Buffer
-	zip := gzip.NewWriter(&out)
+	zip, _ := gzip.NewWriterLevel(&out, 8) // fails only for a level that there is not
 	_, err := zip.Write(data)
 	err = errors.Join(err, zip.Close())
 	return out.Bytes(), err

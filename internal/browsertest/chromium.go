@@ -114,3 +114,9 @@ func (p *Page) Freeze() (thaw func()) {
 	set(page.SetWebLifecycleStateStateFrozen)
 	return func() { set(page.SetWebLifecycleStateStateActive) }
 }
+
+// Close closes a Chromium tab other than the browser's first.
+func (p *Page) Close() {
+	p.t.Helper()
+	p.must(chromedp.Cancel(p.chromium().ctx))
+}

@@ -41,6 +41,7 @@ type tab interface {
 type report[T any] struct {
 	Playing   bool    `json:"playing"`
 	Resuming  bool    `json:"resuming"`
+	Hosting   bool    `json:"hosting"`
 	Link      string  `json:"link"`
 	StartedMS float64 `json:"startedMs"`
 	RTTMS     float64 `json:"rttMs"`

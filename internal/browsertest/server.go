@@ -34,11 +34,7 @@ func Serve(t *testing.T, pkg string, args ...string) *Server {
 // ServeOn is Serve on the address that [Isolated] gives.
 func ServeOn(t *testing.T, host, pkg string, args ...string) *Server {
 	t.Helper()
-	program := filepath.Join(t.TempDir(), "game")
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", program, pkg).CombinedOutput(); err != nil {
-		t.Fatalf("build %s: %v\n%s", pkg, err, out)
-	}
-	cmd := exec.Command(program, append(args, "--listen", host+":0")...)
+	cmd := exec.Command(build(t, pkg), append(args, "--listen", host+":0")...)
 	cmd.Stderr = t.Output()
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {
@@ -70,4 +66,13 @@ func ServeOn(t *testing.T, host, pkg string, args ...string) *Server {
 		t.Fatalf("the browser client was not built: %s", reply.Status)
 	}
 	return s
+}
+
+func build(t *testing.T, pkg string) (program string) {
+	t.Helper()
+	program = filepath.Join(t.TempDir(), "program")
+	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", program, pkg).CombinedOutput(); err != nil {
+		t.Fatalf("build %s: %v\n%s", pkg, err, out)
+	}
+	return program
 }

@@ -37,6 +37,14 @@ func TestATypeScriptPagePlays(t *testing.T) {
 	page.AwaitText("the host closed the match")
 }
 
+func TestATypeScriptPageHosts(t *testing.T) {
+	lobby := browsertest.Lobby(t, "--page", "signs="+browsertest.Export(t, game))
+	page := browsertest.Launch(t, browsertest.WebRTC).Load(lobby + "/games/signs/?name=ann&host&lobby=" + lobby)
+	if awaitPass(t, page); !page.Hosting() {
+		t.Error("the page does not host")
+	}
+}
+
 // foreignPage has elements named like those of the server's own page, which the module must leave alone.
 const foreignPage = `<!doctype html><link rel="icon" href="data:,"><p id="status">mine</p><p id="notice"></p>
 <script type="module">

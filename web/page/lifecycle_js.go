@@ -47,6 +47,7 @@ func (m *Match[W, I]) fail(err error) {
 		return
 	}
 	m.disconnect(false)
+	complain(err)
 	m.setback, m.joined = err, false
 	m.lobby.divert(err)
 }

@@ -64,7 +64,7 @@ func Open[W, I any](game *riposte.Game[W, I]) *Match[W, I] {
 	return m
 }
 
-// findWay has packets keep the seat: a hidden tab gets no frames, and in the end one timer a minute, but those still come.
+// findWay has packets keep the seat, since a hidden tab gets no frames, and in the end one timer a minute.
 func (m *Match[W, I]) findWay() error {
 	if param(params("search"), "lobby") == "" {
 		m.way = &direct[W, I]{onPacket: m.keepAlive}

@@ -56,7 +56,12 @@ func (l *lobbied[W, I]) connect(game *riposte.Game[W, I], config riposte.ClientC
 	if l.leaving {
 		return nil, nil
 	}
-	if l.party, err = party.Join(game, l.config(config)); err != nil {
+	// A match that was listed first would keep its guests waiting for the download.
+	settings := l.config(config)
+	if settings.Listing != nil && l.warm().Loading() {
+		return nil, nil
+	}
+	if l.party, err = party.Join(game, settings); err != nil {
 		return nil, err
 	}
 	l.visit, l.entered = l.party, false

@@ -18,7 +18,7 @@ import (
 func main() {
 	if page.InWorker {
 		r := new(referee.Referee)
-		r.Study()
+		go r.Study()
 		page.Serve(r.Serve)
 		return
 	}

@@ -74,6 +74,16 @@ func (r *Remote) die(why string) {
 	}
 }
 
+// Loading reports whether the worker neither runs nor has failed yet.
+func (r *Remote) Loading() bool {
+	select {
+	case <-r.ready:
+		return false
+	default:
+		return r.err == nil
+	}
+}
+
 // Serve is a [party.Config]'s: it has the worker run the authority, and carries its packets.
 func (r *Remote) Serve(ctx context.Context, stage party.Stage) error {
 	defer stage.Link.Close()

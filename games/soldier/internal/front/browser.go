@@ -86,9 +86,9 @@ func (b *browser) joinCode(f *Front) {
 
 func (b *browser) drawFilter(f *Front, row widget.Rect) {
 	at := func(x, width float64) widget.Rect { return widget.R(row.X+x, row.Y, width, row.H) }
-	b.mode = b.form.Choice(at(0, 380), b.mode, append([]string{"Any mode"}, modeTitles()...)...)
-	b.arena = b.form.Choice(at(390, 310), b.arena, append([]string{"Any map"}, mapTitles...)...)
-	b.room = b.form.Choice(at(710, row.W-710), b.room, "All", "Has room")
+	b.mode = b.form.Choice(at(0, 420), b.mode, append([]string{"Any mode"}, modeTitles()...)...)
+	b.arena = b.form.Choice(at(428, 296), b.arena, append([]string{"Any map"}, mapTitles...)...)
+	b.room = b.form.Choice(at(732, row.W-732), b.room, "All", "Has room")
 	filter := lobby.Filter{Free: b.room}
 	if b.mode > 0 {
 		filter.Mode = modes[b.mode-1].String()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/riposte-net/riposte"
@@ -22,10 +23,14 @@ const timeLimit = 10 * time.Minute
 type authority = riposte.Authority[rules.World, rules.Input]
 
 // A Referee plays the built-in maps in turn. The zero value is ready.
-type Referee struct{ bots bot.Player }
+type Referee struct {
+	bots    bot.Player
+	serving atomic.Bool
+}
 
 // Serve is a [party.Config]'s.
 func (r *Referee) Serve(ctx context.Context, stage party.Stage) error {
+	r.serving.Store(true)
 	game := rules.Game()
 	game.Bot = r.bots.Play
 	return party.Referee[rules.World, rules.Input]{
@@ -33,11 +38,16 @@ func (r *Referee) Serve(ctx context.Context, stage party.Stage) error {
 	}.Serve(ctx, stage)
 }
 
-// Study has the bots survey the maps now, so that they need not in the first tick of a match that is taken over.
+// Study has the bots survey the maps while there is no match to serve, so that one need not pause for it later. A worker
+// has one thread, and takes its messages only while Study sleeps.
 func (r *Referee) Study() {
-	all, _ := rotation(maps.Names()[0]) // Serve reports a map that does not load
-	for _, m := range all {
-		r.bots.Study(m)
+	for _, name := range maps.Names() {
+		if time.Sleep(100 * time.Millisecond); r.serving.Load() {
+			return
+		}
+		if file, err := maps.Load(name); err == nil { // Serve reports a map that does not load
+			r.bots.Study(file.Map)
+		}
 	}
 }
 

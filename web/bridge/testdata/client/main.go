@@ -8,6 +8,8 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/geom"
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/party"
 	"github.com/riposte-net/riposte/web/bridge"
 	"github.com/riposte-net/riposte/web/bridge/testdata/rules"
 	"github.com/riposte-net/riposte/web/page"
@@ -43,8 +45,14 @@ type Calls struct {
 	Later  func(ctx context.Context, new string) (string, error)
 }
 
+func sow(a *riposte.Authority[rules.World, rules.Input]) error { return a.World().Field.Set([]byte("meadow")) }
+
 func main() {
+	if page.InWorker {
+		page.Serve(party.Referee[rules.World, rules.Input]{Game: rules.Game, Setup: sow}.Serve)
+	}
 	match := page.Open(rules.Game)
+	match.Offer(lobby.Listing{Name: "Garden"})
 	bridge.RunWith(match, func(in In, own *Own) *riposte.View[rules.World] {
 		own.Frames, own.Sample = own.Frames+1, in.Sample
 		view, _ := match.Frame(in.Input)
