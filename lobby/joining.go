@@ -1,7 +1,9 @@
 package lobby
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"time"
 )
 
@@ -12,6 +14,7 @@ type place struct {
 	hostGone bool
 	ice      []ICEServer
 	pass     string // the lobby's word that this page's origin belongs to the match
+	warrant  []byte // and that a host has named this client as a successor
 	lost     error
 
 	request Request
@@ -141,7 +144,10 @@ func (c *Client) adopt(m *Message) {
 	}
 	if !c.hosts(m.Match) || p.listing.Game == "" {
 		p.listing, p.seated = m.Match.Listing, nil
-		p.listing.Password, p.listing.Address, p.listing.Page = p.request.Password, "", "" // those were the host's own
+		p.listing.Address, p.listing.Page = "", "" // those were the host's own
+		if m.Match.Locked {                        // one who resumed a seat without the password must not list the match again as open
+			p.listing.Password = cmp.Or(p.request.Password, rand.Text())
+		}
 	}
 	if m.Match.Epoch > p.match.Epoch {
 		p.successors, p.yield = nil, false
@@ -152,6 +158,9 @@ func (c *Client) adopt(m *Message) {
 	}
 	if m.Pass != "" {
 		p.pass = m.Pass
+	}
+	if m.Warrant != nil {
+		p.warrant = m.Warrant
 	}
 	nudge(c.changed)
 }

@@ -1,6 +1,7 @@
 package lobby
 
 import (
+	"net/netip"
 	"net/url"
 	"strings"
 )
@@ -67,4 +68,14 @@ func (l Link) String() string {
 		text += "#lobbykey=" + l.Key.String()
 	}
 	return text
+}
+
+// Loopback reports whether the link names its lobby by an address that only the lobby's own machine can reach.
+func (l Link) Loopback() bool {
+	u, err := url.Parse(l.Lobby)
+	if err != nil {
+		return false
+	}
+	ip, _ := netip.ParseAddr(u.Hostname())
+	return ip.IsLoopback() || u.Hostname() == "localhost"
 }

@@ -54,6 +54,7 @@ type Message struct {
 	Ticket   []byte      `json:"ticket,omitempty"`
 	ICE      []ICEServer `json:"ice,omitempty"`
 	Pass     string      `json:"pass,omitempty"`
+	Warrant  []byte      `json:"warrant,omitempty"`
 }
 
 // SeatTag is how [Message.Seated] names a key: by its first eight characters, so that the largest match fits a message.

@@ -85,7 +85,7 @@ type Lease struct {
 	Heard   time.Time `json:"heard"`
 	Closed  bool      `json:"closed,omitempty"`
 	Yielded bool      `json:"yielded,omitempty"`
-	// Forgotten is set while the lobby does not know the successors, and so takes any player's word for being one.
+	// Forgotten is set while the lobby does not know the successors, and must itself check that a claimant was one.
 	Forgotten bool `json:"forgotten,omitempty"`
 }
 

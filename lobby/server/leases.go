@@ -2,7 +2,9 @@ package server
 
 import (
 	"context"
+	"crypto/hmac"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/riposte-net/riposte/internal/succession"
@@ -24,6 +26,13 @@ func (c *session) keep(e *entry, m *lobby.Message, now time.Time) {
 	e.Lease, _ = e.Lease.Renew(r, now) // the grant is the lease's own
 	e.Socket = c.socket
 }
+
+func (c *session) named(e *entry) bool {
+	return slices.Contains(e.Lease.Successors, succession.Successor(c.peer))
+}
+
+// warrant returns what a successor keeps, to show a lobby that has forgotten who they are.
+func (c *session) warrant(match string) []byte { return c.mac("successor", match, c.peer.String()) }
 
 // renew takes a pong.
 func (c *session) renew(ctx context.Context, pong *lobby.Message) error {
@@ -96,6 +105,7 @@ func (c *session) resume(ctx context.Context, request, answer *lobby.Message) er
 	}
 	if err == nil {
 		c.place.listing = request.Listing
+		c.place.warranted = c.place.warranted || hmac.Equal(request.Warrant, c.warrant(g.Match))
 	}
 	return err
 }
@@ -137,6 +147,8 @@ func (c *session) succeed(e *entry, claim succession.Claim, now time.Time) (err 
 		return lobby.ErrEnded
 	case e.Lease.Grant.Epoch < claim.After.Epoch, e.stub() && c.place.listing == nil:
 		return errForgotten
+	case e.Lease.Forgotten && !c.place.warranted:
+		return lobby.ErrNotSuccessor
 	}
 	switch e.Lease, err = e.Lease.Claim(claim, now); {
 	case errors.Is(err, succession.ErrTooSoon):

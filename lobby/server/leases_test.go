@@ -13,6 +13,7 @@ import (
 
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/lobby/server"
+	"github.com/riposte-net/riposte/transport"
 )
 
 // A company is a match that migrates, with two successors and one who is none.
@@ -149,12 +150,62 @@ func TestHostThatDiesDuringARestartIsReplaced(t *testing.T) {
 		r.start()
 		r.wait(time.Second)
 		r.equal("listed with no host", r.listed(lobby.Filter{}), "[]")
+		r.refuses(lobby.ErrNotSuccessor)(r.press(c.other, 5*time.Second))
 		must(r.press(c.first, 5*time.Second))
 		r.allFollow(c.first, c.second, c.other)
 		r.equal("the name", c.other.State().Match.Listing.Name, "Ann's")
 		r.refuses(lobby.ErrPassword)(r.peer().Join(r.Context(), lobby.Request{Match: c.ID}))
 		r.join(lobby.Request{Match: c.ID, Password: "swordfish"})
 	})
+}
+
+func TestWarrantIsGoodOnlyForItsHolderAndMatch(t *testing.T) {
+	run(t, server.Config{}, func(r *rig) {
+		l := lobby.Listing{Game: "duel", Seats: 3, Migrate: true}
+		host, m := r.host(l)
+		_, elsewhere := r.host(l)
+		key, heir := newKey(), r.raw()
+		heir.login(key)
+		otherGrant := heir.ask(lobby.Message{Op: "join", Request: &lobby.Request{Match: elsewhere.ID}}).Grant
+		heir.ask(lobby.Message{Op: "join", Request: &lobby.Request{Match: m.ID}})
+		host.Renew([]lobby.Peer{{Key: key.Public()}}, false)
+		news := heir.next("match")
+		r.stop()
+		for _, c := range r.clients {
+			c.Abandon()
+		}
+		r.start()
+
+		claim := func(key transport.Key, grant []byte) error {
+			c := r.raw()
+			c.login(key)
+			resumed := c.ask(lobby.Message{Op: "resume", Grant: grant, Listing: &l, Warrant: news.Warrant})
+			return c.ask(lobby.Message{Op: "claim", Epoch: resumed.Match.Epoch}).Error
+		}
+		r.refuses(lobby.ErrNotSuccessor)(nil, claim(newKey(), news.Grant))
+		r.refuses(lobby.ErrNotSuccessor)(nil, claim(key, otherGrant))
+		r.refuses(lobby.ErrHostAlive)(nil, claim(key, news.Grant))
+	})
+}
+
+func TestSuccessorListsTheMatchAgainAsLockedOrOpenAsItWas(t *testing.T) {
+	for password, given := range map[string]string{"": "from another match", "swordfish": ""} {
+		run(t, server.Config{}, func(r *rig) {
+			l := lobby.Listing{Game: "duel", Seats: 3, Migrate: true, Password: password}
+			host, m := r.host(l)
+			heir := r.peer()
+			check(host.Update(l, keys(host, heir)))
+			r.wait(time.Second)
+			must(heir.Join(r.Context(), lobby.Request{Match: m.ID, Password: given, Resume: true}))
+			host.Renew([]lobby.Peer{heir.Self()}, true)
+			host.Close()
+			must(r.press(heir, time.Second))
+			r.stop()
+			r.start()
+			r.wait(2 * time.Second)
+			r.equal("locked", must(heir.Find(r.Context(), m.ID)).Locked, password != "")
+		})
+	}
 }
 
 func TestReplacedHostThatReturnsFirstAfterARestartGivesWay(t *testing.T) {

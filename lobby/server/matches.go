@@ -73,7 +73,7 @@ func (m *matches) change(ctx context.Context, id string, edit func(e *entry, now
 		if err != nil {
 			return nil, err
 		}
-		now, before := time.Now(), e.headline()
+		now, before, successors := time.Now(), e.headline(), e.Lease.Successors
 		if err := edit(e, now); err != nil {
 			return nil, err
 		}
@@ -87,7 +87,7 @@ func (m *matches) change(ctx context.Context, id string, edit func(e *entry, now
 			return nil, err
 		}
 		swapped, err := m.store.Swap(ctx, Record{id, revision, value, e.tags(now), e.Lease.Heard.Add(keptFor)})
-		if swapped && e.headline() != before {
+		if swapped && (e.headline() != before || !slices.Equal(e.Lease.Successors, successors)) {
 			err = m.store.Publish(ctx, id, nil)
 		}
 		if swapped || err != nil {

@@ -105,6 +105,8 @@ func TestPageThatAListingNamesIsConfinedToItsMatch(t *testing.T) {
 		forbidden(page.Host(r.Context(), duel()))
 		must(page.Join(r.Context(), lobby.Request{Match: m.ID}))
 		r.equal("the cookie's account", must(host.Admit(must(page.Ticket(r.Context())), page.key, false)).Account, "")
+		host.Renew([]lobby.Peer{page.Self()}, false)
+		r.wait(0)
 
 		r.stop()
 		host.Abandon()

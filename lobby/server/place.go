@@ -18,11 +18,12 @@ type place struct {
 	told        headline
 	iceAt       time.Time
 	password    string
+	warranted   bool           // a host of the match has named it as a successor
 	listing     *lobby.Listing // what it resumed with, in case it comes to host a stub
 	unsubscribe []func()
 }
 
-// A match's id is the topic that says its headline has changed, and a mailbox is the topic of one member's signals.
+// A match's id is the topic of changes to its headline or successors, and a mailbox is that of one member's signals.
 func mailbox(match string, p lobby.Peer) string { return match + "/" + p.String() }
 
 func (c *session) hosting() bool {
@@ -82,6 +83,9 @@ func (c *session) report(e *entry, m *lobby.Message) {
 	match := e.match(time.Now())
 	m.Match, m.HostGone, m.Grant = &match, e.Lease.Closed, match.Grant().Sign(c.config.Key)
 	c.place.grant, c.place.told = match.Grant(), e.headline()
+	if c.named(e) {
+		m.Warrant, c.place.warranted = c.warrant(e.ID), true
+	}
 	if c.hosting() && match.Listing.Migrate {
 		c.ping.Reset(succession.Heartbeat)
 	} else {
@@ -95,7 +99,7 @@ func (c *session) tell(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case e.ID == "" || e.headline() == c.place.told:
+	case e.ID == "" || e.headline() == c.place.told && (c.place.warranted || !c.named(e)):
 		return nil
 	case e.Lease.Grant.Epoch < c.place.grant.Epoch:
 		return errForgotten
