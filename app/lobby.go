@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/netip"
 	"net/url"
 	"strings"
 
@@ -69,7 +68,8 @@ func (s *server[W, I]) listInLobby(ctx context.Context) error {
 		return err
 	}
 	// The ports are named only to those who could reach them. Everybody else comes by ICE.
-	if ip := s.ports.addr.Addr(); !s.flags.RelayOnly && (!ip.IsLoopback() || onLoopback(s.flags.Lobby)) {
+	at, _ := lobby.ParseLink(s.flags.Lobby) // the flags were checked
+	if ip := s.ports.addr.Addr(); !s.flags.RelayOnly && (!ip.IsLoopback() || at.Loopback()) {
 		if l.Address = s.ports.addr.String(); s.Client != "" {
 			l.Page = s.ports.link(ip)
 		}
@@ -83,16 +83,6 @@ func (s *server[W, I]) listInLobby(ctx context.Context) error {
 	// The term outlasts ctx, so that run can tell a stop from a replacement.
 	s.term, s.stage = s.listed.Stage(context.WithoutCancel(ctx))
 	return nil
-}
-
-func onLoopback(lobbyURL string) bool {
-	link, _ := lobby.ParseLink(lobbyURL)
-	u, err := url.Parse(link.Lobby)
-	if err != nil {
-		return false
-	}
-	ip, _ := netip.ParseAddr(u.Hostname())
-	return ip.IsLoopback() || u.Hostname() == "localhost"
 }
 
 // admit lets in whoever comes to the server's own ports, as if there were no lobby, unless the flags ask for tickets.

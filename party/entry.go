@@ -38,6 +38,9 @@ func enter(ctx context.Context, c Config) (e entry) {
 		ticket, err = e.lobby.Ticket(ctx)
 	}
 	if err != nil {
+		if e.match.ID != "" {
+			_ = e.lobby.Leave(ctx) // or else its seat stays reserved until the ticket has expired
+		}
 		e.close()
 		return entry{err: err}
 	}

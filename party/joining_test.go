@@ -51,6 +51,9 @@ func TestAMatchOfAnotherBuildIsRefusedAtOnce(t *testing.T) {
 	if err := r.awaitError(r.join(party.Config{Match: other.ID})); !errors.Is(err, transport.ErrVersion) {
 		t.Errorf("got %v", err)
 	}
+	if after, err := r.visitor().Find(t.Context(), other.ID); err != nil || after.Free != other.Free {
+		t.Errorf("%d seats were free, and %d are (%v)", other.Free, after.Free, err)
+	}
 }
 
 func TestAnAddressThatNeverAnswersGivesWayToICE(t *testing.T) {

@@ -3,8 +3,6 @@ package party
 import (
 	"context"
 	"errors"
-	"net/netip"
-	"net/url"
 	"sync"
 	"time"
 
@@ -131,7 +129,7 @@ func (s *session) signal(to lobby.Peer, message []byte) {
 func (s *session) ice(onPacket func()) nat.Config {
 	return nat.Config{
 		RelayOnly: s.relayOnly, OnPacket: onPacket,
-		Loopback: s.local() && len(s.lobby.State().ICE) == 0,
+		Loopback: s.lobby.Link().Loopback() && len(s.lobby.State().ICE) == 0,
 		Servers: func() (servers []nat.Server) {
 			for _, server := range s.lobby.State().ICE {
 				servers = append(servers, nat.Server(server))
@@ -139,16 +137,6 @@ func (s *session) ice(onPacket func()) nat.Config {
 			return servers
 		},
 	}
-}
-
-// local reports whether the lobby was dialled on loopback.
-func (s *session) local() bool {
-	u, err := url.Parse(s.lobby.Link().Lobby)
-	if err != nil {
-		return false
-	}
-	ip, _ := netip.ParseAddr(u.Hostname())
-	return ip.IsLoopback() || u.Hostname() == "localhost"
 }
 
 // close ends a match that this session hosts, unless it was yielded.
