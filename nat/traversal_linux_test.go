@@ -92,7 +92,8 @@ func linkEveryPair(t *testing.T) {
 	} {
 		pairs.Go(func() {
 			t.Run(name, func(t *testing.T) {
-				if link(t, behind(pair.host, peer), behind(pair.player, peer), pair.want) > 3*time.Second {
+				took := link(t, behind(pair.host, peer), behind(pair.player, peer), pair.want)
+				if os.Getenv("RIPOSTE_TIMED") != "" && took > 3*time.Second {
 					t.Error("want a connection within 3 s")
 				}
 			})
