@@ -83,5 +83,9 @@ func (l *Lobby) Invitation() string {
 	if code, _ := l.Code(); code != "" {
 		return l.visit.Invitation().String()
 	}
-	return lobby.Link{Lobby: l.link.Lobby, Key: l.link.Key}.String()
+	return l.linkTo("")
+}
+
+func (l *Lobby) linkTo(match string) string {
+	return lobby.Link{Lobby: l.link.Lobby, Match: match, Key: l.link.Key}.String()
 }

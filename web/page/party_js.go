@@ -77,7 +77,7 @@ func (l *lobbied[W, I]) config(player riposte.ClientConfig) party.Config {
 	}
 	player.Password, l.password = c.Password, c.Password
 	config := party.Config{
-		Lobby: lobby.Link{Lobby: l.link.Lobby, Match: c.Match, Key: l.link.Key}.String(), Client: player, Wake: l.wake,
+		Lobby: l.linkTo(c.Match), Client: player, Wake: l.wake,
 		Serve: func(ctx context.Context, stage party.Stage) error { return l.warm().Serve(ctx, stage) },
 	}
 	if c.Match != "" {
@@ -118,8 +118,9 @@ func (l *lobbied[W, I]) settle() {
 
 // divert goes to the chosen match's own page, if this one is refused for being another match's.
 func (l *Lobby) divert(err error) {
-	if c := l.choice; errors.Is(err, lobby.ErrForbidden) && l.link.Match != "" && c.Match != "" && c.Match != l.link.Match {
-		window.Get("location").Call("assign", lobby.Link{Lobby: l.link.Lobby, Match: c.Match, Key: l.link.Key}.String())
+	own, chosen := l.link.Match, l.choice.Match
+	if errors.Is(err, lobby.ErrForbidden) && own != "" && chosen != "" && chosen != own {
+		window.Get("location").Call("assign", l.linkTo(chosen))
 	}
 }
 

@@ -17,6 +17,7 @@ func TestAPageTakesOverFromItsServer(t *testing.T) {
 	p.AwaitText("password")
 	p.Type("swordfish")
 	browsertest.Eval[any](p, `setTimeout(() => document.querySelector("#retry button").click())`)
+	p.Until("the reloaded page to find its host", func() bool { return p.Link() != "" })
 	p.AwaitPlaying()
 	p.AwaitWorker()
 	server.Stop()

@@ -22,7 +22,6 @@ import (
 	"github.com/riposte-net/riposte/games/soldier/internal/front"
 	"github.com/riposte-net/riposte/games/soldier/internal/setup"
 	"github.com/riposte-net/riposte/games/soldier/internal/sound"
-	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -48,14 +47,7 @@ func (o *options) run(ctx context.Context, venue app.Venue) error {
 		return fmt.Errorf("the player's profile (--profile names another folder): %w", err)
 	}
 	player := &guest.Guest{Dial: venue.Dial, Key: me.Key}
-	if config, listed := venue.Party(); listed {
-		player.Party = &config
-	} else if err := checkAddress(venue); err != nil {
-		return err
-	}
-	w := window.New(title(venue), o.FullScreen)
-	f := front.New(front.Config{
-		Screen: w.Screen(), Speaker: o.speaker(w), Devices: w.Devices(),
+	config := front.Config{
 		Entry:     front.Entry{Name: cmp.Or(o.Name, me.Name), Spectate: o.Spectate},
 		SkipStart: o.Name != "" || o.Spectate,
 		Join: func(entry front.Entry) (front.Connection, error) {
@@ -67,16 +59,31 @@ func (o *options) run(ctx context.Context, venue app.Venue) error {
 			return visit, err
 		},
 		Leave: player.Leave,
-	})
+	}
+	if found, listed := venue.Party(); listed {
+		l, err := guest.NewLobby(player, found)
+		if err != nil {
+			return err
+		}
+		defer l.Close()
+		config.Lobby, config.Invitation = l, l.Linked()
+	} else if err := checkAddress(venue); err != nil {
+		return err
+	}
+	w := window.New(title(venue), o.FullScreen)
+	config.Screen, config.Speaker, config.Devices = w.Screen(), o.speaker(w), w.Devices()
+	return stay(ctx, w, player, front.New(config))
+}
 
+// stay plays until the window closes.
+func stay(ctx context.Context, w *window.Window, player *guest.Guest, f *front.Front) error {
 	ctx, leave := context.WithCancel(ctx)
 	var staying sync.WaitGroup
 	staying.Go(func() { player.Stay(ctx) })
 	defer staying.Wait()
 	defer leave()
 	return w.Run(ctx, func(now time.Time) error {
-		err := player.Frame(f, now)
-		if errors.Is(err, transport.ErrPassword) || errors.Is(err, lobby.ErrPassword) {
+		if err := player.Frame(f, now); errors.Is(err, transport.ErrPassword) {
 			return err // only another command line can mend it
 		}
 		return nil

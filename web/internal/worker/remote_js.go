@@ -105,8 +105,8 @@ func (r *Remote) Serve(ctx context.Context, stage party.Stage) error {
 		stage.Report(status)
 	})
 	defer p.hangUp()
-	theirs := channel.Get("port2")
-	r.worker.Call("postMessage", map[string]any{"term": export(reflect.ValueOf(stage.Term)), "port": theirs}, []any{theirs})
+	term, theirs := export(reflect.ValueOf(stage.Term)), channel.Get("port2")
+	r.worker.Call("postMessage", map[string]any{"term": term, "port": theirs}, []any{theirs})
 	return r.carry(ctx, stage, p, done)
 }
 

@@ -38,8 +38,8 @@ func (r *Referee) Serve(ctx context.Context, stage party.Stage) error {
 	}.Serve(ctx, stage)
 }
 
-// Study has the bots survey the maps while there is no match to serve, so that one need not pause for it later. A worker
-// has one thread, and takes its messages only while Study sleeps.
+// Study has the bots survey the maps while there is no match to serve, so that one need not pause for it later.
+// A worker has one thread, and takes its messages only while Study sleeps.
 func (r *Referee) Study() {
 	for _, name := range maps.Names() {
 		if time.Sleep(100 * time.Millisecond); r.serving.Load() {

@@ -9,9 +9,9 @@ import (
 	"github.com/riposte-net/riposte/app"
 	"github.com/riposte-net/riposte/games/soldier/internal/arena"
 	"github.com/riposte-net/riposte/games/soldier/internal/bot"
+	"github.com/riposte-net/riposte/games/soldier/internal/referee"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
 	"github.com/riposte-net/riposte/games/soldier/maps"
-	"github.com/riposte-net/riposte/lobby"
 )
 
 type flags struct {
@@ -46,16 +46,12 @@ func Program() app.Program[rules.World, rules.Input] {
 		Bots:     5,
 		Flags:    &f,
 		Setup:    func(w *rules.World) error { return f.open(w, &bots) },
-		Describe: describe,
+		Describe: referee.Describe,
 		Log:      new(chronicle).log,
 		Meter:    func() app.Meter[rules.World] { return newMeter() },
 		Commands: []app.Command{mapCommand()},
 		Orders:   orders,
 	}
-}
-
-func describe(w *rules.World, l *lobby.Listing) {
-	l.Mode, l.Map = w.Round.Get().Mode.String(), w.Map.Get().Name
 }
 
 func (f *flags) open(w *rules.World, bots *bot.Player) error {

@@ -45,7 +45,9 @@ type Calls struct {
 	Later  func(ctx context.Context, new string) (string, error)
 }
 
-func sow(a *riposte.Authority[rules.World, rules.Input]) error { return a.World().Field.Set([]byte("meadow")) }
+func sow(a *riposte.Authority[rules.World, rules.Input]) error {
+	return a.World().Field.Set([]byte("meadow"))
+}
 
 func main() {
 	if page.InWorker {

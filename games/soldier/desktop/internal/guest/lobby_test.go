@@ -1,0 +1,77 @@
+package guest
+
+import (
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/games/soldier/internal/front"
+	"github.com/riposte-net/riposte/games/soldier/internal/referee"
+	"github.com/riposte-net/riposte/games/soldier/internal/rules"
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/lobby/server"
+	"github.com/riposte-net/riposte/party"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// A shopper is a guest at a lobby, and their front end.
+type shopper struct {
+	*Lobby
+	t    *testing.T
+	sees string // the map in their last view
+}
+
+func (s *shopper) Input() rules.Input { return rules.Input{} }
+func (s *shopper) End(err error)      { s.t.Fatal(err) }
+
+func (s *shopper) Draw(v *riposte.View[rules.World], _ time.Time) {
+	if v != nil {
+		s.sees = v.World.Map.Get().Name
+	}
+}
+
+func shop(t *testing.T, url string) *shopper {
+	key, err := transport.NewKey(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	g := &Guest{Key: key}
+	l, err := NewLobby(g, party.Config{Lobby: url, Serve: new(referee.Referee).Serve})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { g.Leave(); l.Close() })
+	return &shopper{Lobby: l, t: t}
+}
+
+func (s *shopper) enter(c front.Choice) {
+	s.Choose(c)
+	if _, err := s.guest.Join(front.Entry{Name: "Ann"}); err != nil {
+		s.t.Fatal(err)
+	}
+	for deadline := time.Now().Add(time.Minute); s.sees == ""; time.Sleep(10 * time.Millisecond) {
+		if _ = s.guest.Frame(s, time.Now()); time.Now().After(deadline) {
+			s.t.Fatal("no view came")
+		}
+	}
+}
+
+func TestOneGuestHostsAndAnotherFindsTheMatch(t *testing.T) {
+	s, err := server.New(server.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	site := httptest.NewServer(s)
+	t.Cleanup(func() { s.Close(); site.Close() })
+	ann, ben := shop(t, site.URL), shop(t, site.URL)
+	ann.enter(front.Choice{Host: true, Listing: lobby.Listing{Mode: "ctf", Map: "Cinder", Seats: 4, Password: "pike"}})
+	code, hosting := ann.Code()
+	page, err := ben.List(t.Context(), lobby.Filter{Mode: "ctf"})
+	if err != nil || !hosting || len(page.Matches) != 1 || page.Matches[0].ID != code {
+		t.Fatalf("Ann hosts %q (%v), and the list is %+v, %v", code, hosting, page, err)
+	}
+	if ben.enter(front.Choice{Match: code, Password: "pike"}); ben.sees != "Cinder" {
+		t.Errorf("Ben is on %s", ben.sees)
+	}
+}
