@@ -145,7 +145,8 @@ func (c *Client) adopt(m *Message) {
 	if !c.hosts(m.Match) || p.listing.Game == "" {
 		p.listing, p.seated = m.Match.Listing, nil
 		p.listing.Address, p.listing.Page = "", "" // those were the host's own
-		if m.Match.Locked {                        // one who resumed a seat without the password must not list the match again as open
+		// One who resumed a seat without the password must not list the match again as open.
+		if m.Match.Locked {
 			p.listing.Password = cmp.Or(p.request.Password, rand.Text())
 		}
 	}
