@@ -72,10 +72,25 @@ func (l *lobby[W, I]) speak(m *machine[W, I]) {
 			l.post(m, func() { l.store(l.lease.Renew(renewal, l.now)) })
 		}
 	} else if m.player != nil {
-		if claim, due := m.member.Claim(l.now, succession.Standing(m.player.client.Standing())); due {
+		if !m.warranted && l.names(m.player) {
+			l.post(m, func() { m.warranted = true })
+		}
+		claim, due := m.member.Claim(l.now, succession.Standing(m.player.client.Standing()))
+		if due && l.heeds(m.player) {
 			l.post(m, func() { l.store(l.lease.Claim(claim, l.now)) })
 		}
 	}
+}
+
+func (l *lobby[W, I]) names(p *player[W, I]) bool {
+	s := p.client.Standing()
+	return slices.Contains(l.lease.Successors, succession.Successor{Key: s.Key, Tab: s.Tab})
+}
+
+// heeds reports whether the lobby takes a player for a successor.
+func (l *lobby[W, I]) heeds(p *player[W, I]) bool {
+	forgotten := l.lease.Forgotten || l.lease.Grant.Epoch == 0
+	return l.names(p) || forgotten && p.warranted
 }
 
 // store needs no error: whoever is refused asks again, or learns of the newer grant.

@@ -20,6 +20,8 @@ type machine[W, I any] struct {
 	hostKey transport.Key
 	role    riposte.Role
 	leaving bool // it is handing over
+	// warranted says that the lobby has told it that it is a successor, which it can prove after a restart.
+	warranted bool
 
 	dead                                bool
 	frozenUntil, cutUntil, offlineUntil time.Time

@@ -32,7 +32,8 @@ type storm struct {
 	hosts  []*authority
 	epochs [stormPlayers]uint64
 	mendAt [stormPlayers]time.Time
-	gone   int // players
+	calmAt time.Time // when the last cut or stall ends
+	gone   int       // players
 	sent   int
 
 	ticked map[uint64]time.Time // when each epoch last ran a tick
@@ -69,6 +70,13 @@ func (s *storm) watch(a *authority) {
 
 func (s *storm) upTo(d time.Duration) time.Duration { return time.Duration(s.chance.Int64N(int64(d))) }
 
+func (s *storm) lasting(d time.Duration) time.Duration {
+	if end := s.Now().Add(d); end.After(s.calmAt) {
+		s.calmAt = end
+	}
+	return d
+}
+
 func (s *storm) strike() {
 	player, long := s.chance.IntN(stormPlayers), s.upTo(8*time.Second)
 	switch n := s.chance.IntN(12); {
@@ -85,19 +93,19 @@ func (s *storm) strike() {
 		s.gone++
 		s.Kill(player)
 	case n < 7:
-		s.Cut(s.Host(), long)
+		s.Cut(s.Host(), s.lasting(long))
 	case n == 7:
-		s.Stall(long)
+		s.Stall(s.lasting(long))
 	case n == 8:
-		s.Cut(player, long)
+		s.Cut(player, s.lasting(long))
 	case n == 9:
-		s.CutFromLobby(player, long)
+		s.CutFromLobby(player, s.lasting(long))
 	case n == 10: // the host keeps only some of its players
-		s.CutFromLobby(s.Host(), long)
+		s.CutFromLobby(s.Host(), s.lasting(long))
 		s.Link(player).Set("loss=100%")
 		s.mendAt[player] = s.Now().Add(long)
 	default:
-		s.RestartLobby(long / 4)
+		s.RestartLobby(s.lasting(long / 4))
 	}
 }
 
@@ -119,6 +127,32 @@ func (s *storm) play(d time.Duration) {
 	}
 }
 
+// recovered reports whether everyone who is left is playing under the newest host, and has just heard from it.
+func (s *storm) recovered() bool {
+	for i := range stormPlayers {
+		if c := s.Client(i); !s.Gone(i) && (c.Err() != nil || s.Now().Sub(c.Standing().Heard) > time.Second/4) {
+			return false
+		}
+	}
+	return s.Migrated()
+}
+
+// settle waits for the storm to pass, and reports whether the match lived. Only one with no successor may fail to.
+func (s *storm) settle() bool {
+	s.play(max(s.calmAt.Sub(s.Now()), time.Second/2))
+	for end := s.Now().Add(12 * time.Second); !s.recovered(); s.play(time.Second / 4) {
+		if s.Now().Before(end) {
+			continue
+		}
+		if !s.Heirless() {
+			s.t.Fatalf("the match has a host or a successor, and has not recovered")
+		}
+		return false
+	}
+	s.Run(time.Second / 2)
+	return true
+}
+
 func TestPartitionsAndCrashesNeverShareAnEpochOrRepeatACommand(t *testing.T) {
 	runs := storms
 	var migrations, splits, survivals, sent, taken int
@@ -128,11 +162,7 @@ func TestPartitionsAndCrashesNeverShareAnEpochOrRepeatACommand(t *testing.T) {
 			s.play(500*time.Millisecond + s.upTo(3*time.Second))
 			s.strike()
 		}
-		s.play(5 * time.Second)
-		for end := s.Now().Add(12 * time.Second); !s.Migrated() && s.Now().Before(end); {
-			s.play(time.Second / 2)
-		}
-		s.Run(500 * time.Millisecond)
+		lived := s.settle()
 		// Each host's record goes back through the checkpoints that it came from. The newest is the surviving history.
 		for _, a := range s.hosts {
 			if record := slices.Sorted(slices.Values(*a.World().Taken.Get())); len(record) != len(slices.Compact(record)) {
@@ -142,13 +172,13 @@ func TestPartitionsAndCrashesNeverShareAnEpochOrRepeatACommand(t *testing.T) {
 		if migrations += len(s.hosts) - 1; s.split {
 			splits++
 		}
-		if s.Migrated() {
+		if lived {
 			survivals, sent, taken = survivals+1, sent+s.sent, taken+len(*s.World().Taken.Get())
 		}
 	}
 	t.Logf("%d migrations; an old host ran beside a new one in %d runs; %d matches lived, with %d of %d commands",
 		migrations, splits, survivals, taken, sent)
-	if migrations < runs || splits < runs/10 || survivals < runs*9/10 {
+	if migrations < runs || splits < runs/10 || survivals < runs*97/100 {
 		t.Error("the storms are too mild to show anything, or too few matches live through them")
 	}
 }
