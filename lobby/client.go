@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -56,6 +58,7 @@ type Client struct {
 	stopped <-chan struct{}
 	running sync.WaitGroup
 
+	pace                      *rate.Limiter // of the signals that it sends
 	signals                   chan Signal
 	changed, updated, renewed chan struct{}
 
@@ -84,7 +87,7 @@ func Dial(ctx context.Context, config Config) (*Client, error) {
 	config.HostKey = cmp.Or(config.HostKey, config.Key)
 	life, stop := context.WithCancel(context.Background())
 	c := &Client{
-		config: config, link: link, stop: stop, stopped: life.Done(),
+		config: config, link: link, stop: stop, stopped: life.Done(), pace: rate.NewLimiter(signalRate, 2*signalRate),
 		signals: make(chan Signal, 256), changed: make(chan struct{}, 1), updated: make(chan struct{}, 1),
 		renewed: make(chan struct{}, 1), online: make(chan struct{}), awaiting: map[int]call{},
 	}
@@ -127,9 +130,16 @@ func (c *Client) Changed() <-chan struct{} { return c.changed }
 // Signals receives what others sent with Signal. If 256 are waiting, more are dropped.
 func (c *Client) Signals() <-chan Signal { return c.signals }
 
+// signalRate is under the lobby's limit on requests. Players' calls could otherwise goad a host into the flood that
+// closes its socket, and so into losing its match.
+const signalRate = 90
+
 // Signal sends up to [MaxSignal] bytes of text from a player to the host, or from the host to a player. It is lost,
-// with no error, if the other is not connected.
+// with no error, if the other is not connected. Past 90 a second, after a burst of twice that, it is [ErrLimit].
 func (c *Client) Signal(ctx context.Context, to Peer, data string) error {
+	if !c.pace.Allow() {
+		return ErrLimit.Because("a client may send %d signals a second", signalRate)
+	}
 	_, err := c.ask(ctx, Message{Op: "signal", Peer: to, Data: data})
 	return err
 }

@@ -101,6 +101,20 @@ func TestHostWhoseSocketDropsComesBackInTime(t *testing.T) {
 	})
 }
 
+func TestHostThatIsGoadedIntoSignallingKeepsItsSocket(t *testing.T) {
+	run(t, server.Config{}, func(r *rig) {
+		c := r.company()
+		last := r.newest
+		for range 1500 {
+			_ = c.host.Signal(r.Context(), c.other.Self(), "an answer to each of many calls")
+		}
+		check(c.host.Update(lobby.Listing{Name: "busy", Seats: 5}, nil))
+		r.wait(0)
+		r.equal("it connected again", r.newest != last, false)
+		r.equal("the name", c.other.State().Match.Listing.Name, "busy")
+	})
+}
+
 func TestYieldingHostIsSucceededAtOnce(t *testing.T) {
 	run(t, server.Config{}, func(r *rig) {
 		c := r.company()
