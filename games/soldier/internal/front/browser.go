@@ -47,7 +47,7 @@ func (b *browser) draw(f *Front, _ *view) page {
 	}
 	b.form.Begin(s, gesture)
 	next := b.drawActions(f, widget.R(inside.X, inside.Y+inside.H-46, inside.W, 46))
-	b.drawFilter(f, widget.R(inside.X, inside.Y+42, inside.W, 32))
+	b.drawFilter(widget.R(inside.X, inside.Y+42, inside.W, 32))
 	b.list.poll(f.config.Lobby, f.now)
 	b.drawPaging(widget.R(inside.X+inside.W/2-125, inside.Y+430, 250, 28))
 	next = cmp.Or(b.drawList(f, widget.R(inside.X, inside.Y+88, inside.W, 48*matchesPerPage)), next)
@@ -84,7 +84,7 @@ func (b *browser) joinCode(f *Front) {
 	b.code.Text = ""
 }
 
-func (b *browser) drawFilter(f *Front, row widget.Rect) {
+func (b *browser) drawFilter(row widget.Rect) {
 	at := func(x, width float64) widget.Rect { return widget.R(row.X+x, row.Y, width, row.H) }
 	b.mode = b.form.Choice(at(0, 420), b.mode, append([]string{"Any mode"}, modeTitles()...)...)
 	b.arena = b.form.Choice(at(428, 296), b.arena, append([]string{"Any map"}, mapTitles...)...)
