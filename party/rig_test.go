@@ -5,6 +5,7 @@ package party_test
 import (
 	"context"
 	"crypto/ed25519"
+	"encoding/json"
 	"io"
 	"net"
 	"net/http"
@@ -17,6 +18,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/succession"
 	"github.com/riposte-net/riposte/internal/testgame"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/lobby/server"
@@ -38,6 +40,7 @@ type rig struct {
 	t       *testing.T
 	url     string
 	lobby   atomic.Pointer[server.Server]
+	store   server.Store
 	players []*player
 }
 
@@ -61,7 +64,8 @@ func newRig(t *testing.T) *rig {
 
 // restart replaces the lobby with one that has its key, and has forgotten all else.
 func (r *rig) restart() {
-	s, err := server.New(server.Config{Key: ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))})
+	r.store = server.NewMemory()
+	s, err := server.New(server.Config{Key: ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)), Store: r.store})
 	r.must(err)
 	if old := r.lobby.Swap(s); old != nil {
 		old.Close()
@@ -120,7 +124,6 @@ type player struct {
 	}
 	playing bool
 
-	status      atomic.Pointer[party.Status]
 	first, last atomic.Int64 // the ticks at which its authority began, and has got to
 	cut         atomic.Bool  // drops its authority's packets
 }
@@ -139,9 +142,7 @@ func (r *rig) join(config party.Config) *player {
 	}
 	if config.Serve == nil {
 		config.Serve = func(ctx context.Context, stage party.Stage) error {
-			report := stage.Report
 			stage.Link = cuttable{stage.Link, &p.cut}
-			stage.Report = func(s party.Status) { report(s); p.status.Store(&s) }
 			return ref.Serve(ctx, stage)
 		}
 	}
@@ -174,9 +175,14 @@ func (r *rig) match(config party.Config, guests int) (host *player, others []*pl
 
 func migrating() party.Config { return party.Config{Listing: &lobby.Listing{Migrate: true}} }
 
+// awaitSuccessors waits until the lobby has heard of them, for a host that is cut off before that has none.
 func (r *rig) awaitSuccessors(host *player, n int) {
 	r.t.Helper()
-	r.await("successors", func() bool { s := host.status.Load(); return s != nil && len(s.Successors) == n })
+	r.await("successors", func() bool {
+		var entry struct{ Lease succession.Lease }
+		record, err := r.store.Get(r.t.Context(), host.Match().ID)
+		return err == nil && json.Unmarshal(record.Value, &entry) == nil && len(entry.Lease.Successors) == n
+	})
 }
 
 func (p *player) frame() {
