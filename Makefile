@@ -1,6 +1,7 @@
 # `go test ./...` needs only Go. `make check` adds everything that needs more; .ci/install gets those programs.
 
 LINT := $(CURDIR)/bin/golangci-lint
+TYPECHECK := $(CURDIR)/bin/typecheck
 DESKTOP := games/soldier/desktop
 WASM := GOOS=js GOARCH=wasm
 WASM_EXEC := $(shell go env GOROOT)/lib/wasm/go_js_wasm_exec
@@ -29,6 +30,7 @@ lint: $(LINT)
 	$(LINT) run --build-tags=e2e ./...
 	$(WASM) $(LINT) run $(call packages,$(WASM_FILES))
 	$(LINT) run --build-tags=portable ./socket/...
+	cd tools && $(LINT) run ./typecheck
 
 %/node_modules: %/package-lock.json
 	npm ci --prefix $* --no-audit --no-fund
@@ -48,12 +50,15 @@ race:
 portable:
 	go test -tags portable ./socket ./connect ./play
 
-# This compiles every package and test, quickly, and links none.
-COMPILE := list -export -test -f '' -gcflags='all=-N -l -dwarf=false'
-cross:
-	GOOS=windows GOARCH=amd64 go $(COMPILE) ./...
-	GOOS=windows GOARCH=amd64 go -C $(DESKTOP) $(COMPILE) .
-	GOOS=darwin GOARCH=arm64 go $(COMPILE) ./...
+$(TYPECHECK): tools/go.mod tools/typecheck/main.go
+	go -C tools build -gcflags=all=-dwarf=false -o $(TYPECHECK) ./typecheck
+
+# Every package and test is type-checked for the other systems, and those with code of their own for one are built.
+cross: $(TYPECHECK)
+	$(TYPECHECK) windows/amd64 darwin/arm64
+	cd $(DESKTOP) && $(TYPECHECK) windows/amd64
+	GOOS=windows GOARCH=amd64 go build ./socket ./steam
+	GOOS=darwin GOARCH=arm64 go build ./socket ./steam
 
 # geom must give the same bits on every processor, and lobby the same JSON in a browser. An e2e test holds a
 # whole match to the same bits.
