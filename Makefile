@@ -9,6 +9,9 @@ WASM_EXEC := $(shell go env GOROOT)/lib/wasm/go_js_wasm_exec
 # The linter runs vet, so go test need not.
 export GOFLAGS += -vet=off
 
+# SHORT=-short leaves out the slow tests that repeat another with one thing changed.
+SHORT :=
+
 # $(call packages,FILES) names the packages that hold some files.
 packages = $(sort $(addprefix ./,$(dir $(1))))
 WASM_FILES := $(shell git ls-files '*_js.go'; git grep -l '^//go:build js' -- '*.go')
@@ -82,4 +85,4 @@ desktop: $(LINT)
 
 # One package at a time, since a browser needs the machine to itself.
 e2e:
-	@go test -tags e2e -p 1 -run '^($(E2E_TESTS))$$' $(call packages,$(E2E_FILES))
+	@go test $(SHORT) -tags e2e -p 1 -run '^($(E2E_TESTS))$$' $(call packages,$(E2E_FILES))

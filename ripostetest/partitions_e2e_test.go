@@ -2,4 +2,11 @@
 
 package ripostetest_test
 
-func init() { storms = 1000 }
+import "testing"
+
+func TestAThousandStorms(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the plain tests run the first hundred")
+	}
+	weather(t, 1000)
+}

@@ -42,9 +42,6 @@ type storm struct {
 
 const stormPlayers, stormNet = 4, "rtt=80ms,jitter=20ms,loss=3%"
 
-// storms is how many are run. The build tag e2e raises it to a thousand.
-var storms = 100
-
 func newStorm(t *testing.T, seed uint64) *storm {
 	s := &storm{t: quiet{t, seed}, chance: rand.New(rand.NewPCG(seed, 0)), ticked: map[uint64]time.Time{}}
 	s.Match = ripostetest.NewMatch(s.t, ledgerGame(10), ripostetest.Seed(seed), ripostetest.Players(stormPlayers),
@@ -153,8 +150,9 @@ func (s *storm) settle() bool {
 	return true
 }
 
-func TestPartitionsAndCrashesNeverShareAnEpochOrRepeatACommand(t *testing.T) {
-	runs := storms
+func TestPartitionsAndCrashesNeverShareAnEpochOrRepeatACommand(t *testing.T) { weather(t, 100) }
+
+func weather(t *testing.T, runs int) {
 	var migrations, splits, survivals, sent, taken int
 	for seed := range uint64(runs) {
 		s := newStorm(t, seed+1)

@@ -110,3 +110,11 @@ func (b *Browser) Load(url string) *Page {
 	p.must(tab.navigate(url))
 	return p
 }
+
+// Variant skips a test under -short. It marks one that repeats another's path with one thing changed.
+func Variant(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("a variant of another test")
+	}
+}

@@ -71,7 +71,8 @@ func ServeOn(t *testing.T, host, pkg string, args ...string) *Server {
 func build(t *testing.T, pkg string) (program string) {
 	t.Helper()
 	program = filepath.Join(t.TempDir(), "program")
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", program, pkg).CombinedOutput(); err != nil {
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", program, pkg)
+	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("build %s: %v\n%s", pkg, err, out)
 	}
 	return program

@@ -38,6 +38,7 @@ func TestATypeScriptPagePlays(t *testing.T) {
 }
 
 func TestATypeScriptPageHosts(t *testing.T) {
+	browsertest.Variant(t)
 	lobby := browsertest.Lobby(t, "--page", "signs="+browsertest.Export(t, game))
 	page := browsertest.Launch(t, browsertest.WebRTC).Load(lobby + "/games/signs/?name=ann&host&lobby=" + lobby)
 	if awaitPass(t, page); !page.Hosting() {

@@ -42,13 +42,16 @@ func (p player) sees(other player, doing string, ok func(soldier) bool) soldier 
 func TestTwoBrowsersFight(t *testing.T) {
 	for _, c := range []struct {
 		mode browsertest.Mode
-		link string
-	}{{browsertest.WebRTC, "webrtc"}, {browsertest.NoWebRTC, "websocket"}} {
+		link string // "" for either
+	}{{browsertest.WebRTC, "webrtc"}, {browsertest.NoWebRTC, "websocket"}, {browsertest.NoFlags, ""}} {
 		t.Run(string(c.mode), func(t *testing.T) {
+			if c.mode != browsertest.WebRTC {
+				browsertest.Variant(t)
+			}
 			server := browsertest.Serve(t, program, "serve", "--map", "testdata/pit.tmj")
 			join := func(name string) player {
 				p := player{browsertest.Launch(t, c.mode).Open(server.URL + "?name=" + name), name}
-				p.Until(name+"'s link to be "+c.link, func() bool { return p.Link() == c.link })
+				p.Until(name+"'s link to be "+c.link, func() bool { return c.link == "" || p.Link() == c.link })
 				t.Logf("%s was playing %v after the page began to load, and is on %s", name, p.Startup, p.Link())
 				return p
 			}
