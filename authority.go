@@ -89,6 +89,7 @@ type Authority[W, I any] struct {
 	tuner     tuner
 	tally     *replica.Tally
 	eventBits []int64 // by stream, beside the tally
+	tracer    tracer
 	notices   []Notice
 	onTick    []func()
 

@@ -11,6 +11,7 @@ func (a *Authority[W, I]) broadcast() {
 	a.viewers = a.viewers[:0]
 	for _, p := range a.peers {
 		p.events.send(p.conn)
+		p.inquire(a.tracer.tell != nil)
 		if p.stream != nil && p.conn.Err() == nil && p.level == a.world.level.serial && a.due(p) {
 			a.viewers = append(a.viewers, p)
 		}

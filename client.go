@@ -86,6 +86,9 @@ type Client[W, I any] struct {
 	levels  []openLevel // the latest few
 	session *session[W, I]
 
+	tracer tracer
+	asked  bool // by this connection's authority, to report corrections
+
 	origin time.Time
 	stats  ClientStats
 	reader bitpack.Reader
@@ -145,7 +148,7 @@ func (c *Client[W, I]) connect() error {
 	c.dial.Hello = c.hello.encode()
 	link, err := transport.NewClient(c.dial)
 	if err == nil {
-		c.link = link
+		c.link, c.asked = link, false
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/riposte-net/riposte/bitpack"
 	"github.com/riposte-net/riposte/internal/input"
 	"github.com/riposte-net/riposte/internal/replica"
+	"github.com/riposte-net/riposte/internal/store"
 )
 
 // Model returns the model that the authority has adopted, or nil, so that a test can act during a switch.
@@ -52,6 +53,13 @@ func (c *Client[W, I]) Forge(f Forgery[I]) error {
 	c.session.received.WriteAck(&w)
 	box.Write(&w, 0)
 	return c.link.Conn().Send(stateChannel, w.Bytes())
+}
+
+// ForgeCorrection queues the report of a correction that never was.
+func (c *Client[W, I]) ForgeCorrection(tick Tick, d store.Difference) {
+	t := tracer{tick: int64(tick), differences: []store.Difference{d}}
+	t.write(&c.writer, c.predicted.tables)
+	_ = c.link.Conn().Send(correctionChannel, c.writer.Bytes())
 }
 
 // Claim makes a client that has yet to connect say that it is resuming a seat.

@@ -62,6 +62,9 @@ func (c *Client[W, I]) hear(m transport.Message) error {
 	case kindReceipt:
 		c.outbox.release(r.Uvarint(orderCommand))
 		return r.Err()
+	case kindInquiry:
+		c.asked = r.Bits(8) != 0
+		return r.Err()
 	default:
 		return errUnknownMessage
 	}

@@ -31,6 +31,9 @@ type peer struct {
 	signals   []allowance // by line
 	signalled int         // the bytes of signals that it was sent since the last snapshot
 
+	asked       bool // to report its corrections
+	corrections allowance
+
 	heard   time.Time
 	legacy  *legacy // nil unless it is a successor
 	receipt receipt
@@ -106,6 +109,9 @@ func (a *Authority[W, I]) hear(p *peer, m transport.Message, now time.Time) erro
 	}
 	if m.Channel == signalChannel {
 		return a.hearSignal(p, m)
+	}
+	if m.Channel == correctionChannel {
+		return a.hearCorrection(p, now)
 	}
 	if !p.commands.take(now, 1, commandRate, commandBurst) {
 		return errCommandFlood

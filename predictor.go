@@ -29,6 +29,7 @@ type predictor[W, I any] struct {
 	present   store.Frame // the player's rows at the newest input's tick
 	other     store.Frame // scratch
 	fade      store.Fade
+	trail     *store.Trail // nil unless corrections are traced
 
 	context Prediction[W]
 	input   I
@@ -67,7 +68,11 @@ func (p *predictor[W, I]) capture(into *store.Frame) {
 }
 
 // step predicts the tick after the present.
-func (p *predictor[W, I]) step(in *input.Input) { p.run(in, &p.present) }
+func (p *predictor[W, I]) step(in *input.Input) {
+	if p.run(in, &p.present); p.trail != nil {
+		p.trail.Keep(in.Tick, &p.present)
+	}
+}
 
 // rewind takes back the ticks after one. The next reconcile makes the rows agree.
 func (p *predictor[W, I]) rewind(tick int64) {
@@ -75,12 +80,14 @@ func (p *predictor[W, I]) rewind(tick int64) {
 	p.confirmed = 0
 }
 
-// reconcile starts again from a snapshot, replays the inputs since, and reports whether that moved anything.
+// reconcile starts again from a snapshot, replays the inputs since, and reports whether that moved anything, and
+// whether the tracer now holds why.
 //
 // It replays even when the player's own rows were as predicted, because Predict may read any row.
-func (p *predictor[W, I]) reconcile(received *replica.Receiver, tick int64) (moved bool) {
-	if tick == p.confirmed {
-		return false
+func (p *predictor[W, I]) reconcile(received *replica.Receiver, tick int64, why *tracer) (moved, explained bool) {
+	since := p.confirmed
+	if tick == since {
+		return false, false
 	}
 	p.confirmed = tick
 	overtaken := tick > p.inputs.Tick()
@@ -88,15 +95,16 @@ func (p *predictor[W, I]) reconcile(received *replica.Receiver, tick int64) (mov
 		p.inputs.Restart(tick)
 	}
 	if !p.active {
-		return false
+		return false, false
 	}
 	p.load(received, tick)
 	p.present, p.other = p.other, p.present
 	p.capture(&p.present)
+	explained = p.explain(why, since, tick)
 	for next := tick + 1; next <= p.inputs.Tick(); next++ {
 		p.step(p.inputs.At(next))
 	}
-	return !overtaken && p.fade.Add(p.world.tables, &p.other, &p.present)
+	return !overtaken && p.fade.Add(p.world.tables, &p.other, &p.present), explained
 }
 
 func (p *predictor[W, I]) predicts(t *store.Table, row replica.Identity) bool {

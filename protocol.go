@@ -26,6 +26,7 @@ import (
 //	signal                    <->  signal              unreliable; see signals.go
 //	                          <-   checkpoint          to successors; see successors.go
 //	                          <-   receipt             for commands that they hold; see commands.go
+//	correction                <->  inquiry             while the authority traces them; see corrections.go
 //
 // A reliable message starts with a byte for its kind.
 const (
@@ -39,6 +40,7 @@ const (
 	kindModel
 	kindCheckpoint
 	kindReceipt
+	kindInquiry
 )
 
 var (

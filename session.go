@@ -130,9 +130,7 @@ func (s *session[W, I]) frame(clock float64, controls I) {
 
 	s.easeAhead(elapsed)
 	s.setActive(!s.drawing.NoPrediction)
-	if s.reconcile(s.received, s.whole) {
-		s.stats.Corrections++
-	}
+	s.correct()
 	s.sample(controls)
 	s.catchUp(clock, elapsed)
 	v.Tick, v.Now = Tick(s.inputs.Tick()), s.now

@@ -54,7 +54,7 @@ func (inv *invocation[W, I]) sim(ctx context.Context, flags simFlags) error {
 	if err != nil {
 		return err
 	}
-	config := ripostetest.SimConfig[W]{
+	config := ripostetest.SimConfig[W, I]{
 		Players:           flags.Players,
 		Duration:          flags.Duration,
 		Seed:              flags.Seed,

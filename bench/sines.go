@@ -88,7 +88,7 @@ func (b *sinesBench) scene(ctx context.Context, next func() wave) (float64, erro
 			return
 		},
 	}
-	figures, err := ripostetest.Simulate(ctx, game, ripostetest.SimConfig[sineWorld]{
+	figures, err := ripostetest.Simulate(ctx, game, ripostetest.SimConfig[sineWorld, struct{}]{
 		Players: 1, Duration: b.Duration, Seed: 1,
 		Progress: func(done time.Duration) {
 			if done+time.Second > b.Duration {

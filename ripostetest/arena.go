@@ -28,6 +28,7 @@ type arena[W, I any] struct {
 	frame   time.Duration
 	chance  *rand.ChaCha8
 	mistake error
+	onWork  func(time.Duration) // or nil
 }
 
 type player[W, I any] struct {
@@ -169,10 +170,17 @@ func (a *arena[W, I]) serve(m *machine[W, I]) {
 		}
 	}
 	a.serving = m
-	m.authority.Update(a.now, a.sendDown)
+	a.update(m.authority)
 	if chore := m.authority.Chore(); chore != nil && !a.idle {
 		chore() // it takes no virtual time, so the seed alone decides when it is done
 	}
+}
+
+func (a *arena[W, I]) update(authority *riposte.Authority[W, I]) {
+	if a.onWork != nil {
+		defer func(began time.Time) { a.onWork(time.Since(began)) }(time.Now())
+	}
+	authority.Update(a.now, a.sendDown)
 }
 
 func (a *arena[W, I]) sendDown(packet transport.Packet) {

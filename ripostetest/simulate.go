@@ -12,7 +12,7 @@ import (
 )
 
 // SimConfig describes a match of bots.
-type SimConfig[W any] struct {
+type SimConfig[W, I any] struct {
 	// Players is the number of clients, each played by Game.Bot from its own view.
 	Players int
 	// Duration is how long the match is measured for, once all are playing.
@@ -28,10 +28,16 @@ type SimConfig[W any] struct {
 
 	// Setup prepares the authority's world before the first tick.
 	Setup func(*W) error
+	// OnStart is handed the authority after Setup, before anybody joins.
+	OnStart func(*riposte.Authority[W, I]) error
 	// OnTick is shown the authority's world after every measured tick, with that tick's events.
 	OnTick func(riposte.Tick, *W)
 	// OnFrame is shown every client's every view meanwhile.
 	OnFrame func(*riposte.View[W])
+	// OnCorrection is told of every client's corrections meanwhile. They take no part of a link, so no figure changes.
+	OnCorrection func(riposte.Correction)
+	// OnWork is told how much real time the authority took over each measured tick.
+	OnWork func(time.Duration)
 	// Progress is told how much has been played, once a virtual second.
 	Progress func(done time.Duration)
 }
@@ -70,7 +76,7 @@ type Flow struct {
 
 // Simulate plays a match of bots in virtual time. The same config gives the same figures. A mistake in the game's rules
 // is an error.
-func Simulate[W, I any](ctx context.Context, game *riposte.Game[W, I], config SimConfig[W]) (Figures, error) {
+func Simulate[W, I any](ctx context.Context, game *riposte.Game[W, I], config SimConfig[W, I]) (Figures, error) {
 	if config.Players < 1 || config.Duration <= 0 {
 		return Figures{}, fmt.Errorf("a match needs players and time, not %d and %v", config.Players, config.Duration)
 	}
@@ -80,6 +86,9 @@ func Simulate[W, I any](ctx context.Context, game *riposte.Game[W, I], config Si
 		s.setup = func(w any) error { return config.Setup(w.(*W)) }
 	}
 	a, err := newArena(game, s)
+	if err == nil && config.OnStart != nil {
+		err = config.OnStart(a.authority)
+	}
 	if err == nil {
 		err = a.gather(config.Players)
 	}
@@ -102,9 +111,10 @@ func Simulate[W, I any](ctx context.Context, game *riposte.Game[W, I], config Si
 	return figures, nil
 }
 
-func (a *arena[W, I]) measure(ctx context.Context, config SimConfig[W]) (Figures, error) {
+func (a *arena[W, I]) measure(ctx context.Context, config SimConfig[W, I]) (Figures, error) {
 	measuring := true
-	defer func() { measuring = false }()
+	a.onWork = config.OnWork
+	defer func() { measuring, a.onWork = false, nil }()
 	a.authority.OnTick(func() {
 		if measuring && config.OnTick != nil {
 			config.OnTick(a.authority.Tick(), a.authority.World())
@@ -113,6 +123,8 @@ func (a *arena[W, I]) measure(ctx context.Context, config SimConfig[W]) (Figures
 	delays := newViewDelays(len(a.players))
 	for i, p := range a.players {
 		p.client.SetDrawing(config.Drawing)
+		p.client.TraceCorrections(config.OnCorrection)
+		defer p.client.TraceCorrections(nil)
 		p.onFrame = func(v *riposte.View[W]) {
 			if delays.frame(i, p.frameAt, v.Tick, riposte.Tick(v.Remote)); measuring && config.OnFrame != nil {
 				config.OnFrame(v)

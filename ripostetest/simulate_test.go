@@ -34,7 +34,7 @@ func simulate(t *testing.T, g *riposte.Game[world, counter], net string, seed ui
 		t.Fatal(err)
 	}
 	figures, err := ripostetest.Simulate(t.Context(), g,
-		ripostetest.SimConfig[world]{Players: 3, Duration: 20 * time.Second, Seed: seed, Net: conditions})
+		ripostetest.SimConfig[world, counter]{Players: 3, Duration: 20 * time.Second, Seed: seed, Net: conditions})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -71,7 +71,7 @@ func TestFiguresShowWhatIsWrong(t *testing.T) {
 
 func TestTrafficSaysWhereTheBytesGoAndChangesNothingElse(t *testing.T) {
 	counted, err := ripostetest.Simulate(t.Context(), adding(),
-		ripostetest.SimConfig[world]{Players: 3, Duration: 20 * time.Second, Seed: 1, Traffic: true})
+		ripostetest.SimConfig[world, counter]{Players: 3, Duration: 20 * time.Second, Seed: 1, Traffic: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -108,7 +108,7 @@ func TestEditThatTheLibraryNeverSawIsADivergence(t *testing.T) {
 func TestSimulationStopsWhenItsContextDoes(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	_, err := ripostetest.Simulate(ctx, adding(),
-		ripostetest.SimConfig[world]{Players: 1, Duration: time.Hour, Progress: func(time.Duration) { cancel() }})
+		ripostetest.SimConfig[world, counter]{Players: 1, Duration: time.Hour, Progress: func(time.Duration) { cancel() }})
 	if !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}

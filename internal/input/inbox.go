@@ -15,7 +15,9 @@ type Inbox struct {
 	rules   Rules
 	waiting []Input // by tick
 	current Input
-	missing int64 // ticks since the last real input
+	missing int64  // ticks since the last real input
+	missed  uint64 // and all such, since the first
+	begun   bool
 	parsed  Input
 
 	newest    int64
@@ -71,14 +73,22 @@ func (b *Inbox) Next() (in *Input, sent bool) {
 	tick := b.current.Tick + 1
 	if slot := &b.waiting[tick&(ahead-1)]; slot.Tick == tick {
 		b.current.set(slot)
-		b.missing = 0
+		b.missing, b.begun = 0, true
 		return &b.current, true
 	}
 	b.current.Tick = tick
-	b.missing++
+	if b.missing++; b.begun {
+		b.missed++
+	}
 	b.rules.fill(&b.current, b.missing)
 	return &b.current, false
 }
+
+// Waiting returns how many ticks past the last one inputs have come for.
+func (b *Inbox) Waiting() int { return int(max(b.newest-b.current.Tick, 0)) }
+
+// Missed counts the ticks that had no input, since the first that had one.
+func (b *Inbox) Missed() uint64 { return b.missed }
 
 // WriteReport writes a snapshot's trailer.
 func (b *Inbox) WriteReport(w *bitpack.Writer, tick int64) {
