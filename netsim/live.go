@@ -38,16 +38,19 @@ type Link struct {
 
 	ended  error
 	byAddr map[transport.Addr]*peer
+	own    int     // how many have conditions of their own
 	peers  []*peer // in order of appearance, since a map's order would differ between runs
 
 	// Method values are bound once, since one that is passed through an interface is allocated each time.
 	admit, forward func(transport.Packet)
+	deliver        func(transport.Packet) // during Receive
 }
 
 type peer struct {
 	addr    transport.Addr
 	in, out *Pipe
 	active  time.Time
+	own     bool
 }
 
 func newLink(link transport.Link, c Conditions, seed uint64, now func() time.Time,
@@ -61,21 +64,46 @@ func newLink(link transport.Link, c Conditions, seed uint64, now func() time.Tim
 // Set changes every peer's conditions from now on, as [Path.Set] does. Packets that are on their way keep their delay.
 func (l *Link) Set(c Conditions) {
 	l.network.conditions = c
-	now := l.now()
 	for _, p := range l.peers {
-		p.in.path.now = later(p.in.path.now, now)
-		p.in.path.Set(c)
+		l.set(p, c)
+	}
+}
+
+// SetPeer is Set for one peer, who keeps the conditions, even while idle, until they are given the link's again.
+func (l *Link) SetPeer(addr transport.Addr, c Conditions) {
+	if p := l.peer(addr, l.now()); p != nil {
+		l.set(p, c)
+	}
+}
+
+func (l *Link) set(p *peer, c Conditions) {
+	p.in.path.now = later(p.in.path.now, l.now())
+	p.in.path.Set(c)
+	if p.own {
+		l.own--
+	}
+	if p.own = c != l.network.conditions; p.own {
+		l.own++
 	}
 }
 
 // transparent reports whether there is nothing to simulate, and nothing left from when there was.
 func (l *Link) transparent() bool {
-	return l.network.conditions == Conditions{} && l.network.buffers.lent == 0 && l.ended == nil
+	return l.network.conditions == Conditions{} && l.own == 0 && l.network.buffers.lent == 0 && l.ended == nil
+}
+
+// spares reports whether a peer's packets pass straight through, though another's may not.
+func (l *Link) spares(addr transport.Addr) bool {
+	return l.network.conditions == Conditions{} && l.byAddr[peerKey(addr)] == nil
+}
+
+func peerKey(addr transport.Addr) transport.Addr {
+	return transport.Addr{Remote: addr.Remote, Via: addr.Via}
 }
 
 // peer returns nil if the address is new and the table is full.
 func (l *Link) peer(addr transport.Addr, now time.Time) *peer {
-	addr = transport.Addr{Remote: addr.Remote, Via: addr.Via}
+	addr = peerKey(addr)
 	p := l.byAddr[addr]
 	if p == nil {
 		if len(l.peers) == maxPeers {
@@ -91,7 +119,7 @@ func (l *Link) peer(addr transport.Addr, now time.Time) *peer {
 
 func (l *Link) forgetIdle(now time.Time) {
 	l.peers = slices.DeleteFunc(l.peers, func(p *peer) bool {
-		if !p.in.empty() || !p.out.empty() || now.Sub(p.active) < peerIdle {
+		if p.own || !p.in.empty() || !p.out.empty() || now.Sub(p.active) < peerIdle {
 			return false
 		}
 		delete(l.byAddr, p.addr)
@@ -100,6 +128,10 @@ func (l *Link) forgetIdle(now time.Time) {
 }
 
 func (l *Link) delayIncoming(packet transport.Packet) {
+	if l.spares(packet.Addr) {
+		l.deliver(packet)
+		return
+	}
 	if packet.At.IsZero() {
 		packet.At = l.now()
 	}
@@ -113,7 +145,7 @@ func (l *Link) Receive(deliver func(transport.Packet)) error {
 	if l.transparent() {
 		return l.link.Receive(deliver)
 	}
-	if l.ended == nil {
+	if l.deliver = deliver; l.ended == nil {
 		l.ended = l.link.Receive(l.admit)
 	}
 	now := l.now()
@@ -129,7 +161,7 @@ func (l *Link) Receive(deliver func(transport.Packet)) error {
 
 // Send starts a packet on its way.
 func (l *Link) Send(packet transport.Packet) {
-	if l.transparent() {
+	if l.transparent() || l.ended == nil && l.spares(packet.Addr) {
 		l.link.Send(packet)
 		return
 	}

@@ -139,3 +139,24 @@ func TestPacketsKeepTheirDelayWhenConditionsAreTakenOff(t *testing.T) {
 		t.Error("a packet on its way was lost")
 	}
 }
+
+func TestOnePeersConditionsSpareTheOthersAndOutlastSilence(t *testing.T) {
+	w := &wire{now: start}
+	link := Server(w, Conditions{}, 1, w.clock)
+	slow := transport.Addr{Via: 1}
+	link.SetPeer(slow, Conditions{Up: Direction{Delay: 50 * ms}, Down: Direction{Loss: 1}})
+	w.now = w.now.Add(2 * peerIdle)
+	receive(t, link)
+
+	w.arrive(3)
+	link.Send(transport.Packet{})
+	link.Send(transport.Packet{Addr: slow})
+	if prompt := receive(t, link); prompt != 2 || w.queued != 1 {
+		t.Fatalf("%d packets came in at once, and %d went out", prompt, w.queued)
+	}
+	link.SetPeer(slow, Conditions{})
+	w.now = w.now.Add(50 * ms)
+	if late := receive(t, link); late != 1 || w.queued != 1 || !link.transparent() {
+		t.Fatalf("%d came in late, %d went out, and transparent is %v", late, w.queued, link.transparent())
+	}
+}
