@@ -14,16 +14,16 @@ import (
 
 // listIn lists the match in a directory whose players come straight to the server's port, keeps the entry up to date,
 // and closes the directory with the server. It needs the authority and the ports.
-func (s *server[W, I]) listIn(ctx context.Context, dir lobby.Directory, at netip.AddrPort) (lobby.Match, error) {
-	l, err := s.listing()
+func (m *match[W, I]) listIn(ctx context.Context, dir lobby.Directory, at netip.AddrPort) (lobby.Match, error) {
+	l, err := m.listing()
 	if err != nil {
 		return lobby.Match{}, errors.Join(err, dir.Close())
 	}
-	if l.Address, l.Migrate = at.String(), false; s.Client != "" {
-		l.Page = s.ports.linkAt(at)
+	if l.Address, l.Migrate = at.String(), false; m.Client != "" {
+		l.Page = m.ports.linkAt(at)
 	}
-	if s.Describe != nil {
-		s.Describe(s.authority.World(), &l)
+	if m.Describe != nil {
+		m.Describe(m.authority.World(), &l)
 	}
 	match, err := dir.Host(ctx, l)
 	if err != nil {
@@ -31,25 +31,25 @@ func (s *server[W, I]) listIn(ctx context.Context, dir lobby.Directory, at netip
 	}
 	report := func(status party.Status) {
 		if err := dir.Update(status.Listing, status.Seated); err != nil {
-			s.log.Warn("the match's listing is out of date", "cause", err)
+			m.log.Warn("the match's listing is out of date", "cause", err)
 		}
 	}
-	clerk := s.referee().Attend(s.authority, party.Stage{Term: party.Term{Listing: l}, Report: report})
-	s.directories, s.clerks = append(s.directories, dir), append(s.clerks, clerk.OnUpdate)
+	clerk := m.referee().Attend(m.authority, party.Stage{Term: party.Term{Listing: l}, Report: report})
+	m.directories, m.clerks = append(m.directories, dir), append(m.clerks, clerk.OnUpdate)
 	return match, nil
 }
 
 // listOnLAN never stops the server, since friends can still type its address.
-func (s *server[W, I]) listOnLAN(ctx context.Context) {
-	if !s.flags.LAN || s.flags.lobbyOnly() {
+func (m *match[W, I]) listOnLAN(ctx context.Context) {
+	if !m.flags.LAN || m.flags.lobbyOnly() {
 		return
 	}
-	match, err := s.listIn(ctx, lan.New(lan.Config{HostKey: s.authority.PublicKey()}), s.ports.addr)
+	match, err := m.listIn(ctx, lan.New(lan.Config{HostKey: m.authority.PublicKey()}), m.ports.addr)
 	if err != nil {
-		s.log.Warn("the match cannot be found with --lan, but can be joined by its address", "cause", err)
+		m.log.Warn("the match cannot be found with --lan, but can be joined by its address", "cause", err)
 		return
 	}
-	s.notices = append(s.notices, "Native clients on your network find it with --lan; its code there is "+match.ID)
+	m.notices = append(m.notices, "Native clients on your network find it with --lan; its code there is "+match.ID)
 }
 
 // venueIn joins a match in such a directory: the one with an id, or else the first that has room.

@@ -62,26 +62,29 @@ func (s *server[W, I]) listing() (lobby.Listing, error) {
 }
 
 // listInLobby comes before the authority, which needs the epoch.
-func (s *server[W, I]) listInLobby(ctx context.Context) error {
-	l, err := s.listing()
+func (m *match[W, I]) listInLobby(ctx context.Context) error {
+	if m.flags.Lobby == "" {
+		return nil
+	}
+	l, err := m.listing()
 	if err != nil {
 		return err
 	}
 	// The ports are named only to those who could reach them. Everybody else comes by ICE.
-	at, _ := lobby.ParseLink(s.flags.Lobby) // the flags were checked
-	if ip := s.ports.addr.Addr(); !s.flags.RelayOnly && (!ip.IsLoopback() || at.Loopback()) {
-		if l.Address = s.ports.addr.String(); s.Client != "" {
-			l.Page = s.ports.link(ip)
+	at, _ := lobby.ParseLink(m.flags.Lobby) // the flags were checked
+	if ip := m.ports.addr.Addr(); !m.flags.RelayOnly && (!ip.IsLoopback() || at.Loopback()) {
+		if l.Address = m.ports.addr.String(); m.Client != "" {
+			l.Page = m.ports.link(ip)
 		}
 	}
-	s.listed, err = party.List(ctx, party.HostConfig{
-		Lobby: lobby.Config{URL: s.flags.Lobby, Key: s.key, Token: s.flags.token}, Listing: l, RelayOnly: s.flags.RelayOnly,
+	m.listed, err = party.List(ctx, party.HostConfig{
+		Lobby: lobby.Config{URL: m.flags.Lobby, Key: m.key, Token: m.flags.token}, Listing: l, RelayOnly: m.flags.RelayOnly,
 	})
 	if err != nil {
 		return fmt.Errorf("--lobby: %w", err)
 	}
 	// The term outlasts ctx, so that run can tell a stop from a replacement.
-	s.term, s.stage = s.listed.Stage(context.WithoutCancel(ctx))
+	m.term, m.stage = m.listed.Stage(context.WithoutCancel(ctx))
 	return nil
 }
 
@@ -100,35 +103,35 @@ func (s *server[W, I]) admit(byTicket func(riposte.Visitor) error) func(riposte.
 
 // ownPage returns the link for the host's own browser. Through the lobby it follows the match to any later host, but a
 // lobby lets in only a page that the listing names.
-func (s *server[W, I]) ownPage() string {
-	if s.stage.Listing.Page == "" || s.ports.https != nil {
-		return s.ports.ownLink()
+func (m *match[W, I]) ownPage() string {
+	if m.stage.Listing.Page == "" || m.ports.https != nil {
+		return m.ports.ownLink()
 	}
-	link := s.listed.Invitation()
+	link := m.listed.Invitation()
 	query := url.Values{"lobby": {link.Lobby}, "match": {link.Match}}
-	return s.ports.ownLink() + "?" + query.Encode() + "#lobbykey=" + link.Key.String()
+	return m.ports.ownLink() + "?" + query.Encode() + "#lobbykey=" + link.Key.String()
 }
 
-func (s *server[W, I]) announceListing() {
-	link := s.listed.Invitation()
-	s.say("Friends can join at %s", link)
-	if s.flags.Private {
-		s.say("The match is private, and its code is %s", link.Match)
+func (m *match[W, I]) announceListing() {
+	link := m.listed.Invitation()
+	m.say("Friends can join at %s", link)
+	if m.flags.Private {
+		m.say("The match is private, and its code is %s", link.Match)
 	} else {
-		s.say("The match is listed, and its code is %s", link.Match)
+		m.say("The match is listed, and its code is %s", link.Match)
 	}
 }
 
 // watchLobby returns a function that logs the lobby's comings and goings.
-func (s *server[W, I]) watchLobby() func() {
+func (m *match[W, I]) watchLobby() func() {
 	online := true
 	return func() {
-		state := s.listed.State()
+		state := m.listed.State()
 		switch {
 		case online && !state.Online:
-			s.log.Warn("the match goes on, but nobody can find it", "cause", state.Err)
+			m.log.Warn("the match goes on, but nobody can find it", "cause", state.Err)
 		case !online && state.Online:
-			s.log.Info("the lobby is back")
+			m.log.Info("the lobby is back")
 		}
 		online = state.Online
 	}
@@ -136,19 +139,19 @@ func (s *server[W, I]) watchLobby() func() {
 
 // hostTerm runs the authority until ctx ends or the lobby gives the match to another host. A program that has a player
 // of its own then stays, for their window or their page.
-func (s *server[W, I]) hostTerm(ctx context.Context) error {
-	if s.listed == nil {
-		return s.host.Run(ctx)
+func (m *match[W, I]) hostTerm(ctx context.Context) error {
+	if m.listed == nil {
+		return m.host.Run(ctx)
 	}
 	term, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	defer context.AfterFunc(s.term, func() { end(context.Cause(s.term)) })()
-	err := s.host.Run(term)
+	defer context.AfterFunc(m.term, func() { end(context.Cause(m.term)) })()
+	err := m.host.Run(term)
 	switch cause := context.Cause(term); {
 	case err != nil || ctx.Err() != nil:
 		return err
-	case s.plays && errors.Is(cause, lobby.ErrReplaced):
-		s.note("This host was cut off, and the match has another. Play on at %s", s.listed.Invitation())
+	case m.plays && errors.Is(cause, lobby.ErrReplaced):
+		m.note("This host was cut off, and the match has another. Play on at %s", m.listed.Invitation())
 		<-ctx.Done()
 		return nil
 	default:

@@ -27,8 +27,8 @@ func guestsOf[W, I any](a *riposte.Authority[W, I]) (all []guest) {
 	return all
 }
 
-func (s *server[W, I]) guests(ctx context.Context) (all []guest, err error) {
-	err = s.host.Do(ctx, func(a *riposte.Authority[W, I]) { all = guestsOf(a) })
+func (m *match[W, I]) guests(ctx context.Context) (all []guest, err error) {
+	err = m.host.Do(ctx, func(a *riposte.Authority[W, I]) { all = guestsOf(a) })
 	return all, err
 }
 
@@ -44,8 +44,8 @@ func (g guest) role() string {
 	return "playing"
 }
 
-func (s *server[W, I]) listPlayers(ctx context.Context, _ string) (string, error) {
-	guests, err := s.guests(ctx)
+func (m *match[W, I]) listPlayers(ctx context.Context, _ string) (string, error) {
+	guests, err := m.guests(ctx)
 	if len(guests) == 0 {
 		return "Nobody is here.", err
 	}
@@ -64,8 +64,8 @@ func (s *server[W, I]) listPlayers(ctx context.Context, _ string) (string, error
 
 // find returns the guest with a number or, failing that, a name. The number comes first, so that nobody is shielded by
 // taking another's for a name.
-func (s *server[W, I]) find(ctx context.Context, who string) (guest, error) {
-	guests, err := s.guests(ctx)
+func (m *match[W, I]) find(ctx context.Context, who string) (guest, error) {
+	guests, err := m.guests(ctx)
 	if err != nil {
 		return guest{}, err
 	}
@@ -82,36 +82,36 @@ func (s *server[W, I]) find(ctx context.Context, who string) (guest, error) {
 	}
 }
 
-func (s *server[W, I]) kick(ctx context.Context, args string) (string, error) {
+func (m *match[W, I]) kick(ctx context.Context, args string) (string, error) {
 	who, reason := firstWord(args)
-	g, err := s.find(ctx, who)
+	g, err := m.find(ctx, who)
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("Kicked %q.", g.Name), s.host.Do(ctx, func(a *riposte.Authority[W, I]) {
+	return fmt.Sprintf("Kicked %q.", g.Name), m.host.Do(ctx, func(a *riposte.Authority[W, I]) {
 		if a.Kick(g.ID, cmp.Or(reason, "kicked by the host")); g.Bot {
-			s.crew.want = len(botsOf(a))
+			m.crew.want = len(botsOf(a))
 		}
 	})
 }
 
-func (s *server[W, I]) ban(ctx context.Context, args string) (string, error) {
+func (m *match[W, I]) ban(ctx context.Context, args string) (string, error) {
 	who, reason := firstWord(args)
-	g, err := s.find(ctx, who)
+	g, err := m.find(ctx, who)
 	if err == nil && g.Bot {
 		err = errors.New("a bot cannot be banned: kick it")
 	}
 	if err == nil {
-		err = s.bans.change(func(bans []ban) []ban { return append(bans, banOf(g.visitor, reason)) })
+		err = m.bans.change(func(bans []ban) []ban { return append(bans, banOf(g.visitor, reason)) })
 	}
 	if err != nil {
 		return "", err
 	}
 	answer := fmt.Sprintf("Banned %q.", g.Name)
-	if s.bans.path == "" {
+	if m.bans.path == "" {
 		answer += " Without --bans FILE, that lasts until the server stops."
 	}
-	return answer, s.enforceBans(ctx)
+	return answer, m.enforceBans(ctx)
 }
 
 func (s *server[W, I]) listBans(context.Context, string) (string, error) {
@@ -151,32 +151,34 @@ func (s *server[W, I]) followBans(ctx context.Context) {
 
 // enforceBans looks through the list off the match's goroutine, since both it and the guests may be many.
 func (s *server[W, I]) enforceBans(ctx context.Context) error {
-	guests, err := s.guests(ctx)
-	for _, g := range guests {
-		if err == nil && s.bans.admit(g.visitor) != nil {
-			err = s.host.Do(ctx, func(*riposte.Authority[W, I]) { s.ejectIfBanned(g.ID) })
+	for _, m := range s.matches() {
+		guests, _ := m.guests(ctx) // a match that has ended has none
+		for _, g := range guests {
+			if s.bans.admit(g.visitor) != nil {
+				_ = m.host.Do(ctx, func(*riposte.Authority[W, I]) { m.ejectIfBanned(g.ID) })
+			}
 		}
 	}
-	return err
+	return ctx.Err()
 }
 
 // ejectIfBanned must run on the match's goroutine.
-func (s *server[W, I]) ejectIfBanned(id riposte.PlayerID) {
-	if visitor, ok := s.authority.Visitor(id); ok {
-		if verdict := s.bans.admit(visitor); verdict != nil {
-			s.authority.Kick(id, verdict.Error())
+func (m *match[W, I]) ejectIfBanned(id riposte.PlayerID) {
+	if visitor, ok := m.authority.Visitor(id); ok {
+		if verdict := m.bans.admit(visitor); verdict != nil {
+			m.authority.Kick(id, verdict.Error())
 		}
 	}
 }
 
-func (s *server[W, I]) setBots(ctx context.Context, number string) (string, error) {
+func (m *match[W, I]) setBots(ctx context.Context, number string) (string, error) {
 	n, err := strconv.Atoi(number)
-	if err != nil || n < 0 || n > s.seats() {
-		return "", fmt.Errorf("the bots must number from 0 to %d, not %.40q", s.seats(), number)
+	if err != nil || n < 0 || n > m.seats() {
+		return "", fmt.Errorf("the bots must number from 0 to %d, not %.40q", m.seats(), number)
 	}
-	stopped := s.host.Do(ctx, func(*riposte.Authority[W, I]) {
-		s.crew.want = n
-		err = s.crew.muster()
+	stopped := m.host.Do(ctx, func(*riposte.Authority[W, I]) {
+		m.crew.want = n
+		err = m.crew.muster()
 	})
 	return fmt.Sprintf("Keeping %d bots.", n), cmp.Or(stopped, err)
 }

@@ -29,17 +29,17 @@ type order struct {
 
 func (s *server[W, I]) orders() []order {
 	all := []order{
-		{"players", "", "List who is here, with their numbers.", s.listPlayers},
-		{"kick", "WHO [REASON]", "Take a player's seat. WHO is a number or a name.", s.kick},
-		{"ban", "WHO [REASON]", "Kick a player, and keep out their key and address.", s.ban},
+		{"players", "", "List who is here, with their numbers.", s.first.listPlayers},
+		{"kick", "WHO [REASON]", "Take a player's seat. WHO is a number or a name.", s.first.kick},
+		{"ban", "WHO [REASON]", "Kick a player, and keep out their key and address.", s.first.ban},
 		{"bans", "", "List the bans, with their numbers.", s.listBans},
 		{"unban", "NUMBER", "Lift a ban.", s.unban},
-		{"bots", "N", "Keep this many bots, while there are seats for them.", s.setBots},
+		{"bots", "N", "Keep this many bots, while there are seats for them.", s.first.setBots},
 		{"help", "", "List these orders.", s.listOrders},
 	}
 	for _, own := range s.Orders {
 		run := func(ctx context.Context, args string) (_ string, err error) {
-			stopped := s.host.Do(ctx, func(a *riposte.Authority[W, I]) { err = own.Run(a.World(), a.Tick(), args) })
+			stopped := s.first.host.Do(ctx, func(a *riposte.Authority[W, I]) { err = own.Run(a.World(), a.Tick(), args) })
 			return "", cmp.Or(stopped, err)
 		}
 		all = append(all, order{own.Name, own.Args, own.Help, run})

@@ -39,7 +39,7 @@ func (inv *invocation[W, I]) play(ctx context.Context, flags playFlags) error {
 	}
 	if !flags.NoOpen {
 		go func() {
-			if err := openBrowser(s.ownPage()); err != nil {
+			if err := openBrowser(s.first.ownPage()); err != nil {
 				inv.note("No browser could be opened, so open the link yourself.")
 			}
 		}()

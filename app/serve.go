@@ -42,7 +42,7 @@ func (inv *invocation[W, I]) serve(ctx context.Context, flags serveFlags) error 
 		return err
 	}
 	s.announce("To admit other machines, add --listen :" + s.ports.port())
-	inv.say("Native clients join UDP port %s; the server's key is %s", s.ports.port(), s.authority.PublicKey())
+	inv.say("Native clients join UDP port %s; the server's key is %s", s.ports.port(), s.key.Public())
 	inv.say("Type help for the host's orders.")
 	return s.run(ctx, s.doWithoutBrowsers)
 }

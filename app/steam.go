@@ -32,8 +32,8 @@ func (f steamFlags) openSteam(config steam.Config) (*steam.Directory, error) {
 	return dir, nil
 }
 
-func (s *server[W, I]) listOnSteam(ctx context.Context) error {
-	switch f := s.flags; {
+func (m *match[W, I]) listOnSteam(ctx context.Context) error {
+	switch f := m.flags; {
 	case f.Steam == 0 && f.SteamAddress != "":
 		return mistake("--steam-address needs --steam APPID")
 	case f.Steam == 0:
@@ -42,19 +42,19 @@ func (s *server[W, I]) listOnSteam(ctx context.Context) error {
 		return mistake("--steam shows the server's address and gives no tickets: " +
 			"leave out --private, --tickets-only and --relay-only")
 	}
-	at, err := s.steamAddress()
+	at, err := m.steamAddress()
 	if err != nil {
 		return err
 	}
-	dir, err := s.flags.openSteam(steam.Config{HostKey: s.authority.PublicKey(), Log: s.log})
+	dir, err := m.flags.openSteam(steam.Config{HostKey: m.authority.PublicKey(), Log: m.log})
 	if err != nil {
 		return err
 	}
-	match, err := s.listIn(ctx, dir, at)
+	match, err := m.listIn(ctx, dir, at)
 	if err != nil {
 		return fmt.Errorf("--steam: %w", err)
 	}
-	s.notices = append(s.notices, fmt.Sprintf("The match is on Steam as lobby %s, at %s", match.ID, at))
+	m.notices = append(m.notices, fmt.Sprintf("The match is on Steam as lobby %s, at %s", match.ID, at))
 	return nil
 }
 

@@ -143,16 +143,16 @@ func (s *server[W, I]) runWithWindow(ctx context.Context) error {
 }
 
 func (s *server[W, I]) ownVenue() Venue {
-	key := s.authority.PublicKey()
+	key := s.key.Public()
 	v := s.venue(s.ports.ownLink(), guestFlags{Password: s.flags.Password, ServerKey: key})
-	if s.listed == nil {
+	if s.first.listed == nil {
 		if !s.ports.addr.Addr().IsLoopback() {
 			v.Invitations = s.ports.sharedLinks()
 		}
 		return v
 	}
 	// Through the lobby, so that the player follows the match if this host is replaced.
-	v.Invitations = []string{s.listed.Invitation().String()}
+	v.Invitations = []string{s.first.listed.Invitation().String()}
 	v.party = &party.Config{
 		Lobby: v.Invitations[0], Address: v.Address, Token: s.flags.token, Client: v.config,
 		RelayOnly: s.flags.RelayOnly, Serve: s.referee().Serve,

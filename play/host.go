@@ -51,6 +51,9 @@ type HostConfig struct {
 	OnNotice func(riposte.Notice)
 	// OnUpdate, if set, runs after each Update of the authority, on the match's goroutine.
 	OnUpdate func()
+	// OnTick, if set, is told on that goroutine how late each tick began, and how long it took with its packets. Ticks
+	// that are made up for after a stall count as one.
+	OnTick func(late, work time.Duration)
 	// Farewell, if set, is told on that goroutine why the host stops. It may have the authority hand over or resign, and
 	// reports whether it did. Otherwise the match is closed.
 	Farewell func(cause error) bool
@@ -98,7 +101,7 @@ func (h *Host[W, I]) Run(ctx context.Context) error {
 func (h *Host[W, I]) serve(ctx context.Context, links *switchboard) error {
 	timer := time.NewTimer(0)
 	defer timer.Stop()
-	for {
+	for due := time.Now(); ; {
 		select {
 		case <-ctx.Done():
 			return nil
@@ -108,15 +111,16 @@ func (h *Host[W, I]) serve(ctx context.Context, links *switchboard) error {
 		case <-timer.C:
 		}
 		var err error
-		if time.Now().Before(h.authority.NextTick()) {
+		if now := time.Now(); now.Before(due) {
 			err = errors.Join(links.receive(), links.flush())
-		} else {
-			err = h.tick(links)
+		} else if err = h.tick(links); h.config.OnTick != nil {
+			h.config.OnTick(now.Sub(due), time.Since(now))
 		}
 		if err != nil {
 			return fmt.Errorf("a link failed: %w", err)
 		}
-		pause := time.Until(h.authority.NextTick())
+		due = h.authority.NextTick()
+		pause := time.Until(due)
 		if h.config.Hurry != nil && h.config.Hurry() {
 			pause = min(pause, hurryInterval)
 		}

@@ -1,0 +1,159 @@
+package app
+
+import (
+	"context"
+	"log/slog"
+	"math/rand/v2"
+	"time"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/netsim"
+	"github.com/riposte-net/riposte/party"
+	"github.com/riposte-net/riposte/play"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// A match is one authority of a server, with its bots and its listings. Once it runs, other goroutines reach the
+// authority only through host.Do.
+type match[W, I any] struct {
+	*server[W, I]
+	number    int // from 1 to --matches; a later match may have it again
+	log       *slog.Logger
+	authority *riposte.Authority[W, I]
+	host      *play.Host[W, I]
+	crew      crew[W, I]
+	gateway   transport.Link // or nil
+
+	listed *party.Host // nil without --lobby, and the next two are zero
+	stage  party.Stage
+	term   context.Context
+
+	directories []lobby.Directory
+
+	clerks  []func()                         // run after each update, on the match's goroutine
+	timers  []func(late, work time.Duration) // are told there how each tick went
+	closers []func()                         // run when the match is over, or will never run
+}
+
+func (s *server[W, I]) newMatch(ctx context.Context, number int) (*match[W, I], error) {
+	m := &match[W, I]{server: s, number: number, log: s.log, crew: crew[W, I]{want: s.bots}}
+	steps := []func() error{
+		func() error { return m.listInLobby(ctx) },
+		m.newAuthority,
+		m.crew.muster,
+		m.openGateway,
+		func() error { return m.listOnSteam(ctx) },
+	}
+	for _, step := range steps {
+		if err := step(); err != nil {
+			m.abort()
+			return nil, err
+		}
+	}
+	m.listOnLAN(ctx)
+	m.host = play.NewHost(m.authority, m.hostConfig())
+	return m, nil
+}
+
+func (m *match[W, I]) newAuthority() (err error) {
+	config := riposte.AuthorityConfig{Key: m.key, MaxPlayers: m.maxPlayers}
+	if m.listed != nil {
+		config = m.stage.Config()
+	}
+	config.Password, config.NoLagCompensation = m.flags.Password, m.flags.NoLagCompensation
+	config.Admit, config.Report = m.admit(config.Admit), m.report
+	if m.authority, err = riposte.NewAuthority(m.Game, config); err == nil && m.Setup != nil {
+		err = m.Setup(m.authority.World())
+	}
+	if err != nil {
+		return err
+	}
+	m.chronicle(m.authority)
+	m.crew.authority = m.authority
+	return nil
+}
+
+// openGateway opens the game's own way in.
+func (m *match[W, I]) openGateway() error {
+	if m.Gateway == nil {
+		return nil
+	}
+	gateway, err := m.Gateway(m.log)
+	if err == nil {
+		m.gateway = gateway
+	}
+	return err
+}
+
+// run hosts the match until it is over.
+func (m *match[W, I]) run(ctx context.Context) error {
+	defer m.close()
+	return m.hostTerm(ctx)
+}
+
+// abort frees what a match that will never run has opened.
+func (m *match[W, I]) abort() {
+	for _, link := range []transport.Link{m.gateway, m.stage.Link} {
+		if link != nil {
+			_ = link.Close()
+		}
+	}
+	m.close()
+}
+
+func (m *match[W, I]) close() {
+	if m.listed != nil {
+		m.listed.Close()
+	}
+	for _, dir := range m.directories {
+		_ = dir.Close() // an entry that is left behind expires
+	}
+	for _, closer := range m.closers {
+		closer()
+	}
+}
+
+func (m *match[W, I]) hostConfig() play.HostConfig {
+	links, simulated := []transport.Link{m.ports.udp, m.site}, m.flags.simulated()
+	if m.gateway != nil {
+		links = append(links, m.gateway)
+	}
+	var config play.HostConfig
+	if m.listed != nil {
+		config, links = m.referee().Attend(m.authority, m.stage), append(links, m.stage.Link)
+		m.clerks = append(m.clerks, config.OnUpdate, m.watchLobby())
+	}
+	if simulated {
+		for i, link := range links {
+			links[i] = netsim.Server(link, m.flags.Net, rand.Uint64(), time.Now)
+		}
+	}
+	config.Links, config.OnNotice = links, m.onNotice
+	config.Hurry = func() bool { return simulated || m.site.Sessions() > 0 }
+	config.OnUpdate = func() {
+		for _, update := range m.clerks {
+			update()
+		}
+	}
+	config.OnTick = func(late, work time.Duration) {
+		for _, timer := range m.timers {
+			timer(late, work)
+		}
+	}
+	return config
+}
+
+func (m *match[W, I]) onNotice(n riposte.Notice) {
+	attrs := []any{"player", n.Player, "name", n.Name}
+	if n.Reason != "" {
+		attrs = append(attrs, "reason", n.Reason)
+	}
+	m.log.Info(n.Kind.String(), attrs...)
+	switch n.Kind {
+	case riposte.Joined:
+		m.ejectIfBanned(n.Player) // the ban may have come while they loaded the level
+	case riposte.Left, riposte.TimedOut, riposte.Kicked:
+		_ = m.crew.muster() // it has worked before
+	}
+}
