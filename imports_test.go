@@ -22,6 +22,7 @@ var layers = [][]string{
 	{"internal/replica", "internal/store", "internal/input", "internal/timing", "transport", "netsim"},
 	{"internal/checkpoint", "internal/succession"},
 	{".", "vr", "voice"},
+	{"internal/origin", "internal/https"},
 	{"internal/inbox", "internal/script", "internal/rtc", "socket", "enet", "connect", "nat", "lobby", "steam"},
 	{"play", "party", "ripostetest"},
 	{"web"},
@@ -64,7 +65,7 @@ func rank(pkg string) int {
 var wasm = []string{"GOOS=js", "GOARCH=wasm"}
 
 func TestImportsPointDown(t *testing.T) {
-	forTests := []string{"internal/browsertest", "internal/realdata", "internal/steamtest", "internal/testgame"}
+	forTests := []string{"internal/browsertest", "internal/realdata", "internal/redistest", "internal/steamtest", "internal/testgame"}
 	for _, env := range [][]string{nil, wasm} {
 		for pkg, imports := range goList(t, env, `{{join .Imports " "}}`, "-e", "./...") {
 			if rank(pkg) < 0 && !isProgram(pkg) && !slices.Contains(forTests, pkg) {
@@ -73,7 +74,7 @@ func TestImportsPointDown(t *testing.T) {
 			for _, imported := range imports {
 				switch to := local(imported); {
 				case !within(imported, module) || slices.Contains(forTests, pkg):
-				case isProgram(pkg) && within(to, "internal"):
+				case isProgram(pkg) && !within(pkg, "cmd") && within(to, "internal"):
 					t.Errorf("%s imports %s, which a user's game could not", pkg, to)
 				case !isProgram(pkg) && (rank(to) < 0 || rank(to) > rank(pkg)):
 					t.Errorf("%s imports %s, which is above it", pkg, to)

@@ -25,10 +25,11 @@ import (
 	"cmp"
 	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
-	"slices"
 	"strings"
 
+	"github.com/riposte-net/riposte/internal/origin"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -41,18 +42,22 @@ type Config struct {
 	// UDP is the port for WebRTC, usually the result of Divert on the match's socket. The server closes it. Without
 	// it, pages use WebSockets.
 	UDP net.PacketConn
-	// Origins lists other sites whose pages may connect, such as "https://games.example".
+	// Advertise lists up to four addresses at which pages reach that port from beyond a NAT.
+	Advertise []netip.AddrPort
+	// Origins lists other sites whose pages may connect and load the client: "https://games.example", its subdomains as
+	// "https://*.games.example", or "*" for all.
 	Origins []string
 	// MaxSessions limits the pages connected at once; more get status 503. The default is 256.
 	MaxSessions int
-	// MaxSessionsPerHost is the same limit for one IPv4 address or IPv6 /64. The default is 64. Behind a reverse
-	// proxy, all pages count as one host.
+	// MaxSessionsPerHost is the same limit for one IPv4 address or IPv6 /64. The default is 64. A page's address is
+	// its request's RemoteAddr, so behind a reverse proxy set that first.
 	MaxSessionsPerHost int
 }
 
 // A Server is an [http.Handler] for browsers, and a [transport.Link] for the goroutine that owns the match.
 type Server struct {
 	config   Config
+	origins  origin.Set
 	routes   *http.ServeMux
 	site     *site
 	sessions *sessions
@@ -61,8 +66,13 @@ type Server struct {
 
 // NewServer returns a server. Until SetClient is called its page says that the client is being built.
 func NewServer(config Config) (*Server, error) {
+	origins, err := origin.Parse(config.Origins)
+	if err != nil {
+		return nil, err
+	}
 	s := &Server{
 		config:   config,
+		origins:  origins,
 		routes:   http.NewServeMux(),
 		site:     newSite(config.Title, config.ServerKey),
 		sessions: newSessions(cmp.Or(config.MaxSessions, 256), cmp.Or(config.MaxSessionsPerHost, 64)),
@@ -74,8 +84,7 @@ func NewServer(config Config) (*Server, error) {
 	s.routes.HandleFunc("GET /{file}", s.site.serveFile)
 	s.routes.HandleFunc("GET /socket", s.inSession(serveWebSocket))
 	if config.UDP != nil {
-		var err error
-		if s.rtc, err = newRTCPort(config.UDP); err != nil {
+		if s.rtc, err = newRTCPort(config.UDP, config.Advertise); err != nil {
 			return nil, err
 		}
 		s.routes.HandleFunc("POST /rtc", s.inSession(s.rtc.serveOffer))
@@ -98,18 +107,18 @@ func (s *Server) SetClient(c *Client, err error) {
 // ServeHTTP serves the routes that the package's documentation lists.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	s.routes.ServeHTTP(w, r)
+	if !origin.Share(w, r, s.trusts) {
+		s.routes.ServeHTTP(w, r)
+	}
 }
 
 // inSession admits a request to the session that it names, which it makes if need be.
 func (s *Server) inSession(serve func(http.ResponseWriter, *http.Request, *session)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if origin := r.Header.Get("Origin"); origin != "" {
-			if !s.trusts(origin, r.Host) {
-				http.Error(w, "pages from this origin may not join: open the server's own page", http.StatusForbidden)
-				return
-			}
-			w.Header().Set("Access-Control-Allow-Origin", origin)
+		if !s.trusts(r) {
+			http.Error(w, "pages from this origin may not join: open the server's own page, or start it with --allow-origin",
+				http.StatusForbidden)
+			return
 		}
 		id := r.URL.Query().Get("session")
 		if len(id) < 16 || len(id) > 64 {
@@ -126,9 +135,11 @@ func (s *Server) inSession(serve func(http.ResponseWriter, *http.Request, *sessi
 	}
 }
 
-func (s *Server) trusts(origin, host string) bool {
-	u, err := url.Parse(origin)
-	return err == nil && strings.EqualFold(u.Host, host) || slices.Contains(s.config.Origins, origin)
+// trusts reports whether a request is from no page, the server's own, or one of Config.Origins.
+func (s *Server) trusts(r *http.Request) bool {
+	from := r.Header.Get("Origin")
+	u, err := url.Parse(from)
+	return from == "" || err == nil && u.Host != "" && strings.EqualFold(u.Host, r.Host) || s.origins.Admits(from)
 }
 
 // Sessions returns the number of pages that are connected or connecting. Any goroutine may call it.

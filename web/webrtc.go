@@ -26,11 +26,14 @@ const maxOffer = 16 << 10 // bytes; a browser's offer of one data channel is und
 // An rtcPort answers offers as an ICE-lite peer: it opens no port of its own and writes only to those who wrote to it.
 type rtcPort struct {
 	mux         *ice.UDPMuxDefault
-	local       netip.AddrPort
+	reach       reach
 	certificate webrtc.Certificate
 }
 
-func newRTCPort(conn net.PacketConn) (*rtcPort, error) {
+func newRTCPort(conn net.PacketConn, advertised []netip.AddrPort) (*rtcPort, error) {
+	if len(advertised) > maxAdvertised {
+		return nil, fmt.Errorf("%d addresses are advertised, and the limit is %d", len(advertised), maxAdvertised)
+	}
 	local, err := netip.ParseAddrPort(conn.LocalAddr().String())
 	if err != nil {
 		return nil, fmt.Errorf("the WebRTC port is not UDP: %w", err)
@@ -49,7 +52,7 @@ func newRTCPort(conn net.PacketConn) (*rtcPort, error) {
 		return nil, err
 	}
 	mux := ice.NewUDPMuxDefault(ice.UDPMuxParams{UDPConn: conn, Logger: rtc.Quiet.NewLogger("ice")})
-	return &rtcPort{mux: mux, local: local, certificate: *certificate}, nil
+	return &rtcPort{mux: mux, reach: reach{local, advertised}, certificate: *certificate}, nil
 }
 
 func (p *rtcPort) serveOffer(w http.ResponseWriter, r *http.Request, s *session) {
@@ -62,7 +65,7 @@ func (p *rtcPort) serveOffer(w http.ResponseWriter, r *http.Request, s *session)
 		http.Error(w, fmt.Sprintf("the offer must be at most %d bytes", maxOffer), http.StatusRequestEntityTooLarge)
 		return
 	}
-	peer, err := p.newPeer(p.candidates(r))
+	peer, err := p.newPeer(p.reach.candidates(r))
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
@@ -81,38 +84,33 @@ func (p *rtcPort) serveOffer(w http.ResponseWriter, r *http.Request, s *session)
 	_, _ = io.WriteString(w, sdp)
 }
 
-// candidates returns where the page can reach the port: at the address that its request came to and, in case a
-// router forwarded that, at the one in its link. The host's other addresses stay private.
-func (p *rtcPort) candidates(r *http.Request) []net.Addr {
-	own := p.local.Addr()
-	if local, ok := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr); ok && own.IsUnspecified() {
-		own = local.AddrPort().Addr().Unmap()
-	}
-	list := []net.Addr{net.UDPAddrFromAddrPort(netip.AddrPortFrom(own, p.local.Port()))}
-	linked, err := netip.ParseAddrPort(r.Host)
-	if err == nil && linked.Addr() != own && linked.Addr().Is4() == own.Is4() {
-		list = append(list, net.UDPAddrFromAddrPort(linked))
+func (p *rtcPort) newPeer(candidates []netip.AddrPort) (*webrtc.PeerConnection, error) {
+	var settings webrtc.SettingEngine
+	settings.SetLite(true)
+	settings.SetICEUDPMux(shown{p.mux, candidates})
+	return rtc.NewPeer(settings, webrtc.Configuration{Certificates: []webrtc.Certificate{p.certificate}})
+}
+
+// shown is the shared port under the addresses that one page is told.
+type shown struct {
+	*ice.UDPMuxDefault
+	addrs []netip.AddrPort
+}
+
+func (s shown) GetListenAddresses() (list []net.Addr) {
+	for _, addr := range s.addrs {
+		list = append(list, net.UDPAddrFromAddrPort(addr))
 	}
 	return list
 }
 
-func (p *rtcPort) newPeer(candidates []net.Addr) (*webrtc.PeerConnection, error) {
-	var settings webrtc.SettingEngine
-	settings.SetLite(true)
-	settings.SetICEUDPMux(advertised{p.mux, candidates})
-	return rtc.NewPeer(settings, webrtc.Configuration{Certificates: []webrtc.Certificate{p.certificate}})
-}
-
-// advertised is the shared port under the addresses that one page is told.
-type advertised struct {
-	*ice.UDPMuxDefault
-	addrs []net.Addr
-}
-
-func (a advertised) GetListenAddresses() []net.Addr { return a.addrs }
-
-func (a advertised) GetConn(ufrag string, _ net.Addr) (net.PacketConn, error) {
-	return a.UDPMuxDefault.GetConn(ufrag, a.addrs[0])
+// GetConn passes on a candidate only to a port on every address, where its family picks the connection. Any other port
+// refuses an address that is not its own.
+func (s shown) GetConn(ufrag string, candidate net.Addr) (net.PacketConn, error) {
+	if own, ok := s.LocalAddr().(*net.UDPAddr); !ok || !own.IP.IsUnspecified() {
+		candidate = s.LocalAddr()
+	}
+	return s.UDPMuxDefault.GetConn(ufrag, candidate)
 }
 
 // attach makes peer a carrier of the session until either ends, or hangUp is called.
