@@ -80,10 +80,11 @@ func (inv *invocation[W, I]) bots(parent context.Context, flags botsFlags) error
 			inv.runBot(ctx, b, arrivals)
 		})
 	}
-	joinErr := awaitArrivals(ctx, arrivals, flags.Players)
+	joinErr := inv.awaitArrivals(ctx, arrivals, flags.Players)
 	if joinErr == nil {
 		inv.note("%d joined %s; playing for %v", flags.Players, venue.Address, flags.Duration)
 		defer time.AfterFunc(flags.Duration, stop).Stop()
+		defer inv.countTime("Played", flags.Duration)()
 	} else {
 		joinErr = joinError(venue, joinErr)
 		stop()
@@ -102,9 +103,10 @@ func (inv *invocation[W, I]) bots(parent context.Context, flags botsFlags) error
 }
 
 // awaitArrivals waits until every client has joined or failed to, and returns the first failure.
-func awaitArrivals(ctx context.Context, arrivals <-chan error, players int) (first error) {
+func (c *console) awaitArrivals(ctx context.Context, arrivals <-chan error, players int) (first error) {
 	limit := time.After(joinLimit)
-	for range players {
+	for n := range players {
+		c.progress(fmt.Sprintf("Joining: %d of %d", n, players))
 		select {
 		case err := <-arrivals:
 			first = cmp.Or(first, err)

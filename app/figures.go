@@ -14,8 +14,8 @@ import (
 // Figures are a command's results, by their JSON keys.
 type Figures map[string]float64
 
-// print writes the fields of structs and maps as one JSON object, or as a table for people.
-func (c *console) print(asJSON bool, parts ...any) error {
+// merged returns the fields of structs and maps, by their JSON keys.
+func merged(parts ...any) (map[string]any, error) {
 	all := make(map[string]any)
 	for _, part := range parts {
 		var fields map[string]any
@@ -26,9 +26,18 @@ func (c *console) print(asJSON bool, parts ...any) error {
 			err = decoder.Decode(&fields)
 		}
 		if err != nil {
-			return fmt.Errorf("print the figures: %w", err)
+			return nil, fmt.Errorf("print the figures: %w", err)
 		}
 		maps.Copy(all, fields)
+	}
+	return all, nil
+}
+
+// print writes the fields of structs and maps as one JSON object, or as a table for people.
+func (c *console) print(asJSON bool, parts ...any) error {
+	all, err := merged(parts...)
+	if err != nil {
+		return err
 	}
 	c.endProgress()
 	if asJSON {

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"text/tabwriter"
@@ -30,6 +31,7 @@ type simFlags struct {
 	Duration    time.Duration `default:"1m" help:"How much virtual time they play for."`
 	Seed        uint64        `default:"1" help:"The same seed gives the same figures."`
 	Traffic     bool          `help:"Also report the bytes that a player is sent, by table and field."`
+	Report      string        `placeholder:"FILE.html" help:"Also write a page with the inspector's graphs of the run."`
 	Extrapolate bool          `help:"Draw others ahead by the latency, not between snapshots."`
 	configFlag
 	netFlag
@@ -39,7 +41,8 @@ type simFlags struct {
 }
 
 func (simFlags) Help() string {
-	return examples("sim --duration 5m --seed 7", "sim --net rtt=150ms,jitter=20ms,loss=5% --json", "sim --traffic")
+	return examples("sim --duration 5m --seed 7", "sim --net rtt=150ms,jitter=20ms,loss=5% --json", "sim --traffic",
+		"sim --net mobile --report run.html")
 }
 
 func positive(flag string, d time.Duration) error {
@@ -63,15 +66,18 @@ func (inv *invocation[W, I]) sim(ctx context.Context, flags simFlags) error {
 		Drawing:           riposte.Drawing{Extrapolate: flags.Extrapolate},
 		Traffic:           flags.Traffic,
 		Setup:             inv.Setup,
-		Progress: func(done time.Duration) {
-			inv.progress(fmt.Sprintf("Simulated %v of %v", done.Round(time.Second), flags.Duration))
-		},
+		Progress:          func(done time.Duration) { inv.progress(share("Simulated", done, flags.Duration)) },
 	}
 	var meter Meter[W]
 	if inv.Meter != nil {
 		meter = inv.Meter()
 		config.OnTick, config.OnFrame = meter.Tick, meter.Frame
 	}
+	report, err := inv.openReport(flags.Report, &config)
+	if err != nil {
+		return err
+	}
+	defer report.discard()
 	figures, err := ripostetest.Simulate(ctx, inv.Game, config)
 	if err != nil {
 		return err
@@ -80,6 +86,13 @@ func (inv *invocation[W, I]) sim(ctx context.Context, flags simFlags) error {
 	if meter != nil {
 		own = meter.Figures()
 	}
+	if !flags.Traffic {
+		figures.Traffic = nil // the report's
+	}
+	return errors.Join(inv.printSim(flags, figures, own), inv.writeReport(report, flags, figures, own))
+}
+
+func (inv *invocation[W, I]) printSim(flags simFlags, figures ripostetest.Figures, own Figures) error {
 	if flags.JSON || !flags.Traffic {
 		return inv.print(flags.JSON, figures, own)
 	}
