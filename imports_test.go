@@ -22,9 +22,9 @@ var layers = [][]string{
 	{"internal/replica", "internal/store", "internal/input", "internal/timing", "transport", "netsim"},
 	{"internal/checkpoint", "internal/succession"},
 	{".", "vr", "voice"},
-	{"internal/origin", "internal/https"},
+	{"internal/admin", "internal/origin", "internal/https"},
 	{"internal/inbox", "internal/script", "internal/rtc", "socket", "enet", "connect", "nat", "lobby", "steam"},
-	{"play", "party", "ripostetest"},
+	{"play", "party", "ripostetest", "internal/agones"},
 	{"web"},
 	{"app"},
 }
@@ -55,7 +55,7 @@ func local(pkg string) string { return path.Clean("./" + strings.TrimPrefix(pkg,
 func within(pkg, dir string) bool { return pkg == dir || strings.HasPrefix(pkg, dir+"/") }
 
 func isProgram(pkg string) bool {
-	return within(pkg, "games") || within(pkg, "examples") || within(pkg, "cmd")
+	return within(pkg, "games") || within(pkg, "examples") || within(pkg, "cmd") || pkg == "deploy"
 }
 
 func rank(pkg string) int {
@@ -107,6 +107,7 @@ func TestBrowserClientsLeaveOutServerCode(t *testing.T) {
 		for _, dep := range deps {
 			for _, heavy := range []string{
 				"net/http", "github.com/pion", "github.com/alecthomas/kong", "github.com/pelletier", "github.com/evanw",
+				"github.com/prometheus",
 			} {
 				if within(dep, heavy) {
 					t.Errorf("%s pulls in %s", pkg, dep)

@@ -1,0 +1,193 @@
+package agones
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"os"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/riposte-net/riposte/lobby"
+)
+
+const (
+	// A player waits for a server to notice that it is allocated, so it asks often. The sidecar answers from memory.
+	pollInterval = 200 * time.Millisecond
+	// healthInterval fits twice in the period that Agones expects by default.
+	healthInterval = 2 * time.Second
+	// startPatience is long because the sidecar may start after the server.
+	startPatience, endPatience = time.Minute, 3 * time.Second
+	// idleLimit is how long an allocated server waits with nobody in it.
+	idleLimit = time.Minute
+)
+
+// A Server is what a Sidecar speaks for. Its functions are called from other goroutines.
+type Server struct {
+	// Healthy reports false if the server is stuck, so that Agones replaces it.
+	Healthy func() bool
+	// People counts those who have a seat.
+	People func() int
+	// Retire is called at most once, when the server should drain.
+	Retire func(reason string)
+}
+
+// A Sidecar is the SDK server that Agones runs in a game server's pod.
+type Sidecar struct {
+	api     endpoint
+	log     *slog.Logger
+	server  Server
+	claimed chan struct{} // closed once the GameServer is allocated
+
+	life    context.Context
+	stop    context.CancelFunc
+	running sync.WaitGroup
+}
+
+// Open begins to report a server's health to the sidecar that the environment names.
+func Open(server Server, log *slog.Logger) (*Sidecar, error) {
+	const variable = "AGONES_SDK_HTTP_PORT"
+	port := os.Getenv(variable)
+	if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {
+		return nil, fmt.Errorf("this is no Agones GameServer: %s is %.20q, and not a port", variable, port)
+	}
+	transport := &http.Transport{IdleConnTimeout: 5 * time.Second}
+	return open(endpoint{url: "http://localhost:" + port, transport: transport}, server, log), nil
+}
+
+func open(api endpoint, server Server, log *slog.Logger) *Sidecar {
+	s := &Sidecar{api: api, log: log, server: server, claimed: make(chan struct{})}
+	s.life, s.stop = context.WithCancel(context.Background())
+	s.running.Go(s.reportHealth)
+	return s
+}
+
+// Place waits until the server has an address.
+func (s *Sidecar) Place(ctx context.Context) (Place, error) {
+	var g gameServer
+	err := persist(ctx, startPatience, func() (err error) {
+		if g, err = s.read(ctx); err == nil && g.Status.Address == "" {
+			return errNoAddress
+		}
+		return err
+	})
+	if err != nil {
+		return Place{}, err
+	}
+	return g.place()
+}
+
+// Ready offers the server for matches like a listing, and follows it from then on.
+func (s *Sidecar) Ready(ctx context.Context, l lobby.Listing) error {
+	offer := lobby.Filter{Game: l.Game, Version: l.Version, Mode: l.Mode, Map: l.Map, Region: l.Region}
+	err := persist(ctx, startPatience, func() error {
+		for key, value := range labels("", offer) {
+			label := object{"key": key, "value": value}
+			if err := s.api.call(ctx, http.MethodPut, "/metadata/label", label, nil); err != nil {
+				return err
+			}
+		}
+		if g, err := s.read(ctx); err != nil || g.Status.State == allocated {
+			return err // to say ready now would undo the allocation
+		}
+		return s.post(ctx, "/ready")
+	})
+	if err == nil {
+		s.running.Go(s.follow)
+	}
+	return err
+}
+
+// Allocated is closed once Agones will no longer remove the server to scale down.
+func (s *Sidecar) Allocated() <-chan struct{} { return s.claimed }
+
+// Close stops reporting.
+func (s *Sidecar) Close() {
+	s.stop()
+	s.running.Wait()
+}
+
+// Shutdown closes, and has Agones delete the GameServer.
+func (s *Sidecar) Shutdown() {
+	s.Close()
+	ctx := context.Background()
+	if err := persist(ctx, endPatience, func() error { return s.post(ctx, "/shutdown") }); err != nil {
+		s.log.Warn("Agones was not told of the shutdown", "cause", err)
+	}
+}
+
+func (s *Sidecar) reportHealth() {
+	for heard := true; ; {
+		if s.server.Healthy() {
+			err := s.post(s.life, "/health")
+			if err != nil && heard && s.life.Err() == nil {
+				s.log.Warn("Agones' sidecar does not answer", "cause", err)
+			}
+			heard = err == nil
+		}
+		if !pause(s.life, healthInterval) {
+			return
+		}
+	}
+}
+
+// follow takes the server from ready, through allocated, to retired. Whatever fails is tried again at the next poll.
+func (s *Sidecar) follow() {
+	for g, _ := s.read(s.life); g.Status.State != allocated; g, _ = s.read(s.life) {
+		if s.server.People() > 0 { // somebody came by its address
+			_ = s.post(s.life, "/allocate")
+		}
+		if !pause(s.life, pollInterval) {
+			return
+		}
+	}
+	s.log.Info("allocated by Agones")
+	close(s.claimed)
+	for used := time.Now(); pause(s.life, time.Second); {
+		if s.server.People() > 0 {
+			used = time.Now()
+		}
+		if g, _ := s.read(s.life); g.Meta.Labels[retireLabel] == "true" {
+			s.server.Retire("its fleet was updated or scaled down")
+			return
+		}
+		if time.Since(used) >= idleLimit {
+			s.server.Retire("it has been empty for a minute")
+			return
+		}
+	}
+}
+
+func (s *Sidecar) read(ctx context.Context) (g gameServer, err error) {
+	err = s.api.call(ctx, http.MethodGet, "/gameserver", nil, &g)
+	return g, err
+}
+
+func (s *Sidecar) post(ctx context.Context, path string) error {
+	return s.api.call(ctx, http.MethodPost, path, object{}, nil)
+}
+
+func persist(ctx context.Context, patience time.Duration, try func() error) error {
+	for end := time.Now().Add(patience); ; {
+		switch err := try(); {
+		case err == nil:
+			return nil
+		case time.Now().After(end):
+			return fmt.Errorf("gave up on Agones' sidecar after %v: %w", patience, err)
+		case !pause(ctx, pollInterval):
+			return ctx.Err()
+		}
+	}
+}
+
+// pause reports false if ctx ends first.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
