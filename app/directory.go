@@ -20,7 +20,7 @@ func (m *match[W, I]) listIn(ctx context.Context, dir lobby.Directory, at netip.
 		return lobby.Match{}, errors.Join(err, dir.Close())
 	}
 	if l.Address, l.Migrate = at.String(), false; m.Client != "" {
-		l.Page = m.ports.linkAt(at)
+		l.Page = m.ports.pageAt(at)
 	}
 	if m.Describe != nil {
 		m.Describe(m.authority.World(), &l)

@@ -1,116 +1,79 @@
 package app
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"crypto/tls"
-	"fmt"
-	"io"
-	"net"
-	"net/http"
 	"net/netip"
-	"time"
+	"slices"
+
+	"github.com/riposte-net/riposte/internal/https"
+	"github.com/riposte-net/riposte/internal/origin"
 )
 
-type httpsFlags struct {
-	HTTPS bool   `name:"https" help:"Serve other machines HTTPS, which headsets and microphones need."`
-	Cert  string `file:"" placeholder:"FILE" help:"HTTPS with this PEM chain and key, self-signed if there is no file."`
-}
+type httpsFlags = https.Flags
 
-// tlsConfig returns nil unless the flags ask for HTTPS.
-func (f httpsFlags) tlsConfig() (_ *tls.Config, err error) {
-	if !f.HTTPS && f.Cert == "" {
-		return nil, nil
-	}
-	if f.Cert == "" {
-		f.Cert, err = defaultCertificatePath()
-	}
-	var certificate tls.Certificate
-	if err == nil {
-		certificate, err = loadCertificate(f.Cert, time.Now())
-	}
+// openFront learns how others reach the ports. A name that does not resolve stops nothing, as DNS may be late.
+func (s *server[W, I]) openFront(ctx context.Context) error {
+	front, err := s.flags.httpsFlags.Open(s.ports.addr.Port(), s.log)
 	if err != nil {
-		return nil, fmt.Errorf("--cert: %w", err)
+		return err
 	}
-	return &tls.Config{Certificates: []tls.Certificate{certificate}}, nil
-}
-
-// secure makes a server take both HTTPS and plain HTTP on one listener. Browsers trust plain HTTP from their own
-// machine, so the host meets no warning; and a friend who types the address without its scheme is sent on.
-func secure(server *http.Server, listener net.Listener, config *tls.Config) net.Listener {
-	type connKey struct{}
-	server.ConnContext = func(ctx context.Context, c net.Conn) context.Context {
-		return context.WithValue(ctx, connKey{}, c)
+	s.ports.front = front
+	if s.ports.addr.Addr().IsLoopback() && front.Address() == "" {
+		return nil // a proxy forwards no UDP
 	}
-	pages := server.Handler
-	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		from, _ := netip.ParseAddrPort(r.RemoteAddr)
-		if r.Context().Value(connKey{}).(*eitherConn).encrypted != nil || from.Addr().IsLoopback() {
-			pages.ServeHTTP(w, r)
-			return
-		}
-		http.Redirect(w, r, "https://"+r.Host+r.URL.RequestURI(), http.StatusTemporaryRedirect)
-	})
-	return eitherListener{listener, config}
-}
-
-type eitherListener struct {
-	net.Listener
-	config *tls.Config
-}
-
-func (l eitherListener) Accept() (net.Conn, error) {
-	conn, err := l.Listener.Accept()
-	if err != nil {
-		return nil, err
-	}
-	return &eitherConn{plain: plain{Conn: conn}, config: l.config}, nil
-}
-
-// An eitherConn is TLS or not, by its first byte. It waits for that in its first Read, under the server's deadline, so
-// that a silent visitor holds up nobody else.
-type eitherConn struct {
-	plain
-	config    *tls.Config
-	encrypted *tls.Conn
-}
-
-// plain is a connection with its first byte put back.
-type plain struct {
-	net.Conn
-	whole io.Reader // nil until that byte has come
-}
-
-func (p *plain) Read(data []byte) (int, error) { return p.whole.Read(data) }
-
-func (c *eitherConn) Read(data []byte) (int, error) {
-	const handshakeRecord = 0x16
-	if c.whole == nil {
-		first := make([]byte, 1)
-		if _, err := io.ReadFull(c.Conn, first); err != nil {
-			return 0, err
-		}
-		if c.whole = io.MultiReader(bytes.NewReader(first), c.Conn); first[0] == handshakeRecord {
-			c.encrypted = tls.Server(&c.plain, c.config)
-		}
-	}
-	if c.encrypted != nil {
-		return c.encrypted.Read(data)
-	}
-	return c.plain.Read(data)
-}
-
-func (c *eitherConn) Write(data []byte) (int, error) {
-	if c.encrypted != nil {
-		return c.encrypted.Write(data)
-	}
-	return c.plain.Write(data)
-}
-
-// SetWriteBuffer lets package web keep a WebSocket's queue short.
-func (c *eitherConn) SetWriteBuffer(size int) error {
-	if tcp, ok := c.Conn.(*net.TCPConn); ok {
-		return tcp.SetWriteBuffer(size)
+	if s.ports.advertised, err = front.Resolve(ctx); err != nil {
+		s.log.Warn("pages beyond a NAT may have to play over WebSockets: give an IP address with --advertise", "cause", err)
 	}
 	return nil
+}
+
+// origins returns whose pages may join. The public link's is one, since a proxy need not pass on the Host header.
+func (s *server[W, I]) origins() []string {
+	if link := s.ports.front.Link(); link != "" {
+		return append(slices.Clip(s.flags.AllowOrigin), origin.Of(link))
+	}
+	return s.flags.AllowOrigin
+}
+
+// listed returns the address and page for a lobby's listing. They are named only to those who could reach them, and
+// everybody else comes by ICE.
+func (p *ports) listed(lobbyIsHere bool) (address, page string) {
+	if ip := p.addr.Addr(); !ip.IsLoopback() || lobbyIsHere {
+		address, page = p.addr.String(), p.link(ip)
+	}
+	return cmp.Or(p.front.Address(), address), cmp.Or(p.front.Link(), page)
+}
+
+// isShared reports whether other machines have a link to open.
+func (p *ports) isShared() bool { return !p.addr.Addr().IsLoopback() || p.front.Link() != "" }
+
+// pageAt returns the page's link for those who reach the match at an address, which may be one beyond the NAT.
+func (p *ports) pageAt(at netip.AddrPort) string {
+	if slices.Contains(p.advertised, at) {
+		return p.front.Link()
+	}
+	return p.linkAt(at)
+}
+
+// announceLinks prints the links for other machines, and what their players should expect.
+func (s *server[W, I]) announceLinks() {
+	front, links := s.ports.front, s.ports.sharedLinks()
+	for _, link := range links {
+		if front.Link() == "" {
+			s.say("Friends on your network can open %s", link)
+		} else {
+			s.say("Players can open %s", link)
+		}
+	}
+	switch {
+	case len(links) == 0:
+		s.say("This machine has no network address for friends to open.")
+	case front.SelfSigned():
+		s.say("Their browsers will warn that the certificate is self-signed: choose Advanced, and go on.")
+	}
+	if s.ports.addr.Addr().IsLoopback() {
+		s.say("The ports are on loopback, so others need a proxy and get no UDP. To open them, add --listen :%s",
+			s.ports.port())
+	}
 }

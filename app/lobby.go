@@ -70,11 +70,10 @@ func (m *match[W, I]) listInLobby(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// The ports are named only to those who could reach them. Everybody else comes by ICE.
 	at, _ := lobby.ParseLink(m.flags.Lobby) // the flags were checked
-	if ip := m.ports.addr.Addr(); !m.flags.RelayOnly && (!ip.IsLoopback() || at.Loopback()) {
-		if l.Address = m.ports.addr.String(); m.Client != "" {
-			l.Page = m.ports.link(ip)
+	if address, page := m.ports.listed(at.Loopback()); !m.flags.RelayOnly {
+		if l.Address = address; m.Client != "" {
+			l.Page = page
 		}
 	}
 	m.listed, err = party.List(ctx, party.HostConfig{
@@ -104,7 +103,7 @@ func (s *server[W, I]) admit(byTicket func(riposte.Visitor) error) func(riposte.
 // ownPage returns the link for the host's own browser. Through the lobby it follows the match to any later host, but a
 // lobby lets in only a page that the listing names.
 func (m *match[W, I]) ownPage() string {
-	if m.stage.Listing.Page == "" || m.ports.https != nil {
+	if m.stage.Listing.Page == "" || m.ports.front.Encrypts() || m.ports.front.Link() != "" {
 		return m.ports.ownLink()
 	}
 	link := m.listed.Invitation()

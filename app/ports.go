@@ -1,7 +1,6 @@
 package app
 
 import (
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -12,15 +11,18 @@ import (
 	"strconv"
 	"syscall"
 
+	"github.com/riposte-net/riposte/internal/https"
 	"github.com/riposte-net/riposte/socket"
 )
 
 // ports are the TCP and UDP ports of one number, so that one address serves browsers and native clients.
 type ports struct {
-	tcp   net.Listener
-	udp   *socket.Socket
-	addr  netip.AddrPort
-	https *tls.Config // nil unless other machines are served HTTPS
+	tcp  net.Listener
+	udp  *socket.Socket
+	addr netip.AddrPort
+
+	front      *https.Front
+	advertised []netip.AddrPort // where pages may reach the UDP port from beyond a NAT
 }
 
 func openPorts(address string) (*ports, error) {
@@ -35,7 +37,7 @@ func openPorts(address string) (*ports, error) {
 		}
 		udp, err := socket.Listen(tcp.Addr().String())
 		if err == nil {
-			return &ports{tcp: tcp, udp: udp, addr: udp.LocalAddr()}, nil
+			return &ports{tcp: tcp, udp: udp, addr: udp.LocalAddr(), front: new(https.Front)}, nil
 		}
 		_ = tcp.Close()
 		// A free TCP port's UDP twin may be taken.
@@ -60,6 +62,7 @@ func listenError(network, address string, err error) error {
 func (p *ports) close() {
 	_ = p.tcp.Close()
 	_ = p.udp.Close()
+	p.front.Close()
 }
 
 func (p *ports) port() string { return strconv.Itoa(int(p.addr.Port())) }
@@ -67,11 +70,7 @@ func (p *ports) port() string { return strconv.Itoa(int(p.addr.Port())) }
 func (p *ports) link(ip netip.Addr) string { return p.linkAt(netip.AddrPortFrom(ip, p.addr.Port())) }
 
 func (p *ports) linkAt(at netip.AddrPort) string {
-	scheme := "http"
-	if p.https != nil && !at.Addr().IsLoopback() {
-		scheme = "https"
-	}
-	return (&url.URL{Scheme: scheme, Host: at.String(), Path: "/"}).String()
+	return (&url.URL{Scheme: p.front.SchemeAt(at.Addr()), Host: at.String(), Path: "/"}).String()
 }
 
 // ownLink returns the page's link for this machine.
@@ -84,6 +83,9 @@ func (p *ports) ownLink() string {
 
 // sharedLinks returns the page's links for other machines.
 func (p *ports) sharedLinks() (links []string) {
+	if link := p.front.Link(); link != "" {
+		return []string{link}
+	}
 	ips := []netip.Addr{p.addr.Addr()}
 	if ips[0].IsUnspecified() {
 		ips = machineAddrs()

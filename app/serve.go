@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/riposte-net/riposte/internal/admin"
 )
 
 // defaultListen is loopback: nobody else can join until the host says so.
@@ -18,8 +20,9 @@ type hostFlags struct {
 	Key        string `file:"" placeholder:"FILE" help:"Keep the server's key in this file, across restarts."`
 	Bans       string `file:"" placeholder:"FILE" help:"Keep the bans in this file, and follow edits to it."`
 	listingFlags
-	steamHostFlags
-	httpsFlags
+	steamFlags
+	httpsFlags `embed:"" group:"On the internet"`
+	Operator   admin.Flags `embed:"" group:"Operating"`
 	configFlag
 	netFlag
 	lagFlag

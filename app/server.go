@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/riposte-net/riposte/app/internal/vitals"
+	"github.com/riposte-net/riposte/internal/admin"
 	"github.com/riposte-net/riposte/transport"
 	"github.com/riposte-net/riposte/web"
 )
@@ -25,6 +27,8 @@ type server[W, I any] struct {
 	bans       *banList
 	ports      *ports
 	site       *web.Server
+	admin      *admin.Site
+	vitals     *vitals.Process
 	notices    []string // tell the host where else the match is listed
 
 	first *match[W, I] // opened before the server runs, so that a mistake in the settings stops it at once
@@ -41,8 +45,10 @@ func (inv *invocation[W, I]) newServer(ctx context.Context, flags hostFlags, bot
 	}
 	s := &server[W, I]{invocation: inv, flags: flags, bots: bots}
 	steps := []func() error{
+		s.openAdmin,
 		s.prepare,
 		s.listen,
+		func() error { return s.openFront(ctx) },
 		s.openSite,
 		func() error { return s.openFirst(ctx) },
 	}
@@ -74,14 +80,11 @@ func (s *server[W, I]) prepare() error {
 	return nil
 }
 
-func (s *server[W, I]) listen() error {
-	https, err := s.flags.tlsConfig()
-	if err != nil {
-		return err
+func (s *server[W, I]) listen() (err error) {
+	if err := s.flags.httpsFlags.Check(); err != nil {
+		return usageError{err}
 	}
-	if s.ports, err = openPorts(cmp.Or(s.flags.Listen, defaultListen)); err == nil {
-		s.ports.https = https
-	}
+	s.ports, err = openPorts(cmp.Or(s.flags.Listen, defaultListen))
 	return err
 }
 
@@ -89,6 +92,7 @@ func (s *server[W, I]) listen() error {
 func (s *server[W, I]) openSite() (err error) {
 	s.site, err = web.NewServer(web.Config{
 		Title: s.Title, ServerKey: s.key.Public(), UDP: s.ports.udp.Divert(),
+		Advertise: s.ports.advertised, Origins: s.origins(),
 		MaxSessions: max(256, 2*s.seats()),
 	})
 	return err
@@ -107,6 +111,9 @@ func (s *server[W, I]) abort() {
 	if s.site != nil {
 		_ = s.site.Close()
 	}
+	if s.admin != nil {
+		s.admin.Close()
+	}
 	if s.ports != nil {
 		s.ports.close()
 	}
@@ -123,7 +130,7 @@ func (s *server[W, I]) announce(howToShare string) {
 			s.say("%s", notice)
 		}
 	}()
-	switch loopback := s.ports.addr.Addr().IsLoopback(); {
+	switch loopback := !s.ports.isShared(); {
 	case s.first.listed != nil:
 		if s.first.announceListing(); loopback || s.flags.Private || s.flags.TicketsOnly {
 			return
@@ -132,19 +139,13 @@ func (s *server[W, I]) announce(howToShare string) {
 		s.say("Only this machine can join. %s", howToShare)
 		return
 	}
-	links := s.ports.sharedLinks()
-	for _, link := range links {
-		s.say("Friends on your network can open %s", link)
-	}
-	if len(links) == 0 {
-		s.say("This machine has no network address for friends to open.")
-	} else if c := s.ports.https; c != nil && c.Certificates[0].Leaf.Issuer.CommonName == selfSigned {
-		s.say("Their browsers will warn that the certificate is self-signed: choose Advanced, and go on.")
-	}
+	s.announceLinks()
 }
 
 // run hosts until ctx ends. If the browser client cannot be built it asks noClient, and stops if that gives an error.
 func (s *server[W, I]) run(ctx context.Context, noClient func(error) error) error {
+	defer s.admin.Close()
+	s.announceAdmin()
 	ctx, stop := context.WithCancel(ctx)
 	pages := &http.Server{
 		Handler:        s.site,
@@ -154,15 +155,11 @@ func (s *server[W, I]) run(ctx context.Context, noClient func(error) error) erro
 		MaxHeaderBytes: 64 << 10,
 		ErrorLog:       slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
 	}
-	listener := s.ports.tcp
-	if s.ports.https != nil {
-		listener = secure(pages, listener, s.ports.https)
-	}
 	var helpers sync.WaitGroup
 	var pagesErr, buildErr error
 	helpers.Go(func() {
 		defer stop()
-		if err := pages.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		if err := s.ports.front.Serve(pages, s.ports.tcp); !errors.Is(err, http.ErrServerClosed) {
 			pagesErr = err
 		}
 	})

@@ -15,11 +15,6 @@ type steamFlags struct {
 	SteamLibrary string `file:"" placeholder:"FILE" help:"The Steamworks library, if it is not beside the program."`
 }
 
-type steamHostFlags struct {
-	steamFlags
-	SteamAddress string `placeholder:"IP:PORT" help:"Where Steam's players reach this server, if not at --listen."`
-}
-
 func (f steamFlags) openSteam(config steam.Config) (*steam.Directory, error) {
 	config.App, config.Library = f.Steam, f.SteamLibrary
 	dir, err := steam.Open(config)
@@ -34,8 +29,6 @@ func (f steamFlags) openSteam(config steam.Config) (*steam.Directory, error) {
 
 func (m *match[W, I]) listOnSteam(ctx context.Context) error {
 	switch f := m.flags; {
-	case f.Steam == 0 && f.SteamAddress != "":
-		return mistake("--steam-address needs --steam APPID")
 	case f.Steam == 0:
 		return nil
 	case f.lobbyOnly():
@@ -60,12 +53,11 @@ func (m *match[W, I]) listOnSteam(ctx context.Context) error {
 
 // steamAddress never guesses a private address, which would send strangers into their own networks.
 func (s *server[W, I]) steamAddress() (netip.AddrPort, error) {
-	if text := s.flags.SteamAddress; text != "" {
-		at, err := netip.ParseAddrPort(text)
-		if err != nil {
-			return at, mistake("--steam-address must be IP:PORT, such as 203.0.113.7:7777, not %.80q", text)
+	if address := s.ports.front.Address(); address != "" {
+		if beyond := s.ports.advertised; len(beyond) > 0 && beyond[0].Addr().Is4() {
+			return beyond[0], nil
 		}
-		return at, nil
+		return netip.AddrPort{}, mistake("--steam needs an IPv4 address, and %s has none", address)
 	}
 	at, ips := s.ports.addr, machineAddrs()
 	if !at.Addr().IsUnspecified() {
@@ -77,5 +69,5 @@ func (s *server[W, I]) steamAddress() (netip.AddrPort, error) {
 		return netip.AddrPortFrom(ips[i], at.Port()), nil
 	}
 	return at, mistake("--steam: this machine has no public IPv4 address: forward UDP port %d to it, "+
-		"and give the router's address with --steam-address IP:PORT", at.Port())
+		"and give the router's address with --advertise IP:PORT", at.Port())
 }

@@ -146,7 +146,7 @@ func (s *server[W, I]) ownVenue() Venue {
 	key := s.key.Public()
 	v := s.venue(s.ports.ownLink(), guestFlags{Password: s.flags.Password, ServerKey: key})
 	if s.first.listed == nil {
-		if !s.ports.addr.Addr().IsLoopback() {
+		if s.ports.isShared() {
 			v.Invitations = s.ports.sharedLinks()
 		}
 		return v

@@ -64,8 +64,7 @@ func TestSteamMistakesAreExplained(t *testing.T) {
 	const host = "serve --listen=127.0.0.1:0 "
 	for args, words := range map[string]string{
 		host + "--steam=480":                        "or name it with --steam-library",
-		host + "--steam=480 --steam-address=home":   "must be IP:PORT",
-		host + "--steam-address=192.0.2.1:7777":     "needs --steam",
+		host + "--steam=480 --advertise=::1":        "needs an IPv4 address",
 		"bots --steam=480":                          "libsteam_api.so",
 		"bots --steam=480 --lan":                    "one of --lan and --steam",
 		"bots --steam=480 --lobby=http://127.0.0.1": "leave out --lobby",

@@ -1,0 +1,139 @@
+package https
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/netip"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+// seemsFrom is a listener on loopback whose visitors all seem to have one address.
+type seemsFrom struct {
+	net.Listener
+	ip string
+}
+
+type seemingConn struct {
+	net.Conn
+	ip string
+}
+
+func (l seemsFrom) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	return seemingConn{conn, l.ip}, err
+}
+
+func (c seemingConn) RemoteAddr() net.Addr { return &net.TCPAddr{IP: net.ParseIP(c.ip), Port: 50000} }
+
+// serve runs a page that tells what it knows of its visitor, and returns its address.
+func serve(t *testing.T, flags Flags, peer string) (*Front, string) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	front, err := flags.Open(netip.MustParseAddrPort(listener.Addr().String()).Port(), quiet)
+	check(t, err)
+	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprint(w, peerOf(r).Addr(), " ", r.Host, " ", r.Header.Get(forwardedProto), r.Header.Get(forwardedFor))
+		if r.TLS != nil {
+			fmt.Fprint(w, "encrypted")
+		}
+	})}
+	go func() { _ = front.Serve(server, seemsFrom{listener, peer}) }()
+	t.Cleanup(func() { server.Close() })
+	return front, listener.Addr().String()
+}
+
+// visit returns a page's text, or where it redirects to.
+func visit(t *testing.T, front *Front, link string, header http.Header) string {
+	trusted := x509.NewCertPool()
+	if front.SelfSigned() {
+		trusted.AddCert(front.certificates.(*files).current.Load().Leaf)
+	}
+	r, err := http.NewRequestWithContext(t.Context(), http.MethodGet, link, nil)
+	check(t, err)
+	r.Host, r.Header = "game.test", header
+	reply, err := (&http.Transport{TLSClientConfig: &tls.Config{RootCAs: trusted}, DisableKeepAlives: true}).RoundTrip(r)
+	check(t, err)
+	defer reply.Body.Close()
+	if to := reply.Header.Get("Location"); to != "" {
+		return to
+	}
+	text, _ := io.ReadAll(reply.Body)
+	return strings.TrimSpace(string(text))
+}
+
+func TestOnePortTakesBothSchemesDespiteASilentVisitor(t *testing.T) {
+	flags := Flags{Cert: filepath.Join(t.TempDir(), "https.pem"), BehindProxy: true}
+	for peer, plain := range map[string]string{
+		"127.0.0.1": "127.0.0.1 game.test", "10.0.0.1": "10.0.0.1 game.test", "192.0.2.9": "https://game.test/a?b",
+	} {
+		front, addr := serve(t, flags, peer)
+		silent, err := net.Dial("tcp", addr)
+		check(t, err)
+		t.Cleanup(func() { silent.Close() })
+		if got := visit(t, front, "https://"+addr, http.Header{}); got != peer+" game.test encrypted" {
+			t.Errorf("%s by HTTPS: %s", peer, got)
+		}
+		if got := visit(t, front, "http://"+addr+"/a?b", http.Header{}); got != plain {
+			t.Errorf("%s by HTTP: got %s, want %s", peer, got, plain)
+		}
+	}
+}
+
+func TestTheSidePortSendsVisitorsOn(t *testing.T) {
+	flags := Flags{Cert: filepath.Join(t.TempDir(), "https.pem"), HTTPListen: "127.0.0.1:0"}
+	front, addr := serve(t, flags, "192.0.2.9")
+	want := strings.Replace("https://"+addr+"/a?b", "127.0.0.1", "game.test", 1)
+	if got := visit(t, front, "http://"+front.side.Addr().String()+"/a?b", http.Header{}); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	flags.Advertise = "public.test:443"
+	front, _ = serve(t, flags, "192.0.2.9")
+	if got := visit(t, front, "http://"+front.side.Addr().String()+"/a?b", http.Header{}); got != "https://public.test/a?b" {
+		t.Errorf("with an advertised address: %s", got)
+	}
+}
+
+func TestOnlyAProxyIsBelieved(t *testing.T) {
+	nearby, named := Flags{BehindProxy: true}, Flags{TrustProxy: []string{"127.0.0.1", "198.51.100.0/24"}}
+	for _, c := range []struct {
+		name             string
+		flags            Flags
+		peer, hops, want string
+	}{
+		{"nobody, unless told", Flags{}, "127.0.0.1", "192.0.2.9", "127.0.0.1 game.test"},
+		{"a proxy on the machine", nearby, "127.0.0.1", "192.0.2.9", "192.0.2.9 public.test https"},
+		{"a proxy that gives ports", nearby, "10.0.0.1", "[2001:db8::1]:4000", "2001:db8::1 public.test https"},
+		{"not what a visitor sent it", nearby, "10.0.0.1", "127.0.0.1, 10.0.0.7", "10.0.0.7 public.test https"},
+		{"not nonsense", nearby, "10.0.0.1", "192.0.2.9, unknown", "10.0.0.1 public.test https"},
+		{"not one who goes round it", nearby, "192.0.2.9", "127.0.0.1", "192.0.2.9 game.test"},
+		{"named ones in a row", named, "127.0.0.1", "10.0.0.7, 192.0.2.9, 198.51.100.1", "192.0.2.9 public.test https"},
+		{"then no others", named, "10.0.0.1", "192.0.2.9", "10.0.0.1 game.test"},
+	} {
+		front, addr := serve(t, c.flags, c.peer)
+		header := http.Header{forwardedFor: {c.hops}, forwardedHost: {"public.test"}, forwardedProto: {"https"}}
+		if got := visit(t, front, "http://"+addr, header); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestRenewalIsOverdueHalfWayThroughItsTime(t *testing.T) {
+	const day = 24 * time.Hour
+	now := time.Now()
+	for _, c := range []struct {
+		life, left time.Duration
+		want       bool
+	}{{90 * day, 16 * day, false}, {90 * day, 14 * day, true}, {6 * day, 25 * time.Hour, false}, {6 * day, time.Hour, true}} {
+		leaf := &x509.Certificate{NotBefore: now.Add(c.left - c.life), NotAfter: now.Add(c.left)}
+		if overdue(&tls.Certificate{Leaf: leaf}, now) != c.want {
+			t.Errorf("with %v left of %v, overdue should be %v", c.left, c.life, c.want)
+		}
+	}
+}
