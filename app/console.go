@@ -7,6 +7,8 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"github.com/riposte-net/riposte/internal/admin"
 )
 
 // A console is a command's output, which any goroutine may write to.
@@ -14,6 +16,7 @@ type console struct {
 	stdout, stderr io.Writer
 	log            *slog.Logger // quotes and escapes its values, so players' names stay text
 	terminal       bool         // stderr is one, so a line of progress can be rewritten
+	onlyLog        bool         // stderr is read by a program, so notes are logged and progress is left out
 
 	mu       sync.Mutex
 	width    int // of the progress line on show
@@ -26,8 +29,13 @@ func newConsole(stdout, stderr io.Writer) *console {
 		info, err := file.Stat()
 		c.terminal = err == nil && info.Mode()&os.ModeCharDevice != 0
 	}
-	c.log = slog.New(slog.NewTextHandler(logWriter{c}, nil))
+	c.logAs(admin.Flags{})
 	return c
+}
+
+// logAs must be called before other goroutines use the console.
+func (c *console) logAs(flags admin.Flags) {
+	c.log, c.onlyLog = flags.Logger(logWriter{c}), flags.LogsJSON()
 }
 
 // say prints a line on standard output.
@@ -37,6 +45,10 @@ func (c *console) say(format string, args ...any) {
 
 // note prints a line on standard error.
 func (c *console) note(format string, args ...any) {
+	if c.onlyLog {
+		c.log.Info(fmt.Sprintf(format, args...))
+		return
+	}
 	_, _ = c.write(c.stderr, fmt.Appendf(nil, format+"\n", args...))
 }
 
@@ -56,7 +68,7 @@ func (c *console) progress(text string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch since := time.Since(c.reported); {
-	case c.reported.IsZero():
+	case c.reported.IsZero() || c.onlyLog:
 	case c.terminal && since > 100*time.Millisecond:
 		fmt.Fprintf(c.stderr, "\r%-*s", c.width, text)
 		c.width = max(c.width, len(text))

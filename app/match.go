@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/app/internal/inspector"
+	"github.com/riposte-net/riposte/app/internal/vitals"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/party"
@@ -24,6 +26,8 @@ type match[W, I any] struct {
 	host      *play.Host[W, I]
 	crew      crew[W, I]
 	gateway   transport.Link // or nil
+	monitor   *inspector.Monitor
+	measured  *vitals.Match
 
 	listed *party.Host // nil without --lobby, and the next two are zero
 	stage  party.Stage
@@ -41,6 +45,7 @@ func (s *server[W, I]) newMatch(ctx context.Context, number int) (*match[W, I], 
 	steps := []func() error{
 		func() error { return m.listInLobby(ctx) },
 		m.newAuthority,
+		m.inspect,
 		m.crew.muster,
 		m.openGateway,
 		func() error { return m.listOnSteam(ctx) },
@@ -124,13 +129,13 @@ func (m *match[W, I]) hostConfig() play.HostConfig {
 		config, links = m.referee().Attend(m.authority, m.stage), append(links, m.stage.Link)
 		m.clerks = append(m.clerks, config.OnUpdate, m.watchLobby())
 	}
-	if simulated {
+	if m.measure(links); simulated {
 		for i, link := range links {
 			links[i] = netsim.Server(link, m.flags.Net, rand.Uint64(), time.Now)
 		}
 	}
-	config.Links, config.OnNotice = links, m.onNotice
-	config.Hurry = func() bool { return simulated || m.site.Sessions() > 0 }
+	config.Links, config.Wrap, config.OnNotice = links, m.monitor.Wrap, m.onNotice
+	config.Hurry = func() bool { return simulated || m.monitor.Imposing() || m.site.Sessions() > 0 }
 	config.OnUpdate = func() {
 		for _, update := range m.clerks {
 			update()
@@ -150,6 +155,7 @@ func (m *match[W, I]) onNotice(n riposte.Notice) {
 		attrs = append(attrs, "reason", n.Reason)
 	}
 	m.log.Info(n.Kind.String(), attrs...)
+	m.measured.Notice(n)
 	switch n.Kind {
 	case riposte.Joined:
 		m.ejectIfBanned(n.Player) // the ban may have come while they loaded the level

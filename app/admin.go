@@ -1,0 +1,41 @@
+package app
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/riposte-net/riposte/app/internal/vitals"
+	"github.com/riposte-net/riposte/internal/admin"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// openAdmin comes before the other steps, so that they log as asked and a probe is answered while they run.
+func (s *server[W, I]) openAdmin() (err error) {
+	if err := s.flags.Operator.Check(); err != nil {
+		return usageError{err}
+	}
+	s.logAs(s.flags.Operator)
+	if s.admin, err = admin.Open(s.flags.Operator, s.log); err != nil {
+		return err
+	}
+	rate := min(max(cmp.Or(s.Game.TickRate, 60), 1), 1000) // the authority will refuse one that is out of range
+	s.vitals = vitals.New(s.admin.Metrics, time.Second/time.Duration(rate))
+	s.admin.Health(s.vitals.Stuck)
+	return nil
+}
+
+// announceAdmin makes the server ready.
+func (s *server[W, I]) announceAdmin() {
+	if s.admin.Started(); s.admin.URL() != "" {
+		s.say("Inspector and metrics at %s", s.admin.URL())
+	}
+}
+
+// measure adds the match to the metrics, and replaces its links with ones that are counted.
+func (m *match[W, I]) measure(links []transport.Link) {
+	m.measured = m.vitals.Open(m.number, m.authority)
+	m.timers, m.closers = append(m.timers, m.measured.Tick), append(m.closers, m.measured.Close)
+	for i, link := range links {
+		links[i] = m.measured.Count(link)
+	}
+}

@@ -1,0 +1,142 @@
+// Package vitals keeps the Prometheus metrics of a process's matches, and notices one that is stuck.
+//
+// No label names a match or a player, so a server has the same series however many come and go.
+package vitals
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/riposte-net/riposte"
+)
+
+// StuckAfter is how long a match may go without a tick. By then its players' connections have timed out.
+const StuckAfter = 10 * time.Second
+
+// A role is a row of riposte_players.
+type role int
+
+const (
+	playing role = iota
+	watching
+	away
+	bot
+	roles
+)
+
+var (
+	roleLabels   = [roles]string{playing: "player", watching: "spectator", away: "away", bot: "bot"}
+	noticeLabels = [...]string{
+		riposte.Joined: "joined", riposte.Left: "left", riposte.TimedOut: "timed_out", riposte.Kicked: "kicked",
+		riposte.Dropped: "dropped", riposte.Resumed: "resumed",
+	}
+	// tickShares are the bounds of the histograms of ticks, in ticks, so that one is the deadline at any rate.
+	tickShares = []float64{1.0 / 256, 1.0 / 128, 1.0 / 64, 1.0 / 32, 1.0 / 16, 0.125, 0.25, 0.375, 0.5, 0.75, 1, 2, 4, 16}
+)
+
+// A Process is the metrics that its matches add to. Any goroutine may use it.
+type Process struct {
+	interval time.Duration
+
+	opened, lateTicks, missedInputs prometheus.Counter
+	tick, work, rtt, loss           prometheus.Histogram
+	players                         [roles]prometheus.Gauge
+	notices                         [len(noticeLabels)]prometheus.Counter
+	sent, received                  flow
+
+	mu      sync.Mutex
+	matches []*Match
+}
+
+// A flow is one direction of traffic.
+type flow struct{ packets, bytes prometheus.Counter }
+
+// New registers the metrics of a game that has a tick in each interval.
+func New(registry prometheus.Registerer, interval time.Duration) *Process {
+	m, ticks := maker{promauto.With(registry)}, make([]float64, len(tickShares))
+	for i, share := range tickShares {
+		ticks[i] = math.Round(share*interval.Seconds()*1e6) / 1e6
+	}
+	p := &Process{
+		interval:     interval,
+		opened:       m.counter("matches_opened_total", "Matches that have opened.", nil),
+		lateTicks:    m.counter("late_ticks_total", "Ticks that ended after the next was due.", nil),
+		missedInputs: m.counter("missed_inputs_total", "Ticks that ran without a connected player's input.", nil),
+		tick:         m.histogram("tick_seconds", "From when a tick was due until its packets had left.", ticks),
+		work:         m.histogram("tick_work_seconds", "The same, from when it began.", ticks),
+		rtt: m.histogram("rtt_seconds", "Each connection's round trip, once a second.",
+			[]float64{0.01, 0.025, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.5, 1}),
+		loss: m.histogram("loss_ratio", "The share of recent packets lost to each connection, once a second.",
+			[]float64{0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5}),
+		sent: m.flow("sent"), received: m.flow("received"),
+	}
+	for r, label := range roleLabels {
+		p.players[r] = m.NewGauge(prometheus.GaugeOpts{
+			Name: prefix + "players", Help: "Seats that are taken.", ConstLabels: prometheus.Labels{"role": label},
+		})
+	}
+	for kind, label := range noticeLabels {
+		p.notices[kind] = m.counter("player_events_total", "Joins, leaves and the like.", prometheus.Labels{"event": label})
+	}
+	m.NewGaugeFunc(prometheus.GaugeOpts{Name: prefix + "matches", Help: "Matches that are open."}, func() float64 {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		return float64(len(p.matches))
+	})
+	return p
+}
+
+// Stuck returns an error if a match has had no tick for StuckAfter. Go cannot end a goroutine, so only a restart will.
+func (p *Process) Stuck() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, m := range p.matches {
+		if silence := time.Since(m.opened) - time.Duration(m.ticked.Load()); silence > StuckAfter {
+			return fmt.Errorf("match %d has had no tick for %v", m.number, silence.Truncate(time.Second))
+		}
+	}
+	return nil
+}
+
+// Open counts a match until its Close.
+func (p *Process) Open(number int, roster Roster) *Match {
+	m := &Match{process: p, number: number, roster: roster, opened: time.Now()}
+	m.missed, m.missedBefore = map[riposte.PlayerID]uint64{}, map[riposte.PlayerID]uint64{}
+	m.seats[0], m.seats[1], m.visit = roster.Players(), roster.Spectators(), m.samplePlayer
+	p.opened.Inc()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.matches = append(p.matches, m)
+	return m
+}
+
+func (p *Process) forget(m *Match) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.matches = slices.DeleteFunc(p.matches, func(other *Match) bool { return other == m })
+}
+
+const prefix = "riposte_"
+
+type maker struct{ promauto.Factory }
+
+func (m maker) counter(name, help string, labels prometheus.Labels) prometheus.Counter {
+	return m.NewCounter(prometheus.CounterOpts{Name: prefix + name, Help: help, ConstLabels: labels})
+}
+
+func (m maker) histogram(name, help string, buckets []float64) prometheus.Histogram {
+	return m.NewHistogram(prometheus.HistogramOpts{Name: prefix + name, Help: help, Buckets: buckets})
+}
+
+func (m maker) flow(direction string) flow {
+	return flow{
+		packets: m.counter(direction+"_packets_total", "Packets that matches have "+direction+".", nil),
+		bytes:   m.counter(direction+"_bytes_total", "Their bytes, without IP, UDP or a browser's headers.", nil),
+	}
+}
