@@ -51,6 +51,7 @@ func (inv *invocation[W, I]) newServer(ctx context.Context, flags hostFlags, bot
 		func() error { return s.openFront(ctx) },
 		s.openSite,
 		func() error { return s.openFirst(ctx) },
+		s.openInspector,
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {

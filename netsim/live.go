@@ -182,6 +182,9 @@ func (l *Link) forwardDue(now time.Time) bool {
 
 // Flush puts the packets that have served their delay on the real link.
 func (l *Link) Flush() error {
+	if l.transparent() {
+		return l.link.Flush()
+	}
 	if l.ended == nil {
 		l.forwardDue(l.now())
 		l.ended = l.link.Flush()

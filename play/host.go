@@ -44,6 +44,8 @@ type HostConfig struct {
 	// Links carry the players' packets. There may be up to 256, and they may use the low 56 bits of Addr.Via. The
 	// host closes them when it stops.
 	Links []transport.Link
+	// Wrap, if set, puts something around all the links together, where addresses are as the authority knows them.
+	Wrap func(transport.Link) transport.Link
 	// Hurry, if set, reports whether the links need serving between ticks, which is then done every 2 ms. Once a tick
 	// is enough for a plain socket. It would add up to a tick of delay to a socket that WebRTC shares, or to netsim.
 	Hurry func() bool
@@ -64,47 +66,79 @@ type Host[W, I any] struct {
 	authority *riposte.Authority[W, I]
 	config    HostConfig
 	calls     chan func()
+	failed    chan error
 	stopped   chan struct{}
 	chores    sync.WaitGroup
+
+	deliver, send func(transport.Packet) // bound once, so that a tick allocates nothing
 }
 
 // NewHost returns a host for an authority. Once Run is called, other goroutines reach the authority only through Do.
 func NewHost[W, I any](authority *riposte.Authority[W, I], config HostConfig) *Host[W, I] {
-	return &Host[W, I]{authority: authority, config: config, calls: make(chan func()), stopped: make(chan struct{})}
+	return &Host[W, I]{
+		authority: authority, config: config,
+		calls: make(chan func()), failed: make(chan error), stopped: make(chan struct{}),
+	}
 }
 
-// Run plays the match until ctx ends, when it returns nil, or a link fails. Either way it tells the clients and closes
-// the links. Call it once.
+// Run plays the match until ctx ends, when it returns nil, or a link fails, or the rules panic, when it returns a
+// [*PanicError]. In each case it tells the clients and closes the links. Call it once.
 func (h *Host[W, I]) Run(ctx context.Context) error {
-	links, err := newSwitchboard(h.config.Links, h.authority.Receive)
+	links, err := h.join()
 	if err == nil {
-		err = h.serve(ctx, links)
+		err = Guard(func() error { return h.serve(ctx, links) })
 	}
 	close(h.stopped)
+	_, broken := errors.AsType[*PanicError](err)
+	if !broken {
+		cause := cmp.Or(err, context.Cause(ctx))
+		failure := Guard(func() error { h.takeLeave(links, cause); return nil })
+		err, broken = cmp.Or(failure, err), failure != nil
+	}
+	if broken {
+		h.authority.Abort("the match ended on a fault in the game: its host's log has the cause")
+		h.linger(farewell, func() { _ = h.exchange(links) })
+	}
+	h.chores.Wait()
+	return cmp.Or(err, links.Close())
+}
+
+func (h *Host[W, I]) takeLeave(links transport.Link, cause error) {
 	wait := longFarewell
-	if h.config.Farewell == nil || !h.config.Farewell(cmp.Or(err, context.Cause(ctx))) {
+	if h.config.Farewell == nil || !h.config.Farewell(cause) {
 		wait = farewell
 		h.authority.Close("the host closed the match")
 	}
+	h.linger(wait, func() { _ = h.tick(links) }) // a failed link must not keep the news from the others
+}
+
+// linger repeats a step until the clients have answered the goodbye, or the wait is over.
+func (h *Host[W, I]) linger(wait time.Duration, step func()) {
 	for end := time.Now().Add(wait); !h.authority.Done() && time.Now().Before(end); {
-		_ = h.tick(links) // a failed link must not keep the news from the others
+		step()
 		time.Sleep(10 * time.Millisecond)
 	}
-	h.chores.Wait()
-	if closeErr := links.close(); err == nil {
-		err = closeErr
+}
+
+// join makes one link of the host's. It can at least be closed, even with an error.
+func (h *Host[W, I]) join() (links transport.Link, err error) {
+	if links, err = newSwitchboard(h.config.Links); h.config.Wrap != nil {
+		links = h.config.Wrap(links)
 	}
-	return err
+	h.deliver, h.send = h.authority.Receive, links.Send
+	return links, err
 }
 
 // serve leaves the cadence to the authority, which runs as many ticks as are due however late a timer fires.
-func (h *Host[W, I]) serve(ctx context.Context, links *switchboard) error {
+func (h *Host[W, I]) serve(ctx context.Context, links transport.Link) error {
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for due := time.Now(); ; {
 		select {
 		case <-ctx.Done():
 			return nil
+		case err := <-h.failed:
+			return err
 		case call := <-h.calls:
 			call()
 			continue
@@ -112,7 +146,7 @@ func (h *Host[W, I]) serve(ctx context.Context, links *switchboard) error {
 		}
 		var err error
 		if now := time.Now(); now.Before(due) {
-			err = errors.Join(links.receive(), links.flush())
+			err = errors.Join(links.Receive(h.deliver), links.Flush())
 		} else if err = h.tick(links); h.config.OnTick != nil {
 			h.config.OnTick(now.Sub(due), time.Since(now))
 		}
@@ -128,12 +162,28 @@ func (h *Host[W, I]) serve(ctx context.Context, links *switchboard) error {
 	}
 }
 
-func (h *Host[W, I]) tick(links *switchboard) error {
-	err := links.receive()
-	h.authority.Update(time.Now(), links.send)
-	err = errors.Join(err, links.flush())
+func (h *Host[W, I]) exchange(links transport.Link) error {
+	err := links.Receive(h.deliver)
+	h.authority.Update(time.Now(), h.send)
+	return errors.Join(err, links.Flush())
+}
+
+// runChore passes a panic on to the match's goroutine.
+func (h *Host[W, I]) runChore(chore func()) {
+	h.chores.Go(func() {
+		if err := Guard(func() error { chore(); return nil }); err != nil {
+			select {
+			case h.failed <- err:
+			case <-h.stopped:
+			}
+		}
+	})
+}
+
+func (h *Host[W, I]) tick(links transport.Link) error {
+	err := h.exchange(links)
 	if chore := h.authority.Chore(); chore != nil {
-		h.chores.Go(chore)
+		h.runChore(chore)
 	}
 	if h.config.OnUpdate != nil {
 		h.config.OnUpdate()
@@ -149,11 +199,16 @@ func (h *Host[W, I]) tick(links *switchboard) error {
 // Do runs f between two ticks, on the match's goroutine, and waits for it. The match stands still meanwhile. Calling
 // Do from the match's own goroutine blocks until ctx ends.
 func (h *Host[W, I]) Do(ctx context.Context, f func(*riposte.Authority[W, I])) error {
-	done := make(chan struct{})
+	done := make(chan error, 1)
+	call := func() {
+		err := ErrStopped // which it has, if f panics
+		defer func() { done <- err }()
+		f(h.authority)
+		err = nil
+	}
 	select {
-	case h.calls <- func() { f(h.authority); close(done) }:
-		<-done
-		return nil
+	case h.calls <- call:
+		return <-done
 	case <-h.stopped:
 		return ErrStopped
 	case <-ctx.Done():

@@ -16,23 +16,18 @@ const (
 // different links never share an address, and a reply finds its link without a table.
 type switchboard struct {
 	links   []transport.Link
-	deliver []func(transport.Packet) // one for each link
-	send    func(transport.Packet)
+	mark    []func(transport.Packet) // one for each link
+	deliver func(transport.Packet)   // during Receive
 }
 
 // newSwitchboard returns a switchboard that can at least be closed, even with an error.
-func newSwitchboard(links []transport.Link, deliver func(transport.Packet)) (*switchboard, error) {
+func newSwitchboard(links []transport.Link) (*switchboard, error) {
 	s := &switchboard{links: links}
-	s.send = func(p transport.Packet) {
-		link := links[p.Addr.Via>>linkShift]
-		p.Addr.Via &= 1<<linkShift - 1
-		link.Send(p)
-	}
 	for i := range links {
-		s.deliver = append(s.deliver, func(p transport.Packet) {
+		s.mark = append(s.mark, func(p transport.Packet) {
 			if p.Addr.Via>>linkShift == 0 {
 				p.Addr.Via |= uint64(i) << linkShift
-				deliver(p)
+				s.deliver(p)
 			}
 		})
 	}
@@ -42,21 +37,28 @@ func newSwitchboard(links []transport.Link, deliver func(transport.Packet)) (*sw
 	return s, nil
 }
 
-func (s *switchboard) receive() (err error) {
+func (s *switchboard) Receive(deliver func(transport.Packet)) (err error) {
+	s.deliver = deliver
 	for i, link := range s.links {
-		err = errors.Join(err, link.Receive(s.deliver[i]))
+		err = errors.Join(err, link.Receive(s.mark[i]))
 	}
 	return err
 }
 
-func (s *switchboard) flush() (err error) {
+func (s *switchboard) Send(p transport.Packet) {
+	link := s.links[p.Addr.Via>>linkShift]
+	p.Addr.Via &= 1<<linkShift - 1
+	link.Send(p)
+}
+
+func (s *switchboard) Flush() (err error) {
 	for _, link := range s.links {
 		err = errors.Join(err, link.Flush())
 	}
 	return err
 }
 
-func (s *switchboard) close() (err error) {
+func (s *switchboard) Close() (err error) {
 	for _, link := range s.links {
 		err = errors.Join(err, link.Close())
 	}
