@@ -50,7 +50,7 @@ func (c *Client) Check(rules []fs.FS) error {
 	if err != nil {
 		return err
 	}
-	if _, err := unpack(c.Page); err != nil {
+	if _, err := c.unpack(); err != nil {
 		return fmt.Errorf("the browser client's page is damaged: %w", err)
 	}
 	for _, files := range rules {

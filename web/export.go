@@ -27,7 +27,7 @@ func (c *Client) Export(dir, title string) error {
 }
 
 func (c *Client) static(title string) (map[string][]byte, error) {
-	bundle, err := unpack(c.Page)
+	bundle, err := c.unpack()
 	if err != nil {
 		return nil, err
 	}

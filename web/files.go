@@ -13,6 +13,7 @@ import (
 	"mime"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 	"time"
 )
@@ -50,14 +51,15 @@ func (f file) serve(w http.ResponseWriter, r *http.Request) {
 type bundled struct {
 	files map[string]file
 	body  template.HTML // the game's own markup, never a player's
+	build string        // a hash of the program and the page
 }
 
-func unpack(page []byte) (bundled, error) {
-	b := bundled{files: map[string]file{}}
-	if len(page) == 0 {
+func (c *Client) unpack() (bundled, error) {
+	b := bundled{files: map[string]file{}, build: fmt.Sprintf("%.8x", sha256.Sum256(slices.Concat(c.Wasm, c.Page)))}
+	if len(c.Page) == 0 {
 		return b, nil
 	}
-	archive, err := zip.NewReader(bytes.NewReader(page), int64(len(page)))
+	archive, err := zip.NewReader(bytes.NewReader(c.Page), int64(len(c.Page)))
 	if err != nil {
 		return b, err
 	}

@@ -24,8 +24,8 @@ func TestATypeScriptPageIsServedFromItsArchive(t *testing.T) {
 	server.SetClient(&Client{Wasm: wasm, Page: archive.Bytes()}, nil)
 	for _, c := range []struct{ path, contentType, text string }{
 		{"/", "text/html", "<p>Hello"},
-		{"/", "text/html", `href="page.css"`},
-		{"/", "text/html", `import("./page.js")`},
+		{"/", "text/html", `href="page.css?build=`},
+		{"/", "text/html", `import("./page.js?build=`},
 		{"/page.js", "text/javascript", "play()"},
 		{"/page.css", "text/css", "p{}"},
 		{"/body.html", "text/plain", "not found"},

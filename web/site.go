@@ -19,6 +19,7 @@ var pageTemplate = template.Must(template.New("page").Parse(pageSource))
 
 type pageFields struct {
 	Title, Key, Nonce, Status string
+	Build                     string // by which an open page tells that it is out of date
 	Building, Ready           bool
 	Script, Style             bool
 	Body                      template.HTML
@@ -28,7 +29,7 @@ type pageFields struct {
 func (p *pageFields) start(b bundled) {
 	_, p.Script = b.files["page.js"]
 	_, p.Style = b.files["page.css"]
-	p.Ready, p.Status, p.Body = true, "Loading…", b.body
+	p.Ready, p.Status, p.Body, p.Build = true, "Loading…", b.body, b.build
 }
 
 const noClient = "This server has no browser client. Its log says why."
@@ -65,7 +66,7 @@ func (s *site) setClient(c *Client) {
 		if c == nil {
 			return
 		}
-		if page, err := unpack(c.Page); err == nil {
+		if page, err := c.unpack(); err == nil {
 			s.client, s.wasm, s.bundled = c, newFile("application/wasm", c.Wasm), page
 			s.worker = sync.OnceValues(func() (file, error) {
 				wasm, err := c.worker()

@@ -16,7 +16,7 @@ import (
 func Lobby(t *testing.T, args ...string) string {
 	t.Helper()
 	args = append([]string{"lobby", "--listen", "127.0.0.1:0", "--key", filepath.Join(t.TempDir(), "key")}, args...)
-	cmd := exec.Command(build(t, "github.com/riposte-net/riposte/cmd/riposte"), args...)
+	cmd := exec.Command(Build(t, "github.com/riposte-net/riposte/cmd/riposte"), args...)
 	stderr, err := cmd.StderrPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -45,7 +45,7 @@ func Lobby(t *testing.T, args ...string) string {
 func Export(t *testing.T, pkg string) string {
 	t.Helper()
 	dir := t.TempDir()
-	if out, err := exec.Command(build(t, pkg), "export", dir).CombinedOutput(); err != nil {
+	if out, err := exec.Command(Build(t, pkg), "export", dir).CombinedOutput(); err != nil {
 		t.Fatalf("%s export: %v\n%s", pkg, err, out)
 	}
 	return dir
@@ -74,6 +74,6 @@ func (p *Page) Hosting() bool { return probe[any](p).Hosting }
 func (p *Page) AwaitWorker() {
 	p.t.Helper()
 	p.Until("the worker's program", func() bool {
-		return Eval[bool](p, `performance.getEntriesByType("resource").some((r) => r.name.endsWith("worker.wasm"))`)
+		return Eval[bool](p, `performance.getEntriesByType("resource").some((r) => r.name.includes("worker.wasm"))`)
 	})
 }

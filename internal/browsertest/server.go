@@ -14,14 +14,16 @@ import (
 	"testing"
 )
 
-var linkPattern = regexp.MustCompile(`http://([^/\s]+)/`)
+var linkPattern = regexp.MustCompile(`http://([^/\s]+)/(?:\w+/)?`)
 
-// A Server is a game's program, running play or serve.
+// A Server is a game's program, running play, serve or replay.
 type Server struct {
 	// URL is the page's link, ending in a slash, and Addr its HOST:PORT.
 	URL, Addr string
 	// Stop interrupts the program and waits for a clean exit. The end of the test does so too.
 	Stop func()
+
+	end func(os.Signal)
 }
 
 // Serve builds a main package and runs it with args on a free loopback port. It returns once the browser client is
@@ -34,7 +36,16 @@ func Serve(t *testing.T, pkg string, args ...string) *Server {
 // ServeOn is Serve on the address that [Isolated] gives.
 func ServeOn(t *testing.T, host, pkg string, args ...string) *Server {
 	t.Helper()
-	cmd := exec.Command(build(t, pkg), append(args, "--listen", host+":0")...)
+	return Start(t, Build(t, pkg), append(args, "--listen", host+":0")...)
+}
+
+// End is Stop by another signal. Only after os.Kill may the exit be unclean.
+func (s *Server) End(signal os.Signal) { s.end(signal) }
+
+// Start is Serve for a program that is built, and whose args say where it listens.
+func Start(t *testing.T, program string, args ...string) *Server {
+	t.Helper()
+	cmd := exec.Command(program, args...)
 	cmd.Stderr = t.Output()
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {
@@ -43,18 +54,22 @@ func ServeOn(t *testing.T, host, pkg string, args ...string) *Server {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &Server{Stop: sync.OnceFunc(func() {
-		_ = cmd.Process.Signal(os.Interrupt)
-		_, _ = io.Copy(io.Discard, stdout)
-		if err := cmd.Wait(); err != nil {
-			t.Errorf("%s: %v", pkg, err)
-		}
-	})}
+	var once sync.Once
+	s := &Server{end: func(signal os.Signal) {
+		once.Do(func() {
+			_ = cmd.Process.Signal(signal)
+			_, _ = io.Copy(io.Discard, stdout)
+			if err := cmd.Wait(); err != nil && signal != os.Kill {
+				t.Errorf("%s: %v", args[0], err)
+			}
+		})
+	}}
+	s.Stop = func() { s.end(os.Interrupt) }
 	t.Cleanup(s.Stop)
 	first, _ := bufio.NewReader(stdout).ReadString('\n')
 	link := linkPattern.FindStringSubmatch(first)
 	if link == nil {
-		t.Fatalf("%s printed no link, but %q", pkg, first)
+		t.Fatalf("%s printed no link, but %q", args[0], first)
 	}
 	s.URL, s.Addr = link[0], link[1]
 	reply, err := http.Head(s.URL + "client.wasm")
@@ -68,7 +83,8 @@ func ServeOn(t *testing.T, host, pkg string, args ...string) *Server {
 	return s
 }
 
-func build(t *testing.T, pkg string) (program string) {
+// Build compiles a main package, and returns its path.
+func Build(t *testing.T, pkg string) (program string) {
 	t.Helper()
 	program = filepath.Join(t.TempDir(), "program")
 	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", program, pkg)

@@ -48,10 +48,12 @@ func setSecret(name, value string) {
 	rewrite("hash", secrets)
 }
 
-// setMatch makes the link lead to one of its lobby's matches.
+// setMatch makes the link lead to one of its lobby's matches, or with "" to a quick match.
 func setMatch(id string) {
 	query := params("search")
-	query.Call("set", "match", id)
+	if query.Call("set", "match", id); id == "" {
+		query.Call("delete", "match")
+	}
 	query.Call("delete", "host")
 	rewrite("search", query)
 }

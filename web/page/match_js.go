@@ -15,7 +15,7 @@ const idleInterval = 200 * time.Millisecond
 
 // A Match is the page's place in the match that served it, or in one of a lobby's. It lasts for the life of the page.
 // If the player is refused or put out, the page covers the canvas with the reason, asks for a password if that was it,
-// and offers another try.
+// and offers another try. If the game is updated while the page is not playing, it says so and reloads.
 type Match[W, I any] struct {
 	game     *riposte.Game[W, I]
 	identity identity
@@ -29,9 +29,11 @@ type Match[W, I any] struct {
 	client   client[W, I] // nil until the way is open after Join
 	served   time.Time    // when the client last ran
 	err      error        // why the player is out for good
+	cutOff   bool         // whether they had asked for a seat then
 	setback  error        // why they are out of a match that the game chose, until a frame has said so
 
 	notice  notice
+	lookout lookout
 	view    *riposte.View[W] // the last frame's, while it is valid
 	started float64          // the first frame with a view, in milliseconds since the page began to load
 	probe   func(*riposte.View[W]) map[string]any
@@ -52,7 +54,7 @@ func Open[W, I any](game *riposte.Game[W, I]) *Match[W, I] {
 	}
 	m := &Match[W, I]{game: game}
 	m.notice.show("")
-	window.Call("setInterval", callback(func(js.Value) { m.keepAlive() }), idleInterval.Milliseconds())
+	window.Call("setInterval", callback(func(js.Value) { m.keepAlive(); m.watchForUpdate() }), idleInterval.Milliseconds())
 	on(window, "pagehide", m.hide)
 	on(window, "pageshow", m.restore)
 	window.Set("riposte", map[string]any{"probe": js.FuncOf(func(js.Value, []js.Value) any { return m.report() })})
@@ -131,6 +133,7 @@ func (m *Match[W, I]) Frame(in I) (*riposte.View[W], error) {
 	}
 	if m.view != nil && m.started == 0 {
 		m.started = window.Get("performance").Call("now").Float()
+		tabStorage.remove("updated")
 	}
 	err := cmp.Or(m.err, m.setback)
 	m.setback = nil

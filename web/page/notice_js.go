@@ -24,26 +24,37 @@ func (n *notice) show(text string) {
 	element("notice").Set("hidden", text == "")
 }
 
-// showEnd shows why the player is out of the match, and offers another try. It calls answered if a password is typed.
-func (n *notice) showEnd(err error, answered func()) {
-	n.show(err.Error())
+// offer shows a text that only another offer replaces. Its button, if it has a label, calls chosen and then reloads.
+func (n *notice) offer(text, label string, chosen func()) {
+	n.final = false
+	n.show(text)
 	if n.final = true; keyTag.IsNull() {
 		return
 	}
-	form, password := element("retry"), element("password")
-	form.Set("hidden", false)
-	if errors.Is(err, transport.ErrPassword) || errors.Is(err, lobby.ErrPassword) {
-		password.Set("hidden", false)
-		password.Call("focus")
-	}
-	on(form, "submit", func(event js.Value) {
-		event.Call("preventDefault")
-		if typed := password.Get("value").String(); typed != "" {
+	form := element("retry")
+	form.Set("hidden", label == "")
+	form.Call("querySelector", "button").Set("textContent", label)
+	element("password").Set("hidden", true)
+	form.Set("onsubmit", callback(func(event js.Value) {
+		if event.Call("preventDefault"); chosen != nil {
+			chosen()
+		}
+		reload()
+	}))
+}
+
+// showEnd shows why the player is out of the match, and offers another try. It calls answered if a password is typed.
+func (n *notice) showEnd(err error, answered func()) {
+	n.offer(err.Error(), "Join again", func() {
+		if typed := element("password").Get("value").String(); typed != "" {
 			setSecret("password", typed)
 			answered()
 		}
-		window.Get("location").Call("reload")
 	})
+	if !keyTag.IsNull() && (errors.Is(err, transport.ErrPassword) || errors.Is(err, lobby.ErrPassword)) {
+		element("password").Set("hidden", false)
+		element("password").Call("focus")
+	}
 }
 
 // asking reports whether the keys belong to the notice's form.

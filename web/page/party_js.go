@@ -93,7 +93,7 @@ func (l *lobbied[W, I]) config(player riposte.ClientConfig) party.Config {
 
 func (l *lobbied[W, I]) warm() *worker.Remote {
 	if l.worker == nil {
-		l.worker = worker.Start(route("wasm_exec.js"), route("worker.wasm"), l.wake)
+		l.worker = worker.Start(versioned("wasm_exec.js"), versioned("worker.wasm"), l.wake)
 	}
 	return l.worker
 }
@@ -122,6 +122,11 @@ func (l *Lobby) divert(err error) {
 	if errors.Is(err, lobby.ErrForbidden) && own != "" && chosen != "" && chosen != own {
 		window.Get("location").Call("assign", l.linkTo(chosen))
 	}
+}
+
+// outlived reports whether an error says that the page's link has outlived its match.
+func (l *Lobby) outlived(err error) bool {
+	return l.link.Match != "" && (errors.Is(err, lobby.ErrNotFound) || errors.Is(err, lobby.ErrEnded))
 }
 
 // hangUp cannot wait, in an event's handler, for a host to hand over.

@@ -49,7 +49,7 @@ func (d *direct[W, I]) connect(game *riposte.Game[W, I], config riposte.ClientCo
 	if open, _ := d.best(); open == nil {
 		return nil, err
 	}
-	config.Server, config.Password = serverAddr, linkedPassword()
+	config.Server, config.Password, config.Match = serverAddr, linkedPassword(), param(params("search"), "match")
 	if config.ServerKey, err = serverKey(); err != nil {
 		return nil, err
 	}

@@ -39,7 +39,9 @@ export async function start(options: Options, stopped: (why: string) => void): P
 		RIPOSTE_KEY: options.key ?? "",
 		RIPOSTE_PASSWORD: options.password ?? "",
 	};
-	const instance = await load(options.wasm ?? new URL("client.wasm", import.meta.url), go.importObject);
+	// This module's query names its build, so no cache can pair it with another's program.
+	const beside = new URL(`client.wasm${new URL(import.meta.url).search}`, import.meta.url);
+	const instance = await load(options.wasm ?? beside, go.importObject);
 	return new Promise<Port>((resolve, reject) => {
 		const stop = (why: string) => {
 			stopped(why);
