@@ -22,11 +22,9 @@ const PodAccount = "/var/run/secrets/kubernetes.io/serviceaccount"
 
 // An Allocator posts GameServerAllocations to the cluster that it runs in.
 type Allocator struct {
-	// Namespace is the account's, and the one that servers are taken from.
-	Namespace string
-
-	api     endpoint
-	account string
+	api       endpoint
+	account   string
+	namespace string // the account's, and the one that servers are taken from
 }
 
 // NewAllocator takes the cluster's address from the environment, and its ca.crt, namespace and token from a folder.
@@ -38,7 +36,7 @@ func NewAllocator(account string) (*Allocator, error) {
 	a := &Allocator{account: account}
 	var authority string
 	var err error
-	if a.Namespace, err = a.read("namespace"); err != nil {
+	if a.namespace, err = a.read("namespace"); err != nil {
 		return nil, err
 	}
 	if _, err = a.read("token"); err != nil {
@@ -79,7 +77,7 @@ func (a *Allocator) Allocate(ctx context.Context, f lobby.Filter) (found bool, e
 		"metadata": object{"generateName": "riposte-"},
 		"spec":     object{"selectors": []object{{"matchLabels": labels(sdkPrefix, f)}}},
 	}
-	path := "/apis/allocation.agones.dev/v1/namespaces/" + url.PathEscape(a.Namespace) + "/gameserverallocations"
+	path := "/apis/allocation.agones.dev/v1/namespaces/" + url.PathEscape(a.namespace) + "/gameserverallocations"
 	var answer struct{ Status struct{ State string } }
 	if err := api.call(ctx, http.MethodPost, path, request, &answer); err != nil {
 		return false, err

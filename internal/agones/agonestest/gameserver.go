@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"regexp"
 	"sync"
+	"testing"
+	"time"
 )
 
 // Status is all that is known of a GameServer.
@@ -49,6 +51,16 @@ func (g *GameServer) With(do func(*Status)) {
 func (g *GameServer) State() (state string) {
 	g.With(func(s *Status) { state = s.State })
 	return state
+}
+
+// Await waits for a state.
+func (g *GameServer) Await(t *testing.T, state string) {
+	t.Helper()
+	for deadline := time.Now().Add(30 * time.Second); g.State() != state; time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("the GameServer is %s, and never became %s", g.State(), state)
+		}
+	}
 }
 
 type object = map[string]any
