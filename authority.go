@@ -31,6 +31,8 @@ type AuthorityConfig struct {
 	Grace time.Duration
 	// Admit, if it is set, may refuse a client with an error, whose text they are shown. It must not block.
 	Admit func(Visitor) error
+	// Tag, from 0 to 4,095, tells this match's packets from those of others on its port. See [Door].
+	Tag int
 
 	// Successors, up to 4, turns on host migration: so many of the Standby clients, those with the best links, are sent
 	// ten checkpoints a second. They learn all that the rules hide. With two, the match survives the death of a new host
@@ -79,6 +81,7 @@ type Authority[W, I any] struct {
 	tick   Tick // the last that ran
 	origin time.Time
 	paused bool
+	broken bool // see Abort
 
 	epoch     uint64
 	recorder  *recorder // nil until the first checkpoint
@@ -92,6 +95,7 @@ type Authority[W, I any] struct {
 	tracer    tracer
 	notices   []Notice
 	onTick    []func()
+	record    func() // nil unless the match is being recorded
 
 	sim        Sim[W, I]
 	prediction Prediction[W]
@@ -139,11 +143,9 @@ func NewAuthority[W, I any](game *Game[W, I], config AuthorityConfig) (*Authorit
 	if a.secretSeed, a.publicSeed, err = seeds(config); err != nil {
 		return nil, err
 	}
-	a.server, err = transport.NewServer(transport.ServerConfig{
-		Config:   transport.Config{Key: config.Key, Timeout: config.Timeout, Rand: config.Rand, MaxMessage: maxCommandBytes},
-		Protocol: r.protocol(), Password: config.Password, Accept: a.accept,
-	})
-	if err != nil {
+	serving := config.serving(r)
+	serving.Accept = a.accept
+	if a.server, err = transport.NewServer(serving); err != nil {
 		return nil, err
 	}
 	a.snapshot = replica.Snapshot{
@@ -156,6 +158,13 @@ func NewAuthority[W, I any](game *Game[W, I], config AuthorityConfig) (*Authorit
 	a.attach()
 	a.prepare()
 	return a, nil
+}
+
+func (c AuthorityConfig) serving(r *rules) transport.ServerConfig {
+	return transport.ServerConfig{
+		Config:   transport.Config{Key: c.Key, Timeout: c.Timeout, Rand: c.Rand, MaxMessage: maxCommandBytes},
+		Protocol: r.protocol(), Password: c.Password, Tag: c.Tag,
+	}
 }
 
 // attach makes the world the authority's.
@@ -204,6 +213,13 @@ func (a *Authority[W, I]) SetPaused(paused bool) { a.paused = paused }
 // Close ends the match and tells every client why. Go on calling Update until Done, for that to reach them.
 func (a *Authority[W, I]) Close(reason string) { a.server.Close(reason) }
 
+// Abort is Close for a match whose rules have panicked, and may have left the world half changed. From then on Update
+// runs no tick, and only sends the goodbyes.
+func (a *Authority[W, I]) Abort(reason string) {
+	a.broken, a.notices = true, nil
+	a.server.Close(reason)
+}
+
 // Done reports whether the match is closed and has nothing more to send.
 func (a *Authority[W, I]) Done() bool { return a.server.Done() }
 
@@ -222,6 +238,10 @@ func (a *Authority[W, I]) moment(t time.Time) float64 { return 1 + a.rules.ticks
 
 // Update runs the ticks that are due, and hands send the packets that are.
 func (a *Authority[W, I]) Update(now time.Time, send func(transport.Packet)) {
+	if a.broken {
+		a.server.Flush(now, send)
+		return
+	}
 	if a.origin.IsZero() || now.Sub(a.NextTick()) > maxCatchUp {
 		a.schedule(now)
 	}

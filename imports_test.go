@@ -20,7 +20,7 @@ const module = "github.com/riposte-net/riposte"
 var layers = [][]string{
 	{"geom", "interest", "bitpack", "internal/schema", "internal/entropy", "internal/inspect"},
 	{"internal/replica", "internal/store", "internal/input", "internal/timing", "transport", "netsim"},
-	{"internal/checkpoint", "internal/succession"},
+	{"internal/checkpoint", "internal/replay", "internal/succession"},
 	{".", "vr", "voice"},
 	{"internal/admin", "internal/origin", "internal/https"},
 	{"internal/inbox", "internal/script", "internal/rtc", "socket", "enet", "connect", "nat", "lobby", "steam"},

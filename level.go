@@ -25,6 +25,7 @@ const maxLevel = transport.MaxReliable - 64
 type level struct {
 	open   func(data []byte) (any, error)
 	value  any // a *T
+	unset  any // a zero one
 	data   []byte
 	hash   levelHash
 	serial uint64 // counts the changes
@@ -39,7 +40,8 @@ func (l *Level[T]) bind(w *world, name string) error {
 	if _, ok := any(new(T)).(encoding.BinaryUnmarshaler); !ok {
 		return fmt.Errorf("%s: %T needs a method UnmarshalBinary(data []byte) error", name, new(T))
 	}
-	l.world, w.level.value = w, new(T)
+	l.world, w.level.unset = w, new(T)
+	w.level.value = w.level.unset
 	w.level.open = func(data []byte) (any, error) {
 		value := any(new(T))
 		return value, value.(encoding.BinaryUnmarshaler).UnmarshalBinary(data)

@@ -28,6 +28,9 @@ func (a *Authority[W, I]) runTick() {
 	for _, f := range a.onTick {
 		f()
 	}
+	if a.record != nil {
+		a.record()
+	}
 	interval := Tick(a.rules.interval)
 	snapshot := (a.tick + interval - 1) / interval * interval
 	a.commit(snapshot)

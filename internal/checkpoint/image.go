@@ -78,6 +78,11 @@ func (t *table) growth(slot int) int64 {
 	return int64(max(slot+1-len(t.slots), 0)) * int64(slotSize+8*t.width)
 }
 
+// Fits reports whether a row in a slot would leave the image within MaxSize.
+func (m *Image) Fits(table, slot int) bool {
+	return int64(m.size)+m.tables[table].growth(slot) <= MaxSize
+}
+
 // Put sets the row in a slot, from the start of values.
 func (m *Image) Put(table, index int, identity replica.Identity, values []int64) {
 	t := &m.tables[table]
@@ -119,13 +124,18 @@ func (m *Image) SetBlob(number int, data []byte) {
 	}
 }
 
-// Hash sums up the tick, the blobs and the tables that are not Books. It is the same on every processor.
+// Hash sums up the tick, the blobs and the tables that are not Books. It is the same on every processor, and whatever
+// Books lie among the tables.
 func (m *Image) Hash() uint64 {
-	h, b := sha256.New(), binary.AppendVarint(nil, m.Tick)
+	h, b, nth := sha256.New(), binary.AppendVarint(nil, m.Tick), int64(0)
 	for number := range m.tables {
-		for index := 0; index < m.Slots(number) && !m.Schema.Tables[number].Books; index++ {
+		if m.Schema.Tables[number].Books {
+			continue
+		}
+		nth++
+		for index := range m.Slots(number) {
 			if id, row, ok := m.Row(number, index); ok {
-				b = appendAll(b, int64(number), int64(index), int64(id.Owner), int64(id.Generation), id.Born, int64(id.Ordinal))
+				b = appendAll(b, nth, int64(index), int64(id.Owner), int64(id.Generation), id.Born, int64(id.Ordinal))
 				h.Write(appendAll(b, row...))
 				b = b[:0]
 			}

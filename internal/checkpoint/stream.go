@@ -216,7 +216,7 @@ func (d *Decoder) readTable(number int) {
 			r.Fail(errors.New("a change is to a row that is not there"))
 		}
 		switch entropy.ReadPlain(r, form, row, &entropy.Context{Tick: m.Tick, Base: base}); {
-		case int64(m.size)+m.tables[number].growth(index) > MaxSize:
+		case !m.Fits(number, index):
 			r.Fail(errTooLarge)
 		case r.Err() == nil:
 			m.Put(number, index, identity, row)

@@ -108,6 +108,9 @@ func (t *Table) Round(r *Row, scratch []int64) int {
 	return clamped
 }
 
+// Touching returns the slots that have been touched so far in this tick.
+func (t *Table) Touching() []int32 { return t.journal.touched.list }
+
 // Touched ends a tick, and returns the slots that were touched in it. They are valid until the next Touch.
 func (t *Table) Touched() []int32 {
 	if t.journal.watched {

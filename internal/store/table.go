@@ -72,8 +72,9 @@ const (
 	seatMask    = 1<<replica.SeatBits - 1
 )
 
-func (t *Table) id(slot int32, id replica.Identity) uint64 {
-	table := uint64(t.Number) << 56
+// IDOf returns the id of a row in the table with a number.
+func IDOf(number int, slot int32, id replica.Identity) uint64 {
+	table := uint64(number) << 56
 	if id.Born != 0 {
 		return predictedID | table | uint64(id.Born)<<20 | uint64(id.Owner&seatMask)<<8 | uint64(id.Ordinal)
 	}
@@ -164,7 +165,7 @@ func (t *Table) Put(slot int32, identity replica.Identity) *Row {
 		return r
 	}
 	t.Remove(r)
-	id := t.id(slot, identity)
+	id := IDOf(t.Number, slot, identity)
 	if r = t.Find(id); r != nil && r.Slot == slot && r.Identity == identity {
 		return r
 	}
