@@ -31,6 +31,10 @@ type visitor struct {
 	role Role
 }
 
+func (h hello) visitor(key transport.PublicKey, addr transport.Addr) Visitor {
+	return Visitor{Key: key, Addr: addr, Name: printable(h.name, maxPlayerName), Spectator: h.spectator, Ticket: h.ticket}
+}
+
 // Visitor returns who has a seat, as of their latest connection. It reports false for a bot, or for nobody.
 func (a *Authority[W, I]) Visitor(id PlayerID) (Visitor, bool) {
 	if s := a.seatOf(id); s != nil && !s.bot {
@@ -42,10 +46,7 @@ func (a *Authority[W, I]) Visitor(id PlayerID) (Visitor, bool) {
 // accept holds a place for a client, which gets its seat once it has the level.
 func (a *Authority[W, I]) accept(request *transport.Request) error {
 	h, err := a.rules.checkHello(request.Hello)
-	v := visitor{tab: h.tab, role: h.role, Visitor: Visitor{
-		Key: request.Key, Addr: request.Addr, Name: printable(h.name, maxPlayerName), Spectator: h.spectator,
-		Ticket: h.ticket,
-	}}
+	v := visitor{tab: h.tab, role: h.role, Visitor: h.visitor(request.Key, request.Addr)}
 	v.Returning = a.seatKeptFor(&v) != nil
 	if err == nil && h.epoch != a.epoch && h.epoch != 0 && a.epoch != 0 {
 		err = errors.New(hostGone)

@@ -18,6 +18,8 @@ type ClientConfig struct {
 	Server transport.Addr
 	// ServerKey is the key that the server must prove. If it is zero, the client takes the key that it is shown.
 	ServerKey transport.PublicKey
+	// Match, of up to 64 bytes, asks a server of several matches for one of them. Without it the server chooses.
+	Match string
 	// Key is the player's identity. If it is zero, a fresh one is made.
 	Key transport.Key
 	// Tab tells apart the clients that have one Key. One with the same Key and Tab as another takes over its seat, as a
@@ -139,7 +141,7 @@ func (c ClientConfig) dialing(r *rules) (dial transport.ClientConfig, h hello, e
 	err = errors.Join(err, checkEntry(c.Ticket, c.Role))
 	return transport.ClientConfig{
 		Config: transport.Config{Key: c.Key, Timeout: c.Timeout, Rand: c.Rand},
-		Server: c.Server, ServerKey: c.ServerKey, Protocol: r.protocol(), Password: c.Password,
+		Server: c.Server, ServerKey: c.ServerKey, Protocol: r.protocol(), Password: c.Password, Match: c.Match,
 	}, h, err
 }
 

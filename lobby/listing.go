@@ -31,6 +31,10 @@ type Listing struct {
 	// Page is an http or https page that plays this match, for a lobby that has none for the game. With no host, as in
 	// "http://:7777/", it is filled in as Address is.
 	Page string `json:"page,omitempty"`
+	// Grows says that the host lists another match when this one is full, so a quick match waits for that.
+	Grows bool `json:"grows,omitempty"`
+	// Closing says that the match takes no new players, whatever its seats.
+	Closing bool `json:"closing,omitempty"`
 
 	// The rest is fixed when the match is first listed.
 

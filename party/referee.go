@@ -53,9 +53,11 @@ func (r Referee[W, I]) open(t Term) (*riposte.Authority[W, I], error) {
 }
 
 // Attend is for a program that runs the authority itself. It returns a host's config, with no links yet, that reports
-// the authority's status and ends as Serve does. Of the stage it needs only Listing and Report.
+// the authority's status and ends as Serve does. Of the stage it needs only Listing, Report and Revise.
 func (r Referee[W, I]) Attend(a *riposte.Authority[W, I], stage Stage) play.HostConfig {
-	c := &clerk[W, I]{authority: a, describe: r.Describe, listing: stage.Listing, report: stage.Report}
+	c := &clerk[W, I]{
+		authority: a, describe: r.Describe, listing: stage.Listing, revise: stage.Revise, report: stage.Report,
+	}
 	return play.HostConfig{OnUpdate: c.update, Farewell: c.farewell}
 }
 
@@ -67,6 +69,7 @@ type clerk[W, I any] struct {
 	authority *riposte.Authority[W, I]
 	describe  func(*W, *lobby.Listing)
 	listing   lobby.Listing
+	revise    func(*lobby.Listing)
 	report    func(Status)
 
 	now, told Status
@@ -75,8 +78,11 @@ type clerk[W, I any] struct {
 }
 
 func (c *clerk[W, I]) update() {
-	s := &c.now
-	if len(c.authority.Notices()) > 0 || time.Since(c.counted) >= censusInterval {
+	s, before := &c.now, c.listing
+	if c.revise != nil {
+		c.revise(&c.listing)
+	}
+	if c.listing != before || len(c.authority.Notices()) > 0 || time.Since(c.counted) >= censusInterval {
 		c.count()
 	}
 	s.Successors = s.Successors[:0]

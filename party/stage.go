@@ -62,6 +62,8 @@ type Stage struct {
 	Arrived <-chan struct{}
 	// Report takes each change of status. It does not block.
 	Report func(Status)
+	// Revise, if set, may change the listing after any update. Unlike the referee's Describe, it is heeded at once.
+	Revise func(*lobby.Listing)
 }
 
 // stage opens a term. Its context ends with the cause lobby.ErrReplaced once the match has a newer host. The link that

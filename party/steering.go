@@ -45,7 +45,7 @@ func (p *Player[W, I]) begin(e entry) (err error) {
 		p.call()
 	}
 	config, to := p.config.Client, p.destination()
-	config.Server, config.ServerKey = to.Server, to.ServerKey
+	config.Server, config.ServerKey, config.Match = to.Server, to.ServerKey, p.match.ID
 	config.Epoch, config.Ticket, config.Role = to.Epoch, to.Ticket, to.Role
 	if p.client, err = play.Join(p.game, &p.uplink, config); err == nil && p.tune != nil {
 		p.tune(p.client)

@@ -66,7 +66,7 @@ func converse(t *testing.T, trouble func(tick int, client, server *fakeUDP)) {
 	home := netip.MustParseAddrPort("127.0.0.1:1")
 	near := &fakeUDP{in: down, out: up, closed: make(chan struct{}), source: home}
 	far := &fakeUDP{in: up, out: down, closed: make(chan struct{}), source: netip.MustParseAddrPort("127.0.0.1:2")}
-	ours, theirs := &Socket{port: startPort(near)}, &Socket{port: startPort(far)}
+	ours, theirs := socketOn(near), socketOn(far)
 	defer ours.Close()
 	defer theirs.Close()
 	server, err := transport.NewServer(transport.ServerConfig{})
@@ -135,4 +135,10 @@ func TestConnectionSurvivesTwoSecondsOfNetworkUnreachable(t *testing.T) {
 			client.writeErr, server.writeErr = err, err
 		})
 	})
+}
+
+func socketOn(conn udpConn) *Socket {
+	s := &Socket{port: startPort(conn)}
+	s.sender = s.NewSender()
+	return s
 }

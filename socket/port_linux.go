@@ -25,8 +25,7 @@ type port struct {
 	alarm int // an eventfd that ends a wait
 	ipv6  bool
 
-	in, out batch
-	queued  int       // packets in out
+	in      batch
 	emptied time.Time // when the kernel's queue was last seen empty
 
 	// mu keeps other goroutines off descriptors that are closed, and so may be reused.
@@ -44,7 +43,6 @@ func newPort(conn *net.UDPConn, learnLocal bool) (*port, error) {
 	p := &port{
 		ipv6:    conn.LocalAddr().(*net.UDPAddr).IP.To4() == nil,
 		in:      newBatch(batchSize),
-		out:     newBatch(batchSize),
 		emptied: time.Now(),
 	}
 	var adoptErr error
@@ -114,24 +112,35 @@ func (p *port) receive(deliver func(transport.Packet)) error {
 	return nil
 }
 
-func (p *port) send(packet transport.Packet) {
-	if p.out.put(p.queued, packet, p.ipv6) {
-		p.queued++
+// A queue gathers one goroutine's packets for one system call.
+type queue struct {
+	port   *port
+	out    batch
+	queued int
+}
+
+func newQueue(p *port) queue { return queue{port: p, out: newBatch(batchSize)} }
+
+func (q *queue) send(packet transport.Packet) {
+	if q.out.put(q.queued, packet, q.port.ipv6) {
+		q.queued++
 	}
-	if p.queued == batchSize {
-		p.flush()
+	if q.queued == batchSize {
+		q.flush()
 	}
 }
 
-func (p *port) flush() {
-	for sent := 0; sent < p.queued; {
-		n, errno := p.transfer(unix.SYS_SENDMMSG, p.out.headers[sent:p.queued])
+func (q *queue) flush() {
+	q.port.mu.RLock()
+	defer q.port.mu.RUnlock()
+	for sent := 0; sent < q.queued && !q.port.closed; {
+		n, errno := q.port.transfer(unix.SYS_SENDMMSG, q.out.headers[sent:q.queued])
 		if errno != 0 {
 			n = 1 // the first packet cannot go, which says nothing of the others
 		}
 		sent += n
 	}
-	p.queued = 0
+	q.queued = 0
 }
 
 var singles = sync.Pool{New: func() any { b := newBatch(1); return &b }}

@@ -89,9 +89,14 @@ func (p *port) receive(deliver func(transport.Packet)) error {
 	return nil
 }
 
-func (p *port) send(packet transport.Packet) { p.write(packet) }
+// A queue keeps nothing, since there is no call that sends several packets.
+type queue struct{ port *port }
 
-func (p *port) flush() {}
+func newQueue(p *port) queue { return queue{p} }
+
+func (q *queue) send(packet transport.Packet) { q.port.write(packet) }
+
+func (q *queue) flush() {}
 
 // write sends one packet, from any goroutine.
 func (p *port) write(packet transport.Packet) {

@@ -35,7 +35,7 @@ func TestReadingSurvivesWindowsResetErrors(t *testing.T) {
 		conn.reads <- &net.OpError{Op: "read", Err: os.NewSyscallError("wsarecvmsg", errno)}
 	}
 	conn.reads <- nil
-	s := &Socket{port: startPort(conn)}
+	s := socketOn(conn)
 	defer s.Close()
 	if got := await(t, s, 1); len(got) != 1 || got[0].Addr.Remote.String() != "127.0.0.1:9" {
 		t.Fatalf("received %v, want one packet from 127.0.0.1:9", got)

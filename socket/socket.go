@@ -28,11 +28,12 @@ const (
 	kernelBuffer = 4 << 20
 )
 
-// A Socket is a UDP port. One goroutine uses it at a time; only Wake and the result of Divert are for others.
+// A Socket is a UDP port. One goroutine uses it at a time; Wake, NewSender and the result of Divert are for any.
 //
 // Failures that concern one packet or one moment (no route, a full buffer, a peer's closed port) count as loss.
 type Socket struct {
 	port     *port
+	sender   *Sender
 	local    netip.AddrPort
 	closed   bool
 	diverted atomic.Pointer[diversion]
@@ -86,6 +87,7 @@ func open(network string, local *net.UDPAddr, learnLocal bool) (*Socket, error) 
 	if s.port, err = newPort(conn, learnLocal); err != nil {
 		return nil, fmt.Errorf("listen on %s: %w", s.local, err)
 	}
+	s.sender = s.NewSender()
 	return s, nil
 }
 
@@ -111,8 +113,8 @@ func (s *Socket) Receive(deliver func(transport.Packet)) error {
 
 // Send queues a packet. It leaves at the next Flush at the latest.
 func (s *Socket) Send(p transport.Packet) {
-	if !s.closed && len(p.Data) <= transport.MaxPacket {
-		s.port.send(p)
+	if !s.closed {
+		s.sender.Send(p)
 	}
 }
 
@@ -121,7 +123,7 @@ func (s *Socket) Flush() error {
 	if s.closed {
 		return net.ErrClosed
 	}
-	s.port.flush()
+	s.sender.Flush()
 	return nil
 }
 

@@ -53,7 +53,7 @@ type ServerConfig struct {
 	// is 32,768.
 	MaxConns int
 	// Tag, from 0 to 4,095, marks the packets of this server's connections, for a port that several servers share.
-	// See [Peek].
+	// See [Peek] and [Door].
 	Tag int
 	// Accept runs inside Server.Receive, once a client has proved its address and key and passed the checks above.
 	// A *Refusal, or any other error, refuses the client with that text. If Accept is nil, everyone is accepted.

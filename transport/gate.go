@@ -137,8 +137,8 @@ func (g *gate) answer(a *attempt) error {
 	return nil
 }
 
-// takeProof returns the applicant, the first time that a sound proof arrives. The caller must then refuse or forget
-// its attempt.
+// takeProof returns the applicant, the first time that a sound proof arrives. The caller must then forget its
+// attempt.
 func (g *gate) takeProof(r *request, p Packet) *applicant {
 	a := g.attempts[attemptID{p.Addr, r.token}]
 	switch {
@@ -168,8 +168,12 @@ func (g *gate) takeProof(r *request, p Packet) *applicant {
 }
 
 // refuse keeps a refusal, to answer each repeat of the proof with the very same packet.
-func (g *gate) refuse(a *attempt, packet []byte) {
-	a.refusal = bytes.Clone(packet)
+func (g *gate) refuse(id attemptID, p Packet) {
+	if late := g.attempts[id]; late != nil { // begun by a hello that the proof overtook
+		g.forget(late)
+	}
+	a := &attempt{id: id, watch: stopwatch{start: p.At}, refusal: bytes.Clone(p.Data)}
+	g.remember(a)
 	g.charge(a)
 	g.owe(a)
 }

@@ -51,7 +51,7 @@ func appendHeader(b []byte, id connID, number uint64) []byte {
 
 // Route says which of the servers on a shared port a packet is for.
 type Route struct {
-	// Handshake tells whether Match or Tag applies.
+	// Handshake tells whether Match or Tag applies. A handshake goes to a [Door], or to the server that Match names.
 	Handshake bool
 	// Match is the client's ClientConfig.Match. It points into the packet.
 	Match []byte

@@ -2,7 +2,7 @@ package transport
 
 import (
 	"cmp"
-	"crypto/hmac"
+	"errors"
 	"fmt"
 	"iter"
 	"time"
@@ -12,7 +12,7 @@ import (
 type Server struct {
 	config ServerConfig
 	host   *host
-	gate   *gate
+	door   *Door
 	conns  []*Conn // by slot; nil where free
 	free   []int
 	closed *Refusal // what clients are told after Close
@@ -21,7 +21,6 @@ type Server struct {
 // NewServer returns a server that is ready for packets.
 func NewServer(config ServerConfig) (*Server, error) {
 	if err := cmp.Or(
-		checkRange("the length of Protocol", len(config.Protocol), maxProtocol),
 		checkRange("MaxConns", config.MaxConns, maxConns),
 		checkRange("Tag", config.Tag, maxTag),
 		config.complete(),
@@ -29,11 +28,11 @@ func NewServer(config ServerConfig) (*Server, error) {
 		return nil, err
 	}
 	config.MaxConns = cmp.Or(config.MaxConns, defaultConns)
-	g, err := newGate(config.Config, config.Password)
+	door, err := NewDoor(config)
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{config: config, host: newHost(config.Config), gate: g}
+	s := &Server{config: config, host: newHost(config.Config), door: door}
 	s.host.isServer = true
 	return s, nil
 }
@@ -62,51 +61,42 @@ func (s *Server) Receive(p Packet) {
 		}
 		return
 	}
-	r, ok := parseRequest(p.Data)
-	switch {
-	case !ok:
-	case r.kind == kindHello:
-		s.gate.takeHello(&r, p)
-	default:
-		if a := s.gate.takeProof(&r, p); a != nil {
-			s.admit(a, p.At)
+	if a := s.door.Receive(p); a != nil {
+		if err := s.Welcome(a); err != nil {
+			s.door.Refuse(a, err, p.At)
 		}
 	}
 }
 
-// admit gives a client that has finished the handshake a connection or a refusal.
-func (s *Server) admit(a *applicant, now time.Time) {
-	err := s.screen(a)
-	conn := newConn(s.host, a.session, a.attempt.id.addr, now)
-	if err == nil && s.config.Accept != nil {
-		err = s.config.Accept(&Request{Addr: conn.addr, Key: conn.peerKey, Hello: a.hello, Conn: conn})
+// Welcome gives a connection to a client that came through a [Door], or returns why not and tells the client nothing.
+func (s *Server) Welcome(a *Arrival) error {
+	if err := s.screen(a); err != nil {
+		return err
 	}
-	if err != nil {
-		f := refusalFarewell(err)
-		conn.end(f.err())
-		conn.leave(f)
-		conn.flush(now, func(p Packet) { s.gate.refuse(a.attempt, p.Data) })
-		return
+	conn := newConn(s.host, a.session, a.Addr, a.at)
+	if s.config.Accept != nil {
+		if err := s.config.Accept(&Request{Addr: a.Addr, Key: a.Key, Hello: a.Hello, Conn: conn}); err != nil {
+			return err
+		}
 	}
-	s.gate.forget(a.attempt)
 	slot := len(s.conns)
 	if n := len(s.free); n > 0 {
 		slot, s.free = s.free[n-1], s.free[:n-1]
 	} else {
 		s.conns = append(s.conns, nil)
 	}
-	conn.id, s.conns[slot] = makeConnID(s.config.Tag, slot), conn
+	conn.id, s.conns[slot], a.answered = makeConnID(s.config.Tag, slot), conn, true
+	return nil
 }
 
-func (s *Server) screen(a *applicant) error {
+func (s *Server) screen(a *Arrival) error {
 	switch {
+	case a.answered:
+		return errors.New("transport: the arrival has been answered already")
+	case *a.terms != s.door.terms:
+		return errors.New("transport: the door has another Key, Protocol, Password or MaxMessage than the server")
 	case s.closed != nil:
 		return s.closed
-	case a.protocol != s.config.Protocol:
-		return &Refusal{ErrVersion, fmt.Sprintf("another version: the server runs %.200q and this client %.200q: "+
-			"use the same build", s.config.Protocol, a.protocol)}
-	case s.config.Password != "" && !hmac.Equal(a.password, a.attempt.password):
-		return &Refusal{Reason: ErrPassword}
 	case s.host.open >= s.config.MaxConns || len(s.conns)-len(s.free) == slotCount:
 		return &Refusal{ErrFull, fmt.Sprintf("the server is full (%d of %d)", s.host.open, s.config.MaxConns)}
 	}
@@ -116,7 +106,7 @@ func (s *Server) screen(a *applicant) error {
 // Flush runs the timers, and hands send every packet that is due, for every connection. Call it at least 20 times a
 // second.
 func (s *Server) Flush(now time.Time, send func(Packet)) {
-	s.gate.flush(now, send)
+	s.door.Flush(now, send)
 	for slot, c := range s.conns {
 		if c == nil {
 			continue
