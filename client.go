@@ -31,6 +31,9 @@ type ClientConfig struct {
 	// Spectate asks to watch, in a game that has MaxSpectators.
 	Spectate bool
 	Drawing  Drawing
+	// Blind makes a cheap client for load tests. It sends inputs and acknowledges snapshots as any other does, but
+	// decodes and predicts nothing, so its view's world stays empty.
+	Blind bool
 	// Ticket, of up to MaxTicket bytes, is shown to the authority's Admit.
 	Ticket string
 	// Epoch, unless it is zero, is the one that the server must be hosting.
@@ -73,6 +76,7 @@ type Client[W, I any] struct {
 	grace   time.Duration
 	lostAt  time.Time // zero unless it is resuming
 	drawing Drawing
+	blind   bool
 
 	outbox   outbox
 	inherits inheritance
@@ -115,7 +119,7 @@ func NewClient[W, I any](game *Game[W, I], config ClientConfig) (*Client[W, I], 
 	if err != nil {
 		return nil, err
 	}
-	c := &Client[W, I]{game: game, rules: r, drawing: config.Drawing, viewed: viewed, predicted: predicted}
+	c := &Client[W, I]{game: game, rules: r, drawing: config.Drawing, blind: config.Blind, viewed: viewed, predicted: predicted}
 	if c.dial, c.hello, err = config.dialing(r); err == nil {
 		err = c.connect()
 	}

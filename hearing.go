@@ -55,7 +55,9 @@ func (c *Client[W, I]) hear(m transport.Message) error {
 	case kindModel:
 		return c.hearModel(r)
 	case kindEvents:
-		c.events.read(r, &c.viewed.world)
+		if !c.blind {
+			c.events.read(r, &c.viewed.world)
+		}
 		return r.Err()
 	case kindCheckpoint:
 		return c.hearCheckpoint(m)

@@ -45,6 +45,7 @@ func newSession[W, I any](c *Client[W, I], st start) *session[W, I] {
 		Client: c, start: st, received: replica.NewReceiver(c.rules.layout, uint32(st.player), st.mark),
 		lead: timing.NewBuffer(c.rules.tickRate, leadMargin), delay: timing.NewBuffer(c.rules.tickRate, delayMargin),
 	}
+	s.received.Skims = c.blind
 	if c.drawing.Extrapolate {
 		s.ahead = 1
 	}
@@ -71,17 +72,21 @@ func (s *session[W, I]) readSnapshot(r *bitpack.Reader, arrival float64) error {
 		return err
 	}
 	tick := s.received.Tick()
-	if lead, ok := s.inputs.ReadReport(r, tick); ok && tick != before {
-		s.lead.Add(lead)
+	if !s.blind {
+		if lead, ok := s.inputs.ReadReport(r, tick); ok && tick != before {
+			s.lead.Add(lead)
+		}
 	}
 	if outcome != replica.Whole {
 		return r.Err()
 	}
 
-	if s.whole == 0 {
+	if s.whole == 0 || s.blind {
 		// Until the authority reports on an input, a round trip and a slow frame say when one would reach it.
 		const slowFrame = 50 * time.Millisecond
 		s.lead.Add(float64(tick) + s.rules.ticks(s.link.Conn().Stats().RTT+slowFrame) - arrival)
+	}
+	if s.whole == 0 {
 		s.first, s.whole, s.wholeAt = tick, tick-s.rules.interval, arrival
 	}
 	// The view could not pass the snapshot before this one until this one came.
@@ -128,6 +133,10 @@ func (s *session[W, I]) frame(clock float64, controls I) {
 	}
 	s.now = max(now, s.now)
 
+	if s.blind {
+		s.sendBlindly(clock, controls)
+		return
+	}
 	s.easeAhead(elapsed)
 	s.setActive(!s.drawing.NoPrediction)
 	s.correct()
@@ -144,6 +153,16 @@ func (s *session[W, I]) frame(clock float64, controls I) {
 		s.stats.StalledFrames++
 	}
 	s.stats.InputLead, s.stats.ViewDelay = s.rules.duration(s.now-newest), s.rules.duration(newest-v.Remote)
+}
+
+// sendBlindly is all of a frame that the authority can notice.
+func (s *session[W, I]) sendBlindly(clock float64, controls I) {
+	s.sample(controls)
+	for s.inputs.Tick() < int64(s.now) {
+		s.inputs.Commit(clock)
+	}
+	s.view.Tick, s.view.Now = Tick(s.inputs.Tick()), s.now
+	s.stats.Frames++
 }
 
 // easeAhead follows a switch of drawing, so slowly that the others still seem to run at about half their speed.

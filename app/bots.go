@@ -26,6 +26,7 @@ type botsFlags struct {
 	Players  int           `default:"${players}" help:"How many clients join."`
 	Duration time.Duration `default:"1m" help:"How long they play, once all have joined."`
 	Spectate bool          `help:"Watch, and take no seats."`
+	Sighted  *int          `placeholder:"N" help:"For load tests: only so many decode and think, and the rest copy them."`
 	guestFlags
 	jsonFlag
 }
@@ -67,6 +68,10 @@ func (inv *invocation[W, I]) bots(parent context.Context, flags botsFlags) error
 		return err
 	}
 	venue.config.Spectate = flags.Spectate
+	troupe, err := inv.newTroupe(flags, venue)
+	if err != nil {
+		return err
+	}
 	ctx, stop := context.WithCancel(parent)
 	defer stop()
 	bots, arrivals := make([]bot, flags.Players), make(chan error, flags.Players)
@@ -76,7 +81,11 @@ func (inv *invocation[W, I]) bots(parent context.Context, flags botsFlags) error
 		b := &bots[i]
 		b.name = fmt.Sprint("Client ", i+1)
 		running.Go(func() {
-			b.client, b.err = inv.joinBot(venue, b, &standbys)
+			if troupe != nil {
+				b.client, b.err = troupe.join(inv.Game, venue, i, b.name)
+			} else {
+				b.client, b.err = inv.joinBot(venue, b, &standbys)
+			}
 			inv.runBot(ctx, b, arrivals)
 		})
 	}

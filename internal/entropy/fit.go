@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"math/bits"
+	"runtime"
 	"slices"
 
 	"github.com/riposte-net/riposte/bitpack"
@@ -27,6 +28,7 @@ func Fit(s *Samples, present Code, limit int) (best Code, saved int64) {
 			return old
 		}
 		code := fitRow(samples)
+		giveWay()
 		gain := s.cost(old, samples) - s.cost(code, samples) - described(code.describe)/2
 		if gain <= 0 {
 			return old
@@ -37,6 +39,10 @@ func Fit(s *Samples, present Code, limit int) (best Code, saved int64) {
 	best = Code{improve(present.update, updates), improve(present.create, creates)}
 	return best, saved
 }
+
+// giveWay lets ticks that are due go first. A fit takes a good part of a second, and on a core that it shares with
+// matches Go would let it run for 10 ms at a time.
+func giveWay() { runtime.Gosched() }
 
 func described(describe func(*bitpack.Writer)) int {
 	var w bitpack.Writer

@@ -45,6 +45,7 @@ func fitField(changes []change, i int) fieldCode {
 func choosePredictor(trials []change, i int, f *fieldCode) (best predictor) {
 	least, counts := math.MaxInt, make([]int, f.symbols())
 	for r := range ruleCount {
+		giveWay()
 		for source := 0; len(trials) > 0 && source < r.sources(i, len(trials[0].row)); source++ {
 			p := predictor{rule: r, source: source}
 			p.bind(trials[0].columns, i)
@@ -126,6 +127,7 @@ func (f *fieldCode) fitTables(changes []change, i int) (least int) {
 	var best [][]int
 	least = math.MaxInt
 	for c := range clueCount {
+		giveWay()
 		byValue, raw := make([][]int, clueValues), 0
 		for value := range byValue {
 			byValue[value] = make([]int, f.symbols())

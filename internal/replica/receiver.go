@@ -11,6 +11,9 @@ import (
 
 // Receiver is a client's copy of the world and its recent past.
 type Receiver struct {
+	// Skims has Read admit each part and decode none of its rows, which leaves the reader short of the trailer.
+	Skims bool
+
 	viewer  uint32
 	horizon int64
 	memory  int64
@@ -69,7 +72,7 @@ func (r *Receiver) base() int64 { return r.begun[0].Tick }
 func (r *Receiver) Read(in *bitpack.Reader) (Outcome, error) {
 	h := readHeader(in, len(r.tables))
 	got := r.admit(in, &h)
-	if got != nil {
+	if got != nil && !r.Skims {
 		r.updates, r.model = r.updates[:0], r.placed(h.place).Model
 		first, last := h.tables(len(r.tables))
 		for table := first; table <= last && in.Err() == nil; table++ {
