@@ -2,6 +2,7 @@ package riposte
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/riposte-net/riposte/bitpack"
@@ -126,6 +127,9 @@ func (p *predictor[W, I]) explain(into *tracer, since, tick int64) bool {
 	}
 	into.since, into.tick = since, tick
 	into.differences = p.trail.At(tick).Differ(into.room[:0], p.world.tables, &p.present, uint32(p.me))
+	// The player's ping is in a row of theirs too, and is no fault of the rules.
+	roster := p.world.roster.rows.table.Number
+	into.differences = slices.DeleteFunc(into.differences, func(d store.Difference) bool { return d.Table == roster })
 	return true
 }
 

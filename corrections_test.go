@@ -87,9 +87,9 @@ func TestAuthorityHearsOfEachCorrectionOnABadLinkAndOnlyWhileItAsks(t *testing.T
 	m := ripostetest.NewMatch(t, newGame(), ripostetest.Net(badNet))
 	shove := func() (bytesUp, corrections uint64) {
 		before := m.Client(0).Stats()
-		for range 40 {
+		for range 240 {
 			m.World().Runners.Edit(m.ID(0)).Pos.X++
-			m.Run(100 * time.Millisecond)
+			m.Step()
 		}
 		m.Run(2 * time.Second)
 		after := m.Client(0).Stats()
@@ -100,6 +100,11 @@ func TestAuthorityHearsOfEachCorrectionOnABadLinkAndOnlyWhileItAsks(t *testing.T
 	asked, corrections := shove()
 	if corrections < 30 || len(*heard) != int(corrections) {
 		t.Errorf("the authority heard of %d corrections out of %d", len(*heard), corrections)
+	}
+	for _, c := range *heard {
+		if len(c.Mismatches) != 1 || c.Mismatches[0].Field != "runner.Pos.X" {
+			t.Errorf("a shove was put down to %+v", c.Mismatches)
+		}
 	}
 	m.Authority().TraceCorrections(nil)
 	m.Run(time.Second)
