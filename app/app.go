@@ -11,6 +11,7 @@
 //	bots     join a server with real clients, played by the game's bot
 //	matches  list the matches on the local network or on Steam
 //	sim      play a match in virtual time, and print its figures
+//	replay   watch a recording in the browser
 //	bridge   write the types of a TypeScript page, or the bridge as an ES module
 //
 // With --lobby, play and serve list their match, and bots finds one. With --migrate too, the match outlives its host.
@@ -26,13 +27,10 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
-	"sync/atomic"
-	"syscall"
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/lobby"
@@ -62,15 +60,20 @@ type Program[W, I any] struct {
 	// that file, a flag with the tag file:"" is a path from the file's folder, and one with file:"or-name" is too unless
 	// it lacks an extension.
 	Flags any
-	// Setup prepares the authority's world before the first tick. Its error is what the user reads.
+	// Setup prepares each match's world before its first tick. Its error is what the user reads. Under serve --matches it
+	// runs while other matches do, though never twice at once, so it must not change what their rules or bots read.
 	Setup func(w *W) error
 	// Describe sets the mode and the map in the match's listing, from the authority's world. It runs every second.
 	Describe func(w *W, l *lobby.Listing)
-	// Log runs after each tick of play and serve, while that tick's events can be read, to log what the host should
+	// Watch is shown each match that the program hosts, after Setup, to add OnTick functions that log what the host should
 	// know. The logger escapes values but not keys, so give players' text as values.
-	Log func(a *riposte.Authority[W, I], log *slog.Logger)
+	Watch func(a *riposte.Authority[W, I], log *slog.Logger)
+	// RoundOver reports whether a match could end now without cutting play short. A server that is draining asks after
+	// every tick. Without it, a match goes on until its people have left or --drain has passed.
+	RoundOver func(w *W, now riposte.Tick) bool
 	// Gateway opens a further way into the match of play or serve, such as one for another protocol's clients, or returns
 	// nil. It runs after Setup. The link is served on the match's goroutine, and closed when the match ends.
+	// Of several matches, only number 1 has it.
 	Gateway func(log *slog.Logger) (transport.Link, error)
 	// Meter makes what computes the game's own figures for one run of sim.
 	Meter func() Meter[W]
@@ -102,14 +105,13 @@ type Order[W any] struct {
 }
 
 // Main runs the command that the program's arguments name, until it ends or is interrupted. On an error it prints one
-// line and exits with status 1, or 2 for a mistake in the arguments.
+// line and exits with status 1, or 2 for a mistake in the arguments. SIGTERM makes serve drain.
 func Main[W, I any](program Program[W, I]) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second interrupt kills
 	if program.Stdin == nil {
 		program.Stdin = standardInput()
 	}
-	err := run(ctx, program, callerDir(), os.Args[1:], os.Stdout, os.Stderr)
+	inv := &invocation[W, I]{Program: program, console: newConsole(os.Stdout, os.Stderr), sourceDir: callerDir()}
+	err := inv.execute(heedSignals(&inv.onTerm), os.Args[1:])
 	if err == nil {
 		return
 	}
@@ -122,7 +124,8 @@ func Main[W, I any](program Program[W, I]) {
 
 // Run is Main for tests and for programs that do more: it returns the error, and a server stops when ctx ends.
 func Run[W, I any](ctx context.Context, program Program[W, I], args []string, stdout, stderr io.Writer) error {
-	return run(ctx, program, callerDir(), args, stdout, stderr)
+	inv := &invocation[W, I]{Program: program, console: newConsole(stdout, stderr), sourceDir: callerDir()}
+	return inv.execute(ctx, args)
 }
 
 // An invocation is one run of a program.
@@ -130,20 +133,19 @@ type invocation[W, I any] struct {
 	Program[W, I]
 	*console
 	sourceDir string // where the game's main package was when it was compiled
+	viewing   bool   // the browser client to build is the replay viewer
 
-	// The bots of one process may host several matches.
+	onTerm    termHook
 	settingUp sync.Mutex
-	logged    atomic.Pointer[riposte.Authority[W, I]]
 }
 
-func run[W, I any](ctx context.Context, p Program[W, I], dir string, args []string, stdout, stderr io.Writer) error {
-	if p.Game == nil {
+func (inv *invocation[W, I]) execute(ctx context.Context, args []string) error {
+	if inv.Game == nil {
 		return errors.New("the program has no rules: set Program.Game")
 	}
-	if p.Title == "" {
-		p.Title = p.Game.Name
+	if inv.Title == "" {
+		inv.Title = inv.Game.Name
 	}
-	inv := &invocation[W, I]{Program: p, console: newConsole(stdout, stderr), sourceDir: dir}
 	command, err := inv.parse(args)
 	if command == nil {
 		return err

@@ -17,16 +17,21 @@ func (s *server[W, I]) buildClient(ctx context.Context) error {
 		s.site.SetClient(nil, nil)
 		return nil
 	}
+	return s.serveClient(ctx, s.site)
+}
+
+// serveClient builds the browser client for a site, whose page shows the progress meanwhile.
+func (inv *invocation[W, I]) serveClient(ctx context.Context, site *web.Server) error {
 	began := time.Now()
-	s.note("Preparing the browser client. Its first build can take a minute.")
-	client, err := s.build(ctx, func(text string) {
-		s.site.SetProgress(text)
-		s.progress(text)
+	inv.note("Preparing the browser client. Its first build can take a minute.")
+	client, err := inv.build(ctx, func(text string) {
+		site.SetProgress(text)
+		inv.progress(text)
 	})
-	s.site.SetClient(client, err)
+	site.SetClient(client, err)
 	if err == nil {
 		megabytes := float64(len(client.Wasm)+len(client.Page)) / 1e6
-		s.note("The browser client is ready (%.1f MB, %.1f s).", megabytes, time.Since(began).Seconds())
+		inv.note("The browser client is ready (%.1f MB, %.1f s).", megabytes, time.Since(began).Seconds())
 	}
 	return err
 }
@@ -42,7 +47,7 @@ func (inv *invocation[W, I]) build(ctx context.Context, progress func(string)) (
 
 func (inv *invocation[W, I]) buildWasm(ctx context.Context, progress func(string)) (*web.Client, error) {
 	return web.Build(ctx, web.BuildConfig{
-		Package: inv.Client, Dir: inv.sourceDir, Rules: inv.Game.Source,
+		Package: inv.Client, Dir: inv.sourceDir, Rules: inv.Game.Source, Replay: inv.viewing,
 		Progress: func(done, total int) {
 			progress(fmt.Sprintf("Building the browser client: %d of up to %d packages", done, total))
 		},

@@ -56,6 +56,7 @@ type commandLine struct {
 	Bots    botsFlags    `cmd:"" help:"Join a server with real clients, played by the game's bot."`
 	Matches matchesFlags `cmd:"" help:"List the matches on your network or on Steam."`
 	Sim     simFlags     `cmd:"" help:"Play a match of bots in virtual time and print its figures."`
+	Replay  replayFlags  `cmd:"" help:"Watch a recording in the browser."`
 	Export  exportFlags  `cmd:"" help:"Write the page as static files, for matches that are found in a lobby."`
 	Bridge  bridgeFlags  `cmd:"" help:"Write the types of a TypeScript page, or the bridge as an ES module."`
 }
@@ -76,6 +77,7 @@ func (inv *invocation[W, I]) parse(args []string) (func(context.Context) error, 
 		"bots":    func(ctx context.Context) error { return inv.bots(ctx, cli.Bots) },
 		"matches": func(ctx context.Context) error { return inv.matches(ctx, cli.Matches) },
 		"sim":     func(ctx context.Context) error { return inv.sim(ctx, cli.Sim) },
+		"replay":  func(ctx context.Context) error { return inv.replay(ctx, cli.Replay) },
 		"export":  func(ctx context.Context) error { return inv.export(ctx, cli.Export) },
 		"bridge":  func(ctx context.Context) error { return inv.bridge(ctx, cli.Bridge) },
 	}

@@ -27,6 +27,7 @@ func (inv *invocation[W, I]) play(ctx context.Context, flags playFlags) error {
 		return errors.New("this game has no browser client to play in: use serve, or set Program.Client")
 	}
 	flags.HTTPS = flags.HTTPS || flags.LAN && inv.HTTPS
+	flags.Matches = 1
 	s, err := inv.newServer(ctx, flags.hostFlags, flags.Bots)
 	if err != nil {
 		return err
@@ -38,11 +39,7 @@ func (inv *invocation[W, I]) play(ctx context.Context, flags playFlags) error {
 		return s.runWithWindow(ctx)
 	}
 	if !flags.NoOpen {
-		go func() {
-			if err := openBrowser(s.first.ownPage()); err != nil {
-				inv.note("No browser could be opened, so open the link yourself.")
-			}
-		}()
+		go inv.browse(s.first.ownPage())
 	}
 	return s.run(ctx, func(err error) error { return err })
 }
@@ -54,6 +51,12 @@ func beyondLoopback(address string) string {
 		return ":" + port
 	}
 	return address
+}
+
+func (inv *invocation[W, I]) browse(link string) {
+	if err := openBrowser(link); err != nil {
+		inv.note("No browser could be opened, so open the link yourself.")
+	}
 }
 
 func openBrowser(link string) error {

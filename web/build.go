@@ -23,6 +23,9 @@ type BuildConfig struct {
 	Dir string
 	// Rules is the game's Source. A client built from other rules is an error.
 	Rules []fs.FS
+	// Replay builds the replay viewer in place of the client. Its page plays the file match.replay, which the caller
+	// serves beside it.
+	Replay bool
 	// Cache is the folder that keeps built clients. The default is "riposte" in the user's cache folder.
 	Cache string
 	// Progress, if set, is told as packages are compiled. Those that Go has cached are never counted as done.
@@ -48,8 +51,11 @@ func build(ctx context.Context, config BuildConfig) (*Client, error) {
 	if client.Loader, err = tool.Loader(ctx); err != nil {
 		return nil, err
 	}
-	done := 0
-	client.Wasm, err = config.program(ctx, tool, "client", func() {
+	done, kind := 0, "client"
+	if config.Replay {
+		tool, kind = tool.Tagged("riposte_replay"), "viewer"
+	}
+	client.Wasm, err = config.program(ctx, tool, kind, func() {
 		if done++; config.Progress != nil {
 			config.Progress(done, packages)
 		}
@@ -63,7 +69,7 @@ func build(ctx context.Context, config BuildConfig) (*Client, error) {
 	return client, nil
 }
 
-// program returns one of the client's two builds, gzipped.
+// program returns one of the client's builds, gzipped.
 func (c BuildConfig) program(ctx context.Context, tool gotool.Tool, kind string, onPackage func()) ([]byte, error) {
 	ids, err := tool.Compile(ctx, c.Package, onPackage)
 	if err != nil {
