@@ -21,6 +21,7 @@ func (s *server[W, I]) openAdmin() (err error) {
 	rate := min(max(cmp.Or(s.Game.TickRate, 60), 1), 1000) // the authority will refuse one that is out of range
 	s.vitals = vitals.New(s.admin.Metrics, time.Second/time.Duration(rate))
 	s.admin.Health(s.vitals.Stuck)
+	s.admin.Ready(s.ready)
 	return nil
 }
 

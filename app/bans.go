@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -66,11 +67,13 @@ type banFile struct {
 	Bans    []ban `toml:"ban,omitempty"`
 }
 
-// A banList is the bans in force. One goroutine changes it, and the match's may read it meanwhile.
+// A banList is the bans in force. A match reads them without waiting for a change, which may write a file.
 type banList struct {
-	path string      // empty if the bans end with the server
-	seen fs.FileInfo // the file as it was last read, or nil if there was none
+	path string // empty if the bans end with the server
 	bans atomic.Pointer[[]ban]
+
+	mu   sync.Mutex
+	seen fs.FileInfo // the file as it was last read, or nil if there was none
 }
 
 // openBans reads the list in a file, which need not exist yet.
@@ -97,6 +100,8 @@ func (l *banList) admit(v riposte.Visitor) error {
 
 // stale reports whether the file has changed since it was read.
 func (l *banList) stale() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	now, _ := os.Stat(l.path)
 	if now == nil || l.seen == nil {
 		return now != nil || l.seen != nil
@@ -106,6 +111,12 @@ func (l *banList) stale() bool {
 
 // read takes the bans from the file. After an error, those in force stand.
 func (l *banList) read() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.readLocked()
+}
+
+func (l *banList) readLocked() error {
 	if l.path == "" {
 		return nil
 	}
@@ -134,7 +145,9 @@ func (l *banList) read() error {
 // change edits the list as the file now has it, so that the host's own edits are kept and a file that cannot be read is
 // never replaced. After an error nothing has changed.
 func (l *banList) change(edit func([]ban) []ban) error {
-	if err := l.read(); err != nil {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if err := l.readLocked(); err != nil {
 		return err
 	}
 	bans := edit(slices.Clone(l.all()))

@@ -77,19 +77,28 @@ func (m *match[W, I]) listInLobby(ctx context.Context) error {
 		}
 	}
 	m.listed, err = party.List(ctx, party.HostConfig{
-		Lobby: lobby.Config{URL: m.flags.Lobby, Key: m.key, Token: m.flags.token}, Listing: l, RelayOnly: m.flags.RelayOnly,
+		// A match's code follows from the key and the tab, so each number keeps its own across restarts.
+		Lobby:   lobby.Config{URL: m.flags.Lobby, Key: m.key, Tab: uint64(m.number - 1), Token: m.flags.token},
+		Listing: l, RelayOnly: m.flags.RelayOnly,
 	})
 	if err != nil {
 		return fmt.Errorf("--lobby: %w", err)
 	}
 	// The term outlasts ctx, so that run can tell a stop from a replacement.
 	m.term, m.stage = m.listed.Stage(context.WithoutCancel(ctx))
+	m.stage.Revise = func(l *lobby.Listing) { l.Grows, l.Closing = m.prospect.Grows, m.prospect.Fading || m.draining() }
+	if m.room != nil {
+		m.room.SetName(m.listed.Invitation().Match)
+	}
 	return nil
 }
 
 // admit lets in whoever comes to the server's own ports, as if there were no lobby, unless the flags ask for tickets.
 func (s *server[W, I]) admit(byTicket func(riposte.Visitor) error) func(riposte.Visitor) error {
 	return func(v riposte.Visitor) error {
+		if s.draining() && !v.Returning {
+			return errShuttingDown
+		}
 		from := v.Addr.Remote.Addr()
 		open := !s.flags.Private && !s.flags.TicketsOnly || s.plays && from.IsLoopback() // the host's own browser
 		walksIn := open && from.IsValid() && v.Ticket == ""
@@ -160,30 +169,24 @@ func (m *match[W, I]) hostTerm(ctx context.Context) error {
 
 // referee hosts a match that this program began as a guest of.
 func (inv *invocation[W, I]) referee() party.Referee[W, I] {
-	r := party.Referee[W, I]{Game: inv.Game, Describe: inv.Describe, Report: inv.report}
+	r := party.Referee[W, I]{Game: inv.Game, Setup: inv.setUp, Describe: inv.Describe, Report: inv.report}
 	r.Watch = func(a *riposte.Authority[W, I]) {
 		inv.log.Info("hosting", "epoch", a.Epoch(), "tick", a.Tick())
-		inv.chronicle(a)
-	}
-	if inv.Setup != nil {
-		r.Setup = func(a *riposte.Authority[W, I]) error {
-			inv.settingUp.Lock()
-			defer inv.settingUp.Unlock()
-			return inv.Setup(a.World())
+		if inv.Watch != nil {
+			inv.Watch(a, inv.log)
 		}
 	}
 	return r
 }
 
-// chronicle gives Program.Log to an authority, and takes it from any earlier one.
-func (inv *invocation[W, I]) chronicle(a *riposte.Authority[W, I]) {
-	if inv.logged.Store(a); inv.Log != nil {
-		a.OnTick(func() {
-			if inv.logged.Load() == a {
-				inv.Log(a, inv.log)
-			}
-		})
+// setUp runs Program.Setup, for one match at a time.
+func (inv *invocation[W, I]) setUp(a *riposte.Authority[W, I]) error {
+	if inv.Setup == nil {
+		return nil
 	}
+	inv.settingUp.Lock()
+	defer inv.settingUp.Unlock()
+	return inv.Setup(a.World())
 }
 
 // lobbyVenue takes a link to a match, or with --lobby a code, or nothing for a quick match.

@@ -2,11 +2,15 @@ package app
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"sync/atomic"
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/app/internal/hall"
 	"github.com/riposte-net/riposte/app/internal/inspector"
 	"github.com/riposte-net/riposte/app/internal/vitals"
 	"github.com/riposte-net/riposte/lobby"
@@ -29,6 +33,11 @@ type match[W, I any] struct {
 	monitor   *inspector.Monitor
 	measured  *vitals.Match
 
+	room     *hall.Room // nil if the match has the ports to itself
+	prospect hall.Prospect
+	present  atomic.Int64 // people who are connected
+	end      context.CancelCauseFunc
+
 	listed *party.Host // nil without --lobby, and the next two are zero
 	stage  party.Stage
 	term   context.Context
@@ -40,8 +49,12 @@ type match[W, I any] struct {
 	closers []func()                         // run when the match is over, or will never run
 }
 
-func (s *server[W, I]) newMatch(ctx context.Context, number int) (*match[W, I], error) {
-	m := &match[W, I]{server: s, number: number, log: s.log, crew: crew[W, I]{want: s.bots}}
+// newMatch opens a match in a room or, with none, on the server's own ports.
+func (s *server[W, I]) newMatch(ctx context.Context, room *hall.Room) (*match[W, I], error) {
+	m := &match[W, I]{server: s, number: 1, room: room, log: s.log, crew: crew[W, I]{want: int(s.bots.Load())}}
+	if m.clerks = append(m.clerks, m.windDown); room != nil {
+		m.number, m.log, m.clerks = room.Number, s.log.With("match", room.Number), append(m.clerks, m.attend)
+	}
 	steps := []func() error{
 		func() error { return m.listInLobby(ctx) },
 		m.newAuthority,
@@ -49,15 +62,17 @@ func (s *server[W, I]) newMatch(ctx context.Context, number int) (*match[W, I], 
 		m.crew.muster,
 		m.openGateway,
 		func() error { return m.listOnSteam(ctx) },
+		m.record,
 	}
 	for _, step := range steps {
-		if err := step(); err != nil {
+		if err := play.Guard(step); err != nil {
 			m.abort()
 			return nil, err
 		}
 	}
 	m.listOnLAN(ctx)
 	m.host = play.NewHost(m.authority, m.hostConfig())
+	m.register()
 	return m, nil
 }
 
@@ -68,33 +83,53 @@ func (m *match[W, I]) newAuthority() (err error) {
 	}
 	config.Password, config.NoLagCompensation = m.flags.Password, m.flags.NoLagCompensation
 	config.Admit, config.Report = m.admit(config.Admit), m.report
-	if m.authority, err = riposte.NewAuthority(m.Game, config); err == nil && m.Setup != nil {
-		err = m.Setup(m.authority.World())
+	if m.room != nil {
+		config.Tag = m.number
+	}
+	if m.authority, err = riposte.NewAuthority(m.Game, config); err == nil {
+		err = m.setUp(m.authority)
 	}
 	if err != nil {
 		return err
 	}
-	m.chronicle(m.authority)
+	if m.Watch != nil {
+		m.Watch(m.authority, m.log)
+	}
 	m.crew.authority = m.authority
 	return nil
 }
 
-// openGateway opens the game's own way in.
+// openGateway opens the game's own way in. It has one address, so it leads to one match, which stays open for it.
 func (m *match[W, I]) openGateway() error {
-	if m.Gateway == nil {
+	if m.Gateway == nil || m.number != 1 {
 		return nil
 	}
 	gateway, err := m.Gateway(m.log)
-	if err == nil {
-		m.gateway = gateway
+	if err != nil {
+		return err
 	}
-	return err
+	if m.gateway = gateway; gateway != nil && m.room != nil {
+		m.room.Stays = true
+	}
+	return nil
 }
 
 // run hosts the match until it is over.
 func (m *match[W, I]) run(ctx context.Context) error {
 	defer m.close()
+	ctx, m.end = context.WithCancelCause(ctx)
+	defer m.end(nil)
 	return m.hostTerm(ctx)
+}
+
+// explain logs the stack of a panic, and returns it in one line. It returns other errors as they are.
+func (s *server[W, I]) explain(log *slog.Logger, err error) error {
+	p, ok := errors.AsType[*play.PanicError](err)
+	if !ok {
+		return err
+	}
+	log.Error("panic in the game", "panic", fmt.Sprint(p.Value), "stack", string(p.Stack))
+	return fmt.Errorf("the game panicked: %v", p.Value)
 }
 
 // abort frees what a match that will never run has opened.
@@ -121,6 +156,9 @@ func (m *match[W, I]) close() {
 
 func (m *match[W, I]) hostConfig() play.HostConfig {
 	links, simulated := []transport.Link{m.ports.udp, m.site}, m.flags.simulated()
+	if m.room != nil {
+		links = []transport.Link{m.room.Link}
+	}
 	if m.gateway != nil {
 		links = append(links, m.gateway)
 	}
@@ -135,7 +173,8 @@ func (m *match[W, I]) hostConfig() play.HostConfig {
 		}
 	}
 	config.Links, config.Wrap, config.OnNotice = links, m.monitor.Wrap, m.onNotice
-	config.Hurry = func() bool { return simulated || m.monitor.Imposing() || m.site.Sessions() > 0 }
+	config.Farewell = m.farewell(config.Farewell)
+	config.Hurry = func() bool { return simulated || m.monitor.Imposing() || m.room == nil && m.site.Sessions() > 0 }
 	config.OnUpdate = func() {
 		for _, update := range m.clerks {
 			update()

@@ -32,6 +32,14 @@ func (m *match[W, I]) guests(ctx context.Context) (all []guest, err error) {
 	return all, err
 }
 
+func (g guest) numbered(who string) bool { return strconv.Itoa(int(g.ID)) == who }
+
+func (g guest) named(who string) bool { return strings.EqualFold(g.Name, who) }
+
+func errNobody(who string) error {
+	return fmt.Errorf("nobody here is %.40q: type players, and put a name with spaces in quotes", who)
+}
+
 func (g guest) role() string {
 	switch {
 	case g.Bot:
@@ -69,12 +77,12 @@ func (m *match[W, I]) find(ctx context.Context, who string) (guest, error) {
 	if err != nil {
 		return guest{}, err
 	}
-	if i := slices.IndexFunc(guests, func(g guest) bool { return strconv.Itoa(int(g.ID)) == who }); i >= 0 {
+	if i := slices.IndexFunc(guests, func(g guest) bool { return g.numbered(who) }); i >= 0 {
 		return guests[i], nil
 	}
-	switch named := slices.DeleteFunc(guests, func(g guest) bool { return !strings.EqualFold(g.Name, who) }); len(named) {
+	switch named := slices.DeleteFunc(guests, func(g guest) bool { return !g.named(who) }); len(named) {
 	case 0:
-		return guest{}, fmt.Errorf("nobody here is %.40q: type players, and put a name with spaces in quotes", who)
+		return guest{}, errNobody(who)
 	case 1:
 		return named[0], nil
 	default:
@@ -128,10 +136,11 @@ func (s *server[W, I]) listBans(context.Context, string) (string, error) {
 
 func (s *server[W, I]) unban(_ context.Context, number string) (string, error) {
 	n, err := strconv.Atoi(number)
-	if err != nil || n < 1 || n > len(s.bans.all()) {
+	all := s.bans.all()
+	if err != nil || n < 1 || n > len(all) {
 		return "", fmt.Errorf("there is no ban %.40q: type bans", number)
 	}
-	lifted := s.bans.all()[n-1]
+	lifted := all[n-1]
 	return fmt.Sprintf("Lifted the ban of %q.", lifted.Name), s.bans.change(func(bans []ban) []ban {
 		return slices.DeleteFunc(bans, func(b ban) bool { return b.Key == lifted.Key && b.Address == lifted.Address })
 	})
@@ -171,14 +180,10 @@ func (m *match[W, I]) ejectIfBanned(id riposte.PlayerID) {
 	}
 }
 
-func (m *match[W, I]) setBots(ctx context.Context, number string) (string, error) {
-	n, err := strconv.Atoi(number)
-	if err != nil || n < 0 || n > m.seats() {
-		return "", fmt.Errorf("the bots must number from 0 to %d, not %.40q", m.seats(), number)
-	}
+func (m *match[W, I]) keepBots(ctx context.Context, n int) (err error) {
 	stopped := m.host.Do(ctx, func(*riposte.Authority[W, I]) {
 		m.crew.want = n
 		err = m.crew.muster()
 	})
-	return fmt.Sprintf("Keeping %d bots.", n), cmp.Or(stopped, err)
+	return cmp.Or(stopped, err)
 }

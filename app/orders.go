@@ -21,35 +21,62 @@ const (
 	banPoll = 500 * time.Millisecond
 )
 
-// An order is what the host can type while a server runs. It is given the rest of its line, and returns its answer.
+// An action is given the rest of an order's line, and returns its answer.
+type action func(ctx context.Context, args string) (string, error)
+
+// An order is what the host can type while a server runs.
 type order struct {
 	name, args, help string
-	run              func(ctx context.Context, args string) (string, error)
+	run              action
 }
 
-func (s *server[W, I]) orders() []order {
+func (s scope[W, I]) orders() []order {
 	all := []order{
-		{"players", "", "List who is here, with their numbers.", s.first.listPlayers},
-		{"kick", "WHO [REASON]", "Take a player's seat. WHO is a number or a name.", s.first.kick},
-		{"ban", "WHO [REASON]", "Kick a player, and keep out their key and address.", s.first.ban},
+		{"players", "", "List who is here, with their numbers.", s.each((*match[W, I]).listPlayers)},
+		{"kick", "WHO [REASON]", "Take a player's seat. WHO is a number or a name.", s.about((*match[W, I]).kick)},
+		{"ban", "WHO [REASON]", "Kick a player, and keep out their key and address.", s.about((*match[W, I]).ban)},
 		{"bans", "", "List the bans, with their numbers.", s.listBans},
 		{"unban", "NUMBER", "Lift a ban.", s.unban},
-		{"bots", "N", "Keep this many bots, while there are seats for them.", s.first.setBots},
+		{"bots", "N", "Keep this many bots, while there are seats for them.", s.setBots},
 		{"help", "", "List these orders.", s.listOrders},
 	}
+	if s.hall != nil {
+		all = append(all, order{"matches", "", "List the open matches, with their numbers.", s.listMatches},
+			order{"in", "MATCH ORDER", "Give an order to one match, and not to all.", s.obeyIn})
+	}
+	if !s.plays {
+		all = append(all, order{"drain", "", "Take no new players, and stop when the rounds are over.", s.orderDrain})
+	}
 	for _, own := range s.Orders {
-		run := func(ctx context.Context, args string) (_ string, err error) {
-			stopped := s.first.host.Do(ctx, func(a *riposte.Authority[W, I]) { err = own.Run(a.World(), a.Tick(), args) })
+		run := func(m *match[W, I], ctx context.Context, args string) (_ string, err error) {
+			stopped := m.host.Do(ctx, func(a *riposte.Authority[W, I]) { err = own.Run(a.World(), a.Tick(), args) })
 			return "", cmp.Or(stopped, err)
 		}
-		all = append(all, order{own.Name, own.Args, own.Help, run})
+		all = append(all, order{own.Name, own.Args, own.Help, s.each(run)})
 	}
 	return all
 }
 
+func (s *server[W, I]) obeyIn(ctx context.Context, args string) (string, error) {
+	number, line := firstWord(args)
+	in, err := s.scopeOf(number)
+	if err != nil {
+		return "", err
+	}
+	return in.obey(ctx, cmp.Or(line, "in"))
+}
+
+func (s *server[W, I]) orderDrain(context.Context, string) (string, error) {
+	s.drain()
+	return "", nil
+}
+
 // moderate obeys the host's orders and follows the ban file, until ctx ends.
 func (s *server[W, I]) moderate(ctx context.Context) {
-	lines := make(chan string)
+	lines, all := make(chan string), scope[W, I]{server: s}
+	if s.hall == nil {
+		all.only = s.first
+	}
 	if s.Stdin != nil {
 		go readLines(ctx, s.Stdin, lines) // not waited for, since a read cannot be interrupted
 	}
@@ -62,7 +89,7 @@ func (s *server[W, I]) moderate(ctx context.Context) {
 		case <-poll.C:
 			s.followBans(ctx)
 		case line := <-lines:
-			if answer, err := s.obey(ctx, line); err != nil {
+			if answer, err := all.obey(ctx, line); err != nil {
 				s.note("%v", err)
 			} else if answer != "" {
 				s.say("%s", answer)
@@ -90,7 +117,7 @@ func readLines(ctx context.Context, from io.Reader, lines chan<- string) {
 	}
 }
 
-func (s *server[W, I]) obey(ctx context.Context, line string) (string, error) {
+func (s scope[W, I]) obey(ctx context.Context, line string) (string, error) {
 	if len(line) > maxOrderBytes {
 		return "", fmt.Errorf("an order has at most %d bytes", maxOrderBytes)
 	}
@@ -123,7 +150,7 @@ func firstWord(text string) (word, rest string) {
 	return text, ""
 }
 
-func (s *server[W, I]) listOrders(context.Context, string) (string, error) {
+func (s scope[W, I]) listOrders(context.Context, string) (string, error) {
 	var rows []string
 	for _, o := range s.orders() {
 		rows = append(rows, o.name+" "+o.args+"\t"+o.help)

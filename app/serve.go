@@ -2,6 +2,8 @@ package app
 
 import (
 	"context"
+	"errors"
+	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -23,29 +25,47 @@ type hostFlags struct {
 	steamFlags
 	httpsFlags `embed:"" group:"On the internet"`
 	Operator   admin.Flags `embed:"" group:"Operating"`
+	recordFlag
 	configFlag
 	netFlag
 	lagFlag
+
+	// These are flags of serve alone.
+	Matches int           `kong:"-"`
+	Drain   time.Duration `kong:"-"`
+	Agones  bool          `kong:"-"`
 }
 
 type serveFlags struct {
-	Bots int `help:"Bots that play until people need their seats."`
+	Bots    int           `help:"Bots that play until people need their seats."`
+	Matches int           `default:"1" placeholder:"N" help:"Run up to this many matches on the port, opened as players come (1)."`
+	Drain   time.Duration `default:"1m" group:"Operating" help:"The longest that rounds may go on after SIGTERM."`
+	Agones  bool          `group:"Operating" help:"Report to Agones, and advertise the address that it gives."`
 	hostFlags
 	kong.Plugins
 }
 
 func (serveFlags) Help() string {
 	return examples("serve --listen :7777", "serve --listen :7777 --max-players 8 --password swordfish",
-		"serve --listen :7777 --lobby https://lobby.example --region eu", "serve --config server.toml")
+		"serve --listen :7777 --lobby https://lobby.example --region eu", "serve --matches 20 --drain 10m",
+		"serve --config server.toml")
 }
 
 func (inv *invocation[W, I]) serve(ctx context.Context, flags serveFlags) error {
+	if flags.Drain < 0 {
+		return mistake("--drain must not be negative, as %v is", flags.Drain)
+	}
+	flags.hostFlags.Matches, flags.hostFlags.Drain, flags.hostFlags.Agones = flags.Matches, flags.Drain, flags.Agones
 	s, err := inv.newServer(ctx, flags.hostFlags, flags.Bots)
-	if err != nil {
+	if errors.Is(err, errStoodDown) {
+		return nil
+	} else if err != nil {
 		return err
 	}
+	inv.onTerm.Store(new(s.drain))
 	s.announce("To admit other machines, add --listen :" + s.ports.port())
 	inv.say("Native clients join UDP port %s; the server's key is %s", s.ports.port(), s.key.Public())
+	s.announceMatches()
 	inv.say("Type help for the host's orders.")
 	return s.run(ctx, s.doWithoutBrowsers)
 }

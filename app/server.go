@@ -8,8 +8,11 @@ import (
 	"log/slog"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/riposte-net/riposte/app/internal/hall"
+	"github.com/riposte-net/riposte/app/internal/spool"
 	"github.com/riposte-net/riposte/app/internal/vitals"
 	"github.com/riposte-net/riposte/internal/admin"
 	"github.com/riposte-net/riposte/transport"
@@ -22,16 +25,25 @@ type server[W, I any] struct {
 	flags      hostFlags
 	plays      bool // the program has a player of its own
 	maxPlayers int
-	bots       int // in a new match
+	bots       atomic.Int64 // in a new match
 	key        transport.Key
 	bans       *banList
+	replays    *spool.Series // nil without --record
 	ports      *ports
 	site       *web.Server
 	admin      *admin.Site
 	vitals     *vitals.Process
+	pod        pod
 	notices    []string // tell the host where else the match is listed
 
 	first *match[W, I] // opened before the server runs, so that a mistake in the settings stops it at once
+	hall  *hall.Hall   // nil unless there may be several
+
+	drainBegun chan struct{}
+	drainEnds  atomic.Pointer[time.Time] // nil until then
+
+	mu   sync.Mutex
+	open []*match[W, I]
 }
 
 // seats returns the most players that the game takes.
@@ -43,20 +55,24 @@ func (inv *invocation[W, I]) newServer(ctx context.Context, flags hostFlags, bot
 	if flags.LAN {
 		flags.Listen = beyondLoopback(cmp.Or(flags.Listen, defaultListen))
 	}
-	s := &server[W, I]{invocation: inv, flags: flags, bots: bots}
+	s := &server[W, I]{invocation: inv, flags: flags, drainBegun: make(chan struct{})}
+	s.bots.Store(int64(bots))
 	steps := []func() error{
 		s.openAdmin,
 		s.prepare,
+		s.prepareReplays,
+		func() error { return s.joinAgones(ctx) },
 		s.listen,
 		func() error { return s.openFront(ctx) },
 		s.openSite,
+		func() error { return s.awaitAgones(ctx) },
 		func() error { return s.openFirst(ctx) },
 		s.openInspector,
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {
 			s.abort()
-			return nil, err
+			return nil, s.explain(s.log, err)
 		}
 	}
 	return s, nil
@@ -67,8 +83,8 @@ func (s *server[W, I]) prepare() error {
 	if s.maxPlayers = s.seats(); s.flags.MaxPlayers != nil {
 		s.maxPlayers = *s.flags.MaxPlayers
 	}
-	err := cmp.Or(within("--max-players", s.maxPlayers, 1, s.seats()), within("--bots", s.bots, 0, s.seats()),
-		s.flags.check())
+	err := cmp.Or(within("--max-players", s.maxPlayers, 1, s.seats()),
+		within("--bots", int(s.bots.Load()), 0, s.seats()), s.flags.check(), s.flags.checkMatches())
 	if err != nil {
 		return err
 	}
@@ -94,18 +110,14 @@ func (s *server[W, I]) openSite() (err error) {
 	s.site, err = web.NewServer(web.Config{
 		Title: s.Title, ServerKey: s.key.Public(), UDP: s.ports.udp.Divert(),
 		Advertise: s.ports.advertised, Origins: s.origins(),
-		MaxSessions: max(256, 2*s.seats()),
+		MaxSessions: max(256, 2*s.seats()*s.flags.Matches),
 	})
-	return err
-}
-
-func (s *server[W, I]) openFirst(ctx context.Context) (err error) {
-	s.first, err = s.newMatch(ctx, 1)
 	return err
 }
 
 // abort frees what a server that will never run has opened.
 func (s *server[W, I]) abort() {
+	defer s.pod.leave()
 	if s.first != nil {
 		s.first.abort()
 	}
@@ -119,9 +131,6 @@ func (s *server[W, I]) abort() {
 		s.ports.close()
 	}
 }
-
-// matches returns the matches that are open, in order of number. Any goroutine may call it.
-func (s *server[W, I]) matches() []*match[W, I] { return []*match[W, I]{s.first} }
 
 // announce prints the links to the match or, if only this machine can reach it, how to change that.
 func (s *server[W, I]) announce(howToShare string) {
@@ -143,8 +152,10 @@ func (s *server[W, I]) announce(howToShare string) {
 	s.announceLinks()
 }
 
-// run hosts until ctx ends. If the browser client cannot be built it asks noClient, and stops if that gives an error.
+// run hosts until ctx or a drain ends. If the browser client cannot be built it asks noClient, and stops if that gives
+// an error.
 func (s *server[W, I]) run(ctx context.Context, noClient func(error) error) error {
+	defer s.pod.leave()
 	defer s.admin.Close()
 	s.announceAdmin()
 	ctx, stop := context.WithCancel(ctx)
@@ -172,7 +183,7 @@ func (s *server[W, I]) run(ctx context.Context, noClient func(error) error) erro
 		}
 	})
 	helpers.Go(func() { s.moderate(ctx) })
-	err := s.first.run(ctx)
+	err := s.hostMatches(ctx)
 	stop()
 	_ = pages.Close()
 	helpers.Wait()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/url"
 	"strings"
 	"time"
 
@@ -78,10 +79,14 @@ type guestFlags struct {
 
 // venue takes HOST:PORT, or the link that a host printed.
 func (inv *invocation[W, I]) venue(address string, flags guestFlags) Venue {
+	address, query, _ := strings.Cut(address, "?")
+	asked, _ := url.ParseQuery(query) // what cannot be read names no match
 	return Venue{
 		Address: strings.TrimSuffix(strings.TrimPrefix(address, "http://"), "/"),
-		config:  riposte.ClientConfig{ServerKey: flags.ServerKey, Password: flags.Password, Report: inv.report},
-		net:     flags.Net,
+		config: riposte.ClientConfig{
+			ServerKey: flags.ServerKey, Match: asked.Get("match"), Password: flags.Password, Report: inv.report,
+		},
+		net: flags.Net,
 	}
 }
 

@@ -33,7 +33,9 @@ func TestMain(m *testing.M) {
 	}
 	program := setup.Program()
 	program.Client = ""
-	program.Log = func(a *riposte.Authority[rules.World, rules.Input], _ *slog.Logger) { fmt.Println("ran", a.Tick()) }
+	program.Watch = func(a *riposte.Authority[rules.World, rules.Input], _ *slog.Logger) {
+		a.OnTick(func() { fmt.Println("ran", a.Tick()) })
+	}
 	program.Window = &app.Window{Run: func(ctx context.Context, venue app.Venue) error {
 		config, _ := venue.Party()
 		config.OnMigration = func(m party.Migration) { fmt.Printf("playing again player=%d was=%d\n", m.After, m.Before) }

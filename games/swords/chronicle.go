@@ -10,6 +10,11 @@ import (
 // A chronicle logs fouls and the ends of rounds for the host.
 type chronicle struct{ phase rules.Phase }
 
+func watch(a *riposte.Authority[rules.World, rules.Input], log *slog.Logger) {
+	var c chronicle
+	a.OnTick(func() { c.log(a, log) })
+}
+
 func (c *chronicle) log(a *riposte.Authority[rules.World, rules.Input], log *slog.Logger) {
 	w := a.World()
 	for _, foul := range w.Fouls.All() {

@@ -8,6 +8,7 @@ package main
 import (
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/riposte-net/riposte"
@@ -34,6 +35,7 @@ func program() app.Program[rules.World, rules.Input] {
 	var (
 		f    flags
 		bots bot.Player
+		once sync.Once // the matches of a server share the bots
 	)
 	game := rules.Game()
 	game.Bot = bots.Play
@@ -46,13 +48,20 @@ func program() app.Program[rules.World, rules.Input] {
 		Bots:   1,
 		Flags:  &f,
 		Setup: func(w *rules.World) error {
-			bots.Skill = f.Skill
+			once.Do(func() { bots.Skill = f.Skill })
 			return w.Open(rules.Settings{Wins: f.Wins, RoundTime: f.RoundTime})
 		},
-		Gateway: func(log *slog.Logger) (transport.Link, error) { return openGateway(game, f.ENet, log) },
-		Log:     new(chronicle).log,
-		Meter:   func() app.Meter[rules.World] { return new(meter) },
+		Gateway:   func(log *slog.Logger) (transport.Link, error) { return openGateway(game, f.ENet, log) },
+		Watch:     watch,
+		RoundOver: roundOver,
+		Meter:     func() app.Meter[rules.World] { return new(meter) },
 	}
+}
+
+// roundOver leaves the fighters all but a second of the pause, to see who won.
+func roundOver(w *rules.World, now riposte.Tick) bool {
+	r := w.Round.Get()
+	return r.Phase == rules.Waiting || r.Phase == rules.Over && now+rules.TickRate >= r.Ends
 }
 
 func openGateway(

@@ -14,6 +14,11 @@ type chronicle struct {
 	begun, decided int // the numbers of the last rounds logged as such
 }
 
+func watch(a *authority, log *slog.Logger) {
+	var c chronicle
+	a.OnTick(func() { c.log(a, log) })
+}
+
 func (c *chronicle) log(a *authority, log *slog.Logger) {
 	w := a.World()
 	for _, line := range w.Chat.All() {

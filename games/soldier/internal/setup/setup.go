@@ -4,8 +4,10 @@ package setup
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
+	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/app"
 	"github.com/riposte-net/riposte/games/soldier/internal/arena"
 	"github.com/riposte-net/riposte/games/soldier/internal/bot"
@@ -37,39 +39,47 @@ func Program() app.Program[rules.World, rules.Input] {
 		f    flags
 		bots bot.Player
 	)
+	// The matches of a server share its maps and its bots' surveys.
+	prepare := sync.OnceValues(func() ([]*arena.Map, error) { return f.prepare(&bots) })
 	game := rules.Game()
 	game.Bot = bots.Play
 	return app.Program[rules.World, rules.Input]{
-		Game:     game,
-		Title:    "Soldier Fight",
-		Client:   "github.com/riposte-net/riposte/games/soldier/client",
-		Bots:     5,
-		Flags:    &f,
-		Setup:    func(w *rules.World) error { return f.open(w, &bots) },
-		Describe: referee.Describe,
-		Log:      new(chronicle).log,
-		Meter:    func() app.Meter[rules.World] { return newMeter() },
-		Commands: []app.Command{mapCommand()},
-		Orders:   orders,
+		Game:   game,
+		Title:  "Soldier Fight",
+		Client: "github.com/riposte-net/riposte/games/soldier/client",
+		Bots:   5,
+		Flags:  &f,
+		Setup: func(w *rules.World) error {
+			rotation, err := prepare()
+			if err != nil {
+				return err
+			}
+			return w.Open(rotation[0], rules.Settings{
+				Mode: rules.Mode(f.Mode), ScoreLimit: f.ScoreLimit, TimeLimit: f.TimeLimit, Rotation: rotation[1:],
+			})
+		},
+		Describe:  referee.Describe,
+		Watch:     watch,
+		RoundOver: roundOver,
+		Meter:     func() app.Meter[rules.World] { return newMeter() },
+		Commands:  []app.Command{mapCommand()},
+		Orders:    orders,
 	}
 }
 
-func (f *flags) open(w *rules.World, bots *bot.Player) error {
+func (f *flags) prepare(bots *bot.Player) ([]*arena.Map, error) {
 	rotation, err := loadMaps(f.Map)
-	if err != nil {
-		return err
-	}
-	err = w.Open(rotation[0], rules.Settings{
-		Mode: rules.Mode(f.Mode), ScoreLimit: f.ScoreLimit, TimeLimit: f.TimeLimit, Rotation: rotation[1:],
-	})
-	if err != nil {
-		return err
-	}
 	bots.Skill = f.Skill
 	for _, m := range rotation {
 		bots.Study(m)
 	}
-	return nil
+	return rotation, err
+}
+
+// roundOver leaves the players three seconds to read the result.
+func roundOver(w *rules.World, now riposte.Tick) bool {
+	round := w.Round.Get()
+	return round.Frozen(now) && now >= round.Ends+3*rules.TickRate
 }
 
 // loadMaps reads the whole rotation, so that a bad file stops the start and not a match an hour in.
