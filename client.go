@@ -119,7 +119,8 @@ func NewClient[W, I any](game *Game[W, I], config ClientConfig) (*Client[W, I], 
 	if err != nil {
 		return nil, err
 	}
-	c := &Client[W, I]{game: game, rules: r, drawing: config.Drawing, blind: config.Blind, viewed: viewed, predicted: predicted}
+	c := &Client[W, I]{game: game, rules: r, viewed: viewed, predicted: predicted}
+	c.drawing, c.blind = config.Drawing, config.Blind
 	if c.dial, c.hello, err = config.dialing(r); err == nil {
 		err = c.connect()
 	}

@@ -87,7 +87,10 @@ func (s *Samples) views() (updates, creates []view) {
 func (s *Samples) cost(code *rowCode, samples []view) (bits int) {
 	var w bitpack.Writer
 	both := Code{code, code}
-	for _, v := range samples {
+	for k, v := range samples {
+		if k%256 == 0 {
+			giveWay()
+		}
 		w.Reset()
 		both.Write(&w, s.form, v.row, v.Context, nil)
 		bits += w.Len()
