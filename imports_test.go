@@ -65,7 +65,9 @@ func rank(pkg string) int {
 var wasm = []string{"GOOS=js", "GOARCH=wasm"}
 
 func TestImportsPointDown(t *testing.T) {
-	forTests := []string{"internal/browsertest", "internal/realdata", "internal/redistest", "internal/steamtest", "internal/testgame"}
+	forTests := []string{
+		"internal/browsertest", "internal/realdata", "internal/redistest", "internal/steamtest", "internal/testgame",
+	}
 	for _, env := range [][]string{nil, wasm} {
 		for pkg, imports := range goList(t, env, `{{join .Imports " "}}`, "-e", "./...") {
 			if rank(pkg) < 0 && !isProgram(pkg) && !slices.Contains(forTests, pkg) {

@@ -102,7 +102,7 @@ func (c *Client) resume(ctx context.Context, wire carrier) (err error) {
 	if p.match.ID != "" {
 		answer, err = exchange(ctx, wire, &Message{
 			Op: "resume", Grant: p.grant, Listing: &p.listing, Seated: p.seated,
-			Successors: p.successors, Yield: p.yield, Warrant: p.warrant,
+			Successors: p.successors, Yield: p.yield, Warrant: p.warrant, Ticket: p.ticket,
 		})
 		if err != nil && (answer == nil || passing(err)) {
 			return err

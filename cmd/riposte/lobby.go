@@ -12,32 +12,35 @@ import (
 	"strings"
 	"time"
 
-	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/internal/admin"
+	"github.com/riposte-net/riposte/internal/https"
 	"github.com/riposte-net/riposte/lobby/server"
 )
 
 type lobbyCommand struct {
 	Listen string `default:"127.0.0.1:7780" help:"Where to serve; 0.0.0.0 lets other machines in."`
 	Key    string `placeholder:"FILE" help:"The lobby's key, made if missing. The default is in your config folder."`
-	URL    string `name:"url" help:"Where people reach the lobby, if that is not what their requests say."`
+	Redis  string `env:"RIPOSTE_REDIS" placeholder:"URL" help:"Share matches with the other lobbies on this Redis."`
 
-	Page        []string `placeholder:"GAME=PAGE" sep:"none" help:"Where Join leads: a URL, or a folder to serve."`
-	AllowOrigin []string `placeholder:"ORIGIN" help:"Let the pages of another site use the lobby."`
-	Accounts    string   `placeholder:"URL" help:"Ask this service whether to let each player in."`
-	BehindProxy bool     `help:"Trust X-Forwarded-For and X-Forwarded-Proto."`
+	Page     []string `placeholder:"GAME=PAGE" sep:"none" help:"Where Join leads: a URL, or a folder to serve."`
+	Accounts string   `placeholder:"URL" help:"Ask this service whether to let each player in."`
 
 	MaxMatches    int `default:"50000" help:"Refuse any more matches than this."`
 	MaxSockets    int `default:"50000" help:"Refuse any more connections than this."`
 	MaxPerAddress int `default:"256" help:"The same, for one address."`
 	Rate          int `default:"20" help:"How often a second an address may connect, list, host or join."`
 
-	Relay relayFlags `embed:"" group:"Relay"`
+	Front    https.Flags `embed:"" group:"On the internet"`
+	Operator admin.Flags `embed:"" group:"Operating"`
+	Relay    relayFlags  `embed:"" group:"Relay"`
+	Cluster  agonesFlags `embed:"" group:"Agones"`
 }
 
 func (lobbyCommand) Help() string {
 	return `Examples:
 
 	riposte lobby --listen 0.0.0.0:7780
+	riposte lobby --listen 0.0.0.0:443 --cert chain.pem --cert-key key.pem
 	riposte lobby --page soldier=https://games.example/soldier/
 
 Open its address in a browser to see the matches, and give it to a game as --lobby URL.`
@@ -48,7 +51,12 @@ func (c lobbyCommand) Run(ctx context.Context, out console) error {
 	if err != nil {
 		return err
 	}
-	config.Log = slog.New(slog.NewTextHandler(out.stderr, nil))
+	config.Log = c.Operator.Logger(out.stderr)
+	site, err := openAdmin(ctx, c.Operator, config.Log)
+	if err != nil {
+		return err
+	}
+	defer site.Close()
 	listener, err := c.listen()
 	if err != nil {
 		return err
@@ -57,7 +65,17 @@ func (c lobbyCommand) Run(ctx context.Context, out console) error {
 	if config.Key, err = c.loadKey(); err != nil {
 		return fmt.Errorf("the lobby's key: %w (choose a file with --key)", err)
 	}
-	stopRelay, about, err := c.Relay.start(&config, listener.Addr().(*net.TCPAddr))
+	closeStore, err := c.openStore(ctx, &config, site)
+	if err != nil {
+		return err
+	}
+	defer closeStore()
+	front, err := c.openFront(ctx, &config, listener.Addr().(*net.TCPAddr))
+	if err != nil {
+		return err
+	}
+	defer front.Close()
+	stopRelay, about, err := c.Relay.start(&config, listener.Addr().(*net.TCPAddr), site.Metrics)
 	if err != nil {
 		return err
 	}
@@ -67,14 +85,14 @@ func (c lobbyCommand) Run(ctx context.Context, out console) error {
 		return mistake("%w", err)
 	}
 	defer s.Close()
-	fmt.Fprintf(out.stderr, "Lobby at %s\n", c.link(listener.Addr().(*net.TCPAddr), s.Key()))
-	fmt.Fprintln(out.stderr, about)
-	return serveUntil(ctx, listener, s)
+	site.Metrics.MustRegister(lobbyMetrics(s))
+	c.announce(out, config.Log, site, "Lobby at "+lobbyLink(front, listener.Addr().(*net.TCPAddr), s.Key()).String(), about)
+	return serveUntil(ctx, front, listener, s, config.Log)
 }
 
 func (c lobbyCommand) config() (server.Config, error) {
 	config := server.Config{
-		URL: c.URL, Origins: c.AllowOrigin, BehindProxy: c.BehindProxy,
+		URL: c.Front.URL, Origins: c.Front.AllowOrigin,
 		Pages: map[string]string{}, Folders: map[string]fs.FS{},
 		Limits: server.Limits{
 			Matches: c.MaxMatches, Sockets: c.MaxSockets, SocketsPerAddress: c.MaxPerAddress, Rate: c.Rate,
@@ -82,6 +100,9 @@ func (c lobbyCommand) config() (server.Config, error) {
 	}
 	if min(c.MaxMatches, c.MaxSockets, c.MaxPerAddress, c.Rate) < 1 {
 		return config, mistake("--max-matches, --max-sockets, --max-per-address and --rate must be at least 1")
+	}
+	if err := c.Front.Check(); err != nil {
+		return config, usageError{err}
 	}
 	if c.Accounts != "" {
 		if !isWeb(c.Accounts) {
@@ -94,7 +115,8 @@ func (c lobbyCommand) config() (server.Config, error) {
 			return config, mistake("--page %s: %w", text, err)
 		}
 	}
-	return config, nil
+	err := c.Cluster.configure(&config)
+	return config, err
 }
 
 func isWeb(text string) bool {
@@ -142,32 +164,25 @@ func (c lobbyCommand) listen() (net.Listener, error) {
 	return listener, nil
 }
 
-// link returns one that works on this machine at least.
-func (c lobbyCommand) link(addr *net.TCPAddr, key lobby.Key) lobby.Link {
-	link, err := lobby.ParseLink(c.URL)
-	if err != nil {
-		if addr.IP.IsUnspecified() {
-			addr = &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: addr.Port}
-		}
-		link.Lobby = "http://" + addr.String()
-	}
-	link.Key = key
-	return link
-}
+// lastRequests is how long a stopping lobby lets requests finish. It need not wait for matches, which outlive it.
+const lastRequests = 2 * time.Second
 
-func serveUntil(ctx context.Context, listener net.Listener, handler http.Handler) error {
+func serveUntil(ctx context.Context, front *https.Front, listener net.Listener, s http.Handler, log *slog.Logger) error {
 	web := &http.Server{
-		Handler: handler, MaxHeaderBytes: 16 << 10,
+		Handler: s, MaxHeaderBytes: 16 << 10, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 10 * time.Second,
 		WriteTimeout: 5 * time.Minute, IdleTimeout: time.Minute,
 	}
 	defer web.Close()
 	failed := make(chan error, 1)
-	go func() { failed <- web.Serve(listener) }()
+	go func() { failed <- front.Serve(web, listener) }()
 	select {
 	case err := <-failed:
 		return err
 	case <-ctx.Done():
-		return nil
 	}
+	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastRequests)
+	defer cancel()
+	_ = web.Shutdown(last) // Close cuts off what is left
+	return nil
 }

@@ -64,14 +64,14 @@ func TestLobbyNamesMistakes(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel() // so that one which starts after all returns
 	for want, args := range map[string][]string{
-		"GAME=URL":          {"--page", "duel"},
-		"index.html":        {"--page", "duel=" + folder},
-		"a page already":    {"--page", "duel=http://a.test", "--page", "duel=http://b.test"},
-		"not an origin":     {"--allow-origin", "*"},
-		"not a lobby's URL": {"--url", "ftp://a.test"},
-		"http or https":     {"--accounts", "accounts"},
-		"at least 1":        {"--rate", "0"},
-		"holds no key":      {"--key", notes},
+		"GAME=URL":       {"--page", "duel"},
+		"index.html":     {"--page", "duel=" + folder},
+		"a page already": {"--page", "duel=http://a.test", "--page", "duel=http://b.test"},
+		"not an origin":  {"--allow-origin", "games.test"},
+		"--url must be":  {"--url", "ftp://a.test"},
+		"http or https":  {"--accounts", "accounts"},
+		"at least 1":     {"--rate", "0"},
+		"holds no key":   {"--key", notes},
 	} {
 		args = append([]string{"lobby", "--listen", ":0", "--key", filepath.Join(folder, "key")}, args...)
 		if err := run(ctx, args, console{io.Discard, io.Discard}); err == nil || !strings.Contains(err.Error(), want) {

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/lobby/server"
 	"github.com/riposte-net/riposte/nat"
@@ -16,7 +18,7 @@ import (
 
 // relayFlags say how the lobby helps players through their routers.
 type relayFlags struct {
-	PublicIP    netip.Addr     `name:"public-ip" placeholder:"IP" help:"Where players reach the relay, if behind NAT."`
+	PublicIP    netip.Addr     `name:"public-ip" placeholder:"IP" help:"Where players reach the relay, if not as advertised."`
 	RelayListen string         `placeholder:"HOST:PORT" help:"Serve STUN and TURN here, not on the lobby's address."`
 	RelayPorts  string         `placeholder:"MIN-MAX" help:"Relay through these UDP ports only."`
 	RelayAllow  []netip.Prefix `placeholder:"CIDR" help:"Relay to this private network too."`
@@ -28,10 +30,14 @@ type relayFlags struct {
 	TURN       []string `name:"turn" xor:"relay" placeholder:"URL" help:"Use this STUN or TURN server instead."`
 	TURNSecret string   `name:"turn-secret" env:"RIPOSTE_TURN_SECRET" placeholder:"TEXT" help:"Its shared secret."`
 	NoRelay    bool     `xor:"relay" help:"Serve no STUN or TURN."`
+
+	publicPort uint16 // from --advertise
 }
 
 // start gives the lobby its STUN and TURN servers, and a line about them. Its own is on the UDP twin of its address.
-func (f relayFlags) start(config *server.Config, lobbyAddr *net.TCPAddr) (stop func(), about string, err error) {
+func (f relayFlags) start(
+	config *server.Config, lobbyAddr *net.TCPAddr, metrics prometheus.Registerer,
+) (stop func(), about string, err error) {
 	switch {
 	case f.NoRelay:
 		return func() {}, "No STUN or TURN", nil
@@ -51,6 +57,7 @@ func (f relayFlags) start(config *server.Config, lobbyAddr *net.TCPAddr) (stop f
 	if err != nil {
 		return nil, "", fmt.Errorf("%w (see --relay-listen and --no-relay)", err)
 	}
+	metrics.MustRegister(relayMetrics(s))
 	config.ICE = func(h server.Holder) []lobby.ICEServer {
 		if s.Addr().Addr().IsLoopback() && !isLoopback(h.LobbyHost) {
 			return nil // they came through a proxy, and cannot reach it
@@ -67,7 +74,7 @@ func (f relayFlags) config(lobbyAddr *net.TCPAddr) (relay.Config, error) {
 		own = ":" + strconv.Itoa(lobbyAddr.Port)
 	}
 	config := relay.Config{
-		Address: own, PublicIP: f.PublicIP, Allow: f.RelayAllow,
+		Address: own, PublicIP: f.PublicIP, PublicPort: f.publicPort, Allow: f.RelayAllow,
 		MaxAllocations: f.RelayAllocations, Rate: f.RelayRate << 10, RatePerHolder: f.RelayPlayerRate << 10,
 	}
 	if min(f.RelayAllocations, f.RelayRate, f.RelayPlayerRate) < 1 || max(f.RelayRate, f.RelayPlayerRate) > 1e6 {
@@ -106,7 +113,7 @@ func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(ho
 func advice(relayIP netip.Addr, behindProxy bool) string {
 	switch {
 	case relayIP.IsPrivate():
-		return "; to relay for players outside this network, give --public-ip"
+		return "; to relay for players outside this network, give --advertise"
 	case relayIP.IsLoopback() && behindProxy:
 		return "; for other machines to reach it, give --relay-listen"
 	}

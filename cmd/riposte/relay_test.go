@@ -8,13 +8,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/riposte-net/riposte/lobby/server"
 )
 
 func TestRelayIsOfferedOnlyToThoseWhoCanReachIt(t *testing.T) {
 	flags := relayFlags{RelayAllocations: 1, RelayRate: 1, RelayPlayerRate: 1}
 	var config server.Config
-	stop, _, err := flags.start(&config, &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	stop, _, err := flags.start(&config, &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}, prometheus.NewRegistry())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -18,7 +18,7 @@ func (c *session) checkAccount(ctx context.Context, token string) (string, error
 		return "", nil
 	}
 	r := c.request.Clone(ctx)
-	if c.confined != "" {
+	if !c.knows(r) {
 		r.Header.Del("Cookie")
 		r.Header.Del("Authorization")
 	}

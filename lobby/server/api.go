@@ -14,13 +14,9 @@ import (
 // api serves JSON, within the limits and to the origins that the operator trusts.
 func (s *Server) api(answer func(*http.Request, *allowance) (any, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Vary", "Origin")
 		if !s.trusts(r) {
 			s.refuse(w, strangeOrigin(r))
 			return
-		}
-		if origin := r.Header.Get("Origin"); origin != "" {
-			w.Header().Set("Access-Control-Allow-Origin", origin)
 		}
 		var body any
 		a, err := s.limiter.admit(s.clientAddr(r))
@@ -74,10 +70,10 @@ func readFilter(query url.Values) (lobby.Filter, error) {
 // refusal returns what a client is told of an error. A store's failures are for the log alone.
 func (s *Server) refusal(err error) *lobby.Refusal {
 	if refusal, ok := errors.AsType[*lobby.Refusal](err); ok {
-		return refusal
+		return s.counts.refused(refusal)
 	}
 	s.config.Log.Warn("request failed", "error", err)
-	return lobby.ErrUnavailable
+	return s.counts.refused(lobby.ErrUnavailable)
 }
 
 var statuses = map[string]int{

@@ -28,6 +28,8 @@ type entry struct {
 	Lock    []byte        `json:"lock,omitempty"` // a MAC of the password
 	// Ended keeps a player who missed the end from bringing the match back.
 	Ended bool `json:"ended,omitempty"`
+	// Recalled is when the entry was made again from a grant, if it was.
+	Recalled time.Time `json:"recalled,omitzero"`
 	seats
 }
 
@@ -39,7 +41,27 @@ func (e *entry) hosted(now time.Time) bool {
 	return e.exists() && !e.stub() && !e.Lease.Closed && !e.Lease.Yielded && now.Sub(e.Lease.Heard) < listedFor
 }
 
-func (e *entry) free(now time.Time) int { return max(e.Listing.Seats-e.taken(now), 0) }
+func (e *entry) free(now time.Time) int {
+	if e.Listing.Closing {
+		return 0
+	}
+	return max(e.Listing.Seats-e.taken(now), 0)
+}
+
+var errSettling = lobby.ErrUnavailable.Because("the lobby is finding out who has a seat in the match: try again")
+
+// promise reserves a seat, or says why not.
+func (e *entry) promise(p lobby.Peer, now time.Time) error {
+	switch {
+	case e.Listing.Closing:
+		return lobby.ErrFull.Because("the match is closing, and takes no more players")
+	case !e.holds(p) && e.free(now) > 0 && now.Sub(e.Recalled) < settleTime:
+		return errSettling
+	case !e.reserve(p, e.Listing.Seats, now):
+		return lobby.ErrFull.Because("the match is full (%d of %[1]d)", e.Listing.Seats)
+	}
+	return nil
+}
 
 func (e *entry) match(now time.Time) lobby.Match {
 	return lobby.Match{
@@ -60,7 +82,7 @@ func (e *entry) headline() headline {
 	return headline{e.Lease.Grant, e.Lease.Closed, e.stub(), e.Ended, l.Address, l.Page, l.Name}
 }
 
-const tagAll, tagListed, tagQuick = "all", "listed", "quick"
+const tagAll, tagListed, tagQuick, tagGrows = "all", "listed", "quick", "grows"
 
 // tags index an entry. They go stale as reservations lapse, until the next heartbeat.
 func (e *entry) tags(now time.Time) []string {
@@ -73,7 +95,9 @@ func (e *entry) tags(now time.Time) []string {
 		tags = append(tags, freeTag(n))
 	}
 	if e.Lock == nil {
-		tags = append(tags, tagQuick)
+		if tags = append(tags, tagQuick); l.Grows {
+			tags = append(tags, tagGrows)
+		}
 	}
 	return append(tags, tagAll)
 }

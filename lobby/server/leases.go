@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/hmac"
 	"errors"
@@ -56,10 +57,10 @@ func (c *session) renew(ctx context.Context, pong *lobby.Message) error {
 	return err
 }
 
-// disconnect ends a session. A lobby that is stopping has lost no host.
-func (c *session) disconnect() {
+// disconnect ends a session. A lobby that is stopping, or whose store has failed, has lost no host.
+func (c *session) disconnect(cause error) {
 	defer c.forget()
-	if !c.hosting() || c.life.Err() != nil {
+	if !c.hosting() || c.life.Err() != nil || errors.Is(cause, errStore) {
 		return
 	}
 	ctx, cancel := context.WithTimeout(c.life, patience)
@@ -84,11 +85,15 @@ func (c *session) resume(ctx context.Context, request, answer *lobby.Message) er
 		return err
 	}
 	request.Listing.Migrate = g.Migrate
+	ticket, _ := c.key.OpenTicket(request.Ticket) // one that is missing or forged names no match
 	e, err := c.matches.change(ctx, g.Match, func(e *entry, now time.Time) error {
 		if g.Epoch > e.Lease.Grant.Epoch {
 			recalled := succession.Grant{Epoch: g.Epoch, Host: g.HostKey}
 			lease := succession.Lease{Grant: recalled, Heard: now, Forgotten: true}
-			*e = entry{ID: g.Match, Lease: lease, Host: g.Host, Listing: lobby.Listing{Migrate: g.Migrate}}
+			*e = entry{
+				ID: g.Match, Lease: lease, Host: g.Host, Listing: lobby.Listing{Migrate: g.Migrate},
+				Recalled: now, seats: seats{Holds: e.Holds},
+			}
 		}
 		if e.Ended {
 			return lobby.ErrEnded
@@ -98,6 +103,10 @@ func (c *session) resume(ctx context.Context, request, answer *lobby.Message) er
 			e.Seated = request.Seated
 			c.keep(e, request, now)
 		}
+		if ticket.Match == e.ID && ticket.Player == c.peer.Key && (!c.hosts(e) || !e.Listing.Dedicated) {
+			e.restore(c.peer, ticket, cmp.Or(e.Listing.Seats, lobby.MaxSeats), now)
+		}
+		e.tidy(now)
 		return nil
 	})
 	if err == nil {
@@ -149,6 +158,9 @@ func (c *session) succeed(e *entry, claim succession.Claim, now time.Time) (err 
 		return errForgotten
 	case e.Lease.Forgotten && !c.place.warranted:
 		return lobby.ErrNotSuccessor
+	}
+	if since := c.matches.outages.latest(); !e.Lease.Closed && !e.Lease.Yielded && since.After(e.Lease.Heard) {
+		e.Lease.Heard = since // a silence counts only while the host could have been heard
 	}
 	switch e.Lease, err = e.Lease.Claim(claim, now); {
 	case errors.Is(err, succession.ErrTooSoon):

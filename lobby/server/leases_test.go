@@ -269,6 +269,9 @@ func (s *forgetfulStore) Get(ctx context.Context, key string) (server.Record, er
 }
 
 func (s *forgetfulStore) Swap(ctx context.Context, r server.Record) (bool, error) {
+	if r.Announce {
+		defer func(topic string) { check(s.Publish(ctx, topic, nil)) }(r.Key)
+	}
 	r.Key = fmt.Sprint(s.era.Load(), r.Key)
 	return s.Store.Swap(ctx, r)
 }

@@ -6,11 +6,9 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"hash/maphash"
 	"log/slog"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/riposte-net/riposte/internal/succession"
@@ -23,9 +21,10 @@ type matches struct {
 	most  int
 	mac   func(parts ...string) []byte
 	log   *slog.Logger
-	// queues line up each game's quick matches, so that a crowd which finds none makes one, and not one each. No seat
-	// depends on them.
-	queues [64]sync.Mutex
+	// Quick matches stand in a queue by game, and changes by match, so that a crowd at one lobby does not contend in the
+	// store. No seat depends on either.
+	quickQueues, changeQueues queues
+	outages                   outages
 }
 
 // idLetters leaves out I, L, O and U, as Crockford's base 32 does.
@@ -52,7 +51,7 @@ func (m *matches) load(ctx context.Context, id string) (*entry, uint64, error) {
 		return e, 0, nil
 	}
 	r, err := m.store.Get(ctx, id)
-	if err == nil && r.Revision != 0 {
+	if err = m.outages.note(err); err == nil && r.Revision != 0 {
 		err = json.Unmarshal(r.Value, e)
 	}
 	return e, r.Revision, err
@@ -68,6 +67,11 @@ func (m *matches) find(ctx context.Context, code string) (lobby.Match, error) {
 
 // change edits an entry atomically, calling edit again if another got there first. An error from edit changes nothing.
 func (m *matches) change(ctx context.Context, id string, edit func(e *entry, now time.Time) error) (*entry, error) {
+	done, err := m.changeQueues.wait(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
 	for ctx.Err() == nil {
 		e, revision, err := m.load(ctx, id)
 		if err != nil {
@@ -86,12 +90,12 @@ func (m *matches) change(ctx context.Context, id string, edit func(e *entry, now
 		if err != nil {
 			return nil, err
 		}
-		swapped, err := m.store.Swap(ctx, Record{id, revision, value, e.tags(now), e.Lease.Heard.Add(keptFor)})
-		if swapped && (e.headline() != before || !slices.Equal(e.Lease.Successors, successors)) {
-			err = m.store.Publish(ctx, id, nil)
-		}
+		swapped, err := m.store.Swap(ctx, Record{
+			Key: id, Revision: revision, Value: value, Tags: e.tags(now), Expires: e.Lease.Heard.Add(keptFor),
+			Announce: e.headline() != before || !slices.Equal(e.Lease.Successors, successors),
+		})
 		if swapped || err != nil {
-			return e, err
+			return e, m.outages.note(err)
 		}
 	}
 	return nil, ctx.Err()
@@ -189,40 +193,4 @@ func (m *matches) list(ctx context.Context, f lobby.Filter, tags ...string) (lob
 		}
 	}
 	return page, nil
-}
-
-var queueSeed = maphash.MakeSeed()
-
-// quick seats a peer in the fullest of the first few matches with room, or else lists the peer's own.
-func (m *matches) quick(ctx context.Context, who identity, f lobby.Filter, own *lobby.Listing) (*entry, error) {
-	queue := &m.queues[maphash.String(queueSeed, f.Game)%uint64(len(m.queues))]
-	queue.Lock()
-	defer queue.Unlock()
-	f.Free, f.Limit, f.After = max(f.Free, 1), 16, ""
-	for more := true; more; more = f.After != "" {
-		page, err := m.list(ctx, f, tagQuick)
-		if err != nil {
-			return nil, err
-		}
-		slices.SortStableFunc(page.Matches, func(a, b lobby.Match) int {
-			return cmp.Compare(b.Listing.Seats-b.Free, a.Listing.Seats-a.Free)
-		})
-		for _, match := range page.Matches {
-			e, err := m.change(ctx, match.ID, func(e *entry, now time.Time) error {
-				open := e.hosted(now) && e.Lock == nil && f.Passes(e.match(now))
-				if !open || !e.reserve(who.peer, e.Listing.Seats, now) {
-					return lobby.ErrFull
-				}
-				return nil
-			})
-			if !errors.Is(err, lobby.ErrFull) {
-				return e, err
-			}
-		}
-		f.After = page.Next
-	}
-	if own == nil {
-		return nil, lobby.ErrNotFound.Because("no match of %q has room: host one, or check your version", f.Game)
-	}
-	return m.create(ctx, who, *own)
 }

@@ -41,6 +41,10 @@ func (m *Memory) Swap(_ context.Context, r Record) (bool, error) {
 	m.revision++
 	r.Revision = m.revision
 	m.retag(r.Key, m.records[r.Key].Tags, r.Tags)
+	if r.Announce {
+		m.publish(r.Key, nil)
+	}
+	r.Announce = false
 	m.records[r.Key] = r
 	return true, nil
 }
@@ -76,14 +80,18 @@ func (m *Memory) Count(_ context.Context, tag string) (int, error) {
 func (m *Memory) Publish(_ context.Context, topic string, message []byte) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for deliver := range m.topics[topic] {
-		(*deliver)(message)
-	}
+	m.publish(topic, message)
 	return nil
 }
 
+func (m *Memory) publish(topic string, message []byte) {
+	for deliver := range m.topics[topic] {
+		(*deliver)(message)
+	}
+}
+
 // Subscribe is part of [Store].
-func (m *Memory) Subscribe(_ context.Context, topic string, deliver func([]byte)) (func(), error) {
+func (m *Memory) Subscribe(_ context.Context, topic string, deliver func([]byte), _ func()) (func(), error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.topics[topic] == nil {

@@ -85,6 +85,22 @@ func TestOnlyTrustedOriginsAreAdmitted(t *testing.T) {
 	})
 }
 
+func TestPageThatOnlyAStarAdmitsBringsNoCookies(t *testing.T) {
+	cookie := func(r *http.Request, _ transport.PublicKey, _ string) (string, error) {
+		return r.Header.Get("Cookie"), nil
+	}
+	run(t, server.Config{Account: cookie, Origins: []string{"https://ours.test", "https://*.portal.test"}}, func(r *rig) {
+		host, m := r.host(lobby.Listing{Game: "duel", Seats: 4})
+		for origin, want := range map[string]string{"https://ours.test": "session=ann", "https://html.portal.test": ""} {
+			r.header = http.Header{"Origin": {origin}, "Cookie": {"session=ann"}}
+			page := must(r.connect(lobby.Config{}))
+			must(page.Join(r.Context(), lobby.Request{Match: m.ID}))
+			ticket := must(host.Admit(must(page.Ticket(r.Context())), page.key, false))
+			r.equal("the account from "+origin, ticket.Account, want)
+		}
+	})
+}
+
 func TestPageThatAListingNamesIsConfinedToItsMatch(t *testing.T) {
 	cookie := func(r *http.Request, _ transport.PublicKey, _ string) (string, error) {
 		return r.Header.Get("Cookie"), nil

@@ -61,9 +61,9 @@ func (c *session) subscribe(ctx context.Context, id string) error {
 		id:                  nudge,
 		mailbox(id, c.peer): func(signal []byte) { offer(c.signals, signal) },
 	} {
-		cancel, err := c.config.Store.Subscribe(ctx, topic, deliver)
+		cancel, err := c.config.Store.Subscribe(ctx, topic, deliver, func() { offer(c.deaf, struct{}{}) })
 		if err != nil {
-			return err
+			return c.matches.outages.note(err)
 		}
 		c.place.unsubscribe = append(c.place.unsubscribe, cancel)
 	}

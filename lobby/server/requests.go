@@ -40,6 +40,7 @@ func (c *session) answer(life context.Context, request *lobby.Message) error {
 	if request.Op == "pong" && c.pongs.Allow() { // apart, so that a host which is busy signalling keeps its lease
 		return c.renew(ctx, request)
 	}
+	c.counts.requests.Add(1)
 	answer := &lobby.Message{}
 	err := c.run(ctx, request, answer)
 	if err != nil {
@@ -143,8 +144,8 @@ func (c *session) seat(e *entry, r *lobby.Request, now time.Time) error {
 		return lobby.ErrPassword.Because("the password is wrong")
 	case !e.hosted(now) && e.ID != c.place.grant.Match:
 		return lobby.ErrUnavailable.Because("the lobby has lost the match's host: try again")
-	case !r.Spectator && !e.reserve(c.peer, e.Listing.Seats, now):
-		return lobby.ErrFull.Because("the match is full (%d of %[1]d)", e.Listing.Seats)
+	case !r.Spectator:
+		return e.promise(c.peer, now)
 	}
 	return nil
 }
@@ -165,7 +166,7 @@ func (c *session) quick(ctx context.Context, request, answer *lobby.Message) err
 			return lobby.ErrInvalid.Because("a quick match's listing must be open to all and pass its own filter")
 		}
 	}
-	e, err := c.matches.quick(ctx, c.identity, *f, request.Listing)
+	e, err := c.quickMatch(ctx, c.identity, *f, request.Listing)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@
 package server_test
 
 import (
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -26,20 +28,58 @@ const lobbyURL = "http://lobby.test"
 type rig struct {
 	*testing.T
 	config  server.Config
-	lobby   *server.Server
-	web     *http.Server
+	backing backing
 	clients []*lobby.Client
 
-	mu       sync.Mutex
-	listener *listener
-	from     string      // the address of new connections
-	header   http.Header // added to new requests
-	newest   *wire
+	mu      sync.Mutex
+	lobbies []*instance // which take new connections in turn
+	dials   int
+	from    string      // the address of new connections
+	header  http.Header // added to new requests
+	newest  *wire
 }
 
+// An instance is one of the lobbies behind a rig's address.
+type instance struct {
+	*server.Server
+	web      *http.Server
+	listener *listener
+	store    *faultyStore
+}
+
+// A backing returns one store's ends, one for each lobby, with nothing in it.
+type backing func(lobbies int) []server.Store
+
+// newBacking is called outside of virtual time. The suite is run again with another, on Redis.
+var newBacking = func(*testing.T) backing {
+	return func(lobbies int) []server.Store { return slices.Repeat([]server.Store{server.NewMemory()}, lobbies) }
+}
+
+// usualLobbies is how many a story has unless it says.
+var usualLobbies = 1
+
 func run(t *testing.T, config server.Config, story func(*rig)) {
+	lobbies := usualLobbies
+	if config.Limits != (server.Limits{}) || config.BehindProxy { // each lobby counts for itself
+		lobbies = 1
+	}
+	runOn(t, newBacking(t), lobbies, config, story)
+}
+
+// runSeveral has two lobbies, whose requests overlap in their store.
+func runSeveral(t *testing.T, story func(*rig)) {
+	quick := newBacking(t)
+	runOn(t, func(lobbies int) (slow []server.Store) {
+		for _, store := range quick(lobbies) {
+			slow = append(slow, slowStore{store})
+		}
+		return slow
+	}, 2, server.Config{}, story)
+}
+
+func runOn(t *testing.T, b backing, lobbies int, config server.Config, story func(*rig)) {
 	synctest.Test(t, func(t *testing.T) {
-		r := &rig{T: t, config: config, from: "192.0.2.1"}
+		r := &rig{T: t, config: config, backing: b, lobbies: make([]*instance, lobbies), from: "192.0.2.1"}
 		_, r.config.Key, _ = ed25519.GenerateKey(nil)
 		original := http.DefaultClient
 		http.DefaultClient = &http.Client{
@@ -58,18 +98,36 @@ func run(t *testing.T, config server.Config, story func(*rig)) {
 	})
 }
 
+// start starts every lobby, on an empty store unless the story has its own.
 func (r *rig) start() {
-	r.lobby = must(server.New(r.config))
-	r.web = &http.Server{Handler: r.lobby}
-	l := &listener{accepted: make(chan net.Conn), closed: make(chan struct{})}
-	r.set(func() { r.listener = l })
-	go func(web *http.Server) { _ = web.Serve(l) }(r.web)
+	for i, store := range r.backing(len(r.lobbies)) {
+		r.startOne(i, cmp.Or(r.config.Store, store))
+	}
+}
+
+func (r *rig) startOne(i int, store server.Store) {
+	l := &instance{
+		store:    &faultyStore{Store: store},
+		listener: &listener{accepted: make(chan net.Conn), closed: make(chan struct{})},
+	}
+	config := r.config
+	config.Store = l.store
+	l.Server = must(server.New(config))
+	l.web = &http.Server{Handler: l}
+	r.set(func() { r.lobbies[i] = l })
+	go func() { _ = l.web.Serve(l.listener) }()
 	synctest.Wait()
 }
 
 func (r *rig) stop() {
-	r.web.Close()
-	r.lobby.Close()
+	for _, l := range r.lobbies {
+		l.stop()
+	}
+}
+
+func (l *instance) stop() {
+	l.web.Close()
+	l.Close()
 }
 
 func (r *rig) set(change func()) {
@@ -92,8 +150,10 @@ func (r *rig) RoundTrip(request *http.Request) (*http.Response, error) {
 func (r *rig) dial(context.Context, string, string) (net.Conn, error) {
 	near, far := net.Pipe()
 	r.mu.Lock()
-	w, l, from := &wire{Conn: near}, r.listener, &net.TCPAddr{IP: net.ParseIP(r.from), Port: 1}
+	at := r.lobbies[r.dials%len(r.lobbies)]
+	w, l, from := &wire{Conn: near, at: at}, at.listener, &net.TCPAddr{IP: net.ParseIP(r.from), Port: 1}
 	r.newest = w
+	r.dials++
 	r.mu.Unlock()
 	select {
 	case l.accepted <- arrival{far, from}:
@@ -130,6 +190,7 @@ func (a arrival) RemoteAddr() net.Addr { return a.from }
 // A wire is a client's end of a connection.
 type wire struct {
 	net.Conn
+	at    *instance
 	mu    sync.Mutex
 	until time.Time
 }

@@ -11,6 +11,9 @@ const (
 	ticketLife = 30 * time.Second
 	// holdLife leaves time for the host to report someone who used their ticket at the last moment.
 	holdLife = ticketLife + 5*time.Second
+	// settleTime is how long a match that was forgotten promises no new seat, while those who hold tickets come back to
+	// show them. Clients try at least once a second.
+	settleTime = 2 * time.Second
 )
 
 // seats are those that the host has reported, and those promised since. A promise ends when the host's report shows its
@@ -64,6 +67,27 @@ func (s *seats) reserve(p lobby.Peer, seats int, now time.Time) bool {
 	}
 	s.Holds = append(s.Holds, hold{p, nth, now.Add(holdLife)})
 	return true
+}
+
+func (s *seats) holds(p lobby.Peer) bool {
+	return slices.ContainsFunc(s.Holds, func(h hold) bool { return h.Peer == p })
+}
+
+// restore holds a seat again for a ticket, in case the store has lost the promise. If the key is seated, the ticket is
+// taken to be used.
+func (s *seats) restore(p lobby.Peer, t lobby.Ticket, seats int, now time.Time) {
+	if s.tidy(now); t.Spectator || now.After(t.Expires) || s.holds(p) || s.taken(now) >= seats {
+		return
+	}
+	nth := 1
+	for _, h := range s.Holds {
+		if h.Peer.Key == p.Key {
+			nth = max(nth, h.Nth+1)
+		}
+	}
+	if s.seatsOf(p) < nth {
+		s.Holds = append(s.Holds, hold{p, nth, t.Expires.Add(holdLife - ticketLife)})
+	}
 }
 
 func (s *seats) release(p lobby.Peer) {

@@ -39,9 +39,9 @@ func TestAThousandQuickMatchesOverfillNone(t *testing.T) {
 	})
 }
 
-// Joins by id stand in no queue, so only the store keeps them apart, as it must between several lobbies.
+// Only the store keeps apart those who ask at different lobbies.
 func TestOneOfManyGetsTheLastSeat(t *testing.T) {
-	run(t, server.Config{Store: slowStore{server.NewMemory()}}, func(r *rig) {
+	runSeveral(t, func(r *rig) {
 		_, m := r.host(duel())
 		outcomes := make(chan error, 20)
 		for range cap(outcomes) {

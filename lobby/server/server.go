@@ -21,6 +21,10 @@ import (
 	"net/http"
 	"strconv"
 	"sync"
+	"time"
+
+	"github.com/riposte-net/riposte/internal/origin"
+	"golang.org/x/time/rate"
 
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
@@ -30,7 +34,7 @@ import (
 type Config struct {
 	// Key signs tickets and grants. Matches outlive a restart only if it is the same; see [LoadKey].
 	Key ed25519.PrivateKey
-	// Store keeps the matches. The default is a new [Memory].
+	// Store keeps the matches. The default is a new [Memory]. Lobbies that share one must share the Key too.
 	Store Store
 	// URL is where people reach the lobby. The default is the address that each request was made to.
 	URL string
@@ -39,7 +43,8 @@ type Config struct {
 	Pages map[string]string
 	// Folders has, by game, such a page for the lobby to serve itself, at /games/GAME/.
 	Folders map[string]fs.FS
-	// Origins lists other sites whose pages may use the lobby, such as "https://games.example".
+	// Origins lists other sites whose pages may use the lobby: "https://games.example", its subdomains as
+	// "https://*.games.example", or "*" for all. Account sees no cookies from a page that only a star admits.
 	Origins []string
 
 	// Account, if it is set, says who has connected, in up to 64 bytes that go into their tickets. The player's key is
@@ -48,6 +53,10 @@ type Config struct {
 	// ICE, if it is set, returns the STUN and TURN servers for a host or a ticket's holder. It is called again every
 	// five minutes while they stay, so credentials should last fifteen.
 	ICE func(Holder) []lobby.ICEServer
+	// Allocate, if it is set, is asked for a server when a quick match finds no room, and reports whether it had one.
+	// That server should list a match that passes the filter within six seconds, for which the players wait. A crowd
+	// makes one call, among all the lobbies of a Store, and it has three seconds.
+	Allocate func(context.Context, lobby.Filter) (found bool, err error)
 
 	// BehindProxy takes a client's address from the end of X-Forwarded-For, and its scheme from X-Forwarded-Proto. Set
 	// it only if nothing but the proxy can reach the lobby.
@@ -69,9 +78,11 @@ type Holder struct {
 type Server struct {
 	config  Config
 	key     lobby.Key
-	origins map[string]bool
+	origins origin.Set
 	matches *matches
 	limiter *limiter
+	counts  counts
+	orders  *rate.Limiter
 	routes  *http.ServeMux
 
 	life    context.Context
@@ -106,7 +117,9 @@ func New(config Config) (*Server, error) {
 		return nil, err
 	}
 	s.matches = &matches{store: config.Store, most: config.Limits.Matches, mac: s.mac, log: config.Log}
+	s.matches.quickQueues, s.matches.changeQueues, s.matches.outages.last = newQueues(64), newQueues(1024), time.Now()
 	s.limiter = newLimiter(config.Limits)
+	s.orders = rate.NewLimiter(orderRate, orderRate)
 	s.life, s.stop = context.WithCancel(context.Background())
 	s.route()
 	return s, nil
@@ -130,7 +143,9 @@ func (s *Server) Key() lobby.Key { return s.key }
 // ServeHTTP serves the routes that docs/lobby.md lists.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	s.routes.ServeHTTP(w, r)
+	if !origin.Share(w, r, s.trusts) {
+		s.routes.ServeHTTP(w, r)
+	}
 }
 
 // Close closes every WebSocket, which an [http.Server] does not. It ends no match, and counts no host as lost.

@@ -44,7 +44,7 @@ type session struct {
 
 	requests, pongs, refusals *rate.Limiter
 	ping                      *time.Ticker
-	news                      chan struct{}
+	news, deaf                chan struct{}
 	signals                   chan []byte
 	place                     place
 }
@@ -124,11 +124,13 @@ func (c *session) serve(ctx context.Context) {
 	c.requests = rate.NewLimiter(socketRate, 2*socketRate)
 	c.pongs, c.refusals = rate.NewLimiter(20, 40), rate.NewLimiter(socketRate, 10*socketRate)
 	c.news, c.signals, c.ping = make(chan struct{}, 1), make(chan []byte, 256), time.NewTicker(slowPing)
+	c.deaf = make(chan struct{}, 1)
 	defer c.ping.Stop()
-	defer c.disconnect()
+	var err error
+	defer func() { c.disconnect(err) }()
 	incoming := make(chan *lobby.Message)
 	go c.read(ctx, incoming)
-	for err := error(nil); err == nil; {
+	for err == nil {
 		select {
 		case m, open := <-incoming:
 			if !open {
@@ -137,6 +139,8 @@ func (c *session) serve(ctx context.Context) {
 			err = c.answer(ctx, m)
 		case <-c.news:
 			err = c.tell(ctx)
+		case <-c.deaf: // the client comes back, perhaps to another lobby, and is told how things stand
+			err = c.matches.outages.note(errors.New("a subscription was lost"))
 		case signal := <-c.signals:
 			err = c.write(ctx, signal)
 		case <-c.ping.C:

@@ -4,6 +4,7 @@ package server_test
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"sync"
@@ -68,10 +69,46 @@ var storeStories = map[string]func(*testing.T, server.Store){
 			t.Fatalf("got %q, want %q", got, want)
 		}
 	},
+	"a scan finds the few among many": func(t *testing.T, s server.Store) {
+		for i := range 1200 {
+			tags := []string{[]string{"even", "odd"}[i%2]}
+			if i%599 == 0 {
+				tags = []string{"even", "odd"}
+			}
+			put(t, s, fmt.Sprintf("%04d.", i), time.Hour, tags...)
+		}
+		if got := scan(t, s, "", 9, "odd", "even"); got != "0000.0599.1198." {
+			t.Fatalf("got %q", got)
+		}
+	},
+	"a record comes back as it was stored": func(t *testing.T, s server.Store) {
+		want := server.Record{
+			Key: "a b/\x00é", Value: []byte("\x00\xff\r\n"), Tags: []string{`map="<é>"`, "", "*"},
+			Expires: time.Now().Add(time.Hour).Truncate(time.Millisecond),
+		}
+		must(s.Swap(t.Context(), want))
+		got := must(s.Get(t.Context(), want.Key))
+		if want.Revision = got.Revision; fmt.Sprint(got) != fmt.Sprint(want) ||
+			scan(t, s, "", 9, want.Tags...) != string(want.Value) {
+			t.Fatalf("got %+v, want %+v", got, want)
+		}
+	},
+	"a swap is announced only if it asks to be and succeeds": func(t *testing.T, s server.Store) {
+		heard := make(chan string, 9)
+		defer must(s.Subscribe(t.Context(), "a", func(m []byte) { heard <- "<" + string(m) + ">" }, func() {}))()
+		put(t, s, "a", time.Hour)
+		r := must(s.Get(t.Context(), "a"))
+		r.Announce = true
+		first, second := must(s.Swap(t.Context(), r)), must(s.Swap(t.Context(), r))
+		check(s.Publish(t.Context(), "a", []byte("end")))
+		if got := <-heard + <-heard; got != "<><end>" || !first || second {
+			t.Fatalf("heard %q of swaps that gave %v and %v", got, first, second)
+		}
+	},
 	"messages reach a topic's subscribers in order": func(t *testing.T, s server.Store) {
 		leaver, stayer := make(chan string, 9), make(chan string, 9)
-		cancel := must(s.Subscribe(t.Context(), "a", func(m []byte) { leaver <- string(m) }))
-		defer must(s.Subscribe(t.Context(), "a", func(m []byte) { stayer <- string(m) }))()
+		cancel := must(s.Subscribe(t.Context(), "a", func(m []byte) { leaver <- string(m) }, func() {}))
+		defer must(s.Subscribe(t.Context(), "a", func(m []byte) { stayer <- string(m) }, func() {}))()
 		check(s.Publish(t.Context(), "b", []byte("astray")))
 		check(s.Publish(t.Context(), "a", []byte("1")))
 		first := <-leaver
@@ -101,6 +138,18 @@ func scan(t *testing.T, s server.Store, after string, limit int, tags ...string)
 type slowStore struct{ server.Store }
 
 func (s slowStore) Get(ctx context.Context, key string) (server.Record, error) {
-	defer time.Sleep(time.Millisecond)
+	defer linger(ctx)
 	return s.Store.Get(ctx, key)
+}
+
+func (s slowStore) Scan(ctx context.Context, tags []string, after string, limit int) ([]server.Record, error) {
+	defer linger(ctx)
+	return s.Store.Scan(ctx, tags, after, limit)
+}
+
+func linger(ctx context.Context) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(time.Millisecond):
+	}
 }
