@@ -20,7 +20,7 @@ type Recording struct {
 	bytes  []byte
 }
 
-// Record writes the match to w from the next tick on: its schema and levels, and each tick's rows, events, commands and
+// Record writes the match to w from now on: its schema and levels, and each tick's rows, events, commands and
 // inputs. That is all of the game's secrets, and no key, address or signal. A match has one recording at a time.
 //
 // Update writes to w about once a second, so w should not block. If w fails, the recording stops and the match goes on.
@@ -28,7 +28,7 @@ func (a *Authority[W, I]) Record(w io.Writer) (*Recording, error) {
 	if a.record != nil {
 		return nil, errors.New("the match is already being recorded")
 	}
-	file, err := replay.NewWriter(w, a.world.replayHeader(), int64(a.tick+1))
+	file, err := replay.NewWriter(w, a.world.replayHeader(), int64(a.world.tick))
 	if err != nil {
 		return nil, fmt.Errorf("recording %s: %w", a.rules.name, err)
 	}

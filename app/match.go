@@ -128,6 +128,7 @@ func (s *server[W, I]) explain(log *slog.Logger, err error) error {
 	if !ok {
 		return err
 	}
+	s.vitals.Failed()
 	log.Error("panic in the game", "panic", fmt.Sprint(p.Value), "stack", string(p.Stack))
 	return fmt.Errorf("the game panicked: %v", p.Value)
 }

@@ -33,6 +33,7 @@ type simFlags struct {
 	Traffic     bool          `help:"Also report the bytes that a player is sent, by table and field."`
 	Report      string        `placeholder:"FILE.html" help:"Also write a page with the inspector's graphs of the run."`
 	Extrapolate bool          `help:"Draw others ahead by the latency, not between snapshots."`
+	recordFlag
 	configFlag
 	netFlag
 	lagFlag
@@ -78,8 +79,12 @@ func (inv *invocation[W, I]) sim(ctx context.Context, flags simFlags) error {
 		return err
 	}
 	defer report.discard()
-	figures, err := ripostetest.Simulate(ctx, inv.Game, config)
+	endRecording, err := inv.recordSim(flags.recordFlag, &config)
 	if err != nil {
+		return err
+	}
+	figures, err := ripostetest.Simulate(ctx, inv.Game, config)
+	if endRecording(); err != nil {
 		return err
 	}
 	var own Figures

@@ -1,6 +1,7 @@
 // Riposte holds the tools that belong to no one game.
 //
 //	riposte lobby --listen 127.0.0.1:7780
+//	riposte inspect match.replay
 //	riposte proxy --listen 127.0.0.1:7778 --to 127.0.0.1:7777 --net rtt=150ms,loss=5%
 //
 // Figures go to standard output, as a table or with --json as one object. All else goes to standard error.
@@ -20,8 +21,9 @@ import (
 
 // commandLine lists the commands. Each is a struct of flags with the method Run(context.Context, console) error.
 type commandLine struct {
-	Lobby lobbyCommand `cmd:"" help:"List matches, and bring their players together."`
-	Proxy proxyCommand `cmd:"" help:"Put a simulated network in front of any UDP program."`
+	Lobby   lobbyCommand   `cmd:"" help:"List matches, and bring their players together."`
+	Inspect inspectCommand `cmd:"" help:"Report where a replay's bytes go, or export it."`
+	Proxy   proxyCommand   `cmd:"" help:"Put a simulated network in front of any UDP program."`
 }
 
 type console struct{ stdout, stderr io.Writer }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/riposte-net/riposte/internal/checkpoint"
 	"github.com/riposte-net/riposte/internal/replica"
@@ -38,7 +37,7 @@ const (
 //
 //	1 + a table           an op; an Emit's sender and receiver, or else a slot, as its distance from the table's last;
 //	                      an Add's identity; and, unless it is a Remove, a row; see columns.go
-//	1 + tables + a blob   its length, and for each byte whether it changed, and if so to what
+//	1 + tables + a blob   how it changed; see blobs.go
 //
 // A keyframe is laid out as a tick that adds everything to an empty image. All that was learnt is forgotten before it.
 type codec struct {
@@ -66,11 +65,6 @@ type tableHabits struct {
 	op, slot, owner, to, generation, age, ordinal habit
 	predicted                                     odds
 	lastSlot                                      int
-}
-
-type blobModel struct {
-	length, value habit
-	changed       [2]odds // by whether the byte before did
 }
 
 func newCodec(h *Header, reading bool) codec {
@@ -161,28 +155,4 @@ func (c *codec) codeAdd(e *Entry, m *tableModel, columns []schema.Column) {
 	c.codeNewRow(e, &m.rowModel, columns)
 	clear(m.stepsOf(e.Slot))
 	c.image.Put(e.Table, e.Slot, *id, e.Values)
-}
-
-func (c *codec) codeBlob(number int, data []byte) {
-	m, old := &c.blobs, c.image.Blob(number)
-	length := int(c.upTo(&m.length, int64(len(data)), int64(checkpoint.MaxSize-c.image.Size()+len(old))))
-	if c.keying {
-		old = nil
-	}
-	c.blob = slices.Grow(c.blob[:0], len(data))
-	for changed := false; len(c.blob) < length && c.err == nil && !c.overrun; {
-		v, was := byteAt(data, len(c.blob)), byteAt(old, len(c.blob))
-		if changed = c.bit(&m.changed[asBit(changed)], v != was); changed {
-			was = byte(c.upTo(&m.value, int64(v), math.MaxUint8))
-		}
-		c.blob = append(c.blob, was)
-	}
-	c.image.SetBlob(number, c.blob)
-}
-
-func byteAt(data []byte, i int) byte {
-	if i < len(data) {
-		return data[i]
-	}
-	return 0
 }

@@ -10,6 +10,7 @@
 //
 //	H   the header, which comes first; see header.go
 //	L   a level: its SHA-256 and its bytes. It comes once, before the first second that names it
+//	B   a base: a varint for its blob, and its bytes. They are numbered from 0, in order; see blobs.go
 //	S   a second: varints of its first tick and of how many it has, and those ticks; see codec.go
 //	K   the same, with a keyframe before its ticks, so that a reader can begin here
 //	e   the recording ended in good order
@@ -33,7 +34,7 @@ const (
 	magic   = "riposte replay\n"
 	version = 1
 
-	kindHeader, kindLevel, kindSecond, kindKeyed, kindEnd = 'H', 'L', 'S', 'K', 'e'
+	kindHeader, kindLevel, kindBase, kindSecond, kindKeyed, kindEnd = 'H', 'L', 'B', 'S', 'K', 'e'
 
 	headingSize = 5
 )
@@ -57,6 +58,7 @@ type File struct {
 	Complete bool
 	// Levels holds each level by its hash.
 	Levels map[[sha256.Size]byte][]byte
+	Bases  []Base
 	// Size is the file's bytes, and Unread those of them from the first record that is cut or damaged.
 	Size, Unread int
 
@@ -110,6 +112,12 @@ func (f *File) add(kind byte, body []byte) error {
 			return fmt.Errorf("%w: a level has no hash", ErrDamaged)
 		}
 		f.Levels[[sha256.Size]byte(body)] = body[sha256.Size:]
+	case kind == kindBase:
+		p := parser{data: body}
+		blob := int(p.within(0, int64(len(f.Blobs)-1)))
+		if f.Bases = append(f.Bases, Base{blob, p.data}); p.failed {
+			return fmt.Errorf("%w: a base is of no blob", ErrDamaged)
+		}
 	case kind == kindSecond || kind == kindKeyed:
 		return f.addSecond(kind == kindKeyed, body)
 	case kind == kindEnd:

@@ -127,7 +127,7 @@ func (r *Reader) readTick(visit func(*Entry)) {
 		case number < 0:
 			return
 		case blob >= 0:
-			if r.codeBlob(blob, nil); r.tally != nil {
+			if r.codeBlob(blob, 0, nil, r.base); r.tally != nil {
 				r.tally.Blobs[blob] += r.spent() - before
 			}
 		default:

@@ -1,13 +1,11 @@
 package replay
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"io"
 	"slices"
 
-	"github.com/riposte-net/riposte/internal/checkpoint"
 	"github.com/riposte-net/riposte/internal/replica"
 	"github.com/riposte-net/riposte/internal/schema"
 )
@@ -22,12 +20,14 @@ type Writer struct {
 	to      io.Writer
 	written int
 	levels  map[[sha256.Size]byte]bool
+	bases   map[[sha256.Size]byte]int
+	latest  []latestBase // by blob
 
 	first, ticks int64 // of this second
 	keyed        bool
 	sinceKey     int // seconds
 	keySize      int
-	keyAt        int // in written
+	weight       int // the bytes of the seconds since, with its own
 
 	values []int64
 	record []byte
@@ -41,7 +41,7 @@ func NewWriter(to io.Writer, h *Header, first int64) (*Writer, error) {
 	}
 	w := &Writer{
 		codec: newCodec(h, false), to: to, levels: map[[sha256.Size]byte]bool{}, first: first,
-		values: make([]int64, schema.MaxColumns),
+		bases: map[[sha256.Size]byte]int{}, latest: make([]latestBase, len(h.Blobs)), values: make([]int64, schema.MaxColumns),
 	}
 	w.write(appendRecord(append([]byte(magic), version), kindHeader, header))
 	w.beginSecond(true)
@@ -84,16 +84,6 @@ func (w *Writer) enter(e Entry, values []int64) {
 	w.codeEntry(&e)
 }
 
-// SetBlob sets a blob. One that has not changed costs nothing.
-func (w *Writer) SetBlob(number int, data []byte) {
-	if old := w.image.Blob(number); w.image.Size()-len(old)+len(data) > checkpoint.MaxSize {
-		w.fail(errTooLarge)
-	} else if w.keying || !bytes.Equal(data, old) {
-		w.codeSubject(1 + len(w.tables) + number)
-		w.codeBlob(number, data)
-	}
-}
-
 // SetLevel sets the level, whose bytes are written only the first time.
 func (w *Writer) SetLevel(hash *[sha256.Size]byte, data []byte) {
 	if !w.levels[*hash] {
@@ -110,7 +100,7 @@ func (w *Writer) EndTick() {
 	if w.ticks++; w.ticks == int64(w.header.TickRate) {
 		w.endSecond()
 		w.sinceKey++
-		due := w.sinceKey >= keyEvery && w.written-w.keyAt >= (1+keyWeight)*w.keySize
+		due := w.sinceKey >= keyEvery && w.weight >= (1+keyWeight)*w.keySize
 		w.beginSecond(due || w.sinceKey >= maxKeyGap)
 	}
 }
@@ -142,7 +132,7 @@ func (w *Writer) beginSecond(keyed bool) {
 		w.SetBlob(number, w.image.Blob(number))
 	}
 	w.codeSubject(0)
-	w.keying, w.sinceKey, w.keySize, w.keyAt = false, 0, len(w.data), w.written
+	w.keying, w.sinceKey, w.keySize, w.weight = false, 0, len(w.data), 0
 }
 
 func (w *Writer) endSecond() {
@@ -153,6 +143,7 @@ func (w *Writer) endSecond() {
 	var heading [16]byte
 	w.record = appendRecord(w.record[:0], kind, appendNumbers(heading[:0], w.first, w.ticks), w.finish())
 	w.write(w.record)
+	w.weight += len(w.record)
 	w.first, w.ticks = w.first+w.ticks, 0
 }
 

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/riposte-net/riposte/internal/replay"
+)
+
+type inspectCommand struct {
+	File  string   `arg:"" help:"A replay, which --record wrote."`
+	JSON  bool     `name:"json" xor:"form" help:"Print the figures as one JSON object."`
+	CSV   bool     `name:"csv" xor:"form" help:"Print every change, event and command as a line of CSV."`
+	JSONL bool     `name:"jsonl" xor:"form" help:"The same, as JSON Lines."`
+	Table []string `placeholder:"NAME" help:"Export only these tables."`
+	From  int64    `placeholder:"TICK" help:"Export from this tick, beginning with every row as it then stood."`
+	To    int64    `placeholder:"TICK" help:"Export up to this tick."`
+}
+
+func (*inspectCommand) Help() string {
+	return "Examples:\n\n\triposte inspect match.replay\n" +
+		"\triposte inspect match.replay --csv --table Soldiers --from 600 --to 1200 > soldiers.csv"
+}
+
+func (c *inspectCommand) Run(ctx context.Context, out console) error {
+	exports := c.CSV || c.JSONL
+	if !exports && (len(c.Table) > 0 || c.From != 0 || c.To != 0) {
+		return mistake("--table, --from and --to choose what to export: add --csv or --jsonl")
+	}
+	data, err := readReplay(c.File)
+	if err != nil {
+		return err
+	}
+	file, err := replay.Open(data)
+	if err == nil {
+		if !file.Complete {
+			fmt.Fprintf(out.stderr, "%s is cut off or damaged after tick %d, or is still being recorded.\n", c.File, file.Last)
+		}
+		if exports {
+			err = c.export(ctx, file, out.stdout)
+		} else {
+			err = c.report(ctx, file, out.stdout)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.File, err)
+	}
+	return nil
+}
+
+func readReplay(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > replay.MaxSize {
+		return nil, fmt.Errorf("%s: %w: it is over the limit of %d MiB", path, replay.ErrNotReplay, replay.MaxSize>>20)
+	}
+	return io.ReadAll(io.LimitReader(file, replay.MaxSize+1))
+}
+
+func (c *inspectCommand) report(ctx context.Context, file *replay.File, w io.Writer) error {
+	account, err := audit(ctx, file)
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return json.NewEncoder(w).Encode(account)
+	}
+	return account.print(w)
+}
+
+func (c *inspectCommand) export(ctx context.Context, file *replay.File, w io.Writer) error {
+	from, to := cmp.Or(c.From, file.First), cmp.Or(c.To, file.Last)
+	if from < 0 || from > to || from > file.Last || to < file.First {
+		return mistake("it has the ticks from %d to %d, and none from %d to %d", file.First, file.Last, from, to)
+	}
+	e, err := newExport(file, c.Table)
+	if err != nil {
+		return err
+	}
+	if c.CSV {
+		e.format = newCSV(w, e.tables)
+	} else {
+		e.format = newJSONLines(w)
+	}
+	return e.run(ctx, max(from, file.First), min(to, file.Last))
+}
