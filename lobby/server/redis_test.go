@@ -5,6 +5,7 @@ package server_test
 import (
 	"context"
 	"crypto/ed25519"
+	"crypto/rand"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -53,7 +54,7 @@ func TestTheWholeSuiteHoldsOnRedis(t *testing.T) {
 		}
 	}
 	cmd := exec.CommandContext(t.Context(), os.Args[0],
-		"-test.v", "-test.timeout=3m", "-test.run=^("+strings.Join(names, "|")+")$")
+		"-test.v", "-test.timeout=2m", "-test.run=^("+strings.Join(names, "|")+")$")
 	cmd.Env = append(os.Environ(), suiteRedis+"="+redistest.Start(t).URL())
 	out, err := cmd.CombinedOutput()
 	passed := strings.Count(string(out), "\n--- PASS")
@@ -68,6 +69,7 @@ func TestTheWholeSuiteHoldsOnRedis(t *testing.T) {
 type portal struct {
 	stores []*redis.Store
 	admin  *goredis.Client
+	fence  string // a topic of its own, on which a message follows all that were published before
 	calls  chan func(context.Context)
 	done   chan struct{} // takes a call's end, and a fence's arrival
 
@@ -80,11 +82,12 @@ type portal struct {
 
 func newPortal(t *testing.T, url string) *portal {
 	p := &portal{
-		stores: []*redis.Store{openRedis(t, url), openRedis(t, url)}, admin: goredis.NewClient(must(goredis.ParseURL(url))),
+		stores: []*redis.Store{openRedis(t, url), openRedis(t, url)},
+		admin:  goredis.NewClient(must(goredis.ParseURL(url))), fence: rand.Text(),
 		calls: make(chan func(context.Context)), done: make(chan struct{}, 2), expires: map[string]time.Time{},
 	}
 	for _, s := range p.stores {
-		must(s.Subscribe(t.Context(), "fence", func([]byte) { p.done <- struct{}{} }, func() {}))
+		must(s.Subscribe(t.Context(), p.fence, func([]byte) { p.done <- struct{}{} }, func() {}))
 	}
 	go func() {
 		for call := range p.calls {
@@ -112,7 +115,7 @@ func (p *portal) call(publishes bool, call func(context.Context)) {
 	if <-p.done; !publishes {
 		return
 	}
-	p.calls <- func(ctx context.Context) { check(p.stores[0].Publish(ctx, "fence", nil)) }
+	p.calls <- func(ctx context.Context) { check(p.stores[0].Publish(ctx, p.fence, nil)) }
 	for range 1 + len(p.stores) {
 		<-p.done
 	}
