@@ -11,9 +11,10 @@ const allocated = "Allocated"
 
 // A gameServer is what the sidecar tells of this one.
 type gameServer struct {
-	Meta struct {
-		Labels map[string]string
-	} `json:"object_meta"`
+	// The documentation has the first name, and Protobuf's standard JSON the second.
+	Meta      metadata `json:"object_meta"`
+	CamelMeta metadata `json:"objectMeta"`
+
 	Status struct {
 		State, Address string
 		Ports          []struct {
@@ -21,6 +22,12 @@ type gameServer struct {
 			Port uint16
 		}
 	}
+}
+
+type metadata struct{ Labels map[string]string }
+
+func (g gameServer) unwanted() bool {
+	return cmp.Or(g.Meta.Labels[retireLabel], g.CamelMeta.Labels[retireLabel]) == "true"
 }
 
 // A Place is where players reach a server.

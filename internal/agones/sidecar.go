@@ -28,7 +28,7 @@ const (
 type Server struct {
 	// Healthy reports false if the server is stuck, so that Agones replaces it.
 	Healthy func() bool
-	// People counts those who have a seat.
+	// People counts those who are connected.
 	People func() int
 	// Retire is called at most once, when the server should drain.
 	Retire func(reason string)
@@ -149,7 +149,7 @@ func (s *Sidecar) follow() {
 		if s.server.People() > 0 {
 			used = time.Now()
 		}
-		if g, _ := s.read(s.life); g.Meta.Labels[retireLabel] == "true" {
+		if g, _ := s.read(s.life); g.unwanted() {
 			s.server.Retire("its fleet was updated or scaled down")
 			return
 		}

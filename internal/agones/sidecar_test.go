@@ -1,6 +1,7 @@
 package agones
 
 import (
+	"encoding/json"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -130,6 +131,14 @@ func TestFleetRetiresAServerInUseWhichStaysHealthy(t *testing.T) {
 		expect(p.T, "retirements", len(p.retired), 1)
 		expect(p.T, "pings while it drains", p.pingsIn(10*time.Second), 5)
 	})
+}
+
+func TestLabelsAreReadUnderEitherName(t *testing.T) {
+	for _, name := range []string{"object_meta", "objectMeta"} {
+		var g gameServer
+		err := json.Unmarshal(fmt.Appendf(nil, `{%q: {"labels": {"riposte-retire": "true"}}}`, name), &g)
+		expect(t, name, []any{g.unwanted(), err}, "[true <nil>]")
+	}
 }
 
 func TestStuckServerStopsItsPings(t *testing.T) {

@@ -1,0 +1,141 @@
+package app_test
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/riposte-net/riposte/app"
+	"github.com/riposte-net/riposte/internal/agones"
+	"github.com/riposte-net/riposte/internal/agones/agonestest"
+	"github.com/riposte-net/riposte/lobby"
+	lobbyserver "github.com/riposte-net/riposte/lobby/server"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// A pod is a serve --agones, and the stand-in for its GameServer.
+type pod struct {
+	*server
+	*agonestest.GameServer
+	exit chan error
+}
+
+// newPod has a host port that leads nowhere, so players fall back on ICE.
+func newPod(t *testing.T) pod {
+	hostPort, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	at := hostPort.LocalAddr().(*net.UDPAddr)
+	t.Cleanup(func() { hostPort.Close() })
+	return pod{&server{t: t, addr: at.String()}, agonestest.NewGameServer("127.0.0.1", at.Port), make(chan error, 1)}
+}
+
+// start returns once the server is ready.
+func (p pod) start(flags ...string) {
+	p.Start(p.t)
+	ctx, cancel := context.WithCancel(p.t.Context())
+	args := append([]string{"serve", "--agones", "--listen=127.0.0.1:0"}, flags...)
+	go func() { p.exit <- app.Run(ctx, program(), args, p.server, p.server) }()
+	p.stop = cancel
+	p.await("ready for Agones")
+}
+
+func (p pod) awaitShutdown() {
+	p.t.Helper()
+	p.Await(p.t, "Shutdown")
+	if err := <-p.exit; err != nil {
+		p.t.Errorf("serve: %v", err)
+	}
+}
+
+func (p pod) retire() { p.With(func(s *agonestest.Status) { s.Labels["riposte-retire"] = "true" }) }
+
+func startAllocatingLobby(t *testing.T, fleet ...*agonestest.GameServer) (string, *lobby.Client) {
+	allocator, err := agones.NewAllocator(agonestest.StartCluster(t, fleet...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := lobbyserver.New(lobbyserver.Config{Allocate: allocator.Allocate})
+	if err != nil {
+		t.Fatal(err)
+	}
+	web := httptest.NewServer(s)
+	t.Cleanup(func() { s.Close(); web.Close() })
+	key, _ := transport.NewKey(nil) // Dial refuses a zero one
+	c, err := lobby.Dial(t.Context(), lobby.Config{URL: web.URL, Key: key})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(c.Abandon)
+	return "--lobby=" + web.URL, c
+}
+
+func TestAgonesGivesACrowdOneServerOfItsRegion(t *testing.T) {
+	far, near, spare := newPod(t), newPod(t), newPod(t)
+	flag, c := startAllocatingLobby(t, far.GameServer, near.GameServer, spare.GameServer)
+	far.start(flag, "--region=us")
+	near.start(flag, "--region=eu", "--matches=3", "--drain=0s")
+	spare.start(flag, "--region=eu")
+	awaitList(t, c, func(all []lobby.Match) bool { return len(all) == 0 })
+
+	bots := startBots(t, flag, "--players=4", "--region=eu", "--no-hosting")
+	awaitList(t, c, func(all []lobby.Match) bool {
+		players := 0
+		for _, m := range all {
+			if m.Listing.Address == near.addr && m.Listing.Page == "http://"+near.addr+"/" {
+				players += m.Players
+			}
+		}
+		return players == 4
+	})
+	if got := fmt.Sprint(far.State(), " ", near.State(), " ", spare.State()); got != "Ready Allocated Ready" {
+		t.Errorf("the servers are %s", got)
+	}
+	bots.stop()
+	near.retire()
+	far.stop()
+	spare.stop()
+	for _, p := range []pod{far, near, spare} {
+		p.awaitShutdown()
+	}
+}
+
+func TestAgonesHearsOfAPlayerWhoComesByAddress(t *testing.T) {
+	p := newPod(t)
+	p.With(func(s *agonestest.Status) {
+		s.Ports = []agonestest.Port{{Name: "game-udp", Port: 7001}, {Name: "game-tcp", Port: 7002}}
+	})
+	p.start()
+	p.await(`http://127.0.0.1:7002/`)
+	bots := startBots(t, "--players=1", "--join="+p.await(`running at http://(\S+)/`))
+	p.Await(t, "Allocated")
+	bots.stop()
+	p.stop()
+	p.awaitShutdown()
+	p.With(func(s *agonestest.Status) {
+		if s.Pings == 0 || len(s.Labels) > 0 {
+			t.Errorf("a server that no lobby can use has %d pings and the labels %v", s.Pings, s.Labels)
+		}
+	})
+}
+
+func TestAgonesIsNotOfferedAServerThatCannotStart(t *testing.T) {
+	p := newPod(t)
+	p.Start(t)
+	fails := func(flags, want string) {
+		if _, err := run(t, "serve --agones "+flags); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, which lacks %q", flags, err, want)
+		}
+	}
+	fails("", "needs --listen")
+	fails("--listen=127.0.0.1:0 --start=-1", "the start is negative")
+	t.Setenv("AGONES_SDK_HTTP_PORT", "")
+	fails("--listen=127.0.0.1:0", "no Agones GameServer")
+	if p.State() != "Scheduled" {
+		t.Errorf("the GameServer is %s", p.State())
+	}
+}
