@@ -28,5 +28,7 @@
 // grace lasts, and in a hidden tab for as long as the browser runs it. A second tab is a second player. Where the
 // browser's storage is blocked, a reload leaves the match and joins as someone new. A kick or a closed match is final.
 //
+// The command replay builds the same program again, and its frames then come from a recording: see [InReplay].
+//
 // The package calls the browser's own APIs, to keep the download small, and has content only when built for js/wasm.
 package page

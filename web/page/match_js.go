@@ -68,6 +68,10 @@ func Open[W, I any](game *riposte.Game[W, I]) *Match[W, I] {
 
 // findWay has packets keep the seat, since a hidden tab gets no frames, and in the end one timer a minute.
 func (m *Match[W, I]) findWay() error {
+	if InReplay {
+		m.way, m.identity.Linked, m.identity.Spectator = newRecorded(m.game), true, true
+		return nil
+	}
 	if param(params("search"), "lobby") == "" {
 		m.way = &direct[W, I]{onPacket: m.keepAlive}
 		m.way.dial()
@@ -106,6 +110,9 @@ func (m *Match[W, I]) Leave() {
 // covers the canvas with the reason. It never returns.
 func (m *Match[W, I]) Run(input func() I, draw func(*riposte.View[W])) {
 	waiting := "Connecting…"
+	if InReplay {
+		waiting = "Loading the replay…"
+	}
 	m.notice.show(waiting)
 	Loop(func() {
 		switch view, _ := m.Frame(input()); {
@@ -176,7 +183,7 @@ func (m *Match[W, I]) Stats() riposte.ClientStats {
 }
 
 // Link returns what the page sends on: "webrtc", "websocket", or "" while neither is open. In a lobby's match it is as
-// [party.Player.Link] says.
+// [party.Player.Link] says, and in a replay it is "replay".
 func (m *Match[W, I]) Link() string { return m.way.carrier() }
 
 // Probe lets tests and the browser's console see the game. Calling riposte.probe() there returns {playing, resuming,

@@ -56,6 +56,8 @@ func NewVoice[W, I any](m *Match[W, I], chat func(*W) *voice.Chat) *Voice {
 func (v *Voice) start() {
 	v.mic.send, v.stage.volume = v.send, 1
 	switch {
+	case InReplay:
+		v.unsupported = errors.New("a replay has no voice")
 	case !window.Get("isSecureContext").Bool():
 		v.unsupported = errInsecure
 	case !window.Get("AudioDecoder").Truthy() || !window.Get("AudioEncoder").Truthy():

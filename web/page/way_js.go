@@ -5,7 +5,7 @@ import (
 	"github.com/riposte-net/riposte/play"
 )
 
-// A way leads to a match: straight to the server that served the page, or through a lobby.
+// A way leads to a match: straight to the server that served the page, through a lobby, or into a replay.
 type way[W, I any] interface {
 	// dial gets ready to connect, if it is not.
 	dial()
@@ -18,7 +18,7 @@ type way[W, I any] interface {
 	carrier() string
 }
 
-// A client is a play.Client or a party.Player.
+// A client is a play.Client, a party.Player or a replay.
 type client[W, I any] interface {
 	Frame(I) (*riposte.View[W], error)
 	KeepAlive() error

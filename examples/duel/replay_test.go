@@ -1,0 +1,66 @@
+//go:build e2e && unix
+
+package main
+
+import (
+	"math"
+	"net/http"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/examples/duel/internal/rules"
+	"github.com/riposte-net/riposte/internal/browsertest"
+)
+
+type bar = browsertest.Bar
+
+// expectDrawn checks that a paused page draws each player where the file has them.
+func expectDrawn(t *testing.T, p *browsertest.Page, replay *riposte.Replay[rules.World], tick int) {
+	t.Helper()
+	p.AwaitBar("the tick", func(b bar) bool { return b.Paused && b.Tick == tick })
+	size := browsertest.Eval[[2]float64](p, `(({width, height}) => [width, height])(document.getElementById("screen"))`)
+	view, drawn, scale := must(replay.Frame(float64(tick), 0)), browsertest.Probe[screen](p), size[1]/(2*rules.Size+96)
+	if len(drawn) != 3 || size[1] >= browsertest.Height {
+		t.Fatalf("%d players are drawn, on a canvas of %v that should leave room for the bar", len(drawn), size)
+	}
+	for who := range view.Players() {
+		want, _ := view.World.Players.Get(who.ID)
+		got := drawn[who.Name]
+		if math.Hypot(got.X-size[0]/2-want.Pos.X*scale, got.Y-size[1]/2-want.Pos.Y*scale) > 0.01 {
+			t.Errorf("at tick %d %s is drawn at %+v, and was at %v", tick, who.Name, got, want.Pos)
+		}
+	}
+}
+
+func TestAReplayIsWatched(t *testing.T) {
+	server, file := browsertest.Replay(t, duel, "--players=3", "--duration=2m")
+	replay := must(riposte.NewReplay(rules.Game, must(os.ReadFile(file))))
+	first, last := int(replay.Info().First), int(replay.Info().Last)
+	p := browsertest.Launch(t, browsertest.NoWebRTC).Open(server.URL)
+	p.AwaitBar("it to play", func(b bar) bool { return !b.Paused && b.Tick > first && b.Player == "Spectator" })
+
+	p.ClickBar("toggle", 0.5)
+	p.Tap("Home", "ArrowRight", "ArrowRight", "Period")
+	expectDrawn(t, p, replay, first+601)
+	p.Tap("ArrowLeft", "Comma", "Comma")
+	expectDrawn(t, p, replay, first+299)
+	p.ClickBar("seek", 0.5)
+	middle := p.AwaitBar("the middle", func(b bar) bool { return math.Abs(float64(b.Tick-(first+last)/2)) < 60 })
+	expectDrawn(t, p, replay, middle.Tick)
+
+	p.Tap("BracketLeft")
+	p.AwaitBar("the last player's view", func(b bar) bool { return b.Player == middle.Players[3] })
+	p.ClickBar("help", 0.5)
+	p.Screenshot(filepath.Join(t.ArtifactDir(), "replay.png"))
+
+	p.Tap("End", "ArrowLeft", "ArrowUp", "ArrowUp", "ArrowUp", "Space")
+	p.AwaitBar("the end at eight times the speed", func(b bar) bool { return b.Speed == "8×" && b.Tick == last })
+	expectDrawn(t, p, replay, last)
+
+	reply := must(http.Get("http://" + server.Addr + "/match.replay"))
+	if reply.Body.Close(); reply.StatusCode != http.StatusNotFound {
+		t.Errorf("without the link's secret, the file gave %s", reply.Status)
+	}
+}
