@@ -25,8 +25,16 @@ func (s *server[W, I]) openAdmin() (err error) {
 	return nil
 }
 
-// announceAdmin makes the server ready.
+// announceAdmin makes the server ready, and adds the metrics that had to wait for its other parts.
 func (s *server[W, I]) announceAdmin() {
+	s.vitals.Gauge("max_matches", "The most matches that may be open.", func() int { return max(s.flags.Matches, 1) })
+	s.vitals.Gauge("browser_sessions", "Pages that are connected.", s.site.Sessions)
+	s.vitals.Gauge("draining", "1 once the server takes no new players.", func() int {
+		if s.draining() {
+			return 1
+		}
+		return 0
+	})
 	if s.admin.Started(); s.admin.URL() != "" {
 		s.say("Inspector and metrics at %s", s.admin.URL())
 	}

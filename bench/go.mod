@@ -4,6 +4,7 @@ go 1.26.2
 
 require (
 	github.com/alecthomas/kong v1.17.0
+	github.com/coder/websocket v1.8.15
 	github.com/quic-go/quic-go v0.66.0
 	github.com/riposte-net/riposte v0.0.0
 	github.com/xtaci/kcp-go/v5 v5.7.6

@@ -18,6 +18,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/pprof"
+	"regexp"
 	"sync/atomic"
 	"time"
 
@@ -61,7 +62,9 @@ func Open(flags Flags, log *slog.Logger) (*Site, error) {
 		return nil, fmt.Errorf("--admin: %w: choose another address, or off", err)
 	}
 	s.addr, s.served = listener.Addr().(*net.TCPAddr), make(chan struct{})
-	s.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	liveHeap := collectors.GoRuntimeMetricsRule{Matcher: regexp.MustCompile("^/gc/heap/live:bytes$")}
+	s.Metrics.MustRegister(collectors.NewGoCollector(collectors.WithGoCollectorRuntimeMetrics(liveHeap)),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	s.Ready(func() error {
 		if !s.started.Load() {
 			return errors.New("starting")

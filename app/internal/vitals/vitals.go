@@ -42,13 +42,14 @@ var (
 
 // A Process is the metrics that its matches add to. Any goroutine may use it.
 type Process struct {
+	maker    maker
 	interval time.Duration
 
-	opened, lateTicks, missedInputs prometheus.Counter
-	tick, work, rtt, loss           prometheus.Histogram
-	players                         [roles]prometheus.Gauge
-	notices                         [len(noticeLabels)]prometheus.Counter
-	sent, received                  flow
+	opened, failed, lateTicks, missedInputs prometheus.Counter
+	tick, work, rtt, loss                   prometheus.Histogram
+	players                                 [roles]prometheus.Gauge
+	notices                                 [len(noticeLabels)]prometheus.Counter
+	sent, received                          flow
 
 	mu      sync.Mutex
 	matches []*Match
@@ -64,7 +65,9 @@ func New(registry prometheus.Registerer, interval time.Duration) *Process {
 		ticks[i] = math.Round(share*interval.Seconds()*1e6) / 1e6
 	}
 	p := &Process{
+		maker:        m,
 		interval:     interval,
+		failed:       m.counter("matches_failed_total", "Matches that a panic in the game has ended.", nil),
 		opened:       m.counter("matches_opened_total", "Matches that have opened.", nil),
 		lateTicks:    m.counter("late_ticks_total", "Ticks that ended after the next was due.", nil),
 		missedInputs: m.counter("missed_inputs_total", "Ticks that ran without a connected player's input.", nil),
@@ -84,13 +87,21 @@ func New(registry prometheus.Registerer, interval time.Duration) *Process {
 	for kind, label := range noticeLabels {
 		p.notices[kind] = m.counter("player_events_total", "Joins, leaves and the like.", prometheus.Labels{"event": label})
 	}
-	m.NewGaugeFunc(prometheus.GaugeOpts{Name: prefix + "matches", Help: "Matches that are open."}, func() float64 {
+	p.Gauge("matches", "Matches that are open.", func() int {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		return float64(len(p.matches))
+		return len(p.matches)
 	})
 	return p
 }
+
+// Gauge adds a figure that is read at each scrape, on any goroutine.
+func (p *Process) Gauge(name, help string, read func() int) {
+	p.maker.NewGaugeFunc(prometheus.GaugeOpts{Name: prefix + name, Help: help}, func() float64 { return float64(read()) })
+}
+
+// Failed counts a panic.
+func (p *Process) Failed() { p.failed.Inc() }
 
 // Stuck returns an error if a match has had no tick for StuckAfter. Go cannot end a goroutine, so only a restart will.
 func (p *Process) Stuck() error {

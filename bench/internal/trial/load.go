@@ -53,7 +53,7 @@ func (l Load) Run(ctx context.Context, p Peer) (Cost, error) {
 	o.warmUp = max(o.ticks/4, 5)
 	ctx, cancel := limit(ctx, 2*l.Duration)
 	defer cancel()
-	_, one, others, err := processors()
+	_, one, others, err := Processors()
 	if err != nil {
 		return Cost{}, err
 	}

@@ -79,11 +79,11 @@ func (p Peer) start(ctx context.Context, o orders, cpus unix.CPUSet) (*process, 
 	if err != nil {
 		return nil, err
 	}
-	return &process{p.Name + " " + o.role, cmd, json.NewDecoder(output), ctx}, startOn(cmd, cpus)
+	return &process{p.Name + " " + o.role, cmd, json.NewDecoder(output), ctx}, StartOn(cmd, cpus)
 }
 
-// startOn has the process inherit its affinity, so that all its threads have it and Go sizes its scheduler to it.
-func startOn(cmd *exec.Cmd, cpus unix.CPUSet) error {
+// StartOn has the process inherit its affinity, so that all its threads have it and Go sizes its scheduler to it.
+func StartOn(cmd *exec.Cmd, cpus unix.CPUSet) error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	var before unix.CPUSet
@@ -118,8 +118,8 @@ func limit(ctx context.Context, planned time.Duration) (context.Context, context
 	return context.WithTimeoutCause(ctx, planned+patience, fmt.Errorf("no result after %v", planned+patience))
 }
 
-// processors returns those that this process may use, the last of them, and the others if there are any.
-func processors() (all, last, others unix.CPUSet, err error) {
+// Processors returns those that this process may use, the last of them, and the others if there are any.
+func Processors() (all, last, others unix.CPUSet, err error) {
 	if err := unix.SchedGetaffinity(0, &all); err != nil {
 		return all, last, others, os.NewSyscallError("sched_getaffinity", err)
 	}

@@ -36,7 +36,7 @@ func (s Stream) Run(ctx context.Context, p Peer) (Delivery, error) {
 	o.ticks = max(int(s.Duration/o.period()), 1)
 	ctx, cancel := limit(ctx, s.Duration)
 	defer cancel()
-	all, _, _, err := processors()
+	all, _, _, err := Processors()
 	if err != nil {
 		return Delivery{}, err
 	}

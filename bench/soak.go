@@ -1,0 +1,68 @@
+//go:build linux
+
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"syscall"
+	"time"
+
+	"github.com/riposte-net/riposte/bench/internal/soak"
+)
+
+func init() {
+	register[soakBench]("soak", "Whether a server and a lobby leak while players join, leave and die.")
+}
+
+type soakBench struct {
+	Duration time.Duration `default:"30m" help:"How long players come and go, not counting the rests."`
+	Spells   int           `default:"6" help:"Into how many spells that is cut. A rest follows each."`
+	Matches  int           `default:"32" help:"The server's --matches."`
+	Seats    int           `default:"6" help:"The server's --max-players."`
+}
+
+type soakReport struct {
+	Rests []soak.Rest `json:"rests"`
+}
+
+func (b *soakBench) measure(ctx context.Context) (report, error) {
+	if err := cmp.Or(
+		within("duration", b.Duration, time.Second, 72*time.Hour), within("spells", b.Spells, 2, 1000),
+		within("matches", b.Matches, 2, 1024), within("seats", b.Seats, 2, 32),
+	); err != nil {
+		return nil, err
+	}
+	rig, err := soak.Start(ctx, b.Matches, b.Seats)
+	if err != nil {
+		return nil, err
+	}
+	defer rig.Close()
+	r := new(soakReport)
+	for spell := range b.Spells {
+		if err := rig.Churn(ctx, b.Duration/time.Duration(b.Spells)); err != nil {
+			return nil, err
+		}
+		rest, err := rig.Rest(ctx, r.Rests)
+		if err != nil {
+			return nil, err
+		}
+		r.Rests = append(r.Rests, rest)
+		fmt.Fprintf(os.Stderr, "rest %d of %d: server %v; lobby %v\n", spell+1, b.Spells, rest.Server, rest.Lobby)
+	}
+	last := r.Rests[b.Spells-1]
+	return r, errors.Join(last.Grown(r.Rests[0]), last.Covered(), rig.Stop(syscall.SIGTERM))
+}
+
+func (r *soakReport) table(w io.Writer) {
+	fmt.Fprintln(w, "rest\tjoined\tkilled\ttimed out\tmatches opened\tserver\tlobby")
+	for i, rest := range r.Rests {
+		fmt.Fprintf(w, "%d\t%.0f\t%d\t%.0f\t%.0f\t%v\t%v\n",
+			i+1, rest.Joined, rest.Killed, rest.TimedOut, rest.Opened, rest.Server, rest.Lobby)
+	}
+	fmt.Fprintln(w, "\nNothing grew, and both ended cleanly on SIGTERM.")
+}
