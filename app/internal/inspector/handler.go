@@ -90,7 +90,9 @@ func indexOf(matches []Match, id string) int {
 type order struct {
 	Match  string           `json:"match"`
 	Player riposte.PlayerID `json:"player"`
-	Text   string           `json:"text"`
+	// Name, if it is given, must be the player's. A match that has closed and opened again reuses their number.
+	Name string `json:"name"`
+	Text string `json:"text"`
 }
 
 type action func(context.Context, Match, playerState, order) (answer string, err error)
@@ -131,7 +133,7 @@ func (s Site) addressee(o order) (Match, playerState, error) {
 		return Match{}, playerState{}, fmt.Errorf("match %.40q is not running", o.Match)
 	}
 	p, ok := matches[i].Monitor.player(o.Player)
-	if !ok {
+	if !ok || o.Name != "" && o.Name != p.Name {
 		return Match{}, playerState{}, fmt.Errorf("player %d is not in the match", o.Player)
 	}
 	return matches[i], p, nil

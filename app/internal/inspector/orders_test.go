@@ -36,6 +36,7 @@ func TestBadOrdersAreRefusedWithTheirCause(t *testing.T) {
 		{"kick", json, to(0, ""), http.StatusNotFound, "player 0 is not in the match"},
 		{"ban", json, to(m.ID(0)+1<<12, ""), http.StatusNotFound, "is not in the match"}, // the seat's next player
 		{"ban", json, `{"match":"2","player":1}`, http.StatusNotFound, `match "2" is not running`},
+		{"ban", json, `{"match":"1","player":1,"name":"Another"}`, http.StatusNotFound, "is not in the match"},
 		{"impose", json, to(bot, "bad"), http.StatusUnprocessableEntity, "a bot has no network"},
 		{"impose", json, to(m.ID(0), "rtt=soon"), http.StatusUnprocessableEntity, `"rtt=soon"`},
 		{"impose", json, to(m.ID(0), "trace=orders_test.go"), http.StatusUnprocessableEntity, "opens no files"},

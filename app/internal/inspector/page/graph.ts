@@ -6,6 +6,8 @@ export interface Line {
 	name: string;
 	colour: string;
 	values: Series;
+	/** Set if a whole run is told by its highest value, and not by its mean. */
+	peak?: boolean;
 }
 
 /** The least width, in samples, so that a young match's graphs grow into their space. */
@@ -78,7 +80,8 @@ export class Graph {
 
 	draw(title: string, lines: readonly Line[], time: Timeline, live: boolean): void {
 		const width = widthOf(time, live);
-		const top = roundUp(Math.max(highest(lines.map((line) => line.values)), this.floor));
+		const most = Math.max(1.05 * highest(lines.map((line) => line.values)), this.floor);
+		const top = Math.min(roundUp(most), this.unit === "%" ? 100 : Infinity);
 		const moment = (back: number) =>
 			live ? (back === 0 ? "now" : `${clock(back * time.period)} ago`) : clock(time.seconds - back * time.period);
 		this.#plot.replaceChildren(plot(lines, width, top), make("span", "top", quantity(top, this.unit)), this.#cursor);
@@ -87,8 +90,9 @@ export class Graph {
 			const back = Graph.#pointer === null ? null : Math.round((1 - Graph.#pointer) * (width - 1));
 			this.#cursor.hidden = back === null;
 			this.#cursor.style.right = `${(100 * (back ?? 0)) / (width - 1)}%`;
-			this.#legend.replaceChildren(make("b", "", title), ...lines.map(({ name, colour, values }) => {
-				const value = back === null ? typical(values, live) : values.at(-1 - back);
+			this.#legend.replaceChildren(make("b", "", title), ...lines.map(({ name, colour, values, peak }) => {
+				const overall = peak && !live ? highest([values]) : typical(values, live);
+				const value = back === null ? overall : values.at(-1 - back);
 				return make("span", colour, `${name} ${quantity(value, this.unit)}`);
 			}));
 			const labels = [live ? moment(width) : clock(0), back === null ? "" : moment(back), moment(0)];

@@ -74,7 +74,7 @@ async function poll(): Promise<void> {
 	setTimeout(poll, 1000);
 }
 
-byID("only").addEventListener("change", draw);
+for (const box of ["only", "every"]) byID(box).addEventListener("change", draw);
 byID("orders").hidden = !live;
 if (state?.run) {
 	drawFigures(state.run.figures);

@@ -31,7 +31,7 @@ export function takeOrders(done: () => void): void {
 			const response = await fetch(new URL(`inspector/${verb}`, location.origin + location.pathname), {
 				method: "POST",
 				headers: { "Content-Type": "application/json" },
-				body: JSON.stringify({ match: to?.match, player: to?.player.id, text }),
+				body: JSON.stringify({ match: to?.match, player: to?.player.id, name: to?.player.name, text }),
 			});
 			answer.className = response.ok ? "green" : "red";
 			answer.textContent = await response.text();

@@ -11,7 +11,7 @@ const people = new Graph(parent, "", 4, "Players and spectators who have a conne
 export function drawOverview(m: Match, live: boolean): void {
 	work.draw(`Tick time, of ${(1000 / m.tickRate).toFixed(1)} ms`, [
 		{ name: "mean", colour: "violet", values: m.work },
-		{ name: "longest", colour: "grey", values: m.longest },
+		{ name: "longest", colour: "grey", values: m.longest, peak: true },
 	], m, live);
 	bytes.draw("Bandwidth", [
 		{ name: "down", colour: "green", values: m.down },

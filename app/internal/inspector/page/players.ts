@@ -46,7 +46,7 @@ function nameCell(p: Player): Node {
 const parent = byID("player-graphs");
 const ping = new Graph(parent, "ms", 20, "The smoothed round trip, and how much one differs from the next");
 const loss = new Graph(parent, "%", 5, "Packets to the player that were lost, and ticks that ran without their input");
-const bytes = new Graph(parent, "B/s", 1000, "With IP and UDP headers");
+const bytes = new Graph(parent, "B/s", 1000, "What the authority sent and received, with IP and UDP headers");
 const buffer = new Graph(parent, "", 4, "Ticks of input that wait at the authority. At zero, the next may be missed");
 
 export function drawPlayer(m: Match, p: Player | undefined, live: boolean): void {
@@ -54,7 +54,7 @@ export function drawPlayer(m: Match, p: Player | undefined, live: boolean): void
 	if (!p) return;
 	byID("player-name").textContent = p.name;
 	byID("player-note").replaceChildren(
-		[`player ${p.id}`, p.role, p.address].filter(Boolean).join(" · "),
+		[`number ${p.id}`, p.role, p.address].filter(Boolean).join(" · "),
 		p.imposed && make("span", "amber", ` · ${p.imposed}`),
 	);
 	const line = (figure: Figure, name: string, colour: string) => ({ name, colour, values: p[figure] });

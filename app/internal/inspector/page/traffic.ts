@@ -20,12 +20,17 @@ export function drawTraffic({ traffic: { total, flows } }: Match, live: boolean)
 	const row = (kind: string, label: Node | string, colour: string, bytes: number) =>
 		bar(kind, label, colour, bytes / longest, quantity(bytes, "B/s"), percent(bytes, total));
 
+	const every = byID<HTMLInputElement>("every").checked;
 	const rows = [row("table", "Packet headers and the rest", "grey", rest)];
 	for (const table of tables) {
 		rows.push(row("table", table.name || "Snapshot headers", table.name ? "green" : "grey", sum(table.flows)));
-		for (const { field, bytes } of table.flows.some((flow) => flow.field) ? table.flows : []) {
+		if (!table.flows.some((flow) => flow.field)) continue; // events are counted whole
+		const shown = every ? table.flows : table.flows.filter((flow, i) => i < 6 && flow.bytes >= total / 200);
+		for (const { field, bytes } of shown) {
 			rows.push(row("field", field ? make("code", "", field) : "which rows and fields changed", "green", bytes));
 		}
+		const others = table.flows.slice(shown.length);
+		if (shown.length > 0 && others.length > 0) rows.push(row("field", `${others.length} more`, "green", sum(others)));
 	}
 	list.replaceChildren(...rows);
 }
