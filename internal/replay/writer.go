@@ -12,7 +12,7 @@ import (
 
 // A keyframe comes after keyEvery seconds, once those have outweighed the last one keyWeight times, and after maxKeyGap
 // in any case. So a seek reads a few seconds of a busy match, and a large, quiet world is not written again and again.
-const keyEvery, keyWeight, maxKeyGap = 5, 4, 120
+const keyEvery, keyWeight, maxKeyGap = 2, 4, 120
 
 // Writer writes a file. Tell it what changed in a tick, and then call EndTick. Its first error sticks.
 type Writer struct {
