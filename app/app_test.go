@@ -73,6 +73,8 @@ type server struct {
 	t        *testing.T
 	addr     string
 	stop     func()
+	exit     func() error // waits for it
+	mayFail  bool
 	keyboard io.Writer
 
 	mu  sync.Mutex
@@ -103,17 +105,22 @@ func (s *server) await(pattern string) string {
 
 func serve(t *testing.T, flags ...string) *server {
 	t.Helper()
+	return serveGame(t, program(), flags...)
+}
+
+func serveGame(t *testing.T, p app.Program[testgame.World, testgame.Input], flags ...string) *server {
+	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
-	s, done := &server{t: t}, make(chan error, 1)
+	done := make(chan error, 1)
+	s := &server{t: t, exit: sync.OnceValue(func() error { return <-done })}
 	args := append([]string{"serve", "--listen=127.0.0.1:0"}, flags...)
 	stdin, keyboard := io.Pipe()
-	p := program()
 	p.Stdin, s.keyboard = stdin, keyboard
 	go func() { done <- app.Run(ctx, p, args, s, s) }()
 	s.stop = sync.OnceFunc(func() {
 		cancel()
 		_ = keyboard.Close()
-		if err := <-done; err != nil {
+		if err := s.exit(); err != nil && !s.mayFail {
 			t.Errorf("serve: %v", err)
 		}
 	})

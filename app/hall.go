@@ -80,12 +80,12 @@ func (s *server[W, I]) occupy(ctx context.Context, room *hall.Room, m *match[W, 
 		log.Info("match opened")
 		err = m.run(ctx)
 	}
+	room.Vacate(err != nil)
 	if err = s.explain(log, err); err == nil {
 		log.Info("match closed")
 	} else if ctx.Err() == nil {
 		log.Error("match failed", "cause", err)
 	}
-	room.Vacate(err != nil)
 }
 
 // attend is the clerk of a match in a hall.

@@ -24,6 +24,7 @@ type person struct {
 	config riposte.ClientConfig
 	ended  chan error
 	leave  func()
+	away   bool // they keep their seat when they leave
 }
 
 func newPerson(t *testing.T, name string) *person {
@@ -51,6 +52,9 @@ func (p *person) visit(s *server) error {
 	running.Go(func() {
 		defer client.Close()
 		ended <- client.RunBot(ctx, func() { close(playing) })
+		if ctx.Err() != nil && p.away {
+			_ = client.Suspend()
+		}
 	})
 	p.ended, p.leave = ended, func() { cancel(); running.Wait() }
 	p.t.Cleanup(p.leave)

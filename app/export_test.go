@@ -1,0 +1,5 @@
+package app
+
+import "time"
+
+func init() { linger = 300 * time.Millisecond }
