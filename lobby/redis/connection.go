@@ -20,7 +20,8 @@ type connection struct {
 	end     context.CancelCauseFunc
 	running sync.WaitGroup
 
-	// writing keeps commands on the feed in the order of the changes that called for them. Deliveries do not wait for it.
+	// writing keeps commands on the feed in the order of the changes that called for them. Deliveries do not wait
+	// for it.
 	writing sync.Mutex
 
 	mu          sync.Mutex

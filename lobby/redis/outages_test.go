@@ -66,7 +66,8 @@ func TestStoreReportsAnOutageOnceAndMendsItself(t *testing.T) {
 			if got := <-events + <-events; got != "12" {
 				t.Errorf("heard %q", got)
 			}
-			if emptied := must(s.Swap(ctx, fresh)); emptied != (name == "restart") || must(s.Swap(ctx, old)) == emptied {
+			emptied := must(s.Swap(ctx, fresh))
+			if emptied != (name == "restart") || must(s.Swap(ctx, old)) == emptied {
 				t.Errorf("Redis was emptied: %v; and the old revision was not judged so", emptied)
 			}
 			s.Close()
@@ -91,9 +92,10 @@ func TestCertificateAndPasswordAreChecked(t *testing.T) {
 	lender := httptest.NewTLSServer(nil)
 	lender.Close()
 	pair, file := lender.TLS.Certificates[0], filepath.Join(t.TempDir(), "redis.pem")
+	private := must(x509.MarshalPKCS8PrivateKey(pair.PrivateKey))
 	if err := os.WriteFile(file, append(
 		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]}),
-		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(pair.PrivateKey))})...,
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})...,
 	), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -40,8 +40,8 @@ var ErrOtherKey = errors.New("lobbies with another key are using it")
 
 // Config describes a Store.
 type Config struct {
-	// URL is redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE], the same with rediss for TLS, or unix://PATH. No error or
-	// log shows the password.
+	// URL is redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE], the same with rediss for TLS, or unix://PATH. No error
+	// or log shows the password.
 	URL string
 	// Key is the lobby's, which all that share a database must have. Only its public half is sent to Redis.
 	Key ed25519.PrivateKey

@@ -21,8 +21,8 @@ type matches struct {
 	most  int
 	mac   func(parts ...string) []byte
 	log   *slog.Logger
-	// Quick matches stand in a queue by game, and changes by match, so that a crowd at one lobby does not contend in the
-	// store. No seat depends on either.
+	// Quick matches stand in a queue by game, and changes by match, so that a crowd at one lobby does not contend in
+	// the store. No seat depends on either.
 	quickQueues, changeQueues queues
 	outages                   outages
 }

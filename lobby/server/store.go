@@ -33,7 +33,7 @@ type Record struct {
 	Value    []byte
 	Tags     []string
 	Expires  time.Time
-	// Announce has Swap publish an empty message with Key as its topic. It is one step, so that a lobby which dies cannot
-	// leave a change untold. It is not stored.
+	// Announce has Swap publish an empty message with Key as its topic. It is one step, so that a lobby which dies
+	// cannot leave a change untold. It is not stored.
 	Announce bool
 }
