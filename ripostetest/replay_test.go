@@ -62,7 +62,8 @@ func TestReplayEqualsTheLiveMatchInAnyOrder(t *testing.T) {
 			ticks = append(ticks, ticks[i])
 		}
 		for _, tick := range ticks {
-			if got := spell(must(r.Frame(float64(tick), 0)).World); got != worlds[tick] || must(r.Hash(tick)) != hashes[tick] {
+			got := spell(must(r.Frame(float64(tick), 0)).World)
+			if got != worlds[tick] || must(r.Hash(tick)) != hashes[tick] {
 				t.Fatalf("tick %d, or its hash, differs:\n%s\n%s", tick, got, worlds[tick])
 			}
 		}
@@ -165,7 +166,8 @@ func TestFullDiskStopsTheRecordingAndNotTheMatch(t *testing.T) {
 		t.Errorf("at tick %d the recording says %v", a.Tick(), recording.Err())
 	}
 	r := must(riposte.NewReplay(rinkGame(), disk.Bytes()))
-	if info := r.Info(); info.Complete || info.Last%20 != 0 || must(r.Frame(400, 0)).World.Clock.Get().N != int(info.Last) {
+	info := r.Info()
+	if info.Complete || info.Last%20 != 0 || must(r.Frame(400, 0)).World.Clock.Get().N != int(info.Last) {
 		t.Errorf("the file is %+v", info)
 	}
 	must(a.Record(new(bytes.Buffer)))

@@ -38,7 +38,7 @@ func (c *inspectCommand) Run(ctx context.Context, out console) error {
 	file, err := replay.Open(data)
 	if err == nil {
 		if !file.Complete {
-			fmt.Fprintf(out.stderr, "%s is cut off or damaged after tick %d, or is still being recorded.\n", c.File, file.Last)
+			fmt.Fprintf(out.stderr, "%s is cut off, damaged or still being written after tick %d.\n", c.File, file.Last)
 		}
 		if exports {
 			err = c.export(ctx, file, out.stdout)

@@ -118,7 +118,8 @@ func (a *account) print(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	length := time.Duration(a.Seconds * float64(time.Second)).Round(100 * time.Millisecond)
 	fmt.Fprintf(table, "game\t%s, rules %s\n", escaped(a.Game), escaped(a.Rules))
-	fmt.Fprintf(table, "ticks\t%d, from %d to %d: %v at %d a second\n", a.Ticks, a.FirstTick, a.LastTick, length, a.TickRate)
+	fmt.Fprintf(table, "ticks\t%d, from %d to %d: %v at %d a second\n",
+		a.Ticks, a.FirstTick, a.LastTick, length, a.TickRate)
 	fmt.Fprintf(table, "bytes\t%d, with %d in keyframes\n", a.Bytes, a.KeyframeBytes)
 	fmt.Fprintf(table, "complete\t%t\nhash\t%s\n", a.Complete, a.Hash)
 	fmt.Fprintf(table, "\ntable and field\t%10s\t%9s\t%6s\n", "bytes", "bytes/s", "share")

@@ -103,11 +103,14 @@ func TestFileThatIsCutOrDamagedAnywhereOpensToItsLastWholeSecond(t *testing.T) {
 		flipped[at] ^= 0x10
 		for _, data := range [][]byte{file.Bytes()[:at], flipped} {
 			f, err := Open(data)
-			if ticks := 10 * (writes - 1); ticks <= 0 {
+			ticks := 10 * (writes - 1)
+			if ticks <= 0 {
 				if !errors.Is(err, ErrDamaged) {
 					t.Fatalf("byte %d: %v", at, err)
 				}
-			} else if r := must(f, err).NewReader(); f.Complete || r.Seek(f.Last) != nil || r.Image().Hash() != hashes[ticks-1] {
+				continue
+			}
+			if r := must(f, err).NewReader(); f.Complete || r.Seek(f.Last) != nil || r.Image().Hash() != hashes[ticks-1] {
 				t.Fatalf("byte %d: it opens up to tick %d", at, f.Last)
 			}
 		}

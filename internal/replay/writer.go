@@ -41,7 +41,8 @@ func NewWriter(to io.Writer, h *Header, first int64) (*Writer, error) {
 	}
 	w := &Writer{
 		codec: newCodec(h, false), to: to, levels: map[[sha256.Size]byte]bool{}, first: first,
-		bases: map[[sha256.Size]byte]int{}, latest: make([]latestBase, len(h.Blobs)), values: make([]int64, schema.MaxColumns),
+		bases: map[[sha256.Size]byte]int{}, latest: make([]latestBase, len(h.Blobs)),
+		values: make([]int64, schema.MaxColumns),
 	}
 	w.write(appendRecord(append([]byte(magic), version), kindHeader, header))
 	w.beginSecond(true)

@@ -59,7 +59,8 @@ func TestSeriesLosesNoFile(t *testing.T) {
 		text, _ := os.ReadFile(name)
 		all = append(all, []byte(name), text)
 	}
-	if got := string(bytes.Join(all, []byte(" "))); err != nil || got != "a-2.replay old a-3.replay second a.replay first" {
+	got := string(bytes.Join(all, []byte(" ")))
+	if err != nil || got != "a-2.replay old a-3.replay second a.replay first" {
 		t.Errorf("%s (%v)", got, err)
 	}
 	for path, want := range map[string]string{".": "is a folder", "none/a": "no folder none", "a.replay/a": "no folder"} {
