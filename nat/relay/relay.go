@@ -31,6 +31,8 @@ type Config struct {
 	// PublicIP is where players reach this machine. The default is the host of Address, or else one of the machine's
 	// addresses, a public one if it has any. A machine behind a cloud's one-to-one NAT must be told.
 	PublicIP netip.Addr
+	// PublicPort is the port there, if the NAT maps another to that of Address. Those of allocations must map unchanged.
+	PublicPort uint16
 	// MinPort and MaxPort bound the ports of allocations, for a firewall's sake. By default the system picks.
 	MinPort, MaxPort uint16
 	// Allow lists private or loopback networks to relay to all the same. Anyone with a ticket can then reach their UDP
@@ -104,7 +106,7 @@ func listen(config Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{
-		addr:   netip.AddrPortFrom(site.public, addrOf(conn.LocalAddr()).Port()),
+		addr:   netip.AddrPortFrom(site.public, cmp.Or(config.PublicPort, addrOf(conn.LocalAddr()).Port())),
 		secret: secret(rand.Text()),
 		ledger: newLedger(config),
 	}
