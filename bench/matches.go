@@ -20,7 +20,9 @@ func init() {
 
 const (
 	matchSeats, matchTickRate = 16, 60
-	headerBytes               = 28 // of IP and UDP
+	// sightedClients are few, since each costs the load's core as much as several blind ones.
+	sightedClients = 8
+	headerBytes    = 28 // of IP and UDP
 )
 
 type matchesBench struct {
@@ -84,13 +86,13 @@ func (b *matchesBench) measure(ctx context.Context) (report, error) {
 	defer programs.Close()
 	r := new(matchesReport)
 	for i := 0; b.Compare > 0 && i < 2; i++ {
-		h, err := b.host(ctx, programs, b.Compare, [...]int{b.Compare * matchSeats, matchSeats}[i])
+		h, err := b.host(ctx, programs, b.Compare, [...]int{b.Compare * matchSeats, sightedClients}[i])
 		if err != nil {
 			return nil, err
 		}
 		r.Compared = append(r.Compared, h)
 	}
-	return r, r.search(b, func(matches int) (hosting, error) { return b.host(ctx, programs, matches, matchSeats) })
+	return r, r.search(b, func(matches int) (hosting, error) { return b.host(ctx, programs, matches, sightedClients) })
 }
 
 // search steps up or down until it has a run that keeps up beside one that does not.
@@ -156,7 +158,7 @@ func (b *matchesBench) watch(ctx context.Context, server *fleet.Server, load *fl
 	}
 	h.CPU, h.LoadCPU = (server.CPU()-serverCPU).Seconds()/seconds, (load.CPU()-loadCPU).Seconds()/seconds
 	h.Late = added.Of("riposte_late_ticks_total") / added.Of("riposte_tick_seconds_count")
-	h.P99 = 1000 * min(added.Bound("riposte_tick_seconds", 0.99), seconds)
+	h.P99 = 1000 * min(added.Bound("riposte_tick_seconds", 0.99), seconds) // JSON has no infinity
 	h.Resident = after.Of("process_resident_memory_bytes") / 1e6
 	each := func(counter string) float64 { return added.Of("riposte_"+counter+"_total") / seconds / players }
 	h.PacketsUp = each("received_packets")

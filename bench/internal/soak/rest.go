@@ -97,7 +97,8 @@ func (r *Rig) clear(ctx context.Context) error {
 		players, away := m.Of(`riposte_players{role="player"}`), m.Of(`riposte_players{role="away"}`)
 		matches, sessions := m.Of("riposte_matches"), m.Of("riposte_browser_sessions")
 		state = fmt.Sprintf("%v players, %v away, %v matches and %v sessions", players, away, matches, sessions)
-		return players == 1 && away == 0 && matches == restingMatches && sessions == 0, cmp.Or(err, failed, r.resident.Alive())
+		resting := players == 1 && away == 0 && matches == restingMatches && sessions == 0
+		return resting, cmp.Or(err, failed, r.resident.Alive())
 	})
 	if err != nil {
 		return fmt.Errorf("the server did not come to rest, and has %s: %w", state, err)
@@ -129,7 +130,8 @@ func lightest(ctx context.Context, s *fleet.Server) (least Weight, m fleet.Metri
 			m.Of("process_resident_memory_bytes") / 1e6,
 		}
 		if i > 0 {
-			w.Heap, w.Goroutines, w.Files = min(w.Heap, least.Heap), min(w.Goroutines, least.Goroutines), min(w.Files, least.Files)
+			w.Heap, w.Files = min(w.Heap, least.Heap), min(w.Files, least.Files)
+			w.Goroutines = min(w.Goroutines, least.Goroutines)
 		}
 		least = w
 	}
