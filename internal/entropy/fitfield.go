@@ -157,28 +157,39 @@ func split(byValue [][]int) (cuts []uint8, groups [][]int, bits int) {
 	for _, counts := range byValue {
 		below = append(below, combine(below[len(below)-1], counts, 1))
 	}
-	try := func(cuts []uint8) (groups [][]int, bits int) {
-		from := uint8(0)
-		for _, to := range append(slices.Clone(cuts), clueValues) {
-			groups = append(groups, combine(below[to], below[from], -1))
-			from, bits = to, bits+information(groups[len(groups)-1])
+	group := make([]int, len(below[0]))
+	bitsOf := func(from, to uint8) int {
+		for symbol := range group {
+			group[symbol] = below[to][symbol] - below[from][symbol]
 		}
-		return groups, bits
+		return information(group)
 	}
-	groups, bits = try(nil)
+	// A cut changes only the run that it falls in.
+	edges := []uint8{0, clueValues}
+	bits = bitsOf(0, clueValues)
 	for range maxTables - 1 {
-		settled := cuts
-		for cut := uint8(1); cut < clueValues; cut++ {
-			if slices.Max(byValue[cut]) == 0 {
-				continue
-			}
-			more := slices.Sorted(slices.Values(append(slices.Clone(settled), cut)))
-			if g, b := try(more); b < bits {
-				cuts, groups, bits = more, g, b
+		best, gain := uint8(0), 0
+		for i, from := range edges[:len(edges)-1] {
+			to := edges[i+1]
+			whole := bitsOf(from, to)
+			for cut := from + 1; cut < to; cut++ {
+				if slices.Max(byValue[cut]) == 0 {
+					continue
+				}
+				if g := whole - bitsOf(from, cut) - bitsOf(cut, to); g > gain {
+					best, gain = cut, g
+				}
 			}
 		}
+		if gain == 0 {
+			break
+		}
+		edges, bits = slices.Sorted(slices.Values(append(edges, best))), bits-gain
 	}
-	return cuts, groups, bits
+	for i, from := range edges[:len(edges)-1] {
+		groups = append(groups, combine(below[edges[i+1]], below[from], -1))
+	}
+	return append(cuts, edges[1:len(edges)-1]...), groups, bits
 }
 
 func combine(a, b []int, sign int) []int {
