@@ -118,7 +118,8 @@ func (c cluster) checkManifests() {
 // checkContainer checks a pod's template, and that its image, flags and variables are the program's.
 func (c cluster) checkContainer(bin commands, name, resource, path string) {
 	template := c.kubectl("", "get "+resource+" -o jsonpath={"+path+"}")
-	c.kubectl(`{"apiVersion": "v1", "kind": "PodTemplate", "metadata": {"name": "a"}, "template": `+template+"}", dryRun)
+	const wrapper = `{"apiVersion": "v1", "kind": "PodTemplate", "metadata": {"name": "a"}, "template": `
+	c.kubectl(wrapper+template+"}", dryRun)
 	var pod struct {
 		Spec struct {
 			Containers [1]struct {
