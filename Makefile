@@ -43,6 +43,7 @@ lint: $(LINT)
 typescript: tools/node_modules games/swords/page/node_modules
 	go run ./games/swords bridge
 	go run ./web/bridge/testdata bridge
+	go run ./cmd/riposte/internal/scaffold/starter bridge
 	for project in $$(git ls-files '*/tsconfig.json'); do tools/node_modules/.bin/tsc -p $$project || exit; done
 	tools/node_modules/.bin/oxlint --deny-warnings $$(git ls-files '*.ts')
 

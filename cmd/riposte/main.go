@@ -1,5 +1,6 @@
 // Riposte holds the tools that belong to no one game.
 //
+//	riposte new coins
 //	riposte lobby --listen 127.0.0.1:7780
 //	riposte inspect match.replay
 //	riposte proxy --listen 127.0.0.1:7778 --to 127.0.0.1:7777 --net rtt=150ms,loss=5%
@@ -21,6 +22,7 @@ import (
 
 // commandLine lists the commands. Each is a struct of flags with the method Run(context.Context, console) error.
 type commandLine struct {
+	New     newCommand     `cmd:"" help:"Write a small working game to start from."`
 	Lobby   lobbyCommand   `cmd:"" help:"List matches, and bring their players together."`
 	Inspect inspectCommand `cmd:"" help:"Report where a replay's bytes go, or export it."`
 	Proxy   proxyCommand   `cmd:"" help:"Put a simulated network in front of any UDP program."`
@@ -51,7 +53,7 @@ func run(ctx context.Context, args []string, out console) error {
 	helped := false
 	parser, err := kong.New(new(commandLine),
 		kong.Name("riposte"),
-		kong.Description("Tools for networked games.\n\nExamples:\n\n\triposte lobby\n"+
+		kong.Description("Tools for networked games.\n\nExamples:\n\n\triposte new coins\n\triposte lobby\n"+
 			"\triposte proxy --to 127.0.0.1:7777 --net wifi"),
 		kong.Writers(out.stdout, out.stderr),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
