@@ -34,6 +34,7 @@ func main() {
 		Leave:     match.Leave,
 		Entry:     front.Entry{Name: who.Name, Spectate: who.Spectator},
 		SkipStart: who.Returning || who.Linked,
+		Replay:    page.InReplay,
 	}
 	if l := match.Lobby(); l != nil {
 		config.Lobby, config.Invitation = directory{l}, l.Linked()

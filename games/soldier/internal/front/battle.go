@@ -29,6 +29,9 @@ type battle struct {
 	aim          float64
 	lean         geom.Vec2
 	choice       uint8 // for the next input
+
+	moment float64          // of a replay's last view
+	whose  riposte.PlayerID // that view was
 }
 
 // onLab reports whether the mouse is working the network panel. A burst that strays over it goes on.
@@ -76,6 +79,9 @@ func (f *Front) lean() geom.Vec2 {
 
 func (f *Front) drawBattle(v *view) {
 	b := &f.battle
+	if f.config.Replay {
+		f.retrace(v)
+	}
 	options := scene.Options{Lean: b.lean, Ghosts: f.lab.Ghosts(), NoPrediction: f.applied.Drawing.NoPrediction}
 	if f.lab.Open { // keep the soldier out from under it
 		options.Lean.X = 0.65*options.Lean.X - 0.35
@@ -92,7 +98,7 @@ func (f *Front) drawBattle(v *view) {
 	}
 	b.frame = hud.Frame{
 		View: v, Ticks: f.ticks, Camera: f.scene.Camera(), Keys: f.keys, Left: f.left(),
-		Following: options.Follow, Ghosts: options.Ghosts,
+		Following: options.Follow, Ghosts: options.Ghosts, Replay: f.config.Replay,
 	}
 	f.drawOverlays(&b.frame, &me)
 }
@@ -103,7 +109,7 @@ func (f *Front) drawOverlays(frame *hud.Frame, me *rules.Soldier) {
 	_, choosing := f.page.(*loadout)
 	frame.Quiet = f.page != nil && !frame.Chatting
 	scores := !frame.Quiet && frame.World.Round.Get().Frozen(frame.Tick) || f.page == nil && f.keys.Held(controls.Scores)
-	armory := f.page == nil && !scores && !frame.Spectating && atTheArmory(me, frame.Tick)
+	armory := f.page == nil && !scores && !frame.Spectating && !frame.Replay && atTheArmory(me, frame.Tick)
 	if armory || choosing {
 		frame.Bottom = widget.Margin + loadoutHeight
 	}
@@ -114,6 +120,9 @@ func (f *Front) drawOverlays(frame *hud.Frame, me *rules.Soldier) {
 	}
 	if scores {
 		hud.DrawScoreboard(f.sheet, frame)
+		return
+	}
+	if frame.Replay {
 		return
 	}
 	g := f.sideGesture()

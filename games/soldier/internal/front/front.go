@@ -88,7 +88,7 @@ func (f *Front) Input() rules.Input {
 		errand()
 	}
 	f.workVoice()
-	if f.conn == nil {
+	if f.conn == nil || f.config.Replay {
 		return rules.Input{}
 	}
 	f.applyLab()
@@ -199,12 +199,15 @@ func (f *Front) applyLab() {
 
 // shortcuts obeys the keys that are not the soldier's, and returns the page that one of them opens.
 func (f *Front) shortcuts() page {
-	f.lab.Shortcuts(f.keys)
+	if !f.config.Replay {
+		f.lab.Shortcuts(f.keys)
+	}
 	switch pressed := f.keys.Pressed; {
 	case pressed(controls.Mute):
 		f.mixer.SetMuted(!f.mixer.Muted())
 	case pressed(controls.Menu):
 		return &menu{}
+	case f.config.Replay:
 	case pressed(controls.Chat), pressed(controls.TeamChat):
 		return newChat(pressed(controls.TeamChat))
 	case pressed(controls.Loadout) && f.battle.alive:

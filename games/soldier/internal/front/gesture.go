@@ -41,6 +41,9 @@ func (f *Front) clickIf(used bool) {
 func (f *Front) drawPointer(v *view) {
 	mouse, _ := f.keys.Pointer()
 	switch at := f.sheet.FromPixels(mouse); {
+	case v != nil && f.page == nil && f.battle.alive && f.config.Replay:
+		f.battle.hud.DrawCrosshair(f.sheet, &f.battle.frame, f.sheet.FromPixels(f.recordedTarget()))
+		f.sheet.Art(arrow, f.sheet.At(at.X, at.Y), 1)
 	case v != nil && f.page == nil && f.battle.alive && !f.onLab():
 		f.battle.hud.DrawCrosshair(f.sheet, &f.battle.frame, f.sheet.FromPixels(f.target()))
 	case !f.keys.Gamepad():

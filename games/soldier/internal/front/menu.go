@@ -58,7 +58,10 @@ func (m *menu) items(f *Front, v *view) []item {
 			items = append(items, m.changeTeam(v))
 		}
 	}
-	items = append(items, plain("Network lab", func() { f.lab.Open = !f.lab.Open }), m.sound(f))
+	if !f.config.Replay {
+		items = append(items, plain("Network lab", func() { f.lab.Open = !f.lab.Open }))
+	}
+	items = append(items, m.sound(f))
 	if f.config.Voice != nil && v != nil && !v.Spectating {
 		items = append(items, item{"Mute players", widget.Slate, func() page { return &voices{} }})
 	}

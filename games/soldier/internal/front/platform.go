@@ -28,6 +28,8 @@ type Config struct {
 	// Entry is what the start screen offers at first. With SkipStart, the first frame joins with it.
 	Entry     Entry
 	SkipStart bool
+	// Replay says that the views are a recording's: they may jump or stand still, and nobody steers the soldier.
+	Replay bool
 	// Lobby, if it is set, adds the server browser. The start screen then leads to the match with the code Invitation,
 	// until that has ended, and otherwise to a quick match.
 	Lobby      Lobby

@@ -33,7 +33,7 @@ func (h *HUD) drawHeadline(s *widget.Sheet) {
 // announceRound says what to do, when a round begins and when the player changes sides.
 func (h *HUD) announceRound(f *Frame) {
 	round, team := f.World.Round.Get(), f.team()
-	if round.Number == h.round && team == h.team {
+	if round.Number == h.round && team == h.team || f.Replay { // where every seek would repeat it
 		return
 	}
 	h.round, h.team = round.Number, team
@@ -104,7 +104,7 @@ func (h *HUD) drawHints(s *widget.Sheet, f *Frame) {
 	case f.Keys.Held(controls.Left) || f.Keys.Held(controls.Right):
 		h.hintsEnd = h.lasting(10 * second)
 	}
-	if opacity > 0 && !f.Chatting {
+	if opacity > 0 && !f.Chatting && !f.Replay {
 		line := slices.Concat(hint(f, "run", controls.Left, controls.Right), hint(f, "jump", controls.Jump),
 			hint(f, "jets", controls.Jet), hint(f, "grenade", controls.Throw), hint(f, "all controls", controls.Menu))
 		s.Pill(line, s.W/2, s.H-106, 14, paint.Centre, opacity)

@@ -35,6 +35,8 @@ type Frame struct {
 	Ghosts bool
 	// Following is whom a spectator watches, or 0.
 	Following riposte.PlayerID
+	// Replay leaves out the hints for a player.
+	Replay bool
 	// Chatting brings back the lines that have faded.
 	Chatting bool
 }

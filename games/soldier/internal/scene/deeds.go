@@ -70,14 +70,14 @@ func (s *Scene) showHandling(a *actor) {
 		s.mixer.PlayAt(sound.Unload, now.Pos)
 	case now.Reloaded == 0 && was.Reloaded != 0:
 		s.mixer.PlayAt(sound.Load, now.Pos)
-	case now.Winding > now.Fired:
+	case now.Winding > now.Fired && s.ticks > 0:
 		s.mixer.Hold(attacks[now.Weapon].windUp, a, now.Pos)
 	}
 }
 
 func (s *Scene) showMovement(a *actor) {
 	now, was, seen := &a.state, &a.before, s.camera.sees(a.state.Pos)
-	if now.Jetting {
+	if now.Jetting && s.ticks > 0 { // a paused replay is silent
 		s.mixer.Hold(sound.Jet, a, now.Pos)
 		if at, direction := a.pose.Nozzle(); seen {
 			s.particles.Trail(at.Add(direction.Scale(9)), direction, s.ticks)

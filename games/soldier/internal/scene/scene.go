@@ -41,6 +41,7 @@ type Scene struct {
 	now, ticks float64 // the moment drawn, and how far it is past the last
 	clock      float64 // the ticks that have been animated on this map
 	predicting bool
+	cut        bool // since the last frame
 	round      rules.Round
 
 	arena     *arena.Map
@@ -106,7 +107,7 @@ func (s *Scene) Draw(v *riposte.View[rules.World], o Options) {
 	if m := v.World.Map.Get(); s.arena == nil || s.arena.Digest != m.Digest {
 		s.enter(m)
 	}
-	s.clock += s.ticks
+	s.clock, s.cut = s.clock+s.ticks, false
 	s.particles.Advance(s.ticks)
 	s.animateActors(v)
 	s.showEvents(v)
@@ -137,11 +138,23 @@ func (s *Scene) enter(m *arena.Map) {
 		s.scenery.Release()
 	}
 	s.arena, s.scenery, s.corpses, s.camera, s.clock = m, scenery.New(m), nil, camera{}, 0
+	if s.cut { // a replay may be paused, and would stay dark
+		s.clock = dawnTicks
+	}
 	s.lively = slices.DeleteFunc(slices.Clone(s.scenery.Surfaces), isStill)
 	s.subject = m.Starts[len(m.Starts)/2].Pos
 	s.backdrop.Release()
 	s.particles.Clear()
 	clear(s.actors)
+}
+
+// Cut forgets all that led up to the last frame, for a replay that has jumped to another moment.
+func (s *Scene) Cut(now float64) {
+	s.now, s.clock, s.corpses, s.camera, s.cut = now, max(s.clock, dawnTicks), nil, camera{}, true
+	s.particles.Clear()
+	clear(s.actors)
+	clear(s.flights)
+	clear(s.lobs)
 }
 
 // follow points the camera at a soldier, or at their body while they are dead. With nobody to follow, it roams.
