@@ -23,7 +23,7 @@ func (s *server[W, I]) openFront(ctx context.Context) error {
 		return nil // a proxy forwards no UDP
 	}
 	if s.ports.advertised, err = front.Resolve(ctx); err != nil {
-		s.log.Warn("pages beyond a NAT may have to play over WebSockets: give an IP address with --advertise", "cause", err)
+		s.log.Warn("pages beyond a NAT may get no UDP: give an IP address with --advertise", "cause", err)
 	}
 	return nil
 }

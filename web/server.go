@@ -116,7 +116,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *Server) inSession(serve func(http.ResponseWriter, *http.Request, *session)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if !s.trusts(r) {
-			http.Error(w, "pages from this origin may not join: open the server's own page, or start it with --allow-origin",
+			http.Error(w, "pages from this origin may not join: open the server's own page, or see --allow-origin",
 				http.StatusForbidden)
 			return
 		}

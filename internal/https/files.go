@@ -73,7 +73,8 @@ func (f *files) load(now time.Time) (*tls.Certificate, error) {
 	c, err := tls.X509KeyPair(chain, key)
 	switch together := f.key == f.chain; {
 	case err != nil && together:
-		return nil, fmt.Errorf("%s must hold a certificate in PEM, and its key unless --cert-key names that: %w", f.chain, err)
+		return nil, fmt.Errorf("%s must hold a certificate in PEM, and its key unless --cert-key names that: %w",
+			f.chain, err)
 	case err != nil:
 		return nil, fmt.Errorf("%s must hold a certificate in PEM, and %s its key: %w", f.chain, f.key, err)
 	case together && madeHere(&c) && c.Leaf.NotAfter.Sub(now) < certificateNotice:

@@ -23,7 +23,7 @@ type Flags struct {
 	Domain        string `placeholder:"NAME" help:"HTTPS with a certificate for this name, got and renewed by ACME."`
 	ACMEDirectory string `name:"acme-directory" placeholder:"URL" help:"The authority to ask, whose terms you accept."`
 	ACMECache     string `name:"acme-cache" file:"" placeholder:"DIR" help:"Keep its certificates in this folder."`
-	HTTPListen    string `name:"http-listen" placeholder:"HOST:PORT" help:"Also answer ACME here, and send on to HTTPS."`
+	HTTPListen    string `name:"http-listen" placeholder:"HOST:PORT" help:"Also answer ACME here, and redirect."`
 
 	BehindProxy bool     `help:"Believe X-Forwarded-For, -Proto and -Host from loopback and private addresses."`
 	TrustProxy  []string `placeholder:"CIDR" help:"Believe them from these addresses instead."`

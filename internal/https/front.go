@@ -106,7 +106,7 @@ func (f *Front) Serve(server *http.Server, listener net.Listener) error {
 	aside := sendOn(f.Link(), listener.Addr())
 	if issued, ok := f.certificates.(*issued); ok {
 		config.NextProtos = append(config.NextProtos, acme.ALPNProto)
-		// The manager tries a challenge by HTTP once it has been asked for this handler, so ask only if it can be reached.
+		// Asking for this handler makes the manager try challenges by HTTP, which need the side port.
 		if f.side != nil {
 			aside = issued.manager.HTTPHandler(aside)
 		}

@@ -81,8 +81,8 @@ func readAddress(text string, port uint16) (string, uint16, error) {
 func readPage(text string) (*url.URL, error) {
 	u, err := url.Parse(text)
 	if err != nil || origin.Of(text) == "" || u.User != nil || strings.ContainsAny(text, "?#*") {
-		return nil, fmt.Errorf("--url must be an http or https URL with no query, such as https://games.example/duel/, "+
-			"not %.100q", text)
+		return nil, fmt.Errorf("--url must be an http or https URL with no query, "+
+			"such as https://games.example/duel/, not %.100q", text)
 	}
 	if name, ok := asName(u.Hostname()); ok {
 		u.Host = strings.TrimSuffix(net.JoinHostPort(name, u.Port()), ":")

@@ -46,8 +46,8 @@ func Parse(patterns []string) (Set, error) {
 		scheme, suffix, starred := strings.Cut(origin, "://*.")
 		switch {
 		case !isBare(pattern), strings.Contains(scheme+suffix, "*"), starred && suffix == "":
-			return Set{}, fmt.Errorf("%.100q is not an origin, such as https://games.example, https://*.games.example or *",
-				pattern)
+			return Set{}, fmt.Errorf("%.100q is not an origin, such as https://games.example, "+
+				"https://*.games.example or *", pattern)
 		case strings.ContainsFunc(origin, func(r rune) bool { return r > unicode.MaxASCII }):
 			return Set{}, fmt.Errorf("%.100q is not an origin as browsers send it: use the name's xn-- form", pattern)
 		case starred:
