@@ -73,7 +73,7 @@ func (p *playback) show(tick Tick, share float64, viewer PlayerID) (err error) {
 	seeks := p.lost || stride < 0 || float64(stride) > w.rules.ticks(maxStride)
 	if seeks || stride > 0 {
 		if seeks {
-			err = p.reader.Seek(int64(tick))
+			err = p.reader.MoveTo(int64(tick))
 		} else {
 			err = p.playTo(tick, viewer)
 		}

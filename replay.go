@@ -96,7 +96,7 @@ func (r *Replay[W]) Hash(tick Tick) (uint64, error) {
 	if r.hashed == nil {
 		r.hashed = r.file.NewReader()
 	}
-	if err := r.hashed.Seek(int64(tick)); err != nil {
+	if err := r.hashed.MoveTo(int64(tick)); err != nil {
 		return 0, err
 	}
 	return r.hashed.Image().Hash(), nil

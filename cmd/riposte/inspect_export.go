@@ -77,7 +77,7 @@ func (e *export) run(ctx context.Context, from, to int64) error {
 		}
 	}
 	if from > e.file.First {
-		e.err = r.Seek(from - 1)
+		e.err = r.MoveTo(from - 1)
 	}
 	for tick := from; tick <= to && e.err == nil; tick++ {
 		err := cmp.Or(ctx.Err(), r.Next())

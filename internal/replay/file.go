@@ -106,7 +106,7 @@ func (f *File) add(kind byte, body []byte) error {
 	case (kind == kindHeader) != (f.TickRate == 0):
 		return fmt.Errorf("%w: it does not begin with its one header", ErrDamaged)
 	case kind == kindHeader:
-		return f.Header.read(body)
+		return f.read(body)
 	case kind == kindLevel:
 		if len(body) < sha256.Size {
 			return fmt.Errorf("%w: a level has no hash", ErrDamaged)

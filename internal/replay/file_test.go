@@ -73,12 +73,12 @@ func TestAnyValuesComeBackFromAnyKeyframe(t *testing.T) {
 	}
 	forward, backward := f.NewReader(), f.NewReader()
 	for i := range hashes {
-		must(0, errors.Join(forward.Next(), backward.Seek(f.Last-int64(i))))
+		must(0, errors.Join(forward.Next(), backward.MoveTo(f.Last-int64(i))))
 		if forward.Image().Hash() != hashes[i] || backward.Image().Hash() != hashes[len(hashes)-1-i] {
 			t.Fatalf("step %d differs", i)
 		}
 	}
-	if !errors.Is(forward.Next(), io.EOF) || forward.Seek(6) == nil || forward.Seek(312) == nil {
+	if !errors.Is(forward.Next(), io.EOF) || forward.MoveTo(6) == nil || forward.MoveTo(312) == nil {
 		t.Error("the reader went outside the file")
 	}
 }
@@ -110,7 +110,7 @@ func TestFileThatIsCutOrDamagedAnywhereOpensToItsLastWholeSecond(t *testing.T) {
 				}
 				continue
 			}
-			if r := must(f, err).NewReader(); f.Complete || r.Seek(f.Last) != nil || r.Image().Hash() != hashes[ticks-1] {
+			if r := must(f, err).NewReader(); f.Complete || r.MoveTo(f.Last) != nil || r.Image().Hash() != hashes[ticks-1] {
 				t.Fatalf("byte %d: it opens up to tick %d", at, f.Last)
 			}
 		}
@@ -128,7 +128,7 @@ func TestFormatHasRoomToGrow(t *testing.T) {
 		}
 		return data
 	}
-	if r := must(Open(grown('x'))).NewReader(); r.Seek(26) != nil || r.Image().Hash() != hashes[19] {
+	if r := must(Open(grown('x'))).NewReader(); r.MoveTo(26) != nil || r.Image().Hash() != hashes[19] {
 		t.Error("additions that may be passed over were not")
 	}
 	for _, data := range [][]byte{grown('X'), append([]byte(magic), version+1)} {
@@ -166,7 +166,7 @@ func TestLargeBlobIsNotRepeatedInKeyframes(t *testing.T) {
 		w.EndTick()
 	}
 	r := must(Open(file.Bytes())).NewReader()
-	if must(0, r.Seek(3000)); !bytes.Equal(r.Image().Blob(1), blob) || file.Len() > 2*len(blob) {
+	if must(0, r.MoveTo(3000)); !bytes.Equal(r.Image().Blob(1), blob) || file.Len() > 2*len(blob) {
 		t.Errorf("the blob differs, or takes %d bytes", file.Len())
 	}
 }

@@ -58,11 +58,11 @@ func (r *Reader) Tally() *Tally {
 // the reader moves.
 func (r *Reader) Image() *checkpoint.Image { return r.image }
 
-// Next reads a tick, or returns io.EOF after the last. After any other error, only a Seek gets the reader going again.
+// Next reads a tick, or returns io.EOF after the last. After any other error, only MoveTo gets the reader going again.
 func (r *Reader) Next() error { return r.next(r.Visit) }
 
-// Seek makes a tick that the file has the last that was read. It visits nothing.
-func (r *Reader) Seek(tick int64) error {
+// MoveTo makes a tick that the file has the last that was read. It visits nothing.
+func (r *Reader) MoveTo(tick int64) error {
 	seconds := r.file.seconds
 	if tick < r.file.First || tick > r.file.Last {
 		return fmt.Errorf("tick %d is not in the replay, which has %d to %d", tick, r.file.First, r.file.Last)
