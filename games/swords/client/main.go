@@ -41,6 +41,9 @@ type Own struct {
 	// Touches are what the player's blade began to touch in this frame. The authority has yet to judge them.
 	Touches []rules.Contact
 
+	// Replay is set if the match is a recording. Self is then whoever is watched, and has no rig.
+	Replay bool
+
 	Talking    bool
 	VoiceError string
 }
@@ -92,7 +95,7 @@ func main() {
 }
 
 func (c *client) frame(in In, own *Own) *frameView {
-	*own = Own{Others: own.Others[:0], Touches: own.Touches[:0]}
+	*own = Own{Others: own.Others[:0], Touches: own.Touches[:0], Replay: page.InReplay}
 	c.speech.Talk(in.Talk)
 	own.Talking = c.speech.Talking()
 	if err := c.speech.Err(); err != nil {
@@ -107,6 +110,8 @@ func (c *client) frame(in In, own *Own) *frameView {
 	view.World.Poses.SetLead(in.Lead)
 	if view.Spectating {
 		view.World.Poses.Watch()
+	} else if page.InReplay {
+		own.Self = c.player.retrace(view)
 	} else if own.Self = c.player.track(view, in); own.Self != nil {
 		c.speech.SetListener(own.Self.Body.Head.Pos, own.Self.Body.Head.Rot)
 	}

@@ -53,6 +53,16 @@ func (p *player) track(view *frameView, in In) *Self {
 	return &p.self
 }
 
+// retrace stands in for track in a replay, where the player's body comes from the view as the others' do.
+func (p *player) retrace(view *frameView) *Self {
+	drawn, ok := view.World.Poses.Drawn(view.Me)
+	if !ok {
+		return nil
+	}
+	p.self = Self{Body: drawn.Body, Clearance: rules.Clearance(drawn.Head.Pos)}
+	return &p.self
+}
+
 func (p *player) move(poses *vr.Poses, in In) {
 	if !p.tracked {
 		return

@@ -55,8 +55,9 @@ export class Game {
     const lead = amount("lead", 100);
     const view = this.match.frame({ body, right, forward, turn, recentred, talk, lead, at: milliseconds });
 
-    const { self } = this.match.own;
-    if (self && body) this.stage.look(self.rig, body.head);
+    const { self, replay } = this.match.own;
+    if (self && replay) this.stage.look(self.rig, self.body.head);
+    else if (self && body) this.stage.look(self.rig, body.head);
     else if (!this.headset.active && this.match.state !== "resuming") this.stage.survey(milliseconds / 1000);
     this.visor.visible = this.headset.active && self !== null;
     if (view) {
@@ -87,7 +88,7 @@ export class Game {
     if (intent.mute) this.toggleMute(view, status);
     const news = this.feedback.news.map((line) => line.text);
     if (!this.headset.active) {
-      this.hud.show(status, news, own.self ? this.desk.line : "none");
+      this.hud.show(status, news, own.self && !own.replay ? this.desk.line : "none");
     } else if (own.self) {
       this.hud.hide();
       this.visor.update(status, news, own.self.body, this.stage.camera.getWorldDirection(facing), dt);

@@ -43,6 +43,7 @@ export class Menu {
 
   update(): void {
     if (this.role === "player") this.open = !this.desk.active && !this.headset.active;
+    if (this.match.own.replay) this.open = false;
     const ended = this.match.state === "ended";
     // The reason is in HTML, which takes a free pointer and a bare face to read.
     if (ended && this.desk.active) document.exitPointerLock();

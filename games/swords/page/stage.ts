@@ -69,9 +69,10 @@ export class Stage {
   private fit(): void {
     if (this.renderer.xr.isPresenting) return;
     this.renderer.setPixelRatio(fine ? Math.min(devicePixelRatio, 2) : 0.75);
-    this.renderer.setSize(innerWidth, innerHeight, false);
+    const { clientWidth: width, clientHeight: height } = this.renderer.domElement;
+    this.renderer.setSize(width, height, false);
     this.camera.fov = 68; // a headset leaves its own behind
-    this.camera.aspect = innerWidth / innerHeight;
+    this.camera.aspect = width / height;
     this.camera.updateProjectionMatrix();
   }
 
