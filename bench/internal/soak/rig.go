@@ -11,6 +11,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"os"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -45,7 +46,7 @@ type Rig struct {
 	resident      *fleet.Process
 	home          fleet.Seat // the resident's
 
-	visits, killed atomic.Int64
+	visits, killed, turnedAway atomic.Int64
 }
 
 // Start returns a rig, which must be closed.
@@ -115,6 +116,10 @@ func (r *Rig) visit(ctx context.Context, number int64, stay time.Duration) error
 		way = []any{"--join", tunnel.Address()}
 	}
 	bots, err := r.programs.Bots(ctx, r.cpus, party, append(way, lossy)...)
+	if err != nil && number%ways == byLobby && strings.Contains(err.Error(), "the match is full") {
+		r.turnedAway.Add(1) // somebody who came by another way has taken the seat that the lobby promised
+		return nil
+	}
 	if err != nil {
 		return err
 	}
