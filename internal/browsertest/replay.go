@@ -12,7 +12,8 @@ import (
 func Replay(t *testing.T, pkg string, args ...string) (server *Server, file string) {
 	t.Helper()
 	program, file := Build(t, pkg), filepath.Join(t.TempDir(), "match.replay")
-	if out, err := exec.Command(program, append([]string{"sim", "--record", file}, args...)...).CombinedOutput(); err != nil {
+	sim := exec.Command(program, append([]string{"sim", "--record", file}, args...)...)
+	if out, err := sim.CombinedOutput(); err != nil {
 		t.Fatalf("%s sim: %v\n%s", pkg, err, out)
 	}
 	return Start(t, program, "replay", file, "--no-open"), file
@@ -44,7 +45,8 @@ func (p *Page) AwaitBar(what string, ok func(Bar) bool) (bar Bar) {
 // ClickBar clicks one of the bar's controls, at a share of its width.
 func (p *Page) ClickBar(id string, share float64) {
 	p.t.Helper()
-	box := Eval[struct{ X, Y, Width, Height float64 }](p, barRoot+`.getElementById("`+id+`").getBoundingClientRect().toJSON()`)
+	box := Eval[struct{ X, Y, Width, Height float64 }](p,
+		barRoot+`.getElementById("`+id+`").getBoundingClientRect().toJSON()`)
 	p.MouseMove(box.X+share*box.Width, box.Y+box.Height/2)
 	p.MouseDown()
 	p.MouseUp()
