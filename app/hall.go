@@ -46,7 +46,9 @@ func (s *server[W, I]) hostMatches(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var matches sync.WaitGroup
-	matches.Go(func() { s.occupy(ctx, s.first.room, s.first) })
+	first := s.first
+	s.first = nil // or its memory would outlast it
+	matches.Go(func() { s.occupy(ctx, first.room, first) })
 
 	// The door stays open to the last, for those who resume and to tell the others why not.
 	serving, closeDoor := context.WithCancel(context.WithoutCancel(ctx))

@@ -24,6 +24,7 @@ type soakBench struct {
 	Spells   int           `default:"6" help:"Into how many spells that is cut. A rest follows each."`
 	Matches  int           `default:"32" help:"The server's --matches."`
 	Seats    int           `default:"6" help:"The server's --max-players."`
+	Slack    float64       `default:"4" placeholder:"MB" help:"By how much a live heap may grow from the first rest."`
 }
 
 type soakReport struct {
@@ -33,11 +34,11 @@ type soakReport struct {
 func (b *soakBench) measure(ctx context.Context) (report, error) {
 	if err := cmp.Or(
 		within("duration", b.Duration, time.Second, 72*time.Hour), within("spells", b.Spells, 2, 1000),
-		within("matches", b.Matches, 2, 1024), within("seats", b.Seats, 2, 32),
+		within("matches", b.Matches, 2, 1024), within("seats", b.Seats, 2, 32), within("slack", b.Slack, 0, 1000),
 	); err != nil {
 		return nil, err
 	}
-	rig, err := soak.Start(ctx, b.Matches, b.Seats)
+	rig, err := soak.Start(ctx, b.Matches, b.Seats, b.Slack)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +56,7 @@ func (b *soakBench) measure(ctx context.Context) (report, error) {
 		fmt.Fprintf(os.Stderr, "rest %d of %d: server %v; lobby %v\n", spell+1, b.Spells, rest.Server, rest.Lobby)
 	}
 	last := r.Rests[b.Spells-1]
-	return r, errors.Join(last.Grown(r.Rests[0]), last.Covered(), rig.Stop(syscall.SIGTERM))
+	return r, errors.Join(last.Grown(r.Rests[0], b.Slack), last.Covered(), rig.Stop(syscall.SIGTERM))
 }
 
 func (r *soakReport) table(w io.Writer) {

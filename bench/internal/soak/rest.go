@@ -7,16 +7,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/riposte-net/riposte/bench/internal/fleet"
 )
 
 const (
-	// restingMatches are the resident's, and the spare that a listed server keeps.
-	restingMatches = 2
-	// A process may end with so much more than it had at the first rest. Buffers reach new peaks, and maps differ.
-	heapSlackMB, countSlack = 2, 1
+	// countSlack is how many more goroutines or files a process may end with.
+	countSlack = 1
 	// afterthought is how long what looks like a leak is given to go away.
 	afterthought = 30 * time.Second
 )
@@ -33,8 +32,8 @@ func (w Weight) String() string {
 	return fmt.Sprintf("%.1f MB (%.0f resident), %.0f goroutines, %.0f files", w.Heap, w.Resident, w.Goroutines, w.Files)
 }
 
-func (w Weight) grown(who string, first Weight) error {
-	if w.Heap <= first.Heap+heapSlackMB && w.Goroutines <= first.Goroutines+countSlack &&
+func (w Weight) grown(who string, first Weight, heapSlack float64) error {
+	if w.Heap <= first.Heap+heapSlack && w.Goroutines <= first.Goroutines+countSlack &&
 		w.Files <= first.Files+countSlack {
 		return nil
 	}
@@ -57,8 +56,8 @@ type Rest struct {
 }
 
 // Grown returns an error if either process holds more than it did at the first rest.
-func (r Rest) Grown(first Rest) error {
-	return errors.Join(r.Server.grown("server", first.Server), r.Lobby.grown("lobby", first.Lobby))
+func (r Rest) Grown(first Rest, heapSlack float64) error {
+	return errors.Join(r.Server.grown("server", first.Server, heapSlack), r.Lobby.grown("lobby", first.Lobby, heapSlack))
 }
 
 // Covered returns an error unless players have joined, left and died, and no match has failed.
@@ -70,7 +69,7 @@ func (r Rest) Covered() error {
 		r.Joined, r.Left, r.Killed, r.Failed)
 }
 
-// Rest clears the server of all but the resident, and weighs it and the lobby.
+// Rest clears the server of all but the residents, and weighs it and the lobby.
 func (r *Rig) Rest(ctx context.Context, earlier []Rest) (rest Rest, err error) {
 	if err := r.clear(ctx); err != nil {
 		return rest, err
@@ -79,7 +78,7 @@ func (r *Rig) Rest(ctx context.Context, earlier []Rest) (rest Rest, err error) {
 		if rest, err = r.weigh(ctx); err != nil || len(earlier) == 0 {
 			return rest, err
 		}
-		if rest.Grown(earlier[0]) == nil || time.Since(began) > afterthought {
+		if rest.Grown(earlier[0], r.heapSlack) == nil || time.Since(began) > afterthought {
 			return rest, nil
 		}
 	}
@@ -91,7 +90,7 @@ func (r *Rig) clear(ctx context.Context) error {
 	err := fleet.Until(ctx, func() (bool, error) {
 		seats, err := r.server.Seats(ctx)
 		for _, seat := range seats {
-			if seat != r.home {
+			if !slices.Contains(r.homes, seat) {
 				_, _ = r.server.Ask(ctx, "inspector/kick", seat) // it may have just been freed
 			}
 		}
@@ -99,8 +98,8 @@ func (r *Rig) clear(ctx context.Context) error {
 		players, away := m.Of(`riposte_players{role="player"}`), m.Of(`riposte_players{role="away"}`)
 		matches, sessions := m.Of("riposte_matches"), m.Of("riposte_browser_sessions")
 		state = fmt.Sprintf("%v players, %v away, %v matches and %v sessions", players, away, matches, sessions)
-		resting := players == 1 && away == 0 && matches == restingMatches && sessions == 0
-		return resting, cmp.Or(err, failed, r.resident.Alive())
+		resting := players == residents && away == 0 && matches == residents && sessions == 0
+		return resting, cmp.Or(err, failed, r.residents[0].Alive(), r.residents[1].Alive())
 	})
 	if err != nil {
 		return fmt.Errorf("the server did not come to rest, and has %s: %w", state, err)

@@ -2,13 +2,14 @@
 
 // Package soak wears a server and its lobby with players who come, go and die, and weighs both whenever they rest.
 //
-// Every rest leaves them with the same work, so what they hold then can be compared closely. One player stays
-// throughout and keeps a match open, or closing it would hide whatever it had gathered.
+// Every rest leaves them with the same work, so what they hold then can be compared closely. Two players stay
+// throughout and keep a match open each, or closing those would hide whatever they had gathered.
 package soak
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"strings"
@@ -28,6 +29,8 @@ const (
 	lossy                     = "--net=rtt=100ms,jitter=20ms,loss=5%"
 	// One visit in so many is killed. It shares no factor with ways, so visits by every way are.
 	killEvery = 4
+	// residents' matches have enough free seats between them that the server keeps no spare.
+	residents = 2
 )
 
 // The ways in.
@@ -43,19 +46,20 @@ type Rig struct {
 	programs      *fleet.Fleet
 	cpus          unix.CPUSet
 	lobby, server *fleet.Server
-	resident      *fleet.Process
-	home          fleet.Seat // the resident's
+	residents     []*fleet.Process
+	homes         []fleet.Seat // theirs
+	heapSlack     float64
 
 	visits, killed, turnedAway atomic.Int64
 }
 
-// Start returns a rig, which must be closed.
-func Start(ctx context.Context, matches, seats int) (*Rig, error) {
+// Start returns a rig, which must be closed. The slack is in megabytes.
+func Start(ctx context.Context, matches, seats int, heapSlack float64) (*Rig, error) {
 	cpus, _, _, err := trial.Processors()
 	if err != nil {
 		return nil, err
 	}
-	r := &Rig{cpus: cpus}
+	r := &Rig{cpus: cpus, heapSlack: heapSlack}
 	if r.programs, err = fleet.Build(ctx, fleet.Soldier, fleet.Riposte); err != nil {
 		return nil, err
 	}
@@ -75,15 +79,16 @@ func (r *Rig) start(ctx context.Context, matches, seats int) (err error) {
 	if err != nil {
 		return err
 	}
-	if r.resident, err = r.programs.Bots(ctx, r.cpus, 1, "--join", r.server.Address, lossy); err != nil {
-		return err
-	}
-	return fleet.Until(ctx, func() (bool, error) {
-		seats, err := r.server.Seats(ctx)
-		if len(seats) > 0 {
-			r.home = seats[0]
+	for i := range residents {
+		p, err := r.programs.Bots(ctx, r.cpus, 1, "--join", fmt.Sprintf("http://%s/?match=%d", r.server.Address, i+1), lossy)
+		if err != nil {
+			return err
 		}
-		return len(seats) > 0, err
+		r.residents = append(r.residents, p)
+	}
+	return fleet.Until(ctx, func() (_ bool, err error) {
+		r.homes, err = r.server.Seats(ctx)
+		return len(r.homes) == residents, err
 	})
 }
 
@@ -142,10 +147,13 @@ func leave(ctx context.Context, bots *fleet.Process) error {
 	return err
 }
 
-// Stop ends the server and the lobby by a signal, once the resident has left, and expects clean exits.
+// Stop ends the server and the lobby by a signal, once the residents have left, and expects clean exits.
 func (r *Rig) Stop(signal os.Signal) error {
 	_, err := r.server.Ask(context.Background(), "healthz", nil)
-	if err = errors.Join(err, leave(context.Background(), r.resident)); err != nil {
+	for _, p := range r.residents {
+		err = errors.Join(err, leave(context.Background(), p))
+	}
+	if err != nil {
 		return err
 	}
 	return errors.Join(r.server.Stop(signal), r.lobby.Stop(signal))
@@ -153,8 +161,8 @@ func (r *Rig) Stop(signal os.Signal) error {
 
 // Close kills whatever still runs.
 func (r *Rig) Close() {
-	if r.resident != nil {
-		r.resident.Kill()
+	for _, p := range r.residents {
+		p.Kill()
 	}
 	for _, s := range []*fleet.Server{r.server, r.lobby} {
 		if s != nil {
