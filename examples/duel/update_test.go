@@ -123,16 +123,20 @@ func TestALobbysLinkOutlivesAnUpdate(t *testing.T) {
 	_, rest, _ := strings.Cut(get(lobby), "/join/")
 	link := lobby + "/join/" + rest[:strings.IndexAny(rest, `#"`)]
 	browser := launch(t)
-	ann := browser.Open(d.URL + "?name=ann&" + url.Values{"lobby": {lobby}}.Encode())
+	browser.Prepare(`localStorage["riposte.name"] = "ann"`)
+	ann := browser.Open(link)
 	d.update(ann, syscall.SIGTERM)
 	d.update(ann, os.Kill)
 	browser.Open(link)
 
-	late := browser.Load(d.URL + "?" + url.Values{"lobby": {lobby}, "match": {"00000000"}}.Encode())
+	other := browsertest.Lobby(t, "--allow-origin", "http://"+d.Addr)
+	late := browser.Load(d.URL + "?" + url.Values{"lobby": {other}, "match": {"00000000"}}.Encode())
 	late.AwaitText("Find another match")
 	browsertest.Eval[any](late, `setTimeout(() => document.querySelector("#retry button").click())`)
 	late.Until("the reload", func() bool { return loads(late) == 2 })
-	late.AwaitPlaying()
+	if query := browsertest.Eval[string](late, "location.search"); strings.Contains(query, "00000000") {
+		t.Errorf("the page still asks for the match that has gone: %s", query)
+	}
 }
 
 func TestAStaleCacheCausesNoLoopOfReloads(t *testing.T) {
