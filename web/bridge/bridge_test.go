@@ -35,6 +35,14 @@ func TestATypeScriptPagePlays(t *testing.T) {
 	awaitPass(t, page)
 	server.Stop()
 	page.AwaitText("the host closed the match")
+
+	// A stand-in for the next version's server. Duel's tests deploy a real one.
+	next := &http.Server{Addr: server.Addr, Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `<!doctype html><meta name="riposte-build" content="next">The next version`)
+	})}
+	go func() { _ = next.ListenAndServe() }()
+	defer next.Close()
+	page.AwaitText("The next version")
 }
 
 func TestATypeScriptPageHosts(t *testing.T) {
