@@ -27,7 +27,7 @@ const (
 
 type matchesBench struct {
 	From     int           `default:"20" help:"The first number of matches to try."`
-	Step     int           `default:"2" help:"How many to add after a run that keeps up, or take after one that does not."`
+	Step     int           `default:"2" help:"How many more, or fewer, the next run has."`
 	Most     int           `default:"64" help:"The last number to try."`
 	Compare  int           `default:"3" help:"First run so many with and without blind clients; 0 leaves that out."`
 	WarmUp   time.Duration `default:"30s" help:"Play that is not measured, once all have joined."`

@@ -86,7 +86,8 @@ func (c lobbyCommand) Run(ctx context.Context, out console) error {
 	}
 	defer s.Close()
 	site.Metrics.MustRegister(lobbyMetrics(s))
-	c.announce(out, config.Log, site, "Lobby at "+lobbyLink(front, listener.Addr().(*net.TCPAddr), s.Key()).String(), about)
+	link := lobbyLink(front, listener.Addr().(*net.TCPAddr), s.Key())
+	c.announce(out, config.Log, site, "Lobby at "+link.String(), about)
 	return serveUntil(ctx, front, listener, s, config.Log)
 }
 
@@ -167,7 +168,9 @@ func (c lobbyCommand) listen() (net.Listener, error) {
 // lastRequests is how long a stopping lobby lets requests finish. It need not wait for matches, which outlive it.
 const lastRequests = 2 * time.Second
 
-func serveUntil(ctx context.Context, front *https.Front, listener net.Listener, s http.Handler, log *slog.Logger) error {
+func serveUntil(
+	ctx context.Context, front *https.Front, listener net.Listener, s http.Handler, log *slog.Logger,
+) error {
 	web := &http.Server{
 		Handler: s, MaxHeaderBytes: 16 << 10, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 10 * time.Second,

@@ -87,7 +87,8 @@ func Open(flags Flags, log *slog.Logger) (*Site, error) {
 
 // routes leaves out pprof's cmdline, since a command line may hold passwords.
 func (s *Site) routes() http.Handler {
-	s.guarded.Handle("GET /metrics", promhttp.HandlerFor(s.Metrics, promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes}))
+	metrics := promhttp.HandlerFor(s.Metrics, promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes})
+	s.guarded.Handle("GET /metrics", metrics)
 	s.guarded.HandleFunc("GET /debug/pprof/", pprof.Index)
 	s.guarded.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
 	s.guarded.HandleFunc("GET /debug/pprof/trace", pprof.Trace)

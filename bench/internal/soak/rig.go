@@ -80,7 +80,8 @@ func (r *Rig) start(ctx context.Context, matches, seats int) (err error) {
 		return err
 	}
 	for i := range residents {
-		p, err := r.programs.Bots(ctx, r.cpus, 1, "--join", fmt.Sprintf("http://%s/?match=%d", r.server.Address, i+1), lossy)
+		link := fmt.Sprintf("http://%s/?match=%d", r.server.Address, i+1)
+		p, err := r.programs.Bots(ctx, r.cpus, 1, "--join", link, lossy)
 		if err != nil {
 			return err
 		}
