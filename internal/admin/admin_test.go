@@ -88,7 +88,7 @@ func TestTokenGuardsAllButTheProbes(t *testing.T) {
 	} {
 		for given, admitted := range map[string]bool{
 			"Bearer " + token: true, basic("anyone:" + token): true,
-			"": false, "Bearer ": false, "Bearer " + token[1:]: false, token: false, basic(token + ":"): false,
+			"": false, "Bearer": false, "Bearer " + token[1:]: false, token: false, basic(token + ":"): false,
 		} {
 			status, body := ask(t, site, line, "Authorization: "+given, "Host: game.test")
 			if strings.Contains(body, content) != admitted || (status == http.StatusUnauthorized) == admitted {
