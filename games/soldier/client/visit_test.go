@@ -40,7 +40,9 @@ func TestAFirstVisitToAFullMatch(t *testing.T) {
 		t.Error("a name or a line of chat was taken for markup")
 	}
 
-	browsertest.Eval[any](p.Page, `dispatchEvent(new Event("gamepadconnected")); pad.buttons[7].value = 1`)
+	// A trigger that is held through a death fires only once it has been let go.
+	browsertest.Eval[any](p.Page,
+		`dispatchEvent(new Event("gamepadconnected")); setInterval(() => pad.buttons[7].value ^= 1, 300)`)
 	p.sees(p, "fire by the trigger", func(s soldier) bool { return s.Fired > 0 })
 	p.Until("a sound", func() bool { return browsertest.Eval[int](p.Page, "sounds") > 0 })
 
