@@ -1,13 +1,11 @@
 package web
 
 import (
-	"bytes"
 	"crypto/rand"
 	_ "embed"
 	"html/template"
 	"net/http"
 	"sync"
-	"time"
 
 	"github.com/riposte-net/riposte/transport"
 )
@@ -43,6 +41,7 @@ type site struct {
 	settled chan struct{} // closed once the fields below it are final
 	client  *Client       // nil if there is none
 	wasm    file
+	loader  file
 	worker  func() (file, error)
 	bundled
 
@@ -68,6 +67,8 @@ func (s *site) setClient(c *Client) {
 		}
 		if page, err := c.unpack(); err == nil {
 			s.client, s.wasm, s.bundled = c, newFile("application/wasm", c.Wasm), page
+			loader, _ := compress(c.Loader) // into memory, so it cannot fail
+			s.loader = newFile(contentType(".js"), loader)
 			s.worker = sync.OnceValues(func() (file, error) {
 				wasm, err := c.worker()
 				return newFile("application/wasm", wasm), err
@@ -103,8 +104,6 @@ func (s *site) await(w http.ResponseWriter, r *http.Request) bool {
 	select {
 	case <-s.settled:
 		if s.client != nil {
-			w.Header().Set("Cache-Control", "no-cache")
-			w.Header().Set("ETag", s.wasm.etag)
 			return true
 		}
 	case <-r.Context().Done():
@@ -115,8 +114,7 @@ func (s *site) await(w http.ResponseWriter, r *http.Request) bool {
 
 func (s *site) serveLoader(w http.ResponseWriter, r *http.Request) {
 	if s.await(w, r) {
-		w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
-		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(s.client.Loader))
+		s.loader.serve(w, r)
 	}
 }
 
