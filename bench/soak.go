@@ -60,10 +60,10 @@ func (b *soakBench) measure(ctx context.Context) (report, error) {
 }
 
 func (r *soakReport) table(w io.Writer) {
-	fmt.Fprintln(w, "rest\tjoined\tkilled\ttimed out\tturned away\tmatches opened\tserver\tlobby")
+	fmt.Fprintln(w, "rest\tjoined\tkilled\ttimed out\tmatches opened\tserver\tlobby")
 	for i, rest := range r.Rests {
-		fmt.Fprintf(w, "%d\t%.0f\t%d\t%.0f\t%d\t%.0f\t%v\t%v\n",
-			i+1, rest.Joined, rest.Killed, rest.TimedOut, rest.TurnedAway, rest.Opened, rest.Server, rest.Lobby)
+		fmt.Fprintf(w, "%d\t%.0f\t%d\t%.0f\t%.0f\t%v\t%v\n",
+			i+1, rest.Joined, rest.Killed, rest.TimedOut, rest.Opened, rest.Server, rest.Lobby)
 	}
 	fmt.Fprintln(w, "\nNothing grew, and both ended cleanly on SIGTERM.")
 }

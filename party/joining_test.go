@@ -7,12 +7,14 @@ import (
 	"errors"
 	"net"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/testgame"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/party"
+	"github.com/riposte-net/riposte/play"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -26,6 +28,34 @@ func TestQuickMatchesFillOneMatchBeforeTheNext(t *testing.T) {
 		return len(all) == 2 && all[0].Players*all[1].Players == 6 && all[0].Free+all[1].Free == 1 &&
 			all[0].Listing.Map == "lawn"
 	})
+}
+
+func TestAQuickMatchThatLosesItsSeatLooksAgain(t *testing.T) {
+	r := newRig(t)
+	var refusals atomic.Int64
+	r.match(party.Config{Listing: &lobby.Listing{}, Serve: func(ctx context.Context, stage party.Stage) error {
+		config := stage.Config()
+		config.Admit = func(riposte.Visitor) error {
+			if refusals.Add(-1) >= 0 {
+				return &transport.Refusal{Reason: transport.ErrFull}
+			}
+			refusals.Store(0)
+			return nil
+		}
+		a, err := riposte.NewAuthority(testgame.New(), config)
+		if err != nil {
+			return err
+		}
+		host := referee{}.Attend(a, stage)
+		host.Links = []transport.Link{stage.Link}
+		return play.NewHost(a, host).Run(ctx)
+	}}, 0)
+	refusals.Store(2)
+	r.awaitPlaying(r.join(party.Config{}))
+	refusals.Store(100)
+	if err := r.awaitError(r.join(party.Config{})); !errors.Is(err, transport.ErrFull) || refusals.Load() != 96 {
+		t.Errorf("after %d refusals the player got %v", 100-refusals.Load(), err)
+	}
 }
 
 func TestAPrivateMatchTakesItsLinkAndItsPassword(t *testing.T) {

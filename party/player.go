@@ -38,6 +38,8 @@ type Player[W, I any] struct {
 	failed  chan error // a term's
 	err     error
 
+	searches int // for a match
+
 	session *session           // nil until the lobby has answered
 	client  *play.Client[W, I] // likewise
 	uplink  uplink
@@ -62,12 +64,20 @@ func Join[W, I any](game *riposte.Game[W, I], config Config) (*Player[W, I], err
 	}
 	p := &Player[W, I]{game: game, config: config, entered: make(chan entry, 1), failed: make(chan error, 1)}
 	p.life, p.stop = context.WithCancel(context.Background())
+	p.seek(func() {})
+	return p, nil
+}
+
+// seek looks for a place in a match, off the frame's goroutine, once it has left the last.
+func (p *Player[W, I]) seek(leave func()) {
+	config := p.config
+	p.searches++
 	p.running.Go(func() {
+		leave()
 		if p.entered <- enter(p.life, config); config.Wake != nil {
 			config.Wake()
 		}
 	})
-	return p, nil
 }
 
 // Frame takes the player's input and returns what to draw, as [play.Client.Frame] does. The view is also nil while

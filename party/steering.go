@@ -11,6 +11,7 @@ import (
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/nat"
 	"github.com/riposte-net/riposte/play"
+	"github.com/riposte-net/riposte/transport"
 )
 
 const (
@@ -22,6 +23,9 @@ const (
 	lastWords = time.Second
 	// claimPatience keeps a claim from waiting for the lobby until it is no longer true.
 	claimPatience = time.Second
+	// maxSearches is how often a quick match is tried. Somebody who comes to a host's own port can take the seat that the
+	// lobby has just reserved.
+	maxSearches = 4
 )
 
 func grantOf(m lobby.Match) succession.Grant {
@@ -63,7 +67,11 @@ func (p *Player[W, I]) destination() riposte.Destination {
 // steer acts on the lobby's news and the host's silence, once the client has read what has come. It reports whether
 // the client has taken another route.
 func (p *Player[W, I]) steer() (moved bool) {
-	if p.err != nil {
+	if errors.Is(p.err, transport.ErrFull) && p.config.Match == "" && p.id == 0 && !p.Hosting() &&
+		p.searches < maxSearches {
+		p.searchAgain()
+	}
+	if p.err != nil || p.client == nil {
 		return false
 	}
 	state, standing, u := p.session.lobby.State(), p.client.Standing(), &p.uplink
@@ -87,6 +95,13 @@ func (p *Player[W, I]) steer() (moved bool) {
 		p.err = p.client.Move(p.destination())
 	}
 	return true
+}
+
+func (p *Player[W, I]) searchAgain() {
+	_ = p.client.Close() // it was refused, so there is nobody to wait for
+	p.seek(p.session.close)
+	p.session, p.client, p.match, p.member, p.err = nil, nil, lobby.Match{}, succession.Member{}, nil
+	p.uplink.route = route{}
 }
 
 func (p *Player[W, I]) unanswered() bool {

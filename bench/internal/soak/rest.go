@@ -51,8 +51,6 @@ type Rest struct {
 	TimedOut float64 `json:"timed_out"`
 	Opened   float64 `json:"matches_opened"`
 	Failed   float64 `json:"matches_failed"`
-	// TurnedAway counts visits by quick match that found their match full.
-	TurnedAway int64 `json:"turned_away"`
 }
 
 // Grown returns an error if either process holds more than it did at the first rest.
@@ -115,7 +113,6 @@ func (r *Rig) weigh(ctx context.Context) (Rest, error) {
 		Server: server, Lobby: lobby,
 		Joined: event("joined"), Left: event("left"), TimedOut: event("timed_out"), Killed: r.killed.Load(),
 		Opened: m.Of("riposte_matches_opened_total"), Failed: m.Of("riposte_matches_failed_total"),
-		TurnedAway: r.turnedAway.Load(),
 	}, cmp.Or(err, failed)
 }
 

@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -50,7 +49,7 @@ type Rig struct {
 	homes         []fleet.Seat // theirs
 	heapSlack     float64
 
-	visits, killed, turnedAway atomic.Int64
+	visits, killed atomic.Int64
 }
 
 // Start returns a rig, which must be closed. The slack is in megabytes.
@@ -122,10 +121,6 @@ func (r *Rig) visit(ctx context.Context, number int64, stay time.Duration) error
 		way = []any{"--join", tunnel.Address()}
 	}
 	bots, err := r.programs.Bots(ctx, r.cpus, party, append(way, lossy)...)
-	if err != nil && number%ways == byLobby && strings.Contains(err.Error(), "the match is full") {
-		r.turnedAway.Add(1) // somebody who came by another way has taken the seat that the lobby promised
-		return nil
-	}
 	if err != nil {
 		return err
 	}
