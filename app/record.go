@@ -31,7 +31,7 @@ type tape struct {
 	recording *riposte.Recording // nil unless it is running
 	file      *spool.Writer
 	log       *slog.Logger
-	warned    bool
+	failure   error
 }
 
 func startTape[W, I any](series *spool.Series, a *riposte.Authority[W, I], log *slog.Logger) *tape {
@@ -43,7 +43,7 @@ func startTape[W, I any](series *spool.Series, a *riposte.Authority[W, I], log *
 			_ = t.file.Close() // it holds nothing
 		}
 	}
-	if err != nil {
+	if t.failure = err; err != nil {
 		log.Warn("the match is not being recorded", "cause", err)
 	} else {
 		t.log.Info("recording")
@@ -65,8 +65,8 @@ func (t *tape) close() {
 }
 
 func (t *tape) warn(cause error) {
-	if cause != nil && !t.warned {
-		t.warned = true
+	if cause != nil && t.failure == nil {
+		t.failure = cause
 		t.log.Warn("the recording stopped early, and plays up to its last whole second", "cause", cause)
 	}
 }
@@ -84,11 +84,12 @@ func (m *match[W, I]) record() error {
 	return nil
 }
 
-// recordSim has a simulated match recorded, if the flag asks. The function that it returns ends the recording.
-func (inv *invocation[W, I]) recordSim(flag recordFlag, config *ripostetest.SimConfig[W, I]) (func(), error) {
+// recordSim has a simulated match recorded, if the flag asks. It returns what ends the recording, and tells
+// whether that is whole.
+func (inv *invocation[W, I]) recordSim(flag recordFlag, config *ripostetest.SimConfig[W, I]) (func() error, error) {
 	series, err := flag.replays()
 	if series == nil {
-		return func() {}, err
+		return func() error { return nil }, err
 	}
 	t, before := new(tape), config.OnStart
 	config.OnStart = func(a *riposte.Authority[W, I]) error {
@@ -97,5 +98,10 @@ func (inv *invocation[W, I]) recordSim(flag recordFlag, config *ripostetest.SimC
 		}
 		return nil
 	}
-	return func() { t.close() }, nil
+	return func() error {
+		if t.close(); t.failure != nil {
+			return fmt.Errorf("--record: %w", t.failure)
+		}
+		return nil
+	}, nil
 }

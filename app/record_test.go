@@ -57,4 +57,7 @@ func TestMatchOutlivesAFullDisk(t *testing.T) {
 	if f := figures(t, "bots --players 1 --duration 200ms --join "+s.addr); f["joined"] != 1.0 || f["snapshots"] == 0.0 {
 		t.Errorf("the figures are %v", f)
 	}
+	if _, err := run(t, "sim --duration 2s --record /dev/full"); err == nil || !strings.Contains(err.Error(), "no space") {
+		t.Errorf("sim ended with %v", err)
+	}
 }

@@ -84,7 +84,8 @@ func (inv *invocation[W, I]) sim(ctx context.Context, flags simFlags) error {
 		return err
 	}
 	figures, err := ripostetest.Simulate(ctx, inv.Game, config)
-	if endRecording(); err != nil {
+	recordErr := endRecording()
+	if err != nil {
 		return err
 	}
 	var own Figures
@@ -94,7 +95,7 @@ func (inv *invocation[W, I]) sim(ctx context.Context, flags simFlags) error {
 	if !flags.Traffic {
 		figures.Traffic = nil // the report's
 	}
-	return errors.Join(inv.printSim(flags, figures, own), inv.writeReport(report, flags, figures, own))
+	return errors.Join(inv.printSim(flags, figures, own), inv.writeReport(report, flags, figures, own), recordErr)
 }
 
 func (inv *invocation[W, I]) printSim(flags simFlags, figures ripostetest.Figures, own Figures) error {
