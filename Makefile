@@ -18,7 +18,7 @@ WASM_FILES := $(shell git ls-files '*_js.go'; git grep -l '^//go:build js' -- '*
 E2E_FILES := $(shell git grep -l '^//go:build.*e2e' -- '*_test.go' ':!bench' ':!$(DESKTOP)')
 E2E_TESTS := $(shell grep -ho '^func Test[[:alnum:]]*' $(E2E_FILES) | cut -c6- | paste -sd'|' -)
 
-.PHONY: check programs lint typescript race portable cross identical bench desktop e2e
+.PHONY: dist check programs lint typescript race portable cross identical bench desktop e2e
 
 check: programs lint typescript race portable cross identical bench desktop e2e
 
@@ -33,7 +33,7 @@ lint: $(LINT)
 	$(LINT) run --build-tags=e2e ./...
 	$(WASM) $(LINT) run $(call packages,$(WASM_FILES))
 	$(LINT) run --build-tags=portable ./socket/...
-	cd tools && $(LINT) run ./typecheck
+	cd tools && $(LINT) run ./...
 
 %/node_modules: %/package-lock.json
 	npm ci --prefix $* --no-audit --no-fund
@@ -87,3 +87,9 @@ desktop: $(LINT)
 # One package at a time, since a browser needs the machine to itself.
 e2e:
 	@go test $(SHORT) -tags e2e -p 1 -run '^($(E2E_TESTS))$$' $(call packages,$(E2E_FILES))
+
+TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+
+dist: games/swords/page/node_modules
+	go -C tools build -o $(CURDIR)/bin/dist ./dist
+	bin/dist $(TARGETS)

@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"internal/replica", "internal/store", "internal/input", "internal/timing", "transport", "netsim"},
 	{"internal/checkpoint", "internal/replay", "internal/succession"},
 	{".", "vr", "voice"},
-	{"internal/admin", "internal/origin", "internal/https"},
+	{"internal/version", "internal/admin", "internal/origin", "internal/https"},
 	{"internal/inbox", "internal/script", "internal/rtc", "socket", "enet", "connect", "nat", "lobby", "steam"},
 	{"play", "party", "ripostetest", "internal/agones"},
 	{"web"},
@@ -66,7 +66,7 @@ var wasm = []string{"GOOS=js", "GOARCH=wasm"}
 
 func TestImportsPointDown(t *testing.T) {
 	forTests := []string{
-		"internal/browsertest", "internal/realdata", "internal/redistest", "internal/steamtest", "internal/testgame",
+		"internal/browsertest", "internal/journey", "internal/realdata", "internal/redistest", "internal/steamtest", "internal/testgame",
 	}
 	for _, env := range [][]string{nil, wasm} {
 		for pkg, imports := range goList(t, env, `{{join .Imports " "}}`, "-e", "./...") {

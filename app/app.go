@@ -12,6 +12,8 @@
 //	matches  list the matches on the local network or on Steam
 //	sim      play a match in virtual time, and print its figures
 //	replay   watch a recording in the browser
+//	build    write the game as one file, which needs neither Go nor Node
+//	export   write the page as static files, for sites such as itch.io
 //	bridge   write the types of a TypeScript page, or the bridge as an ES module
 //
 // With --lobby, play and serve list their match, and bots finds one. With --migrate too, the match outlives its host.
@@ -133,7 +135,6 @@ type invocation[W, I any] struct {
 	Program[W, I]
 	*console
 	sourceDir string // where the game's main package was when it was compiled
-	viewing   bool   // the browser client to build is the replay viewer
 
 	onTerm    termHook
 	settingUp sync.Mutex

@@ -4,10 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"time"
 
+	"github.com/riposte-net/riposte/app/internal/release"
 	"github.com/riposte-net/riposte/web"
 	"github.com/riposte-net/riposte/web/bundle"
 )
@@ -17,14 +16,24 @@ func (s *server[W, I]) buildClient(ctx context.Context) error {
 		s.site.SetClient(nil, nil)
 		return nil
 	}
-	return s.serveClient(ctx, s.site)
+	return s.serveClient(ctx, s.site, playing)
 }
 
+// A purpose tells the client from the replay viewer, which is another build of it.
+type purpose bool
+
+const playing, viewing purpose = false, true
+
 // serveClient builds the browser client for a site, whose page shows the progress meanwhile.
-func (inv *invocation[W, I]) serveClient(ctx context.Context, site *web.Server) error {
+func (inv *invocation[W, I]) serveClient(ctx context.Context, site *web.Server, p purpose) error {
+	if embedded != nil {
+		client, err := inv.browserClient(ctx, p, nil)
+		site.SetClient(client, err)
+		return err
+	}
 	began := time.Now()
 	inv.note("Preparing the browser client. Its first build can take a minute.")
-	client, err := inv.build(ctx, func(text string) {
+	client, err := inv.browserClient(ctx, p, func(text string) {
 		site.SetProgress(text)
 		inv.progress(text)
 	})
@@ -36,18 +45,21 @@ func (inv *invocation[W, I]) serveClient(ctx context.Context, site *web.Server) 
 	return err
 }
 
-// build makes the browser client, with its page if it has one.
-func (inv *invocation[W, I]) build(ctx context.Context, progress func(string)) (*web.Client, error) {
-	client, err := inv.buildWasm(ctx, progress)
+// browserClient returns the one that is embedded or else builds one, with its page if it has one.
+func (inv *invocation[W, I]) browserClient(ctx context.Context, p purpose, progress func(string)) (*web.Client, error) {
+	if embedded != nil {
+		return release.Open(embedded, p == viewing)
+	}
+	client, err := inv.buildWasm(ctx, p, progress)
 	if err == nil && inv.Page != "" {
 		client.Page, err = bundle.Page(ctx, inv.bundleConfig(progress))
 	}
 	return client, err
 }
 
-func (inv *invocation[W, I]) buildWasm(ctx context.Context, progress func(string)) (*web.Client, error) {
+func (inv *invocation[W, I]) buildWasm(ctx context.Context, p purpose, progress func(string)) (*web.Client, error) {
 	return web.Build(ctx, web.BuildConfig{
-		Package: inv.Client, Dir: inv.sourceDir, Rules: inv.Game.Source, Replay: inv.viewing,
+		Package: inv.Client, Dir: inv.sourceDir, Rules: inv.Game.Source, Replay: p == viewing,
 		Progress: func(done, total int) {
 			progress(fmt.Sprintf("Building the browser client: %d of up to %d packages", done, total))
 		},
@@ -81,7 +93,7 @@ func (inv *invocation[W, I]) bridge(ctx context.Context, flags bridgeFlags) erro
 }
 
 func (inv *invocation[W, I]) writeModule(ctx context.Context, dir string) error {
-	client, err := inv.buildWasm(ctx, inv.progress)
+	client, err := inv.buildWasm(ctx, playing, inv.progress)
 	if err != nil {
 		return err
 	}
@@ -92,13 +104,8 @@ func (inv *invocation[W, I]) writeModule(ctx context.Context, dir string) error 
 	if files["client.wasm"], err = client.Unzipped(); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	if err := writeFolder(dir, files); err != nil {
 		return fmt.Errorf("--out: %w", err)
-	}
-	for name, data := range files {
-		if err := os.WriteFile(filepath.Join(dir, name), data, 0o644); err != nil {
-			return fmt.Errorf("--out: %w", err)
-		}
 	}
 	inv.say("Wrote riposte.js, riposte.d.ts and client.wasm to %s", dir)
 	return nil

@@ -1,28 +1,99 @@
 package app
 
 import (
+	"archive/zip"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/riposte-net/riposte/web"
 )
 
 type exportFlags struct {
-	Dir string `arg:"" help:"The folder to write to."`
+	Path   string `arg:"" optional:"" help:"A file that ends in .zip, or else a folder (NAME.zip)."`
+	Server string `xor:"where" placeholder:"URL" help:"The link of the server to join. With #key=KEY it must prove that key."`
+	Lobby  string `xor:"where" placeholder:"URL" help:"The link of the lobby in which to find a match."`
 }
 
-func (exportFlags) Help() string { return examples("export site") }
+func (exportFlags) Help() string {
+	return examples("export --server https://game.example", "export --lobby https://lobby.example game.zip", "export site")
+}
 
 func (inv *invocation[W, I]) export(ctx context.Context, flags exportFlags) error {
 	if inv.Client == "" {
 		return errors.New("this game has no browser client: set Program.Client")
 	}
-	client, err := inv.build(ctx, inv.progress)
+	config := web.ExportConfig{Title: inv.Title, Server: flags.Server, Lobby: flags.Lobby}
+	if err := config.Check(); err != nil {
+		return usageError{err}
+	}
+	link := flags.Server + flags.Lobby
+	if flags.Path == "" {
+		if flags.Path = programName() + ".zip"; link == "" {
+			return mistake("the page must know where to play: add --server URL or --lobby URL, or name a folder for a lobby to serve")
+		}
+	}
+	client, err := inv.browserClient(ctx, playing, inv.progress)
 	if err != nil {
 		return err
 	}
-	if err := client.Export(flags.Dir, inv.Title); err != nil {
+	files, err := client.Export(config)
+	if err == nil && strings.EqualFold(filepath.Ext(flags.Path), ".zip") {
+		err = writeZip(flags.Path, files)
+	} else if err == nil {
+		err = writeFolder(flags.Path, files)
+	}
+	if err != nil {
 		return fmt.Errorf("export: %w", err)
 	}
-	inv.say("Wrote the page to %s. A lobby serves it with: riposte lobby --page %s=%[1]s", flags.Dir, inv.Game.Name)
+	if link == "" {
+		inv.say("Wrote the page to %s. A lobby serves it with: riposte lobby --page %s=%[1]s", flags.Path, inv.Game.Name)
+		return nil
+	}
+	inv.say("Wrote the page to %s. Admit the site that will show it with --allow-origin at %s", flags.Path, link)
+	if !strings.HasPrefix(link, "https:") {
+		inv.note("That link is not HTTPS, so browsers will keep a page on an HTTPS site from reaching it.")
+	}
 	return nil
+}
+
+func writeFolder(dir string, files map[string][]byte) error {
+	for name, data := range files {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, data, 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeZip leaves out the gzipped twins, since sites that take a zip compress for themselves.
+func writeZip(path string, files map[string][]byte) error {
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if plain, twin := strings.CutSuffix(name, ".gz"); twin && files[plain] != nil {
+			continue
+		}
+		entry, err := archive.Create(name)
+		if err == nil {
+			_, err = entry.Write(files[name])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := archive.Close(); err != nil {
+		return err
+	}
+	return writeFolder(filepath.Dir(path), map[string][]byte{filepath.Base(path): packed.Bytes()})
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/riposte-net/riposte/internal/version"
 	"github.com/riposte-net/riposte/netsim"
 )
 
@@ -51,13 +52,16 @@ type ownCommandFlags struct {
 
 // commandLine is the grammar of the standard commands.
 type commandLine struct {
+	Version kong.VersionFlag `help:"Show the version."`
+
 	Play    playFlags    `cmd:"" default:"withargs" help:"Host a match with bots and play in it (the default)."`
 	Serve   serveFlags   `cmd:"" help:"Run a dedicated server."`
 	Bots    botsFlags    `cmd:"" help:"Join a server with real clients, played by the game's bot."`
 	Matches matchesFlags `cmd:"" help:"List the matches on your network or on Steam."`
 	Sim     simFlags     `cmd:"" help:"Play a match of bots in virtual time and print its figures."`
 	Replay  replayFlags  `cmd:"" help:"Watch a recording in the browser."`
-	Export  exportFlags  `cmd:"" help:"Write the page as static files, for matches that are found in a lobby."`
+	Build   buildFlags   `cmd:"" help:"Write the game as one file, with its page inside, which needs no Go."`
+	Export  exportFlags  `cmd:"" help:"Write the page as static files, for a site such as itch.io or for a lobby."`
 	Bridge  bridgeFlags  `cmd:"" help:"Write the types of a TypeScript page, or the bridge as an ES module."`
 }
 
@@ -78,6 +82,7 @@ func (inv *invocation[W, I]) parse(args []string) (func(context.Context) error, 
 		"matches": func(ctx context.Context) error { return inv.matches(ctx, cli.Matches) },
 		"sim":     func(ctx context.Context) error { return inv.sim(ctx, cli.Sim) },
 		"replay":  func(ctx context.Context) error { return inv.replay(ctx, cli.Replay) },
+		"build":   func(ctx context.Context) error { return inv.release(ctx, cli.Build) },
 		"export":  func(ctx context.Context) error { return inv.export(ctx, cli.Export) },
 		"bridge":  func(ctx context.Context) error { return inv.bridge(ctx, cli.Bridge) },
 	}
@@ -90,7 +95,10 @@ func (inv *invocation[W, I]) parse(args []string) (func(context.Context) error, 
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.NamedMapper("net", kong.MapperFunc(loadNet)),
 		kong.Exit(func(int) { helped = true }),
-		kong.Vars{"bots": strconv.Itoa(inv.Bots), "players": strconv.Itoa(min(8, inv.seats()))},
+		kong.Vars{
+			"bots": strconv.Itoa(inv.Bots), "players": strconv.Itoa(min(8, inv.seats())),
+			"version": version.Line(programName()),
+		},
 	}
 	if inv.Window != nil {
 		join := &joinFlags{Plugins: plugin(inv.Window.Flags)}

@@ -58,8 +58,7 @@ func (inv *invocation[W, I]) replay(ctx context.Context, flags replayFlags) erro
 	go func() { failed <- pages.Serve(listener) }()
 	inv.announceViewer(flags, listener.Addr().(*net.TCPAddr), prefix)
 
-	inv.viewing = true
-	if err := inv.serveClient(ctx, site); err != nil && ctx.Err() == nil {
+	if err := inv.serveClient(ctx, site, viewing); err != nil && ctx.Err() == nil {
 		return err
 	}
 	select {

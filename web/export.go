@@ -2,45 +2,79 @@ package web
 
 import (
 	"bytes"
-	"os"
-	"path/filepath"
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/riposte-net/riposte/internal/origin"
+	"github.com/riposte-net/riposte/transport"
 )
 
-// Export writes the client's page into a folder, which it makes if need be, for any static host or for a lobby to
-// serve. Such a page has no server of its own, so its link must name a lobby. Each program is also written as FILE.gz,
-// for hosts that prefer that.
-func (c *Client) Export(dir, title string) error {
-	files, err := c.static(title)
-	if err != nil {
-		return err
-	}
-	for name, data := range files {
-		path := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			return err
-		}
-		if err := os.WriteFile(path, data, 0o644); err != nil {
-			return err
-		}
-	}
-	return nil
+// ExportConfig describes a page for a static host. With neither a Server nor a Lobby, the page's own link must name a
+// lobby, as a lobby's Join button makes it.
+type ExportConfig struct {
+	// Title is the page's title.
+	Title string
+	// Server is the link of the server to join. If it ends in #key=KEY, the server must prove that key.
+	Server string
+	// Lobby is the link of the lobby in which to find a match. It may end in #lobbykey=KEY.
+	Lobby string
 }
 
-func (c *Client) static(title string) (map[string][]byte, error) {
+// Check returns the error that Export would for this config.
+func (c ExportConfig) Check() error {
+	_, err := c.fields()
+	return err
+}
+
+func (c ExportConfig) fields() (pageFields, error) {
+	page, link := pageFields{Title: c.Title}, cmp.Or(c.Server, c.Lobby)
+	address, fragment, _ := strings.Cut(link, "#")
+	secrets, _ := url.ParseQuery(fragment)
+	switch {
+	case c.Server != "" && c.Lobby != "":
+		return page, errors.New("a page plays at a server or at a lobby, and both were given")
+	case link != "" && (origin.Of(address) == "" || strings.Contains(address, "?")):
+		return page, fmt.Errorf("%.80q is not a plain http or https link, such as https://game.example", link)
+	case secrets.Has("password"):
+		return page, errors.New("anyone could read the password in an exported page: leave it out, and the page will ask")
+	case c.Lobby != "":
+		page.Lobby, page.LobbyKey = address, secrets.Get("lobbykey")
+	case c.Server != "":
+		page.Server, page.Key = strings.TrimSuffix(address, "/")+"/", secrets.Get("key")
+	}
+	if key := cmp.Or(page.Key, page.LobbyKey); key != "" {
+		if _, err := transport.ParsePublicKey(key); err != nil {
+			return page, fmt.Errorf("the link's key is damaged: %w", err)
+		}
+	}
+	return page, nil
+}
+
+// Export returns the files of the client's page by their paths, with index.html at the top. Each program is also there
+// as FILE.gz, for hosts that prefer that. The server or lobby must admit the page's origin.
+func (c *Client) Export(config ExportConfig) (map[string][]byte, error) {
+	page, err := config.fields()
+	if err != nil {
+		return nil, err
+	}
 	bundle, err := c.unpack()
 	if err != nil {
 		return nil, err
 	}
-	page, index := pageFields{Title: title}, new(bytes.Buffer)
+	index := new(bytes.Buffer)
 	page.start(bundle)
 	if err := pageTemplate.Execute(index, page); err != nil {
 		return nil, err
 	}
-	worker, err := c.worker()
-	if err != nil {
-		return nil, err
+	gzipped := map[string][]byte{"client.wasm": c.Wasm}
+	if config.Server == "" { // only a lobby's pages host
+		if gzipped["worker.wasm"], err = c.worker(); err != nil {
+			return nil, err
+		}
 	}
-	gzipped := map[string][]byte{"client.wasm": c.Wasm, "worker.wasm": worker}
 	for name, f := range bundle.files {
 		gzipped[name] = f.gzipped
 	}

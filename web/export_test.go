@@ -2,10 +2,9 @@ package web
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -19,23 +18,42 @@ func clientWith(worker string, failure error) *Client {
 }
 
 func TestExportWritesAPageThatNeedsNoServer(t *testing.T) {
-	dir := filepath.Join(t.TempDir(), "site")
-	if err := clientWith("the worker's", nil).Export(dir, "<Duel>"); err != nil {
+	files, err := clientWith("the worker's", nil).Export(ExportConfig{Title: "<Duel>"})
+	if err != nil {
 		t.Fatal(err)
 	}
 	for name, want := range map[string]string{
 		"index.html": "&lt;Duel&gt;", "client.wasm": "the page's", "worker.wasm": "the worker's",
 		"wasm_exec.js": "the loader", "worker.wasm.gz": "\x1f\x8b",
 	} {
-		if data, err := os.ReadFile(filepath.Join(dir, name)); err != nil || !strings.Contains(string(data), want) {
-			t.Errorf("%s holds %.80q, %v", name, data, err)
+		if !strings.Contains(string(files[name]), want) {
+			t.Errorf("%s holds %.80q", name, files[name])
+		}
+	}
+}
+
+func TestAnExportKnowsWhereToPlayOrSaysWhyNot(t *testing.T) {
+	key := strings.Repeat("B", 42) + "A"
+	for config, want := range map[ExportConfig]string{
+		{Server: "https://game.example/play"}:               `riposte-server" content="https://game.example/play/"`,
+		{Server: "https://game.example/#key=" + key}:        `riposte-key" content="` + key,
+		{Lobby: "https://lobby.example#lobbykey=" + key}:    `"lobbykey=" + "` + key,
+		{Lobby: "https://lobby.example/</script>"}:          `\u003c/script\u003e`,
+		{Server: "game.example:7777"}:                       "not a plain http or https link",
+		{Server: "https://game.example/#key=short"}:         "key is damaged",
+		{Server: "https://game.example/#password=secret"}:   "anyone could read the password",
+		{Server: "http://a.example", Lobby: "http://b.org"}: "both were given",
+	} {
+		files, err := clientWith("", nil).Export(config)
+		if got := fmt.Sprintf("%v %s", err, files["index.html"]); !strings.Contains(got, want) {
+			t.Errorf("%+v gave %s", config, got)
 		}
 	}
 }
 
 func TestAWorkerThatDoesNotBuildIsToldOnlyToTheHost(t *testing.T) {
 	client := clientWith("", errors.New("undefined: jump"))
-	if err := client.Export(t.TempDir(), "Duel"); err == nil || !strings.Contains(err.Error(), "jump") {
+	if _, err := client.Export(ExportConfig{}); err == nil || !strings.Contains(err.Error(), "jump") {
 		t.Errorf("the export says %v", err)
 	}
 	s, err := NewServer(Config{})

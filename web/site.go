@@ -17,6 +17,7 @@ var pageTemplate = template.Must(template.New("page").Parse(pageSource))
 
 type pageFields struct {
 	Title, Key, Nonce, Status string
+	Server, Lobby, LobbyKey   string // of an exported page
 	Build                     string // by which an open page tells that it is out of date
 	Building, Ready           bool
 	Script, Style             bool

@@ -18,10 +18,14 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/riposte-net/riposte/internal/version"
 )
 
 // commandLine lists the commands. Each is a struct of flags with the method Run(context.Context, console) error.
 type commandLine struct {
+	Version kong.VersionFlag `help:"Show the version."`
+
 	New     newCommand     `cmd:"" help:"Write a small working game to start from."`
 	Lobby   lobbyCommand   `cmd:"" help:"List matches, and bring their players together."`
 	Inspect inspectCommand `cmd:"" help:"Report where a replay's bytes go, or export it."`
@@ -60,6 +64,7 @@ func run(ctx context.Context, args []string, out console) error {
 		kong.Exit(func(int) { helped = true }),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(out),
+		kong.Vars{"version": version.Line("riposte")},
 	)
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"sync"
+	"syscall"
 	"testing"
 )
 
@@ -20,6 +21,7 @@ var linkPattern = regexp.MustCompile(`http://([^/\s]+)/(?:\w+/)?`)
 type Server struct {
 	// URL is the page's link, ending in a slash, and Addr its HOST:PORT.
 	URL, Addr string
+	PID       int
 	// Stop interrupts the program and waits for a clean exit. The end of the test does so too.
 	Stop func()
 
@@ -45,7 +47,12 @@ func (s *Server) End(signal os.Signal) { s.end(signal) }
 // Start is Serve for a program that is built, and whose args say where it listens.
 func Start(t *testing.T, program string, args ...string) *Server {
 	t.Helper()
-	cmd := exec.Command(program, args...)
+	return StartCommand(t, exec.Command(program, args...))
+}
+
+// StartCommand is Start for a command with a folder or an environment of its own.
+func StartCommand(t *testing.T, cmd *exec.Cmd) *Server {
+	t.Helper()
 	cmd.Stderr = t.Output()
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {
@@ -55,12 +62,16 @@ func Start(t *testing.T, program string, args ...string) *Server {
 		t.Fatal(err)
 	}
 	var once sync.Once
-	s := &Server{end: func(signal os.Signal) {
+	s := &Server{PID: cmd.Process.Pid, end: func(signal os.Signal) {
 		once.Do(func() {
-			_ = cmd.Process.Signal(signal)
+			if cmd.SysProcAttr != nil && cmd.SysProcAttr.Setpgid { // as a terminal does, since go run passes nothing on
+				_ = syscall.Kill(-cmd.Process.Pid, signal.(syscall.Signal))
+			} else {
+				_ = cmd.Process.Signal(signal)
+			}
 			_, _ = io.Copy(io.Discard, stdout)
 			if err := cmd.Wait(); err != nil && signal != os.Kill {
-				t.Errorf("%s: %v", args[0], err)
+				t.Errorf("%s: %v", cmd, err)
 			}
 		})
 	}}
@@ -69,7 +80,7 @@ func Start(t *testing.T, program string, args ...string) *Server {
 	first, _ := bufio.NewReader(stdout).ReadString('\n')
 	link := linkPattern.FindStringSubmatch(first)
 	if link == nil {
-		t.Fatalf("%s printed no link, but %q", args[0], first)
+		t.Fatalf("%s printed no link, but %q", cmd, first)
 	}
 	s.URL, s.Addr = link[0], link[1]
 	reply, err := http.Head(s.URL + "client.wasm")

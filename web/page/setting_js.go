@@ -15,6 +15,14 @@ var keyTag = func() js.Value {
 	return document.Call("querySelector", `meta[name="riposte-key"]`)
 }()
 
+// tagOf returns what package web has written into a page, or "".
+func tagOf(page js.Value, name string) string {
+	if tag := page.Call("querySelector", `meta[name="riposte-`+name+`"]`); tag.Truthy() {
+		return tag.Get("content").String()
+	}
+	return ""
+}
+
 func setting(name string) string {
 	value, _ := syscall.Getenv("RIPOSTE_" + name)
 	return value
@@ -22,6 +30,6 @@ func setting(name string) string {
 
 // route returns the address of one of the server's routes.
 func route(relative string) string {
-	server := cmp.Or(setting("SERVER"), window.Get("location").Get("href").String())
+	server := cmp.Or(tagOf(document, "server"), setting("SERVER"), window.Get("location").Get("href").String())
 	return window.Get("URL").New(relative, server).Get("href").String()
 }

@@ -2,7 +2,6 @@ package page
 
 import (
 	"errors"
-	"syscall/js"
 	"time"
 )
 
@@ -19,15 +18,8 @@ var ownBuild = func() string {
 	if keyTag.IsNull() {
 		return ""
 	}
-	return buildOf(document)
+	return tagOf(document, "build")
 }()
-
-func buildOf(page js.Value) string {
-	if tag := page.Call("querySelector", `meta[name="riposte-build"]`); tag.Truthy() {
-		return tag.Get("content").String()
-	}
-	return ""
-}
 
 // versioned keeps a cache from answering with an earlier build's file.
 func versioned(file string) string {
@@ -62,7 +54,8 @@ func (l *lookout) look() {
 	_ = try(func() { // the server may be down
 		limit := window.Get("AbortSignal").Call("timeout", slowestLook.Milliseconds())
 		reply := await(window.Call("fetch", window.Get("location"), map[string]any{"cache": "no-store", "signal": limit}))
-		build := buildOf(window.Get("DOMParser").New().Call("parseFromString", await(reply.Call("text")), "text/html"))
+		page := window.Get("DOMParser").New().Call("parseFromString", await(reply.Call("text")), "text/html")
+		build := tagOf(page, "build")
 		l.updated = build != "" && build != ownBuild
 	})
 	l.looking, l.looked, l.wait = false, time.Now(), min(l.wait+l.wait/4, slowestLook)
