@@ -54,6 +54,9 @@ type AuthorityConfig struct {
 	Rand io.Reader
 	// Report is told of each mistake in the game's rules, such as a value out of range, the first time it is made.
 	Report func(error)
+	// Audit, if it is set, is told of the mistakes that only trial runs of the rules can find: a Predict that reads hidden
+	// state or does not repeat itself, and a step that rounds motion away. The match plays the same, but more slowly.
+	Audit func(error)
 	// Rehearse throws the world away after every tick, and restores it from a checkpoint. That is slow, and meant for
 	// tests: if it changes a match's Hash, the rules keep something that a migration would lose.
 	Rehearse bool
@@ -87,6 +90,7 @@ type Authority[W, I any] struct {
 	recorder  *recorder // nil until the first checkpoint
 	estate    estate
 	rehearses bool
+	auditor   *auditor[W, I] // or nil
 
 	history   *replica.History
 	tuner     tuner
@@ -157,7 +161,10 @@ func NewAuthority[W, I any](game *Game[W, I], config AuthorityConfig) (*Authorit
 	a.tuner.init(r.layout)
 	a.attach()
 	a.prepare()
-	return a, nil
+	if config.Audit != nil {
+		a.auditor, err = newAuditor(a, config.Audit)
+	}
+	return a, err
 }
 
 func (c AuthorityConfig) serving(r *rules) transport.ServerConfig {

@@ -31,6 +31,9 @@ func (a *Authority[W, I]) runTick() {
 	if a.record != nil {
 		a.record()
 	}
+	if a.auditor != nil {
+		a.auditor.stalls.Watch(w.tables, int64(a.tick))
+	}
 	interval := Tick(a.rules.interval)
 	snapshot := (a.tick + interval - 1) / interval * interval
 	a.commit(snapshot)
@@ -44,7 +47,9 @@ func (a *Authority[W, I]) runTick() {
 	if a.rehearses {
 		a.rehearse()
 	}
-	a.prepare()
+	if a.prepare(); a.auditor != nil {
+		a.auditor.trySteps()
+	}
 }
 
 func (a *Authority[W, I]) takeInputs() {
@@ -66,9 +71,15 @@ func (a *Authority[W, I]) play() {
 			a.think(s, tick)
 		}
 	}
+	var audited *seat[I]
+	if a.auditor != nil {
+		audited = a.auditor.chosen()
+	}
 	for i := range a.maxPlayers {
-		if s := &a.seats[i]; s.id != 0 && a.game.Predict != nil {
-			a.game.Predict(a.prediction.begin(w, a.publicSeed, s.id, tick, s.lag), s.input)
+		if s := &a.seats[i]; s == audited {
+			a.auditor.predict(s)
+		} else if s.id != 0 && a.game.Predict != nil {
+			a.predict(s)
 		}
 	}
 	if a.game.Advance != nil {
@@ -78,6 +89,10 @@ func (a *Authority[W, I]) play() {
 	if a.game.Step != nil {
 		a.game.Step(&a.sim)
 	}
+}
+
+func (a *Authority[W, I]) predict(s *seat[I]) {
+	a.game.Predict(a.prediction.begin(a.world, a.publicSeed, s.id, a.tick+1, s.lag), s.input)
 }
 
 // think gets a bot's input, rounded as if it had come over the wire.

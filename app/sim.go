@@ -69,6 +69,9 @@ func (inv *invocation[W, I]) sim(ctx context.Context, flags simFlags) error {
 		Setup:             inv.Setup,
 		Progress:          func(done time.Duration) { inv.progress(share("Simulated", done, flags.Duration)) },
 	}
+	if flags.Report == "" { // whose tick times it would spoil
+		config.Audit = inv.report
+	}
 	var meter Meter[W]
 	if inv.Meter != nil {
 		meter = inv.Meter()

@@ -67,6 +67,12 @@ func newArena[W, I any](game *riposte.Game[W, I], s settings) (*arena[W, I], err
 	if a.config.Report == nil {
 		a.config.Report = func(err error) { a.mistake = cmp.Or(a.mistake, err) }
 	}
+	if a.config.Audit = a.config.Report; s.audit != nil {
+		a.config.Audit = *s.audit
+	}
+	if a.config.Audit != nil {
+		findImpurities(game, a.config.Audit)
+	}
 	a.config.Rehearse = a.config.Rehearse || s.rehearse
 	a.host = &machine[W, I]{}
 	a.machines = append(a.machines, a.host)

@@ -20,6 +20,7 @@ type settings struct {
 	successors int
 	idle       bool // chores are left undone
 	rehearse   bool
+	audit      *func(error) // nil for the default
 	config     riposte.AuthorityConfig
 	setup      func(world any) error
 }
@@ -78,4 +79,11 @@ func Setup[W any](setup func(*W) error) Option {
 		}
 		return nil
 	}
+}
+
+// Audit sends to a function what [riposte.AuthorityConfig.Audit] finds, and any use of the clock or of math/rand in the
+// rules' source. By default those fail the test. With nil nothing is looked for, and Predict runs only once a tick on the
+// authority.
+func Audit(report func(error)) Option {
+	return func(s *settings) error { s.audit = &report; return nil }
 }

@@ -26,6 +26,8 @@ type SimConfig[W, I any] struct {
 	// Traffic asks for Figures.Traffic. It changes no other figure.
 	Traffic bool
 
+	// Audit, if it is set, is told what the option [Audit] describes. That changes no figure but the time that a tick takes.
+	Audit func(error)
 	// Setup prepares the authority's world before the first tick.
 	Setup func(*W) error
 	// OnStart is handed the authority after Setup, before anybody joins.
@@ -80,7 +82,7 @@ func Simulate[W, I any](ctx context.Context, game *riposte.Game[W, I], config Si
 	if config.Players < 1 || config.Duration <= 0 {
 		return Figures{}, fmt.Errorf("a match needs players and time, not %d and %v", config.Players, config.Duration)
 	}
-	s := settings{seed: config.Seed, net: config.Net, bots: true}
+	s := settings{seed: config.Seed, net: config.Net, bots: true, audit: &config.Audit}
 	s.config = riposte.AuthorityConfig{MaxPlayers: config.Players, NoLagCompensation: config.NoLagCompensation}
 	if config.Setup != nil {
 		s.setup = func(w any) error { return config.Setup(w.(*W)) }

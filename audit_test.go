@@ -1,0 +1,103 @@
+package riposte_test
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/ripostetest"
+)
+
+type sledge struct {
+	Pos, Speed   float64
+	Luck, Hunger int
+}
+
+func (s *sledge) Describe(f *riposte.Fields) {
+	riposte.Float(f, &s.Pos, -1e6, 1e6, 1.0/64).Lerp()
+	riposte.Float(f, &s.Speed, -100, 100, 1.0/64)
+	riposte.Int(f, &s.Luck, 0, 9).AuthorityOnly()
+	riposte.Int(f, &s.Hunger, 0, 9).OwnerOnly()
+}
+
+type slope struct {
+	Sledges riposte.PerPlayer[sledge]
+	Wind    riposte.Scratch[float64]
+}
+
+type (
+	slopeGame       = riposte.Game[slope, struct{}]
+	slopeSim        = riposte.Sim[slope, struct{}]
+	slopePrediction = riposte.Prediction[slope]
+)
+
+func sliding(move func(me *sledge, p *slopePrediction)) *slopeGame {
+	return &slopeGame{
+		Name: "slope",
+		Join: func(s *slopeSim, id riposte.PlayerID) {
+			*s.World.Sledges.Edit(id) = sledge{Speed: 1, Luck: 3, Hunger: 2}
+		},
+		Predict: func(p *slopePrediction, _ struct{}) { move(p.World.Sledges.Edit(p.Player), p) },
+		Step:    func(s *slopeSim) { *s.World.Wind.Get() = 2 },
+	}
+}
+
+func findings(t *testing.T, g *slopeGame) (all string, hash uint64) {
+	audit := func(err error) { all += err.Error() + "\n" }
+	m := ripostetest.NewMatch(t, g, ripostetest.Players(2), ripostetest.Audit(audit))
+	m.Run(5 * time.Second)
+	hash, _ = m.Authority().Hash()
+	return all, hash
+}
+
+func isLate() bool { return time.Now().Hour() > 24 }
+
+func TestAMistakeThatAMatchCannotSeeIsNamed(t *testing.T) {
+	calls := 0.0
+	clocked, lucky := sliding(func(*sledge, *slopePrediction) {}), sliding(func(*sledge, *slopePrediction) {})
+	clocked.Step = func(*slopeSim) {
+		_ = isLate()
+	}
+	lucky.Join = func(s *slopeSim, id riposte.PlayerID) {
+		s.World.Sledges.Edit(id).Luck = rand.IntN(9)
+	}
+	for want, g := range map[string]*slopeGame{
+		"Step calls time.Now at audit_test.go:":  clocked,
+		"Join calls rand.IntN at audit_test.go:": lucky,
+		"sledge.Pos came out differently":        sliding(func(me *sledge, _ *slopePrediction) { calls++; me.Pos = calls }),
+		"sledge.Pos depends on sledge.Luck":      sliding(func(me *sledge, _ *slopePrediction) { me.Pos += float64(me.Luck) }),
+		"sledge.Pos depends on sledge.Hunger": sliding(func(me *sledge, p *slopePrediction) {
+			for _, other := range p.World.Sledges.All() {
+				me.Pos += float64(other.Hunger)
+			}
+		}),
+		"sledge.Pos depends on what only the authority has": sliding(func(me *sledge, p *slopePrediction) {
+			me.Pos += *p.World.Wind.Get()
+		}),
+		"sledge.Pos does not move, since its step of 0.015625": sliding(func(me *sledge, _ *slopePrediction) { me.Pos += 0.005 }),
+		"sledge.Speed never comes to rest":                     sliding(func(me *sledge, _ *slopePrediction) { me.Speed *= 0.99 }),
+	} {
+		if got, _ := findings(t, g); !strings.Contains(got, want) || strings.Count(got, "\n") != 1 {
+			t.Errorf("got %q, want only %q", got, want)
+		}
+	}
+}
+
+func TestSoundRulesRaiseNoAlarmAndPlayTheSame(t *testing.T) {
+	for name, move := range map[string]func(*sledge, *slopePrediction){
+		"resting off the grid": func(me *sledge, _ *slopePrediction) { me.Pos = 10.005 },
+		"a terminal speed":     func(me *sledge, _ *slopePrediction) { me.Speed = me.Speed*0.9 + 0.53; me.Pos += me.Speed },
+		"easing to a target":   func(me *sledge, _ *slopePrediction) { me.Pos += (7.3 - me.Pos) / 8 },
+		"its own secret":       func(me *sledge, _ *slopePrediction) { me.Pos += float64(me.Hunger) },
+		"the tick's chance":    func(me *sledge, p *slopePrediction) { me.Pos += p.Rand().Float64() },
+	} {
+		got, audited := findings(t, sliding(move))
+		plain := ripostetest.NewMatch(t, sliding(move), ripostetest.Players(2), ripostetest.Audit(nil))
+		plain.Run(5 * time.Second)
+		if hash, _ := plain.Authority().Hash(); got != "" || hash != audited {
+			t.Errorf("%s: the hashes are %x and %x, and the audit found %q", name, hash, audited, got)
+		}
+	}
+}

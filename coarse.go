@@ -1,0 +1,73 @@
+package riposte
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/riposte-net/riposte/internal/store"
+)
+
+// A field that rounding holds still may be harmless: a body that rests on a slope, or a speed at its limit. So the
+// auditor plays on from a checkpoint twice, once with the field left unrounded, and sees whether it would have moved.
+const (
+	trialTicks = 120
+	// lostSteps is how far the unrounded field must creep in that time.
+	lostSteps = 8
+)
+
+// trySteps runs between ticks.
+func (u *auditor[W, I]) trySteps() {
+	stall, ok := u.stalls.Due(int64(u.tick))
+	if !ok {
+		return
+	}
+	saved, err := u.Checkpoint()
+	if err != nil {
+		return
+	}
+	rounded, _ := u.playOn(saved, stall, false)
+	if rounded != stall.At {
+		return
+	}
+	free, crept := u.playOn(saved, stall, true)
+	c := &u.world.tables[stall.Table].Columns[stall.Column]
+	switch {
+	case !crept || math.Abs(free-stall.At) < lostSteps:
+	case math.Abs(free) < 0.8*math.Abs(stall.At) && stall.Slowed:
+		u.findings.add(c.Name, fmt.Sprintf("never comes to rest, since its step of %g is too coarse for what slows it: "+
+			"give it a finer one, with Coarse to save the bytes, or set it to zero when it is small", c.Step))
+	case stall.Sluggish:
+		u.findings.add(c.Name, fmt.Sprintf("does not move, since its step of %g rounds away what a tick adds: "+
+			"give it a finer one, with Coarse to save the bytes", c.Step))
+	}
+}
+
+// playOn returns where a field ends, in steps, with everyone's controls held, and whether it only ever crept.
+func (u *auditor[W, I]) playOn(saved []byte, stall store.Stall, unrounded bool) (at float64, crept bool) {
+	fork, err := NewAuthority(u.game, AuthorityConfig{Seed: 1})
+	if err != nil || fork.load(saved) != nil {
+		return math.NaN(), false
+	}
+	table, next := fork.world.tables[stall.Table], stall.At
+	fork.OnTick(func() {
+		if row := table.Find(stall.Row); row != nil {
+			next = table.Steps(row.Data, stall.Column)
+		}
+	})
+	at = stall.At
+	for range trialTicks {
+		fork.runTick()
+		row := table.Find(stall.Row)
+		if row == nil || math.Abs(next-at) > 1 {
+			return math.NaN(), false
+		}
+		if unrounded {
+			table.SetSteps(row.Data, stall.Column, next)
+		}
+		at = table.Steps(row.Data, stall.Column)
+	}
+	if !unrounded {
+		at = math.Round(at)
+	}
+	return at, true
+}
