@@ -49,7 +49,7 @@ typescript: tools/node_modules games/swords/page/node_modules
 
 # The packages that have goroutines.
 race:
-	go test -race ./socket ./connect ./examples/chat ./play ./web ./app ./internal/admin ./internal/inbox ./lobby/... ./nat/... ./party ./steam
+	go test -race ./socket ./connect ./examples/chat ./play ./web ./app ./internal/admin ./internal/inbox ./lobby/... ./internal/lobby/... ./internal/nat/... ./party ./steam
 
 portable:
 	go test -tags portable ./socket ./connect ./play

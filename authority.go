@@ -148,7 +148,7 @@ func NewAuthority[W, I any](game *Game[W, I], config AuthorityConfig) (*Authorit
 		return nil, err
 	}
 	serving := config.serving(r)
-	serving.Accept = a.accept
+	serving.Admit = a.accept
 	if a.server, err = transport.NewServer(serving); err != nil {
 		return nil, err
 	}

@@ -28,9 +28,9 @@ type ClientConfig struct {
 	// Name is what the others call the player. It is cut to 32 bytes of printable text.
 	Name     string
 	Password string
-	// Spectate asks to watch, in a game that has MaxSpectators.
-	Spectate bool
-	Drawing  Drawing
+	// Spectator asks to watch, in a game that has MaxSpectators.
+	Spectator bool
+	Drawing   Drawing
 	// Blind makes a cheap client for load tests. It sends inputs and acknowledges snapshots as any other does, but
 	// decodes and predicts nothing, so its view's world stays empty.
 	Blind bool
@@ -142,7 +142,7 @@ func (c ClientConfig) dialing(r *rules) (dial transport.ClientConfig, h hello, e
 		err = binary.Read(cmp.Or(c.Rand, rand.Reader), binary.LittleEndian, &c.Tab)
 	}
 	h = hello{schema: r.schema, version: r.version, name: printable(c.Name, maxPlayerName), tab: c.Tab}
-	h.spectator, h.ticket, h.epoch, h.role = c.Spectate, c.Ticket, c.Epoch, c.Role
+	h.spectator, h.ticket, h.epoch, h.role = c.Spectator, c.Ticket, c.Epoch, c.Role
 	err = errors.Join(err, checkEntry(c.Ticket, c.Role))
 	return transport.ClientConfig{
 		Config: transport.Config{Key: c.Key, Timeout: c.Timeout, Rand: c.Rand},

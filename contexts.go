@@ -77,8 +77,8 @@ type View[W any] struct {
 	Remote float64
 	// Ahead is how many ticks past Remote the extrapolated tables are drawn. It is 0 unless the client extrapolates.
 	Ahead float64
-	// Spectating is set if Me only watches, and has no rows.
-	Spectating bool
+	// Spectator is set if Me only watches, and has no rows.
+	Spectator bool
 
 	world   *world
 	notices []Notice

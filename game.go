@@ -72,6 +72,9 @@ type Game[W, I any] struct {
 	Bot func(v *View[W]) I
 }
 
+// ErrInvalidGame is matched by the error for a game whose settings or descriptions are wrong.
+var ErrInvalidGame = errors.New("invalid game")
+
 // Fingerprint returns what the handshake compares: the game's name, its schema and the version of its rules. It
 // returns an error if the game is wrongly described.
 func (g *Game[W, I]) Fingerprint() (string, error) {
@@ -116,7 +119,8 @@ func (r *rules) duration(ticks float64) time.Duration {
 // compile checks the game, and makes a first copy of its world.
 func (g *Game[W, I]) compile(report func(error)) (*rules, *instance[W], error) {
 	if g.Name == "" || len(g.Name) > maxNameBytes || len(g.Version) > maxNameBytes {
-		return nil, nil, fmt.Errorf("a game needs a Name, and neither that nor its Version may pass %d bytes", maxNameBytes)
+		return nil, nil, fmt.Errorf("%w: it needs a Name, and neither that nor its Version may pass %d bytes",
+			ErrInvalidGame, maxNameBytes)
 	}
 	r := &rules{name: g.Name, version: g.Version, maxPlayers: cmp.Or(g.MaxPlayers, 16)}
 	r.maxSeats = r.maxPlayers + g.MaxSpectators
@@ -131,7 +135,7 @@ func (g *Game[W, I]) compile(report func(error)) (*rules, *instance[W], error) {
 		r.version, err = hashSource(g.Source)
 	}
 	if err != nil {
-		return nil, nil, fmt.Errorf("game %s: %w", g.Name, err)
+		return nil, nil, fmt.Errorf("%w %s: %w", ErrInvalidGame, g.Name, err)
 	}
 	r.layout.Horizon = int64(r.ticks(maxMaxLag)) + int64(4+r.easing)*r.interval
 	for _, t := range w.tables {

@@ -20,7 +20,7 @@ type Level[T any] struct {
 }
 
 // maxLevel leaves room for the header of the message that carries a level.
-const maxLevel = transport.MaxReliable - 64
+const maxLevel = transport.DefaultMaxMessage - 64
 
 type level struct {
 	open   func(data []byte) (any, error)
@@ -64,7 +64,7 @@ func (l *Level[T]) Set(data []byte) error {
 
 func (l *level) set(data []byte) error {
 	if len(data) > maxLevel {
-		return fmt.Errorf("the level is %d bytes, and the limit is %d", len(data), maxLevel)
+		return fmt.Errorf("%w: the level is %d bytes, and the limit is %d", transport.ErrTooLarge, len(data), maxLevel)
 	}
 	data = slices.Clone(data)
 	value, err := l.open(data)

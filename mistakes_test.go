@@ -1,6 +1,7 @@
 package riposte_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -51,7 +52,7 @@ func TestMistakeInADescriptionIsNamedAtStartUp(t *testing.T) {
 		"loose.Score would not be sent":                     startWith[loose](),
 		"*riposte_test.mute needs a method UnmarshalBinary": startWith[struct{ Map riposte.Level[mute] }](),
 	} {
-		if err == nil || !strings.Contains(err.Error(), want) {
+		if !errors.Is(err, riposte.ErrInvalidGame) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

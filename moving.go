@@ -26,7 +26,7 @@ const MaxTicket = 320
 
 func checkEntry(ticket string, role Role) error {
 	if len(ticket) > MaxTicket {
-		return fmt.Errorf("a ticket of %d bytes is over the limit of %d", len(ticket), MaxTicket)
+		return fmt.Errorf("%w: a ticket of %d bytes is over the limit of %d", transport.ErrTooLarge, len(ticket), MaxTicket)
 	}
 	if role > Hosting {
 		return fmt.Errorf("there is no role %d", role)
@@ -98,8 +98,8 @@ func (c *Client[W, I]) awaitHost(now time.Time) {
 	}
 }
 
-// Standing is what a client knows of its host, for deciding whether to claim the match.
-type Standing struct {
+// HostStatus is what a client knows of its host, for deciding whether to claim the match.
+type HostStatus struct {
 	// Epoch is the newest that the client has seen.
 	Epoch uint64
 	// Key and Tab are the client's own, by which the host names it as a [Successor].
@@ -112,9 +112,9 @@ type Standing struct {
 	Final bool
 }
 
-// Standing returns how things stood at the last Frame or Flush.
-func (c *Client[W, I]) Standing() Standing {
-	s := Standing{Epoch: c.hello.epoch, Key: c.dial.Key.Public(), Tab: c.hello.tab, Heard: c.heard}
+// HostStatus returns how things stood at the last Frame or Flush.
+func (c *Client[W, I]) HostStatus() HostStatus {
+	s := HostStatus{Epoch: c.hello.epoch, Key: c.dial.Key.Public(), Tab: c.hello.tab, Heard: c.heard}
 	// One that has left or been kicked must not claim.
 	if err := c.Err(); c.inherits.usable() && (err == nil || errors.Is(err, transport.ErrTimeout)) {
 		s.Held, s.Final = c.inherits.at, c.inherits.final

@@ -83,7 +83,7 @@ func (r *Replay[W]) Frame(moment float64, as PlayerID) (*View[W], error) {
 		return nil, err
 	}
 	player, seated := w.findPlayer(as)
-	v.Me, v.Spectating = player.ID, !seated || player.Spectator
+	v.Me, v.Spectator = player.ID, !seated || player.Spectator
 	v.Tick, v.Now, v.Remote = tick, moment, moment
 	v.dice.seed(0, v.Me, tick)
 	w.me, w.tick, w.clock = v.Me, tick, w.rules.duration(moment)

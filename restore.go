@@ -15,6 +15,9 @@ import (
 // After a restore, the match waits up to maxGather for its people, and they count as away after maxAbsence of play.
 const maxGather, maxAbsence = 750 * time.Millisecond, 5 * time.Second
 
+// ErrCheckpoint is matched by the error for a checkpoint that is damaged, or of another game.
+var ErrCheckpoint = errors.New("the checkpoint cannot be restored")
+
 // Restore carries a match on from a checkpoint of an [Authority] or a [Client]. That decides MaxPlayers, Grace, the lag
 // settings and Seed in place of the config, and Successors unless the config has some.
 //
@@ -29,7 +32,7 @@ func Restore[W, I any](game *Game[W, I], data []byte, config AuthorityConfig) (*
 		return nil, err
 	}
 	if err := a.load(data); err != nil {
-		return nil, fmt.Errorf("restoring a checkpoint: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrCheckpoint, err)
 	}
 	a.estate.wanted, a.estate.gathering = cmp.Or(config.Successors, a.estate.wanted), true
 	for i := range a.seats {

@@ -181,7 +181,7 @@ func TestTabThatJoinsManyTimesAtOnceEndsWithOneLiveSeat(t *testing.T) {
 	m := ripostetest.NewMatch(t, g)
 	config := riposte.ClientConfig{Key: newKey(t), Tab: 1}
 	id, last := m.ID(visit(m, g, config)), 0
-	for _, config.Spectate = range []bool{true, false, true, false} {
+	for _, config.Spectator = range []bool{true, false, true, false} {
 		last = m.Dial(g, config)
 	}
 	m.Run(2 * time.Second)

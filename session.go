@@ -53,8 +53,8 @@ func newSession[W, I any](c *Client[W, I], st start) *session[W, I] {
 		advance: c.game.Advance, world: c.predicted, me: st.player, dice: st.seed, lagLimit: st.maxLag,
 		inputs: input.NewOutbox(c.rules.inputRules, st.mark.Tick),
 	}
-	c.view.Me, c.view.Remote, c.view.Spectating = st.player, 0, st.player.Seat() >= c.rules.maxPlayers
-	if !c.view.Spectating {
+	c.view.Me, c.view.Remote, c.view.Spectator = st.player, 0, st.player.Seat() >= c.rules.maxPlayers
+	if !c.view.Spectator {
 		s.predict = c.game.Predict
 	}
 	for _, w := range [...]*world{&c.viewed.world, &c.predicted.world} {

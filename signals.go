@@ -86,7 +86,8 @@ func (s *Signals) Send(data []byte) error {
 		return errors.New(l.name + ": only a player's view sends a signal to the authority")
 	}
 	if len(data) > MaxSignal {
-		return fmt.Errorf("%s: a signal of %d bytes is over the limit of %d", l.name, len(data), MaxSignal)
+		return fmt.Errorf("%s: %w: a signal of %d bytes is over the limit of %d",
+			l.name, transport.ErrTooLarge, len(data), MaxSignal)
 	}
 	w.signal(l, 0, w.player, data)
 	return nil

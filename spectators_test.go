@@ -9,7 +9,7 @@ import (
 	"github.com/riposte-net/riposte/ripostetest"
 )
 
-var spectator = riposte.ClientConfig{Spectate: true}
+var spectator = riposte.ClientConfig{Spectator: true}
 
 func TestSpectatorWatchesAFullMatchAndTakesNoPart(t *testing.T) {
 	g, calls := newGame(), 0
@@ -27,7 +27,7 @@ func TestSpectatorWatchesAFullMatchAndTakesNoPart(t *testing.T) {
 		t.Fatal(err)
 	}
 	m.Run(2 * time.Second)
-	if r := runnerOf(t, m, s, 0); r.Pos.X == 0 || r.Held != 0 || !m.Frame(s).Spectating || m.Frame(0).Spectating {
+	if r := runnerOf(t, m, s, 0); r.Pos.X == 0 || r.Held != 0 || !m.Frame(s).Spectator || m.Frame(0).Spectator {
 		t.Errorf("the spectator should see the runner move, and nothing that is the owner's: %+v", r)
 	}
 	if w := m.World(); w.Runners.Len() != 1 || w.Darts.Len() != 0 || len(*heard) != 1 {
@@ -81,7 +81,7 @@ func TestDroppedSpectatorResumes(t *testing.T) {
 	m.Run(12 * time.Second)
 	m.Link(s).Set(badNet)
 	m.RunUntil(3*time.Second, func() bool { return m.Frame(s) != nil })
-	if m.ID(s) != id || !m.Frame(s).Spectating {
+	if m.ID(s) != id || !m.Frame(s).Spectator {
 		t.Errorf("spectator %d is back as %d", id, m.ID(s))
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/riposte-net/riposte/app"
 	"github.com/riposte-net/riposte/internal/agones"
 	"github.com/riposte-net/riposte/internal/agones/agonestest"
+	lobbyserver "github.com/riposte-net/riposte/internal/lobby/server"
 	"github.com/riposte-net/riposte/lobby"
-	lobbyserver "github.com/riposte-net/riposte/lobby/server"
 	"github.com/riposte-net/riposte/transport"
 )
 

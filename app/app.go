@@ -95,7 +95,7 @@ type Command struct {
 	// Args, if set, points to a struct of the command's arguments and flags, with kong's tags.
 	Args any
 	// Run does the work, and returns the figures to print, if any.
-	Run func() (Figures, error)
+	Run func(ctx context.Context) (Figures, error)
 }
 
 // An Order is something that the host can type to a running match.

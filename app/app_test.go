@@ -41,7 +41,7 @@ func program() app.Program[testgame.World, testgame.Input] {
 			return nil
 		},
 		Meter: func() app.Meter[testgame.World] { return meter{} },
-		Commands: []app.Command{{Name: "count", Help: "Count letters.", Args: &args, Run: func() (app.Figures, error) {
+		Commands: []app.Command{{Name: "count", Help: "Count letters.", Args: &args, Run: func(context.Context) (app.Figures, error) {
 			return app.Figures{"letters": float64(len(args.Word))}, nil
 		}}},
 	}

@@ -67,7 +67,7 @@ func (inv *invocation[W, I]) bots(parent context.Context, flags botsFlags) error
 	if err != nil {
 		return err
 	}
-	venue.config.Spectate = flags.Spectate
+	venue.config.Spectator = flags.Spectate
 	troupe, err := inv.newTroupe(flags, venue)
 	if err != nil {
 		return err

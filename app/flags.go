@@ -112,8 +112,8 @@ func (inv *invocation[W, I]) parse(args []string) (func(context.Context) error, 
 		}
 		flags := &ownCommandFlags{Plugins: plugin(own.Args)}
 		options = append(options, kong.DynamicCommand(own.Name, own.Help, "", flags))
-		commands[own.Name] = func(context.Context) error {
-			figures, err := own.Run()
+		commands[own.Name] = func(ctx context.Context) error {
+			figures, err := own.Run(ctx)
 			if err != nil {
 				return err
 			}

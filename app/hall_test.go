@@ -78,10 +78,10 @@ func TestMatchesOpenOnDemandAndCloseWhenEmpty(t *testing.T) {
 		t.Errorf("%v is not ErrFull", err)
 	}
 	watcher := newPerson(t, "Hal")
-	watcher.config.Spectate = true
+	watcher.config.Spectator = true
 	watcher.enterMatch(s, "1")
 	watcher = newPerson(t, "Ida")
-	watcher.config.Spectate = true
+	watcher.config.Spectator = true
 	watcher.enterMatch(s, "2") // a match takes one spectator
 }
 

@@ -42,7 +42,7 @@ func (f listingFlags) check() error {
 		}
 		return nil
 	}
-	if _, err := lobby.ParseLink(f.Lobby); err != nil {
+	if _, err := lobby.ParseInvitation(f.Lobby); err != nil {
 		return mistake("--lobby: %w", err)
 	}
 	return nil
@@ -70,7 +70,7 @@ func (m *match[W, I]) listInLobby(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	at, _ := lobby.ParseLink(m.flags.Lobby) // the flags were checked
+	at, _ := lobby.ParseInvitation(m.flags.Lobby) // the flags were checked
 	if address, page := m.ports.listed(at.Loopback()); !m.flags.RelayOnly {
 		if l.Address = address; m.Client != "" {
 			l.Page = page
@@ -199,7 +199,7 @@ func (inv *invocation[W, I]) lobbyVenue(where string, flags guestFlags) (Venue, 
 	if isMatchLink(where) {
 		config.Lobby, config.Match = where, ""
 	}
-	link, err := lobby.ParseLink(config.Lobby)
+	link, err := lobby.ParseInvitation(config.Lobby)
 	switch {
 	case err != nil:
 		return v, mistake("--lobby: %w", err)
@@ -215,6 +215,6 @@ func (inv *invocation[W, I]) lobbyVenue(where string, flags guestFlags) (Venue, 
 }
 
 func isMatchLink(text string) bool {
-	link, err := lobby.ParseLink(text)
+	link, err := lobby.ParseInvitation(text)
 	return err == nil && link.Match != ""
 }

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/app"
+	lobbyserver "github.com/riposte-net/riposte/internal/lobby/server"
 	"github.com/riposte-net/riposte/lobby"
-	lobbyserver "github.com/riposte-net/riposte/lobby/server"
 	"github.com/riposte-net/riposte/transport"
 )
 

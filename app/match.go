@@ -181,7 +181,7 @@ func (m *match[W, I]) hostConfig() play.HostConfig {
 			update()
 		}
 	}
-	config.OnTick = func(late, work time.Duration) {
+	config.OnTiming = func(late, work time.Duration) {
 		for _, timer := range m.timers {
 			timer(late, work)
 		}

@@ -113,7 +113,7 @@ func connectDownload() (*download, error) {
 		return nil, err
 	}
 	d := &download{path: netsim.NewPath(conditions, 1), epoch: time.Unix(0, 0), now: time.Unix(0, 0)}
-	d.server, err = transport.NewServer(transport.ServerConfig{Accept: func(r *transport.Request) error {
+	d.server, err = transport.NewServer(transport.ServerConfig{Admit: func(r *transport.Request) error {
 		d.conn = r.Conn
 		return nil
 	}})

@@ -7,6 +7,7 @@ require (
 	github.com/coder/websocket v1.8.15
 	github.com/quic-go/quic-go v0.66.0
 	github.com/riposte-net/riposte v0.0.0
+	github.com/riposte-net/riposte/games/swords/practice v0.0.0
 	github.com/xtaci/kcp-go/v5 v5.7.6
 	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.51.0
@@ -25,3 +26,5 @@ require (
 )
 
 replace github.com/riposte-net/riposte => ..
+
+replace github.com/riposte-net/riposte/games/swords/practice => ./practice

@@ -45,7 +45,7 @@ func TestEachEndLearnsWhoTheOtherIs(t *testing.T) {
 		if p := server.Peer(); p.Key != key.Public() || string(p.Hello) != "ada" {
 			t.Errorf("the server sees %+v", p)
 		}
-		if p := client.Peer(); p.Key != l.PublicKey() || p.Addr != l.Addr() {
+		if p := client.Peer(); p.Key != l.PublicKey() || p.Addr != l.LocalAddr() {
 			t.Errorf("the client sees %+v", p)
 		}
 	})

@@ -21,7 +21,7 @@ func Example() {
 		check(conn.Shutdown(ctx, "that is all"))
 	}()
 
-	conn, err := connect.Dial(ctx, l.Addr().String())
+	conn, err := connect.Dial(ctx, l.LocalAddr().String())
 	check(err)
 	defer conn.Close()
 	m, err := conn.Receive(ctx)

@@ -90,7 +90,7 @@ func (c ListenConfig) listenOn(on link, addr netip.AddrPort) (*Listener, error) 
 	l := &Listener{config: c, addr: addr}
 	s, err := transport.NewServer(transport.ServerConfig{
 		Config:   transport.Config{Key: c.Key, Timeout: c.Timeout, MaxMessage: cmp.Or(c.MaxMessage, defaultMaxMessage)},
-		Protocol: c.Protocol, Password: c.Password, MaxConns: c.MaxConns, Accept: l.admit,
+		Protocol: c.Protocol, Password: c.Password, MaxConns: c.MaxConns, Admit: l.admit,
 	})
 	if err != nil {
 		return nil, err
@@ -135,8 +135,8 @@ func (l *Listener) Accept(ctx context.Context) (*Conn, error) {
 	return c, cmp.Or(err, closed)
 }
 
-// Addr returns the address that the listener is bound to.
-func (l *Listener) Addr() netip.AddrPort { return l.addr }
+// LocalAddr returns the address that the listener is bound to.
+func (l *Listener) LocalAddr() netip.AddrPort { return l.addr }
 
 // PublicKey returns the key that clients may pin as their Dialer.ServerKey.
 func (l *Listener) PublicKey() transport.PublicKey { return l.server.PublicKey() }

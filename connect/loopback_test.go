@@ -84,7 +84,7 @@ func (n *nat) rebind() netip.AddrPort {
 
 func TestConversationSurvivesANewSourcePortAndIgnoresAReplayFromAThird(t *testing.T) {
 	l := listen(t, "127.0.0.1:0")
-	n := &nat{t: t, inside: openUDP(t), server: l.Addr()}
+	n := &nat{t: t, inside: openUDP(t), server: l.LocalAddr()}
 	n.rebind()
 	go n.relay(n.inside, n.outward)
 	client, server := join(t, l, addrOf(n.inside).String())
@@ -105,7 +105,7 @@ func TestConversationSurvivesANewSourcePortAndIgnoresAReplayFromAThird(t *testin
 	n.mu.Lock()
 	third := openUDP(t)
 	for _, packet := range n.recorded {
-		_, err := third.WriteToUDPAddrPort(packet, l.Addr())
+		_, err := third.WriteToUDPAddrPort(packet, l.LocalAddr())
 		wantError(t, err, nil)
 	}
 	n.mu.Unlock()
@@ -115,7 +115,7 @@ func TestConversationSurvivesANewSourcePortAndIgnoresAReplayFromAThird(t *testin
 func TestIPv4ClientHasOneAddressOnADualStackPort(t *testing.T) {
 	l := listen(t, ":0")
 	for _, host := range []string{"127.0.0.1", "[::ffff:127.0.0.1]"} {
-		client, server := join(t, l, fmt.Sprint(host, ":", l.Addr().Port()))
+		client, server := join(t, l, fmt.Sprint(host, ":", l.LocalAddr().Port()))
 		pass(t, client, server, "ping")
 		pass(t, server, client, "pong")
 		for _, c := range []*Conn{client, server} {
@@ -131,7 +131,7 @@ func TestWildcardListenerTalksFromTheAddressThatWasDialled(t *testing.T) {
 		t.Skip("only Linux answers from 127.0.0.2 without set-up")
 	}
 	l := listen(t, ":0")
-	dialled := netip.AddrPortFrom(netip.MustParseAddr("127.0.0.2"), l.Addr().Port())
+	dialled := netip.AddrPortFrom(netip.MustParseAddr("127.0.0.2"), l.LocalAddr().Port())
 	n := &nat{t: t, inside: openUDP(t), outside: openUDP(t), server: dialled}
 	go n.relay(n.inside, n.outward)
 	go n.relay(n.outside, func(packet []byte, sender netip.AddrPort) {
@@ -147,10 +147,10 @@ func TestWildcardListenerTalksFromTheAddressThatWasDialled(t *testing.T) {
 
 func TestCloseReleasesThePort(t *testing.T) {
 	l := listen(t, "127.0.0.1:0")
-	client, _ := join(t, l, fmt.Sprint("localhost:", l.Addr().Port()))
+	client, _ := join(t, l, fmt.Sprint("localhost:", l.LocalAddr().Port()))
 	must(t, l.Close())
 	wantFarewell(t, client, "")
-	listen(t, l.Addr().String())
+	listen(t, l.LocalAddr().String())
 }
 
 // BenchmarkExchange sends a message over loopback, and waits for a short answer.
@@ -158,7 +158,7 @@ func BenchmarkExchange(b *testing.B) {
 	for _, size := range []int{32, 1 << 20} {
 		b.Run(fmt.Sprint(size, "B"), func(b *testing.B) {
 			l := listen(b, "127.0.0.1:0")
-			client, server := join(b, l, l.Addr().String())
+			client, server := join(b, l, l.LocalAddr().String())
 			ctx, msg := b.Context(), make([]byte, size)
 			go func() {
 				for _, err := server.Receive(ctx); err == nil; _, err = server.Receive(ctx) {

@@ -63,7 +63,7 @@ var (
 	ErrNotConnected = errors.New("enet: not connected")
 	ErrFull         = errors.New("enet: the host is full")
 	ErrTooLarge     = errors.New("enet: message too large")
-	ErrBacklog      = errors.New("enet: the peer is not keeping up")
+	ErrBusy         = errors.New("enet: the peer is not keeping up")
 	ErrTimeout      = errors.New("enet: the peer stopped answering")
 	ErrProtocol     = errors.New("enet: the peer broke the protocol")
 )

@@ -90,7 +90,7 @@ func TestNumbersWrap(t *testing.T) {
 func TestAFullQueueRefusesWholeMessagesAndRecovers(t *testing.T) {
 	p := connect(t, "rtt=100ms", 1, Config{})
 	sent := 0
-	for ; !errors.Is(p.server.peer.Send(0, Reliable, message(sent, 64<<10)), ErrBacklog); sent++ {
+	for ; !errors.Is(p.server.peer.Send(0, Reliable, message(sent, 64<<10)), ErrBusy); sent++ {
 		if sent > 4 {
 			t.Fatal("the queue has outgrown Config.Buffer")
 		}

@@ -13,12 +13,12 @@ const (
 	Unsequenced
 )
 
-// Kind tells events apart.
-type Kind uint8
+// EventKind tells events apart.
+type EventKind uint8
 
 const (
 	// Connected means that a handshake is complete, whichever end began it.
-	Connected Kind = iota + 1
+	Connected EventKind = iota + 1
 	// Received brings a message.
 	Received
 	// Disconnected is a peer's last event. It follows every Connected, and every [Host.Connect] that fails.
@@ -27,7 +27,7 @@ const (
 
 // An Event is something that happened to a peer.
 type Event struct {
-	Kind Kind
+	Kind EventKind
 	Peer *Peer
 
 	// Channel, Delivery and Data describe a received message. Data is lent until the handler returns.

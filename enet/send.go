@@ -6,7 +6,7 @@ import (
 )
 
 // Send copies a message into the queue for the next Flush, in fragments if it is larger than a datagram. If the queue
-// has no room for all of it, Send returns [ErrBacklog] and the connection goes on without it.
+// has no room for all of it, Send returns [ErrBusy] and the connection goes on without it.
 func (p *Peer) Send(channel uint8, delivery Delivery, data []byte) error {
 	config := &p.host.config
 	switch {
@@ -22,7 +22,7 @@ func (p *Peer) Send(channel uint8, delivery Delivery, data []byte) error {
 	room := int(p.terms.mtu) - headerSize - fixedSize[verbFragment]
 	count := max(1, (len(data)+room-1)/room)
 	if !p.out.hasRoom(count, len(data), config.Buffer) {
-		return ErrBacklog
+		return ErrBusy
 	}
 	sent := &p.channels[channel].sent
 	c := p.frame(sent, delivery, count > 1)

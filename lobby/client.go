@@ -14,7 +14,7 @@ import (
 
 // Config describes a Client.
 type Config struct {
-	// URL is the lobby, in any form that [ParseLink] reads. Unless it pins the lobby's key, the client keeps to the
+	// URL is the lobby, in any form that [ParseInvitation] reads. Unless it pins the lobby's key, the client keeps to the
 	// first that it is shown. A page that only its match's listing vouches for must give a link that names the match.
 	URL string
 	// Key is the key that this program plays with. It is required.
@@ -63,7 +63,7 @@ type Client struct {
 	changed, updated, renewed chan struct{}
 
 	mu       sync.Mutex
-	link     Link
+	link     Invitation
 	wire     carrier       // nil while offline
 	online   chan struct{} // closed while online
 	offline  error
@@ -77,7 +77,7 @@ var _ Directory = (*Client)(nil)
 
 // Dial connects to a lobby. The context bounds only this first connection.
 func Dial(ctx context.Context, config Config) (*Client, error) {
-	link, err := ParseLink(config.URL)
+	link, err := ParseInvitation(config.URL)
 	if err != nil {
 		return nil, err
 	}
@@ -105,11 +105,11 @@ func Dial(ctx context.Context, config Config) (*Client, error) {
 // Self returns who this client is to the lobby.
 func (c *Client) Self() Peer { return Peer{c.config.Key.Public(), c.config.Tab} }
 
-// Link returns the link to the client's match, or to the lobby if it is in none. It pins the lobby's key.
-func (c *Client) Link() Link {
+// Invitation returns the link to the client's match, or to the lobby if it is in none. It pins the lobby's key.
+func (c *Client) Invitation() Invitation {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return Link{c.link.Lobby, c.place.match.ID, c.link.Key}
+	return Invitation{c.link.Lobby, c.place.match.ID, c.link.Key}
 }
 
 // State returns what the client knows. It is cheap enough to call every tick.

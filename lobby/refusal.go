@@ -1,6 +1,10 @@
 package lobby
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/riposte-net/riposte/transport"
+)
 
 // A Refusal is why a request failed. With [errors.Is] it matches any other that has its code.
 type Refusal struct {
@@ -27,10 +31,12 @@ var (
 
 func (r *Refusal) Error() string { return r.Text }
 
-// Is reports whether target is a refusal of the same kind.
+// Is reports whether target is a refusal of the same kind. ErrFull and ErrPassword also match package transport's, so a
+// game need not know whether the lobby or the host refused.
 func (r *Refusal) Is(target error) bool {
 	other, ok := target.(*Refusal)
-	return ok && other.Code == r.Code
+	return ok && other.Code == r.Code || target == transport.ErrFull && r.Code == ErrFull.Code ||
+		target == transport.ErrPassword && r.Code == ErrPassword.Code
 }
 
 // Because returns a refusal of the same kind in other words.

@@ -68,7 +68,7 @@ func Complete[W, I any](game *riposte.Game[W, I], l lobby.Listing) (lobby.Listin
 
 // settle fills in a config's defaults. The lobby and the host must know the player by the same key and tab.
 func settle[W, I any](game *riposte.Game[W, I], c Config) (Config, error) {
-	link, err := lobby.ParseLink(c.Lobby)
+	link, err := lobby.ParseInvitation(c.Lobby)
 	if err != nil {
 		return c, err
 	}

@@ -56,13 +56,13 @@ func enter(ctx context.Context, c Config) (e entry) {
 }
 
 func find(ctx context.Context, l *lobby.Client, c Config) (lobby.Match, error) {
-	request := lobby.Request{Match: c.Match, Password: c.Client.Password, Spectator: c.Client.Spectate, Resume: c.Resume}
+	request := lobby.Request{Match: c.Match, Password: c.Client.Password, Spectator: c.Client.Spectator, Resume: c.Resume}
 	switch {
 	case c.Match != "":
 		return l.Join(ctx, request)
 	case c.Listing != nil && !c.Quick:
 		return l.Host(ctx, *c.Listing)
-	case !c.Client.Spectate:
+	case !c.Client.Spectator:
 		return l.Quick(ctx, c.Filter, c.Listing)
 	}
 	// A quick match would reserve a spectator a seat.

@@ -50,8 +50,8 @@ func (h *Host) Stage(ctx context.Context) (context.Context, Stage) {
 }
 
 // Invitation returns the link by which others join.
-func (h *Host) Invitation() lobby.Link {
-	link := h.session.lobby.Link()
+func (h *Host) Invitation() lobby.Invitation {
+	link := h.session.lobby.Invitation()
 	link.Match = h.match.ID
 	return link
 }

@@ -69,7 +69,8 @@ func TestAPrivateMatchTakesItsLinkAndItsPassword(t *testing.T) {
 		t.Errorf("a guest without the password got %v", err)
 	}
 	r.awaitPlaying(r.join(party.Config{Lobby: link, Client: knows}))
-	if err := r.awaitError(r.join(party.Config{Lobby: link, Client: knows})); !errors.Is(err, lobby.ErrFull) {
+	if err := r.awaitError(r.join(party.Config{Lobby: link, Client: knows})); !errors.Is(err, lobby.ErrFull) ||
+		!errors.Is(err, transport.ErrFull) {
 		t.Errorf("a third player got %v", err)
 	}
 }

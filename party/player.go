@@ -133,11 +133,11 @@ func (p *Player[W, I]) RunBot(ctx context.Context, playing func()) error {
 func (p *Player[W, I]) Match() lobby.Match { return p.match }
 
 // Invitation returns the link by which others join. It is zero until the lobby has answered.
-func (p *Player[W, I]) Invitation() lobby.Link {
+func (p *Player[W, I]) Invitation() lobby.Invitation {
 	if p.session == nil {
-		return lobby.Link{}
+		return lobby.Invitation{}
 	}
-	link := p.session.lobby.Link()
+	link := p.session.lobby.Invitation()
 	link.Match = p.match.ID
 	return link
 }
@@ -153,7 +153,7 @@ func (p *Player[W, I]) Link() string { return p.uplink.name() }
 // view meanwhile, in which the others stand still.
 func (p *Player[W, I]) Resuming() bool {
 	const noticeable = time.Second
-	return p.err == nil && p.id != 0 && (p.client.Resuming() || time.Since(p.client.Standing().Heard) > noticeable)
+	return p.err == nil && p.id != 0 && (p.client.Resuming() || time.Since(p.client.HostStatus().Heard) > noticeable)
 }
 
 // SetDrawing changes how the view is drawn, from the next frame.

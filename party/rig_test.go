@@ -18,10 +18,10 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/lobby/server"
 	"github.com/riposte-net/riposte/internal/succession"
 	"github.com/riposte-net/riposte/internal/testgame"
 	"github.com/riposte-net/riposte/lobby"
-	"github.com/riposte-net/riposte/lobby/server"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/party"
 	"github.com/riposte-net/riposte/transport"

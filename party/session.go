@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/nat"
 	"github.com/riposte-net/riposte/lobby"
-	"github.com/riposte-net/riposte/nat"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -129,7 +129,7 @@ func (s *session) signal(to lobby.Peer, message []byte) {
 func (s *session) ice(onPacket func()) nat.Config {
 	return nat.Config{
 		RelayOnly: s.relayOnly, OnPacket: onPacket,
-		Loopback: s.lobby.Link().Loopback() && len(s.lobby.State().ICE) == 0,
+		Loopback: s.lobby.Invitation().Loopback() && len(s.lobby.State().ICE) == 0,
 		Servers: func() (servers []nat.Server) {
 			for _, server := range s.lobby.State().ICE {
 				servers = append(servers, nat.Server(server))

@@ -6,8 +6,8 @@ import (
 	"errors"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/nat"
 	"github.com/riposte-net/riposte/lobby"
-	"github.com/riposte-net/riposte/nat"
 	"github.com/riposte-net/riposte/play"
 	"github.com/riposte-net/riposte/transport"
 )

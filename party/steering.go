@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/nat"
 	"github.com/riposte-net/riposte/internal/succession"
 	"github.com/riposte-net/riposte/lobby"
-	"github.com/riposte-net/riposte/nat"
 	"github.com/riposte-net/riposte/play"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -74,21 +74,21 @@ func (p *Player[W, I]) steer() (moved bool) {
 	if p.err != nil || p.client == nil {
 		return false
 	}
-	state, standing, u := p.session.lobby.State(), p.client.Standing(), &p.uplink
+	state, host, u := p.session.lobby.State(), p.client.HostStatus(), &p.uplink
 	switch step := p.member.Follow(grantOf(state.Match)); {
 	case step != succession.Stay:
 		if p.match = state.Match; p.id != 0 && p.lostAt.IsZero() {
-			p.lostAt = standing.Heard
+			p.lostAt = host.Heard
 		}
 		p.err = p.follow(step)
-	case errors.Is(state.Err, lobby.ErrEnded) && time.Since(standing.Heard) > lastWords:
+	case errors.Is(state.Err, lobby.ErrEnded) && time.Since(host.Heard) > lastWords:
 		p.err = state.Err
-	case u.failure != nil && u.kind == byICE && (p.id == 0 || time.Since(standing.Heard) > recallPatience):
+	case u.failure != nil && u.kind == byICE && (p.id == 0 || time.Since(host.Heard) > recallPatience):
 		p.err = fmt.Errorf("reaching the host: %w", u.failure)
 	case u.failure != nil && time.Since(u.since) > recallPause, p.unanswered():
 		p.call()
 	default:
-		p.claim(state, standing)
+		p.claim(state, host)
 		return false
 	}
 	if p.err == nil {
@@ -151,11 +151,11 @@ func (p *Player[W, I]) lead(checkpoint []byte) {
 }
 
 // claim asks for the next epoch if that is due. A grant comes as any other does, so the answer is of no interest.
-func (p *Player[W, I]) claim(state lobby.State, standing riposte.Standing) {
+func (p *Player[W, I]) claim(state lobby.State, host riposte.HostStatus) {
 	if p.role != riposte.Standby || !state.Online || p.claiming.Load() {
 		return
 	}
-	c, due := p.member.Claim(time.Now(), succession.Standing(standing))
+	c, due := p.member.Claim(time.Now(), succession.HostStatus(host))
 	if !due {
 		return
 	}

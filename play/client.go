@@ -78,8 +78,8 @@ func (c *Client[W, I]) Stats() riposte.ClientStats { return c.client.Stats() }
 // Move takes the player to another host that the same link reaches, as [riposte.Client.Move] does.
 func (c *Client[W, I]) Move(to riposte.Destination) error { return c.client.Move(time.Now(), to) }
 
-// Standing returns what the client knows of its host.
-func (c *Client[W, I]) Standing() riposte.Standing { return c.client.Standing() }
+// HostStatus returns what the client knows of its host.
+func (c *Client[W, I]) HostStatus() riposte.HostStatus { return c.client.HostStatus() }
 
 // Checkpoint returns the newest that a successor has been sent.
 func (c *Client[W, I]) Checkpoint() ([]byte, error) { return c.client.Checkpoint() }

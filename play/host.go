@@ -53,9 +53,9 @@ type HostConfig struct {
 	OnNotice func(riposte.Notice)
 	// OnUpdate, if set, runs after each Update of the authority, on the match's goroutine.
 	OnUpdate func()
-	// OnTick, if set, is told on that goroutine how late each tick began, and how long it took with its packets. Ticks
+	// OnTiming, if set, is told on that goroutine how late each tick began, and how long it took with its packets. Ticks
 	// that are made up for after a stall count as one.
-	OnTick func(late, work time.Duration)
+	OnTiming func(late, work time.Duration)
 	// Farewell, if set, is told on that goroutine why the host stops. It may have the authority hand over or resign, and
 	// reports whether it did. Otherwise the match is closed.
 	Farewell func(cause error) bool
@@ -147,8 +147,8 @@ func (h *Host[W, I]) serve(ctx context.Context, links transport.Link) error {
 		var err error
 		if now := time.Now(); now.Before(due) {
 			err = errors.Join(links.Receive(h.deliver), links.Flush())
-		} else if err = h.tick(links); h.config.OnTick != nil {
-			h.config.OnTick(now.Sub(due), time.Since(now))
+		} else if err = h.tick(links); h.config.OnTiming != nil {
+			h.config.OnTiming(now.Sub(due), time.Since(now))
 		}
 		if err != nil {
 			return fmt.Errorf("a link failed: %w", err)

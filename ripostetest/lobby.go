@@ -75,7 +75,7 @@ func (l *lobby[W, I]) speak(m *machine[W, I]) {
 		if !m.warranted && l.names(m.player) {
 			l.post(m, func() { m.warranted = true })
 		}
-		claim, due := m.member.Claim(l.now, succession.Standing(m.player.client.Standing()))
+		claim, due := m.member.Claim(l.now, succession.HostStatus(m.player.client.HostStatus()))
 		if due && l.heeds(m.player) {
 			l.post(m, func() { l.store(l.lease.Claim(claim, l.now)) })
 		}
@@ -83,7 +83,7 @@ func (l *lobby[W, I]) speak(m *machine[W, I]) {
 }
 
 func (l *lobby[W, I]) names(p *player[W, I]) bool {
-	s := p.client.Standing()
+	s := p.client.HostStatus()
 	return slices.Contains(l.lease.Successors, succession.Successor{Key: s.Key, Tab: s.Tab})
 }
 

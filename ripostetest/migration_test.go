@@ -71,7 +71,7 @@ func (p *party) checkCommands() {
 func (p *party) successors() []riposte.Successor { return slices.Collect(p.Authority().Successors()) }
 
 func (p *party) rank(player int) int {
-	s := p.Client(player).Standing()
+	s := p.Client(player).HostStatus()
 	return slices.Index(p.successors(), riposte.Successor{Key: s.Key, Tab: s.Tab})
 }
 
@@ -203,7 +203,7 @@ func TestSilentHostIsKeptForTwoSecondsAndReplacedWithinSix(t *testing.T) {
 	p.RunUntil(6*time.Second, func() bool {
 		others := 0
 		for i := range p.ids {
-			if i != host && p.Frame(i) != nil && p.Client(i).Standing().Epoch > old.Epoch() {
+			if i != host && p.Frame(i) != nil && p.Client(i).HostStatus().Epoch > old.Epoch() {
 				others++
 			}
 		}
@@ -336,11 +336,11 @@ func TestCheckpointsAllocateNothingInASteadyTick(t *testing.T) {
 		ripostetest.Config(riposte.AuthorityConfig{Successors: 1}))
 	standby := m.Dial(testgame.New(), riposte.ClientConfig{Role: riposte.Standby})
 	m.Run(10 * time.Second)
-	held := m.Client(standby).Standing().Held
+	held := m.Client(standby).HostStatus().Held
 	if n := testing.AllocsPerRun(20, func() { m.Run(time.Second / 10) }); n != 0 {
 		t.Errorf("%v allocations for each checkpoint", n)
 	}
-	if !m.Client(standby).Standing().Held.After(held) {
+	if !m.Client(standby).HostStatus().Held.After(held) {
 		t.Error("no checkpoint was sent")
 	}
 }

@@ -117,7 +117,7 @@ func (s *storm) play(d time.Duration) {
 				s.mendAt[i] = time.Time{}
 				s.Link(i).Set(stormNet)
 			}
-			if s.epochs[i] = s.Client(i).Standing().Epoch; s.epochs[i] < last {
+			if s.epochs[i] = s.Client(i).HostStatus().Epoch; s.epochs[i] < last {
 				s.t.Fatalf("player %d went back from epoch %d to %d", i, last, s.epochs[i])
 			}
 		}
@@ -127,7 +127,7 @@ func (s *storm) play(d time.Duration) {
 // recovered reports whether everyone who is left is playing under the newest host, and has just heard from it.
 func (s *storm) recovered() bool {
 	for i := range stormPlayers {
-		if c := s.Client(i); !s.Gone(i) && (c.Err() != nil || s.Now().Sub(c.Standing().Heard) > time.Second/4) {
+		if c := s.Client(i); !s.Gone(i) && (c.Err() != nil || s.Now().Sub(c.HostStatus().Heard) > time.Second/4) {
 			return false
 		}
 	}

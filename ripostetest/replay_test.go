@@ -89,11 +89,11 @@ func TestReplayBlendsExceptAcrossATeleport(t *testing.T) {
 		v := must(r.Frame(c[0], 1))
 		me, _ := v.World.Skaters.Get(v.Me)
 		latest, _ := v.World.Skaters.Latest(v.Me)
-		if me.At != geom.V2(c[1], -0.25) || latest != me || v.Spectating || v.Now != v.Remote {
+		if me.At != geom.V2(c[1], -0.25) || latest != me || v.Spectator || v.Now != v.Remote {
 			t.Errorf("at %v the skater is at %v, not %v", c[0], me.At, c[1])
 		}
 	}
-	if v := must(r.Frame(5, 9)); v.Me != 0 || !v.Spectating || *v.World.Motto.Get() != "" {
+	if v := must(r.Frame(5, 9)); v.Me != 0 || !v.Spectator || *v.World.Motto.Get() != "" {
 		t.Errorf("one with no seat is %d, on the level %q", v.Me, *v.World.Motto.Get())
 	}
 }

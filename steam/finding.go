@@ -6,8 +6,8 @@ import (
 	"net/netip"
 	"strconv"
 
+	"github.com/riposte-net/riposte/internal/lobby/notice"
 	"github.com/riposte-net/riposte/lobby"
-	"github.com/riposte-net/riposte/lobby/notice"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/lobby/notice"
 	"github.com/riposte-net/riposte/lobby"
-	"github.com/riposte-net/riposte/lobby/notice"
 	"github.com/riposte-net/riposte/transport"
 )
 

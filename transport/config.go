@@ -11,8 +11,8 @@ import (
 const (
 	// MaxUnreliable is the size of the largest unreliable message. Such a message is never split across packets.
 	MaxUnreliable = 1168
-	// MaxReliable is the default for Config.MaxMessage.
-	MaxReliable = 16 << 20
+	// DefaultMaxMessage is the most bytes in a reliable message, unless Config.MaxMessage says otherwise.
+	DefaultMaxMessage = 16 << 20
 )
 
 const (
@@ -38,7 +38,7 @@ type Config struct {
 	Rand io.Reader
 	// MaxMessage is the size of the largest reliable message that this end accepts; the peer's Send rejects larger
 	// ones. A peer can make this end hold about twice as much, and 10 MiB more, so a public server should set it no
-	// higher than it needs. The default is MaxReliable and the limit is 256 MiB.
+	// higher than it needs. The default is DefaultMaxMessage and the limit is 256 MiB.
 	MaxMessage int
 }
 
@@ -55,9 +55,9 @@ type ServerConfig struct {
 	// Tag, from 0 to 4,095, marks the packets of this server's connections, for a port that several servers share.
 	// See [Peek] and [Door].
 	Tag int
-	// Accept runs inside Server.Receive, once a client has proved its address and key and passed the checks above.
-	// A *Refusal, or any other error, refuses the client with that text. If Accept is nil, everyone is accepted.
-	Accept func(*Request) error
+	// Admit runs inside Server.Receive, once a client has proved its address and key and passed the checks above.
+	// A *Refusal, or any other error, refuses the client with that text. If Admit is nil, everyone is accepted.
+	Admit func(*Request) error
 }
 
 // Request describes a client that asks to connect.
@@ -84,7 +84,7 @@ type ClientConfig struct {
 	Password string
 	// Match, of up to 64 bytes, picks a server on a shared port. It is not encrypted. See [Peek].
 	Match string
-	// Hello, of up to 512 bytes, is passed to the server's Accept.
+	// Hello, of up to 512 bytes, is passed to the server's Admit.
 	Hello []byte
 }
 
@@ -97,7 +97,7 @@ func (c *Config) complete() (err error) {
 		return err
 	}
 	c.Timeout = cmp.Or(c.Timeout, defaultTimeout)
-	c.MaxMessage = cmp.Or(c.MaxMessage, MaxReliable)
+	c.MaxMessage = cmp.Or(c.MaxMessage, DefaultMaxMessage)
 	if c.Rand == nil {
 		c.Rand = rand.Reader
 	}

@@ -93,7 +93,7 @@ func (d *Door) screen(who *applicant) error {
 	return nil
 }
 
-// Refuse turns an arrival away, as an error from ServerConfig.Accept does. It does nothing to one that has its answer.
+// Refuse turns an arrival away, as an error from ServerConfig.Admit does. It does nothing to one that has its answer.
 func (d *Door) Refuse(a *Arrival, why error, now time.Time) {
 	if a.answered {
 		return

@@ -60,7 +60,7 @@ func (d *doorstep) server(t *testing.T, change func(*transport.ServerConfig)) *t
 func TestAnArrivalGoesFromServerToServerUntilOneTakesIt(t *testing.T) {
 	d := knock(t)
 	full := d.server(t, func(c *transport.ServerConfig) {
-		c.Accept = func(*transport.Request) error { return transport.ErrFull }
+		c.Admit = func(*transport.Request) error { return transport.ErrFull }
 	})
 	if err := full.Welcome(d.arrival); !errors.Is(err, transport.ErrFull) {
 		t.Fatalf("the full server said %v", err)

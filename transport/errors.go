@@ -8,7 +8,7 @@ import (
 
 // Why a message was not sent.
 var (
-	ErrTooLarge = errors.New("message too large")
+	ErrTooLarge = errors.New("too large")
 	ErrBusy     = errors.New("the send queue is full: try again after a flush")
 )
 

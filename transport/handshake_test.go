@@ -15,7 +15,7 @@ import (
 func TestHandshakeProvesBothKeysInTwoRoundTrips(t *testing.T) {
 	key := must(transport.NewKey(nil))
 	var request transport.Request
-	n := newNetwork(t, 1, transport.ServerConfig{Accept: func(r *transport.Request) error {
+	n := newNetwork(t, 1, transport.ServerConfig{Admit: func(r *transport.Request) error {
 		request = *r
 		return r.Conn.Send(transport.Reliable(0), []byte("welcome"))
 	}})
@@ -81,7 +81,7 @@ func TestRefusalArrivesWithItsReason(t *testing.T) {
 		{"v2", "pw", "late", 0, transport.ErrFull, "refused: the match is full (16 of 16)"},
 		{"v2", "pw", "banned", 0, transport.ErrRefused, "refused: you are  banned"},
 	} {
-		n := newNetwork(t, 1, transport.ServerConfig{Protocol: "v2", Password: "pw", MaxConns: 2, Accept: accept})
+		n := newNetwork(t, 1, transport.ServerConfig{Protocol: "v2", Password: "pw", MaxConns: 2, Admit: accept})
 		for range c.seated {
 			n.join("", transport.ClientConfig{Protocol: "v2", Password: "pw"})
 		}

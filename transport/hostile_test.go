@@ -133,7 +133,7 @@ func FuzzFrames(f *testing.F) {
 	f.Add([]byte{0, 0, 0, 0, 0, frameParity, 0x20, 0xc0, 0, 1, 1, 0x20, 0xc0, 0, 2, 1, 3, 0xa0, 0xc0, 0, 1, 1},
 		[]byte{0, 0, 0, 0, 0, frameParity, 0x20, 0xc0, 0, 1, 1, 0x20, 0xc0, 0, 2, 1, 3, frameEcho, 1, 2, 3, 4, 5, 0x90})
 	f.Fuzz(func(t *testing.T, first, second []byte) {
-		attacker, victim := joined(MaxReliable)
+		attacker, victim := joined(DefaultMaxMessage)
 		if err := victim.Send(Reliable(0), make([]byte, 30_000)); err != nil {
 			t.Fatal(err)
 		}

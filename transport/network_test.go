@@ -51,9 +51,9 @@ func newNetwork(t testing.TB, seed uint64, config transport.ServerConfig) *netwo
 		t.Logf("seed %d", seed)
 	}
 	n := &network{t: t, now: time.Unix(1e9, 0), seed: seed, random: rand.NewChaCha8([32]byte{byte(seed)})}
-	accept := config.Accept
+	accept := config.Admit
 	config.Rand = n.random
-	config.Accept = func(r *transport.Request) error {
+	config.Admit = func(r *transport.Request) error {
 		if accept != nil {
 			if err := accept(r); err != nil {
 				return err

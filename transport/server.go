@@ -41,7 +41,7 @@ func NewServer(config ServerConfig) (*Server, error) {
 func (s *Server) PublicKey() PublicKey { return s.config.Key.Public() }
 
 // Conns ranges over the connections that are not yet [Conn.Done]. One that the peer closes is seen here between the
-// Receive that ends it and the next Flush; to learn of every end, keep the connections that Accept is given.
+// Receive that ends it and the next Flush; to learn of every end, keep the connections that Admit is given.
 func (s *Server) Conns() iter.Seq[*Conn] {
 	return func(yield func(*Conn) bool) {
 		for _, c := range s.conns {
@@ -74,8 +74,8 @@ func (s *Server) Welcome(a *Arrival) error {
 		return err
 	}
 	conn := newConn(s.host, a.session, a.Addr, a.at)
-	if s.config.Accept != nil {
-		if err := s.config.Accept(&Request{Addr: a.Addr, Key: a.Key, Hello: a.Hello, Conn: conn}); err != nil {
+	if s.config.Admit != nil {
+		if err := s.config.Admit(&Request{Addr: a.Addr, Key: a.Key, Hello: a.Hello, Conn: conn}); err != nil {
 			return err
 		}
 	}

@@ -172,7 +172,7 @@ func TestWhatCannotBeSaidIsRefused(t *testing.T) {
 	if chat.Say(nil) == nil || chat.Say(make([]byte, voice.MaxFrame+1)) == nil || r.World().Voice.Say([]byte{1}) == nil {
 		t.Error("an empty frame, a huge one and the authority's should each be an error")
 	}
-	watcher := r.Dial(testgame.Talk(), riposte.ClientConfig{Spectate: true})
+	watcher := r.Dial(testgame.Talk(), riposte.ClientConfig{Spectator: true})
 	r.RunUntil(time.Second, func() bool { return r.Frame(watcher) != nil })
 	if err := r.View(watcher).Voice.Say(frameAt(r.Now())); err != nil || len(r.voices(0)) > 0 {
 		t.Errorf("a spectator, who stands nowhere, was heard or got the error %v", err)

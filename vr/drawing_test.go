@@ -85,7 +85,7 @@ func TestStillGuardSaysOftenWhatItSeesOfASwing(t *testing.T) {
 func TestSeenByIsWhatTheScreenDrew(t *testing.T) {
 	for _, lead := range []time.Duration{0, 80 * ms} {
 		m := newMatch(t, lossy)
-		drew, compared, off := map[time.Duration]vr.Drawing{}, 0, 0
+		drew, compared, off := map[time.Duration]vr.Avatar{}, 0, 0
 		m.View(0).Poses.SetLead(lead)
 		m.OnFrame(1, swingBy)
 		m.OnFrame(0, func(v *view) {
@@ -139,7 +139,7 @@ func TestNewcomersAndSpectatorsSeeEvenThoseWhoAreSilent(t *testing.T) {
 	m := newMatch(t, clean)
 	m.play(2*time.Second, func(s float64) vr.Body { return shifted(standing(0), 0, 0, min(s, 1)) })
 	m.Hide(0, time.Minute)
-	newcomer, spectator := m.Join(), m.Dial(newGame(), riposte.ClientConfig{Spectate: true})
+	newcomer, spectator := m.Join(), m.Dial(newGame(), riposte.ClientConfig{Spectator: true})
 	m.OnFrame(spectator, func(v *view) { v.World.Poses.Watch() })
 	m.Run(3 * time.Second)
 	for _, viewer := range []int{newcomer, spectator} {

@@ -110,7 +110,7 @@ func (m *match) head() geom.Vec3 {
 	return s.Head.Pos
 }
 
-func (m *match) seen() vr.Drawing {
+func (m *match) seen() vr.Avatar {
 	d, _ := m.View(1).Poses.Drawn(m.ID(0))
 	return d
 }

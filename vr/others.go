@@ -8,8 +8,8 @@ import (
 	"github.com/riposte-net/riposte/internal/timing"
 )
 
-// Drawing is another player as they are to be drawn in one frame.
-type Drawing struct {
+// Avatar is another player as they are to be drawn in one frame.
+type Avatar struct {
 	Body
 	// At is the moment that is drawn, on their tracker's clock. It is 0 until a sample of theirs has come.
 	At time.Duration
@@ -45,23 +45,23 @@ func (p *Poses) Watch() {
 
 // Drawn returns another player as they are to be drawn, and whether there is such a player. A bot on the authority
 // gets their newest sample.
-func (p *Poses) Drawn(id riposte.PlayerID) (Drawing, bool) {
+func (p *Poses) Drawn(id riposte.PlayerID) (Avatar, bool) {
 	if p.line.OnAuthority() {
 		now, ok := p.Judged(id)
-		return Drawing{Body: now.Body, At: now.At}, ok
+		return Avatar{Body: now.Body, At: now.At}, ok
 	}
 	where, ok := p.places.Get(id)
 	if !ok {
-		return Drawing{}, false
+		return Avatar{}, false
 	}
 	l := p.local.Get()
 	if o := l.streamOf(id, where); o != nil {
 		return o.track.draw(o.moment(p.Now(), l.lead)), true
 	}
 	if row, _ := p.latest.Get(id); row.Tracked {
-		return Drawing{Body: row.body()}, true
+		return Avatar{Body: row.body()}, true
 	}
-	return Drawing{Body: where.body()}, true
+	return Avatar{Body: where.body()}, true
 }
 
 // streamOf returns a player's stream, unless none has come since they were placed.

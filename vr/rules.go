@@ -31,7 +31,7 @@ func (r *record) sample() Sample {
 	return Sample{r.body(), r.at, r.faults, r.clamped, r.jumped, r.sightings}
 }
 
-// Roster is a *riposte.Sim.
+// Roster is a *riposte.Sim of any world. It is not for other types to implement, and may gain methods that Sim has.
 type Roster interface {
 	Player(riposte.PlayerID) (riposte.Player, bool)
 	Lag(riposte.PlayerID) riposte.Lag
@@ -115,14 +115,14 @@ func (p *Poses) lagLimit(sim Roster, id riposte.PlayerID) time.Duration {
 // SeenBy returns a target as a viewer's screen drew them when the viewer took a sample. The screen is believed up to
 // the viewer's round trip and 180 ms, and MaxLag. A sample names the four closest players within Near; for any other,
 // and for a bot on the authority, the answer is the target's newest sample.
-func (p *Poses) SeenBy(viewer riposte.PlayerID, when Sample, target riposte.PlayerID) (Drawing, bool) {
+func (p *Poses) SeenBy(viewer riposte.PlayerID, when Sample, target riposte.PlayerID) (Avatar, bool) {
 	c := p.court.Get()
 	t := c.trackOf(target)
 	i := slices.IndexFunc(when.sightings[:], func(s sighting) bool { return s.who == target })
 	if _, plays := p.places.Get(target); !plays || i < 0 || len(t) == 0 || len(c.trackOf(viewer)) == 0 ||
 		c.seats[viewer.Seat()].MaxLag == 0 {
 		now, ok := p.Judged(target)
-		return Drawing{Body: now.Body, At: now.At}, ok
+		return Avatar{Body: now.Body, At: now.At}, ok
 	}
 	present := t.newest().at + (p.Now() - c.seats[target.Seat()].Clock.Heard).Truncate(grain)
 	floor := present - c.seats[viewer.Seat()].MaxLag

@@ -43,32 +43,32 @@ func (t track) movesAfter(moment time.Duration) bool {
 }
 
 // draw returns the body at a moment. The track must not be empty.
-func (t track) draw(moment time.Duration) Drawing {
+func (t track) draw(moment time.Duration) Avatar {
 	n := t.upTo(moment)
 	switch n {
 	case 0:
-		return Drawing{Body: t[0].body(), At: t[0].at}
+		return Avatar{Body: t[0].body(), At: t[0].at}
 	case len(t):
 		return t.guess(moment)
 	}
 	a, b := &t[n-1], &t[n]
 	if a.cuts != b.cuts {
-		return Drawing{Body: a.body(), At: moment}
+		return Avatar{Body: a.body(), At: moment}
 	}
-	return Drawing{Body: a.body().blend(b.body(), float64(moment-a.at)/float64(b.at-a.at)), At: moment}
+	return Avatar{Body: a.body().blend(b.body(), float64(moment-a.at)/float64(b.at-a.at)), At: moment}
 }
 
 // guess draws a moment past the newest record.
-func (t track) guess(moment time.Duration) Drawing {
+func (t track) guess(moment time.Duration) Avatar {
 	b := t.newest()
 	if t.atRest() {
-		return Drawing{Body: b.body(), At: moment}
+		return Avatar{Body: b.body(), At: moment}
 	}
 	a, past := &t[len(t)-2], min(moment-b.at, maxLead)
 	if b.jumped {
-		return Drawing{Body: b.body(), At: b.at, Guessed: true}
+		return Avatar{Body: b.body(), At: b.at, Guessed: true}
 	}
 	// A swing is an arc that soon ends, so the guess slows as it goes.
 	ahead := float64(past) / (1 + float64(past)/float64(maxLead))
-	return Drawing{Body: a.body().blend(b.body(), 1+ahead/float64(b.at-a.at)), At: b.at + past, Guessed: true}
+	return Avatar{Body: a.body().blend(b.body(), 1+ahead/float64(b.at-a.at)), At: b.at + past, Guessed: true}
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/riposte-net/riposte/internal/admin"
-	"github.com/riposte-net/riposte/lobby/server"
-	"github.com/riposte-net/riposte/nat/relay"
+	"github.com/riposte-net/riposte/internal/lobby/server"
+	"github.com/riposte-net/riposte/internal/nat/relay"
 )
 
 // storePatience is how long a scrape waits for the store.

@@ -46,7 +46,7 @@ func TestLobbyLogsJSONAndCountsWhatItHolds(t *testing.T) {
 	defer host.Close()
 	must(host.Host(ctx, lobby.Listing{Game: "duel", Seats: 2}))
 	logged("match listed")
-	get(must(lobby.ParseLink(link)).Lobby + "/v1/matches/nothing")
+	get(must(lobby.ParseInvitation(link)).Lobby + "/v1/matches/nothing")
 	page := get(metrics)
 	for _, want := range []string{
 		"lobby_sockets 1", "lobby_matches 1", "lobby_listed_matches 1", "lobby_requests_total 1", "lobby_store_up 1",

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/riposte-net/riposte/internal/agones"
-	"github.com/riposte-net/riposte/lobby/server"
+	"github.com/riposte-net/riposte/internal/lobby/server"
 )
 
 // agonesFlags let a lobby in a Kubernetes pod ask for game servers.

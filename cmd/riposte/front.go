@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/riposte-net/riposte/internal/https"
+	"github.com/riposte-net/riposte/internal/lobby/server"
 	"github.com/riposte-net/riposte/lobby"
-	"github.com/riposte-net/riposte/lobby/server"
 )
 
 // openFront also tells the relay of an advertised address, unless it was given its own.
@@ -19,7 +19,7 @@ func (c *lobbyCommand) openFront(ctx context.Context, config *server.Config, at 
 	}
 	config.BehindProxy = front.Proxied()
 	if front.Address() != "" && at.IP.IsLoopback() {
-		config.Log.Warn(fmt.Sprintf("only this machine can reach the lobby: add --listen 0.0.0.0:%d", at.Port))
+		config.Log.Warn(fmt.Sprintf("only this machine can reach the lobby: add --listen :%d", at.Port))
 		return front, nil
 	}
 	if front.Address() == "" || c.Relay.PublicIP.IsValid() || c.Relay.NoRelay || len(c.Relay.TURN) > 0 {
@@ -27,7 +27,7 @@ func (c *lobbyCommand) openFront(ctx context.Context, config *server.Config, at 
 	}
 	addrs, err := front.Resolve(ctx)
 	if err != nil {
-		config.Log.Warn("the relay does not know its public address: give --public-ip", "cause", err)
+		config.Log.Warn("the relay does not know its public address: give --relay-ip", "cause", err)
 	}
 	if len(addrs) > 0 && addrs[0].Addr().Is4() {
 		if c.Relay.PublicIP = addrs[0].Addr(); c.Relay.RelayListen == "" {
@@ -38,12 +38,12 @@ func (c *lobbyCommand) openFront(ctx context.Context, config *server.Config, at 
 }
 
 // lobbyLink returns the public link or, if the flags name none, one that works on this machine at least.
-func lobbyLink(front *https.Front, at *net.TCPAddr, key lobby.Key) lobby.Link {
+func lobbyLink(front *https.Front, at *net.TCPAddr, key lobby.Key) lobby.Invitation {
 	if link := front.Link(); link != "" {
-		return lobby.Link{Lobby: strings.TrimSuffix(link, "/"), Key: key}
+		return lobby.Invitation{Lobby: strings.TrimSuffix(link, "/"), Key: key}
 	}
 	if at.IP.IsUnspecified() {
 		at = &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: at.Port}
 	}
-	return lobby.Link{Lobby: fmt.Sprintf("%s://%s", front.SchemeAt(at.AddrPort().Addr()), at), Key: key}
+	return lobby.Invitation{Lobby: fmt.Sprintf("%s://%s", front.SchemeAt(at.AddrPort().Addr()), at), Key: key}
 }

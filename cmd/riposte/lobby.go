@@ -14,11 +14,11 @@ import (
 
 	"github.com/riposte-net/riposte/internal/admin"
 	"github.com/riposte-net/riposte/internal/https"
-	"github.com/riposte-net/riposte/lobby/server"
+	"github.com/riposte-net/riposte/internal/lobby/server"
 )
 
 type lobbyCommand struct {
-	Listen string `default:"127.0.0.1:7780" help:"Where to serve; 0.0.0.0 lets other machines in."`
+	Listen string `default:"127.0.0.1:7780" help:"Where to serve; :7780 lets other machines in."`
 	Key    string `placeholder:"FILE" help:"The lobby's key, made if missing. The default is in your config folder."`
 	Redis  string `env:"RIPOSTE_REDIS" placeholder:"URL" help:"Share matches with the other lobbies on this Redis."`
 

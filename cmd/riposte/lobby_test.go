@@ -14,7 +14,7 @@ import (
 )
 
 // startLobby runs the command until stop is called, and returns the link that it prints.
-func startLobby(t *testing.T, args ...string) (_ lobby.Link, stop func()) {
+func startLobby(t *testing.T, args ...string) (_ lobby.Invitation, stop func()) {
 	ctx, cancel := context.WithCancel(t.Context())
 	stderr, done := make(lines, 64), make(chan error, 1)
 	go func() {
@@ -31,14 +31,14 @@ func startLobby(t *testing.T, args ...string) (_ lobby.Link, stop func()) {
 		cancel()
 		t.Fatalf("the lobby did not start: %v", <-done)
 	}
-	return must(lobby.ParseLink(strings.TrimSpace(text))), stop
+	return must(lobby.ParseInvitation(strings.TrimSpace(text))), stop
 }
 
 func TestLobbyNeedsNoSetUpAndKeepsItsKeyAndMatches(t *testing.T) {
 	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "AppData"} {
 		t.Setenv(name, t.TempDir())
 	}
-	link, stop := startLobby(t, "--listen", ":0")
+	link, stop := startLobby(t, "--listen", "127.0.0.1:0")
 	host := must(lobby.Dial(t.Context(), lobby.Config{URL: link.String(), Key: must(transport.NewKey(nil))}))
 	defer host.Close()
 	match := must(host.Host(t.Context(), lobby.Listing{Game: "duel", Seats: 2}))
@@ -73,7 +73,7 @@ func TestLobbyNamesMistakes(t *testing.T) {
 		"at least 1":     {"--rate", "0"},
 		"holds no key":   {"--key", notes},
 	} {
-		args = append([]string{"lobby", "--listen", ":0", "--key", filepath.Join(folder, "key")}, args...)
+		args = append([]string{"lobby", "--listen", "127.0.0.1:0", "--key", filepath.Join(folder, "key")}, args...)
 		if err := run(ctx, args, console{io.Discard, io.Discard}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v: got %v, which lacks %q", args[5:], err, want)
 		}

@@ -28,7 +28,7 @@ type proxyCommand struct {
 func (proxyCommand) Help() string {
 	return `Examples:
 
-	riposte proxy --listen :7778 --to :7777 --net rtt=150ms,jitter=20ms,loss=5%
+	riposte proxy --listen 127.0.0.1:7778 --to :7777 --net rtt=150ms,jitter=20ms,loss=5%
 	riposte proxy --to :7777 --net down.rate=2mbit,queue=1s,outage=2s/30s
 	riposte proxy --to :7777 --net trace=lte.down --duration 1m --json
 
@@ -75,6 +75,8 @@ func (c proxyCommand) config() (proxy.Config, error) {
 	}
 	if config.Server, err = resolve("--to", c.To); err == nil && config.Server.Port == 0 {
 		err = mistake("--to %s: want the server's port, such as 127.0.0.1:7777", c.To)
+	} else if err == nil && config.Server.IP == nil {
+		config.Server.IP = net.IPv4(127, 0, 0, 1)
 	}
 	return config, err
 }
@@ -94,14 +96,11 @@ func (c proxyCommand) listen(server *net.UDPAddr) (*net.UDPConn, error) {
 	return socket, nil
 }
 
-// resolve takes a missing host to mean loopback, so that opening the proxy to other machines is a choice.
+// resolve takes a missing host to mean every address, as a game does.
 func resolve(flag, text string) (*net.UDPAddr, error) {
 	addr, err := net.ResolveUDPAddr("udp", text)
 	if err != nil {
 		return nil, mistake("%s: %w: want HOST:PORT, such as 127.0.0.1:7777", flag, err)
-	}
-	if addr.IP == nil {
-		addr.IP = net.IPv4(127, 0, 0, 1)
 	}
 	return addr, nil
 }
@@ -111,7 +110,7 @@ func reaches(to, bound net.IP) bool {
 	if to.Equal(bound) || to.IsUnspecified() {
 		return true
 	}
-	if !bound.IsUnspecified() {
+	if bound != nil && !bound.IsUnspecified() {
 		return false
 	}
 	own, _ := net.InterfaceAddrs() // without the list, loopback is still caught

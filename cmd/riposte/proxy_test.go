@@ -42,7 +42,7 @@ func TestProxyReplaysATraceOnLoopbackAndSumsUp(t *testing.T) {
 	stderr, done := make(lines, 8), make(chan error, 1)
 	go func() {
 		to := server.LocalAddr().String()
-		args := []string{"proxy", "--listen", ":0", "--to", to, "--net", "trace=" + trace, "--json"}
+		args := []string{"proxy", "--listen", "127.0.0.1:0", "--to", to, "--net", "trace=" + trace, "--json"}
 		done <- run(ctx, args, console{&stdout, stderr})
 		close(stderr)
 	}()
@@ -73,7 +73,7 @@ func TestHelpAndTheTableGoToStandardOutput(t *testing.T) {
 	for args, want := range map[string]string{
 		"":             "Commands:",
 		"proxy --help": "riposte proxy --to :7777 --net",
-		"proxy --listen :0 --to :7777 --duration 1ms": "packets in",
+		"proxy --listen 127.0.0.1:0 --to :7777 --duration 1ms": "packets in",
 	} {
 		var stdout strings.Builder
 		err := run(t.Context(), strings.Fields(args), console{&stdout, io.Discard})

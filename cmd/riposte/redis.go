@@ -8,8 +8,8 @@ import (
 	"github.com/redis/go-redis/v9/logging"
 
 	"github.com/riposte-net/riposte/internal/admin"
-	"github.com/riposte-net/riposte/lobby/redis"
-	"github.com/riposte-net/riposte/lobby/server"
+	"github.com/riposte-net/riposte/internal/lobby/redis"
+	"github.com/riposte-net/riposte/internal/lobby/server"
 )
 
 // openStore gives the lobby its Redis, if it has one. Without Redis it is unready, so that a balancer prefers another,

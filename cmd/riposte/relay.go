@@ -10,15 +10,15 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/riposte-net/riposte/internal/lobby/server"
+	"github.com/riposte-net/riposte/internal/nat"
+	"github.com/riposte-net/riposte/internal/nat/relay"
 	"github.com/riposte-net/riposte/lobby"
-	"github.com/riposte-net/riposte/lobby/server"
-	"github.com/riposte-net/riposte/nat"
-	"github.com/riposte-net/riposte/nat/relay"
 )
 
 // relayFlags say how the lobby helps players through their routers.
 type relayFlags struct {
-	PublicIP    netip.Addr     `name:"public-ip" placeholder:"IP" help:"Where players reach the relay, if not as advertised."`
+	PublicIP    netip.Addr     `name:"relay-ip" placeholder:"IP" help:"Where players reach the relay, if not as advertised."`
 	RelayListen string         `placeholder:"HOST:PORT" help:"Serve STUN and TURN here, not on the lobby's address."`
 	RelayPorts  string         `placeholder:"MIN-MAX" help:"Relay through these UDP ports only."`
 	RelayAllow  []netip.Prefix `placeholder:"CIDR" help:"Relay to this private network too."`

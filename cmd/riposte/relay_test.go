@@ -10,7 +10,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/riposte-net/riposte/lobby/server"
+	"github.com/riposte-net/riposte/internal/lobby/server"
 )
 
 func TestRelayIsOfferedOnlyToThoseWhoCanReachIt(t *testing.T) {
@@ -42,11 +42,11 @@ func TestRelayNamesMistakes(t *testing.T) {
 		"--relay-rate 0":                   "rates from 1",
 		"--relay-allow 10.0.0.1":           "--relay-allow",
 		"--relay-listen nowhere":           "want HOST:PORT",
-		"--public-ip ::1":                  "both be IPv4",
+		"--relay-ip ::1":                   "both be IPv4",
 		"--turn turn:127.0.0.1":            "needs the secret",
 		"--turn stun:127.0.0.1 --no-relay": "can't be used together",
 	} {
-		args := append([]string{"lobby", "--listen", ":0", "--key", filepath.Join(t.TempDir(), "key")},
+		args := append([]string{"lobby", "--listen", "127.0.0.1:0", "--key", filepath.Join(t.TempDir(), "key")},
 			strings.Fields(flags)...)
 		err := run(t.Context(), args, console{io.Discard, io.Discard})
 		if err == nil || !strings.Contains(err.Error(), want) {

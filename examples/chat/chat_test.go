@@ -26,7 +26,7 @@ func openRoom(t *testing.T) (address string, closeRoom func()) {
 			t.Error(err)
 		}
 	})
-	return l.Addr().String(), cancel
+	return l.LocalAddr().String(), cancel
 }
 
 type terminal struct {

@@ -35,6 +35,6 @@ func run(serving bool, address, name string) error {
 	if err != nil {
 		return err
 	}
-	fmt.Println("the room is open on", l.Addr())
+	fmt.Println("the room is open on", l.LocalAddr())
 	return serve(ctx, l)
 }

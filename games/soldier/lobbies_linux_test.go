@@ -60,7 +60,7 @@ func (c *cluster) start(i int) {
 	}
 	c.lobbies[i] = cmd
 	line, _ := bufio.NewReader(out).ReadString('\n')
-	link, err := lobby.ParseLink(strings.TrimSpace(strings.TrimPrefix(line, "Lobby at ")))
+	link, err := lobby.ParseInvitation(strings.TrimSpace(strings.TrimPrefix(line, "Lobby at ")))
 	if err != nil {
 		c.t.Fatalf("the lobby said %q", line)
 	}

@@ -10,8 +10,8 @@ import (
 // claimInterval is how often a successor asks again, and slowClaimInterval how often once every turn has passed.
 const claimInterval, slowClaimInterval = 100 * time.Millisecond, time.Second
 
-// Standing is what a client knows of its host. It converts from riposte.Standing, which describes its fields.
-type Standing struct {
+// HostStatus is what a client knows of its host. It converts from riposte.HostStatus, which describes its fields.
+type HostStatus struct {
 	Epoch       uint64
 	Key         transport.PublicKey
 	Tab         uint64
@@ -69,7 +69,7 @@ func (m *Member) Renew(now time.Time, successors []Successor, yield bool) (Renew
 }
 
 // Claim returns a claim, if one is due: the client holds a checkpoint, and has lost the host.
-func (m *Member) Claim(now time.Time, s Standing) (Claim, bool) {
+func (m *Member) Claim(now time.Time, s HostStatus) (Claim, bool) {
 	silence, interval := max(now.Sub(s.Heard), 0), claimInterval
 	if silence > 2*silentWait {
 		interval = slowClaimInterval

@@ -21,8 +21,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/lobby/notice"
 	"github.com/riposte-net/riposte/lobby"
-	"github.com/riposte-net/riposte/lobby/notice"
 	"github.com/riposte-net/riposte/transport"
 )
 

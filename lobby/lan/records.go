@@ -10,8 +10,8 @@ import (
 
 	dns "golang.org/x/net/dns/dnsmessage"
 
+	"github.com/riposte-net/riposte/internal/lobby/notice"
 	"github.com/riposte-net/riposte/lobby"
-	"github.com/riposte-net/riposte/lobby/notice"
 )
 
 // A match is a service instance in the manner of RFC 6763, and a host sends all four records in each answer:

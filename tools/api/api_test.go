@@ -11,11 +11,11 @@ import (
 
 const released = `
 const Limit = 8
-type Config struct{ Seats int; Name string }
+type Options struct{ Seats int; Name string }
 type Link interface{ Send(data []byte) }
 type Match[W any] struct{ world W }
 func (m Match[W]) Kick(id int, then func(reason string)) {}
-func Open[W any](config Config) *Match[W] { return nil }
+func Open[W any](config Options) *Match[W] { return nil }
 func hidden() {}
 `
 
@@ -25,7 +25,7 @@ func linesOf(t *testing.T, source string) []string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	pkg, err := new(types.Config).Check("p", files, []*ast.File{file}, nil)
+	pkg, err := new(types.Options).Check("p", files, []*ast.File{file}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -48,7 +48,7 @@ func TestOnlyWhatCouldBreakACallerIsABreak(t *testing.T) {
 		{"[]byte) }", "[]byte); Close() }", broken},
 		{"(m Match[W])", "(m *Match[W])", broken},
 		{"Open[W any]", "Open[W comparable]", broken},
-		{"config Config", "config ...Config", broken},
+		{"config Options", "config ...Options", broken},
 		{"func Open", "func open", broken},
 	} {
 		got := ""

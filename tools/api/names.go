@@ -91,7 +91,7 @@ func (d *describer) declared(name string, t types.Type) {
 	}
 	if fields, ok := t.Underlying().(*types.Struct); ok {
 		d.add("%s type struct", head)
-		if d.fields(name, fields); types.Comparable(t) && isPlain(fields) {
+		if d.fields(name, fields); types.Comparable(t) && isPlain(fields) && !strings.HasSuffix(name, "Config") {
 			d.add("%s is comparable", name)
 		}
 	} else {
@@ -109,7 +109,8 @@ func (d *describer) declared(name string, t types.Type) {
 	}
 }
 
-// isPlain reports whether a struct is all exported fields, and so a value that a user might compare.
+// isPlain reports whether a struct is all exported fields, and so a value that a user might compare. A Config is not
+// promised to stay so.
 func isPlain(s *types.Struct) bool {
 	return !slices.ContainsFunc(slices.Collect(s.Fields()), func(f *types.Var) bool { return !f.Exported() })
 }

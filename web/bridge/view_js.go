@@ -8,7 +8,7 @@ type view[W any] struct {
 	Me                  riposte.PlayerID
 	Tick                riposte.Tick
 	Now, Remote, Ahead  float64
-	Spectating          bool
+	Spectator           bool
 	Players, Spectators []riposte.Player
 	Notices             []notice
 }
@@ -29,7 +29,7 @@ var noticeKinds = map[riposte.NoticeKind]string{
 func (v *view[W]) fill(from *riposte.View[W]) {
 	*v = view[W]{
 		World: from.World, Me: from.Me, Tick: from.Tick, Now: from.Now, Remote: from.Remote, Ahead: from.Ahead,
-		Spectating: from.Spectating, Players: v.Players[:0], Spectators: v.Spectators[:0], Notices: v.Notices[:0],
+		Spectator: from.Spectator, Players: v.Players[:0], Spectators: v.Spectators[:0], Notices: v.Notices[:0],
 	}
 	for p := range from.Players() {
 		v.Players = append(v.Players, p)

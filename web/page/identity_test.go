@@ -72,7 +72,7 @@ func TestEachTabIsItsOwnVisitor(t *testing.T) {
 	m.sameSeat(twin, second)
 
 	watcher := browser.Open(m.url + "?watch")
-	if s := browsertest.Probe[screen](watcher); !s.Spectating || s.Players != 2 || s.Name != "Ann" {
+	if s := browsertest.Probe[screen](watcher); !s.Spectator || s.Players != 2 || s.Name != "Ann" {
 		t.Errorf("a spectator, who should have the browser's last name, sees %+v", s)
 	}
 

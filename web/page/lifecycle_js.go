@@ -17,7 +17,7 @@ func (m *Match[W, I]) ready() bool {
 
 func (m *Match[W, I]) connect() (err error) {
 	id, config := &m.identity, m.config
-	config.Key, config.Tab, config.Name, config.Spectate = id.key, id.tab, id.Name, id.Spectator
+	config.Key, config.Tab, config.Name, config.Spectator = id.key, id.tab, id.Name, id.Spectator
 	config.Report = complain
 	if m.client, err = m.way.connect(m.game, config); m.client != nil && m.simulate != nil {
 		m.simulate()

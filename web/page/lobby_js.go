@@ -10,8 +10,8 @@ import (
 
 // A Lobby is the one that the page's link names, for a game that has a server browser of its own.
 type Lobby struct {
-	link  lobby.Link   // as the page was opened
-	games lobby.Filter // this game, in this version
+	link  lobby.Invitation // as the page was opened
+	games lobby.Filter     // this game, in this version
 	key   transport.Key
 
 	choice Choice
@@ -19,7 +19,7 @@ type Lobby struct {
 	visit  interface {
 		Match() lobby.Match
 		Hosting() bool
-		Invitation() lobby.Link
+		Invitation() lobby.Invitation
 	}
 
 	listing sync.Mutex
@@ -87,5 +87,5 @@ func (l *Lobby) Invitation() string {
 }
 
 func (l *Lobby) linkTo(match string) string {
-	return lobby.Link{Lobby: l.link.Lobby, Match: match, Key: l.link.Key}.String()
+	return lobby.Invitation{Lobby: l.link.Lobby, Match: match, Key: l.link.Key}.String()
 }

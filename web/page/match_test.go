@@ -26,7 +26,7 @@ type screen struct {
 	Me                   riposte.PlayerID
 	Name, Typed          string
 	Steps, Players, Host int
-	Spectating           bool
+	Spectator            bool
 	X, Y, Trigger, Stick float64
 }
 

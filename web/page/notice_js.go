@@ -4,7 +4,6 @@ import (
 	"errors"
 	"syscall/js"
 
-	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -51,7 +50,7 @@ func (n *notice) showEnd(err error, answered func()) {
 			answered()
 		}
 	})
-	if !keyTag.IsNull() && (errors.Is(err, transport.ErrPassword) || errors.Is(err, lobby.ErrPassword)) {
+	if !keyTag.IsNull() && errors.Is(err, transport.ErrPassword) {
 		element("password").Set("hidden", false)
 		element("password").Call("focus")
 	}

@@ -24,7 +24,7 @@ type lobbied[W, I any] struct {
 }
 
 func newLobbied[W, I any](game *riposte.Game[W, I], id *identity, keepAlive func()) (*lobbied[W, I], error) {
-	link, err := lobby.ParseLink(window.Get("location").Get("href").String())
+	link, err := lobby.ParseInvitation(window.Get("location").Get("href").String())
 	l := &lobbied[W, I]{Lobby: &Lobby{link: link, key: id.key, choice: Choice{Match: link.Match}}}
 	if err == nil {
 		l.games, err = party.Filter(game)
@@ -85,7 +85,7 @@ func (l *lobbied[W, I]) config(player riposte.ClientConfig) party.Config {
 		return config
 	}
 	config.Filter, config.Quick = c.Filter, !c.Host
-	if c.Listing != (lobby.Listing{}) && (c.Host || !player.Spectate) {
+	if c.Listing != (lobby.Listing{}) && (c.Host || !player.Spectator) {
 		config.Listing = &c.Listing
 	}
 	return config

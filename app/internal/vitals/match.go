@@ -45,7 +45,7 @@ func (t *tally) moveTo(f flow) {
 	*t = tally{}
 }
 
-// Tick is a [play.HostConfig]'s OnTick. After a stall it counts every tick that fell due, or else a server that is far
+// Tick is a [play.HostConfig]'s OnTiming. After a stall it counts every tick that fell due, or else a server that is far
 // behind would show few late ticks.
 func (m *Match) Tick(late, work time.Duration) {
 	p, now := m.process, time.Since(m.opened)

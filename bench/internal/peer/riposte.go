@@ -32,7 +32,7 @@ func (riposteLibrary) Listen(c Config) (Endpoint, int, error) {
 		return nil, 0, err
 	}
 	e := &riposteEndpoint{config: c, socket: s}
-	e.machine, err = transport.NewServer(transport.ServerConfig{Accept: func(r *transport.Request) error {
+	e.machine, err = transport.NewServer(transport.ServerConfig{Admit: func(r *transport.Request) error {
 		e.conns = append(e.conns, r.Conn)
 		return nil
 	}})

@@ -108,7 +108,7 @@ func (c *client) frame(in In, own *Own) *frameView {
 	}
 	own.Seat = view.Me.Seat()
 	view.World.Poses.SetLead(in.Lead)
-	if view.Spectating {
+	if view.Spectator {
 		view.World.Poses.Watch()
 	} else if page.InReplay {
 		own.Self = c.player.retrace(view)

@@ -55,7 +55,7 @@ export interface View<World> {
 	remote: number;
 	/** How many ticks past `remote` the extrapolated tables are drawn. */
 	ahead: number;
-	spectating: boolean;
+	spectator: boolean;
 	players: PerPlayer<Player>;
 	spectators: PerPlayer<Player>;
 	/** Who came and went in this frame. */

@@ -6,9 +6,9 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/games/soldier/internal/arena"
+	"github.com/riposte-net/riposte/games/soldier/internal/maps"
 	"github.com/riposte-net/riposte/games/soldier/internal/maptest"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
-	"github.com/riposte-net/riposte/games/soldier/maps"
 )
 
 func TestBotsAloneWinARoundInEveryModeOnEveryBuiltInMap(t *testing.T) {

@@ -86,7 +86,7 @@ func (f *Front) drawBattle(v *view) {
 	if f.lab.Open { // keep the soldier out from under it
 		options.Lean.X = 0.65*options.Lean.X - 0.35
 	}
-	if v.Spectating {
+	if v.Spectator {
 		options.Follow, options.Roam = b.camera.direct(v, f.keys, f.page == nil, !f.onLab())
 	}
 	f.scene.Draw(v, options)
@@ -109,7 +109,7 @@ func (f *Front) drawOverlays(frame *hud.Frame, me *rules.Soldier) {
 	_, choosing := f.page.(*loadout)
 	frame.Quiet = f.page != nil && !frame.Chatting
 	scores := !frame.Quiet && frame.World.Round.Get().Frozen(frame.Tick) || f.page == nil && f.keys.Held(controls.Scores)
-	armory := f.page == nil && !scores && !frame.Spectating && !frame.Replay && atTheArmory(me, frame.Tick)
+	armory := f.page == nil && !scores && !frame.Spectator && !frame.Replay && atTheArmory(me, frame.Tick)
 	if armory || choosing {
 		frame.Bottom = widget.Margin + loadoutHeight
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/riposte-net/riposte/games/soldier/internal/maps"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
-	"github.com/riposte-net/riposte/games/soldier/maps"
 	"github.com/riposte-net/riposte/lobby"
 )
 

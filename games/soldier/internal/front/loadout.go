@@ -18,7 +18,7 @@ type loadout struct{ form widget.Form }
 
 // draw closes the page once a primary is chosen.
 func (l *loadout) draw(f *Front, v *view) page {
-	if v == nil || v.Spectating {
+	if v == nil || v.Spectator {
 		return nil
 	}
 	me, _ := v.World.Soldiers.Get(v.Me)

@@ -52,7 +52,7 @@ func (m *menu) items(f *Front, v *view) []item {
 		return item{label, widget.Slate, func() page { do(); return nil }}
 	}
 	items := []item{{"Back to the match", widget.Accent, func() page { return nil }}}
-	if v != nil && !v.Spectating {
+	if v != nil && !v.Spectator {
 		items = append(items, item{"Weapons", widget.Slate, func() page { return &loadout{} }})
 		if v.World.Round.Get().Mode.Teams() {
 			items = append(items, m.changeTeam(v))
@@ -62,7 +62,7 @@ func (m *menu) items(f *Front, v *view) []item {
 		items = append(items, plain("Network lab", func() { f.lab.Open = !f.lab.Open }))
 	}
 	items = append(items, m.sound(f))
-	if f.config.Voice != nil && v != nil && !v.Spectating {
+	if f.config.Voice != nil && v != nil && !v.Spectator {
 		items = append(items, item{"Mute players", widget.Slate, func() page { return &voices{} }})
 	}
 	if f.config.Leave == nil {

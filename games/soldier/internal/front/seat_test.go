@@ -77,7 +77,7 @@ func sitDown(t *testing.T, settings rules.Settings) *seat {
 }
 
 func (s *seat) join(e Entry) (Connection, error) {
-	s.player = s.Dial(rules.Game(), riposte.ClientConfig{Name: e.Name, Spectate: e.Spectate})
+	s.player = s.Dial(rules.Game(), riposte.ClientConfig{Name: e.Name, Spectator: e.Spectate})
 	return s, nil
 }
 

@@ -87,7 +87,7 @@ func (h *HUD) Draw(s *widget.Sheet, f *Frame) {
 		return
 	}
 	switch me, _ := f.World.Soldiers.Get(f.Me); {
-	case f.Spectating:
+	case f.Spectator:
 		h.drawHeadline(s)
 		drawWatching(s, f)
 	case me.Alive():

@@ -71,7 +71,7 @@ func rivals(f *Frame) [2]riposte.PlayerID {
 		return best
 	}
 	first := f.Me
-	if f.Spectating {
+	if f.Spectator {
 		first = bestBut(0)
 	}
 	return [2]riposte.PlayerID{first, bestBut(first)}

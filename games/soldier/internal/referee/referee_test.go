@@ -33,7 +33,7 @@ func TestAMatchIsWhatItsListingSays(t *testing.T) {
 }
 
 func TestAListingCannotNameAFile(t *testing.T) {
-	err := open(empty(t), lobby.Listing{Mode: "ctf", Map: "../../maps/cinder.tmj"})
+	err := open(empty(t), lobby.Listing{Mode: "ctf", Map: "../maps/cinder.tmj"})
 	if err == nil || !strings.Contains(err.Error(), "choose from highfall") {
 		t.Fatal(err)
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 func (m *match) spectator() int {
-	player := m.Dial(Game(), riposte.ClientConfig{Spectate: true})
+	player := m.Dial(Game(), riposte.ClientConfig{Spectator: true})
 	m.RunUntil(5*time.Second, func() bool { return m.Frame(player) != nil })
 	return player
 }

@@ -46,7 +46,7 @@ func TestTheViewLeansTowardTheAimOnAnyScreen(t *testing.T) {
 func TestASpectatorFollowsOrRoamsWithinTheMap(t *testing.T) {
 	s := sitDown(t, field(t), rules.Settings{})
 	far := s.enemyAt(2000)
-	s.player, s.options.Follow = s.Dial(s.game, riposte.ClientConfig{Name: "watcher", Spectate: true}), far
+	s.player, s.options.Follow = s.Dial(s.game, riposte.ClientConfig{Name: "watcher", Spectator: true}), far
 	s.Run(2 * time.Second)
 	if s.play(60); math.Abs(s.scene.camera.centre.X-2000) > 100 {
 		t.Errorf("following a soldier at x = 2000, the camera is at %v", s.scene.camera.centre)

@@ -102,7 +102,7 @@ func (s *Scene) announceRound(v *view, mine rules.Team) {
 	case round.Number != was.Number:
 		s.mixer.Play(sound.RoundStart)
 	case round.Decided && !was.Decided:
-		won := v.Spectating || round.Winner == v.Me || mine != rules.NoTeam && round.WinningTeam == mine
+		won := v.Spectator || round.Winner == v.Me || mine != rules.NoTeam && round.WinningTeam == mine
 		s.mixer.Play(either(won, sound.RoundWon, sound.RoundLost))
 		if winner := s.actors[round.Winner]; winner != nil {
 			s.particles.Celebration(winner.state.Chest(), figure.Color(round.Winner, rules.NoTeam))

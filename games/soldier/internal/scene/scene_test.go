@@ -6,10 +6,10 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/games/soldier/internal/arena"
+	"github.com/riposte-net/riposte/games/soldier/internal/maps"
 	"github.com/riposte-net/riposte/games/soldier/internal/maptest"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
 	"github.com/riposte-net/riposte/games/soldier/internal/sound"
-	"github.com/riposte-net/riposte/games/soldier/maps"
 	"github.com/riposte-net/riposte/geom"
 )
 

@@ -67,7 +67,7 @@ func TestColoursBlendAcrossATriangle(t *testing.T) {
 func TestImagesStayBoundedAndAreAllReleased(t *testing.T) {
 	screen := painttest.NewScreen(1280, 720)
 	screen.Blind = true
-	pen, s := paint.NewPen(screen), New(load(t, "../../maps/highfall.tmj"))
+	pen, s := paint.NewPen(screen), New(load(t, "../maps/highfall.tmj"))
 	for step := range 400 {
 		before := screen.Images
 		s.Draw(pen, paint.Shift(-float64(step%100*80), -float64(1200+step/100*500)).Scaled(3, 3))

@@ -1,8 +1,10 @@
 package setup
 
 import (
+	"context"
+
 	"github.com/riposte-net/riposte/app"
-	"github.com/riposte-net/riposte/games/soldier/maps"
+	"github.com/riposte-net/riposte/games/soldier/internal/maps"
 )
 
 func mapCommand() app.Command {
@@ -10,7 +12,7 @@ func mapCommand() app.Command {
 		File string `arg:"" help:"A .tmj or .pms file, or the name of a built-in map."`
 	}
 	return app.Command{Name: "map", Help: "Check a map and count what it holds.", Args: &args,
-		Run: func() (app.Figures, error) {
+		Run: func(context.Context) (app.Figures, error) {
 			file, err := maps.Load(args.File)
 			if err != nil {
 				return nil, err

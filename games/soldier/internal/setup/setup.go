@@ -11,9 +11,9 @@ import (
 	"github.com/riposte-net/riposte/app"
 	"github.com/riposte-net/riposte/games/soldier/internal/arena"
 	"github.com/riposte-net/riposte/games/soldier/internal/bot"
+	"github.com/riposte-net/riposte/games/soldier/internal/maps"
 	"github.com/riposte-net/riposte/games/soldier/internal/referee"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
-	"github.com/riposte-net/riposte/games/soldier/maps"
 )
 
 type flags struct {

@@ -136,7 +136,7 @@ func (g *guest) send(delivery enet.Delivery, packet *pb.Packet) {
 	if g.message, err = (proto.MarshalOptions{}).MarshalAppend(g.message[:0], packet); err == nil {
 		err = g.peer.Send(0, delivery, g.message)
 	}
-	if errors.Is(err, enet.ErrBacklog) && delivery == enet.Reliable {
+	if errors.Is(err, enet.ErrBusy) && delivery == enet.Reliable {
 		g.leave()
 		g.peer.Disconnect(0)
 	}

@@ -80,7 +80,7 @@ async function theMatchIsLeft() {
 	await fails(() => match.send.plants({}), "not playing");
 	same([match.frame(), match.state], [null, "idle"]);
 	match.join("bob", true);
-	await until((v) => v.spectating && v.spectators.get(v.me)?.name === "bob");
+	await until((v) => v.spectator && v.spectators.get(v.me)?.name === "bob");
 }
 
 const outcome = document.querySelector("#outcome") as HTMLElement;

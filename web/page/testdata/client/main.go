@@ -25,7 +25,7 @@ func main() {
 		pad, _ := keys.Gamepad()
 		return map[string]any{
 			"Me": int(v.Me), "Name": me.Name, "Steps": mine.Steps, "Players": v.World.Walkers.Len(),
-			"Spectating": v.Spectating, "Host": v.World.Host.Get().Steps,
+			"Spectator": v.Spectator, "Host": v.World.Host.Get().Steps,
 			"Typed": typed, "X": x, "Y": y, "Trigger": pad.Buttons[7], "Stick": pad.Axes[2],
 		}
 	})

@@ -67,7 +67,7 @@ func (g *Guest) Join(entry front.Entry) (front.Connection, error) {
 
 func (g *Guest) connect(entry front.Entry) (visit, error) {
 	introduce := func(c *riposte.ClientConfig) {
-		c.Key, c.Tab, c.Name, c.Spectate = g.Key, tab(entry), entry.Name, entry.Spectate
+		c.Key, c.Tab, c.Name, c.Spectator = g.Key, tab(entry), entry.Name, entry.Spectate
 	}
 	if g.Party != nil {
 		config := *g.Party

@@ -11,8 +11,8 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/games/soldier/internal/front"
+	"github.com/riposte-net/riposte/games/soldier/internal/maps"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
-	"github.com/riposte-net/riposte/games/soldier/maps"
 	"github.com/riposte-net/riposte/play"
 	"github.com/riposte-net/riposte/transport"
 )

@@ -16,7 +16,7 @@ import (
 type Lobby struct {
 	guest   *Guest
 	given   party.Config // by the command line
-	link    lobby.Link
+	link    lobby.Invitation
 	referee referee.Referee
 
 	listing sync.Mutex
@@ -25,7 +25,7 @@ type Lobby struct {
 
 // NewLobby leads a guest through the lobby that a config names. It must be closed.
 func NewLobby(g *Guest, config party.Config) (*Lobby, error) {
-	link, err := lobby.ParseLink(config.Lobby)
+	link, err := lobby.ParseInvitation(config.Lobby)
 	link.Match, g.Party = cmp.Or(config.Match, link.Match), &config
 	return &Lobby{guest: g, given: config, link: link}, err
 }
@@ -36,7 +36,7 @@ func (l *Lobby) Linked() string { return l.link.Match }
 // Choose says where the guest's next visits lead.
 func (l *Lobby) Choose(c front.Choice) {
 	config := l.given
-	config.Lobby, config.Match = lobby.Link{Lobby: l.link.Lobby, Key: l.link.Key}.String(), c.Match
+	config.Lobby, config.Match = lobby.Invitation{Lobby: l.link.Lobby, Key: l.link.Key}.String(), c.Match
 	if c.Match != l.link.Match || c.Match == "" {
 		config.Address, config.Client.Password = "", ""
 	}

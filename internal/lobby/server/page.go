@@ -1,0 +1,159 @@
+package server
+
+import (
+	"cmp"
+	_ "embed"
+	"html/template"
+	"io/fs"
+	"maps"
+	"mime"
+	"net/http"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/riposte-net/riposte/lobby"
+)
+
+//go:embed page.html
+var pageSource string
+
+var pageTemplate = template.Must(template.New("page").Parse(pageSource))
+
+// A view is what a page shows: a problem, one match that has no page of its own, or else the list.
+type view struct {
+	Base    string
+	Problem string
+	Native  *row
+
+	Filter lobby.Filter
+	Rows   []row
+	Games  []game
+	Next   string
+	moved  string // where to redirect instead
+}
+
+type row struct {
+	lobby.Match
+	Taken int // seats, reserved ones too
+	Link  string
+	// Site is the host of the page to which Link leads, if only the match's own host vouches for it.
+	Site string
+}
+
+type game struct{ Name, Page string }
+
+// page serves HTML that runs no script.
+func (s *Server) page(fill func(*http.Request, *allowance, *view) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		v := &view{Base: s.baseURL(r)}
+		a, err := s.limiter.admit(s.clientAddr(r))
+		if err == nil {
+			err = fill(r, a, v)
+		}
+		w.Header().Set("Cache-Control", "no-store")
+		w.Header().Set("Referrer-Policy", "no-referrer")
+		if v.moved != "" {
+			http.Redirect(w, r, v.moved, http.StatusSeeOther)
+			return
+		}
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		w.Header().Set("Content-Security-Policy",
+			"default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; frame-ancestors 'none'")
+		if err != nil {
+			refusal := s.refusal(err)
+			v.Problem = refusal.Text
+			w.WriteHeader(status(refusal))
+		}
+		_ = pageTemplate.Execute(w, v) // fails only if the visitor has gone
+	}
+}
+
+func (s *Server) listPage(r *http.Request, _ *allowance, v *view) (err error) {
+	query := r.URL.Query()
+	if v.Filter, err = readFilter(query); err != nil {
+		return err
+	}
+	page, err := s.matches.list(r.Context(), v.Filter)
+	for _, match := range page.Matches {
+		v.Rows = append(v.Rows, s.row(v.Base, match))
+	}
+	if query.Set("after", page.Next); page.Next != "" {
+		v.Next = "?" + query.Encode()
+	}
+	names := slices.AppendSeq(slices.Collect(maps.Keys(s.config.Pages)), maps.Keys(s.config.Folders))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		v.Games = append(v.Games, game{name, s.lead(s.operatorsPage(v.Base, name), url.Values{"lobby": {v.Base}})})
+	}
+	return err
+}
+
+func (s *Server) row(base string, m lobby.Match) row {
+	r := row{Match: m, Taken: m.Listing.Seats - m.Free}
+	r.Link = lobby.Invitation{Lobby: base, Match: m.ID, Key: s.key}.String()
+	if page, err := url.Parse(m.Listing.Page); err == nil && s.operatorsPage(base, m.Listing.Game) == "" {
+		r.Site = page.Host
+	}
+	return r
+}
+
+func (s *Server) joinPage(r *http.Request, a *allowance, v *view) error {
+	match, err := s.lookUp(r, a, cmp.Or(r.PathValue("id"), r.URL.Query().Get("code")))
+	if err != nil {
+		return err
+	}
+	if page := cmp.Or(s.operatorsPage(v.Base, match.Listing.Game), match.Listing.Page); page != "" {
+		v.moved = s.lead(page, url.Values{"lobby": {v.Base}, "match": {match.ID}})
+	}
+	native := s.row(v.Base, match)
+	v.Native = &native
+	return nil
+}
+
+func (s *Server) operatorsPage(base, game string) string {
+	if s.config.Folders[game] != nil {
+		return base + "/games/" + url.PathEscape(game) + "/"
+	}
+	return s.config.Pages[game]
+}
+
+// lead adds to a page's query. A browser carries the link's #lobbykey across a redirect, unless the page has a
+// fragment.
+func (s *Server) lead(page string, add url.Values) string {
+	u, err := url.Parse(page)
+	if err != nil {
+		return ""
+	}
+	query := u.Query()
+	maps.Copy(query, add)
+	if u.RawQuery = query.Encode(); u.Fragment != "" {
+		return u.String() + "&lobbykey=" + s.key.String()
+	}
+	return u.String()
+}
+
+// serveFolder serves neither hidden files nor the lists of folders. It prefers FILE.gz to FILE.
+func (s *Server) serveFolder(w http.ResponseWriter, r *http.Request) {
+	folder, name := s.config.Folders[r.PathValue("game")], r.PathValue("file")
+	if name == "" || strings.HasSuffix(name, "/") {
+		name = path.Join(name, "index.html")
+	}
+	if folder == nil || strings.Contains("/"+name, "/.") {
+		http.NotFound(w, r)
+		return
+	}
+	if info, err := fs.Stat(folder, name); err != nil || info.IsDir() {
+		http.NotFound(w, r)
+		return
+	}
+	w.Header().Set("Cache-Control", "no-cache")
+	w.Header().Add("Vary", "Accept-Encoding")
+	if _, err := fs.Stat(folder, name+".gz"); err == nil && strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
+		w.Header().Set("Content-Type", cmp.Or(mime.TypeByExtension(path.Ext(name)), "application/octet-stream"))
+		w.Header().Set("Content-Encoding", "gzip")
+		name += ".gz"
+	}
+	http.ServeFileFS(w, r, folder, name)
+}

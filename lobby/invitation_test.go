@@ -1,0 +1,32 @@
+package lobby_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/riposte-net/riposte/lobby"
+)
+
+func TestLinksAreReadInEveryForm(t *testing.T) {
+	key := lobby.Key{1, 2, 3}
+	pin := "#lobbykey=" + key.String()
+	for text, want := range map[string]lobby.Invitation{
+		"127.0.0.1:7780":                        {Lobby: "http://127.0.0.1:7780"},
+		"https://[::1]/play/":                   {Lobby: "https://[::1]/play"},
+		"https://a.test/play/join/ABCD" + pin:   {Lobby: "https://a.test/play", Match: "ABCD", Key: key},
+		"b.test/?lobby=https://a.test&match=AB": {Lobby: "https://a.test", Match: "AB"},
+		"http://b.test/?lobby=a.test" + pin:     {Lobby: "http://a.test", Key: key},
+	} {
+		got, err := lobby.ParseInvitation(text)
+		if again, _ := lobby.ParseInvitation(got.String()); err != nil || got != want || again != want {
+			t.Errorf("%s is %#v, %v, and then %#v", text, got, err, again)
+		}
+	}
+	for _, text := range []string{
+		"", ":7780", "ftp://a.test", "http://", "a b", "a.test#lobbykey=cut", "b.test?lobby=",
+	} {
+		if link, err := lobby.ParseInvitation(text); !errors.Is(err, lobby.ErrInvalid) {
+			t.Errorf("%q is %#v, %v", text, link, err)
+		}
+	}
+}

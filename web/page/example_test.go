@@ -1,0 +1,30 @@
+//go:build js && wasm
+
+package page_test
+
+import (
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/web/page"
+)
+
+// Tally is the world of a game in which the server counts its ticks.
+type Tally struct{ Ticks riposte.Value[Count] }
+
+type Count struct{ N int }
+
+func (c *Count) Describe(f *riposte.Fields) { riposte.Int(f, &c.N, 0, 1<<30) }
+
+var tally = &riposte.Game[Tally, struct{}]{
+	Name: "tally",
+	Step: func(s *riposte.Sim[Tally, struct{}]) { s.World.Ticks.Edit().N++ },
+}
+
+// This is the whole of a client that draws for itself.
+func Example() {
+	pen := page.Canvas().Call("getContext", "2d")
+	page.Join(tally).Run(func() struct{} { return struct{}{} }, func(v *riposte.View[Tally]) {
+		pen.Call("reset")
+		pen.Set("fillStyle", "white")
+		pen.Call("fillText", v.World.Ticks.Get().N, 20, 20)
+	})
+}
