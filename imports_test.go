@@ -67,7 +67,8 @@ var wasm = []string{"GOOS=js", "GOARCH=wasm"}
 
 func TestImportsPointDown(t *testing.T) {
 	forTests := []string{
-		"internal/browsertest", "internal/journey", "internal/realdata", "internal/redistest", "internal/steamtest", "internal/testgame",
+		"internal/browsertest", "internal/journey", "internal/realdata", "internal/redistest", "internal/steamtest",
+		"internal/testgame",
 	}
 	for _, env := range [][]string{nil, wasm} {
 		for pkg, imports := range goList(t, env, `{{join .Imports " "}}`, "-e", "./...") {

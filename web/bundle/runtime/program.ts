@@ -40,7 +40,8 @@ export async function start(options: Options, stopped: (why: string) => void): P
 		RIPOSTE_PASSWORD: options.password ?? "",
 	};
 	// This module's query names its build, so no cache can pair it with another's program.
-	const beside = new URL(`client.wasm${new URL(import.meta.url).search}`, import.meta.url);
+	const beside = new URL("client.wasm", import.meta.url); // in the form that bundlers follow
+	beside.search ||= new URL(import.meta.url).search;
 	const instance = await load(options.wasm ?? beside, go.importObject);
 	return new Promise<Port>((resolve, reject) => {
 		const stop = (why: string) => {
