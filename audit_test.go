@@ -85,6 +85,29 @@ func TestAMistakeThatAMatchCannotSeeIsNamed(t *testing.T) {
 	}
 }
 
+type puck struct{ Coarse, Fine float64 }
+
+func (p *puck) Describe(f *riposte.Fields) {
+	riposte.Float(f, &p.Coarse, -16, 16, 1.0/4)
+	riposte.Float(f, &p.Fine, -16, 16, 1.0/1024)
+}
+
+// Both speeds stick four steps from zero, which is a sixteenth of the range of one and nothing to the other.
+func TestStrongDragThatLeavesARealSpeedIsNamed(t *testing.T) {
+	type rink struct{ Puck riposte.Value[puck] }
+	g := &riposte.Game[rink, struct{}]{Name: "rink", Step: func(s *riposte.Sim[rink, struct{}]) {
+		p := s.World.Puck.Edit()
+		p.Coarse, p.Fine = p.Coarse*0.88, p.Fine*0.88
+	}}
+	got := ""
+	m := ripostetest.NewMatch(t, g, ripostetest.Audit(func(err error) { got += err.Error() + "\n" }))
+	*m.World().Puck.Edit() = puck{Coarse: 3, Fine: 3}
+	m.Run(5 * time.Second)
+	if !strings.Contains(got, "puck.Coarse never comes to rest") || strings.Count(got, "\n") != 1 {
+		t.Errorf("got %q, want only puck.Coarse", got)
+	}
+}
+
 func TestSoundRulesRaiseNoAlarmAndPlayTheSame(t *testing.T) {
 	for name, move := range map[string]func(*sledge, *slopePrediction){
 		"resting off the grid": func(me *sledge, _ *slopePrediction) { me.Pos = 10.005 },

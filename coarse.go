@@ -13,6 +13,8 @@ const (
 	trialTicks = 120
 	// lostSteps is how far the unrounded field must creep in that time.
 	lostSteps = 8
+	// lostShare of its range will do instead for a speed, since a strong drag sticks within a few steps of zero.
+	lostShare = 0.01
 )
 
 // trySteps runs between ticks.
@@ -31,9 +33,11 @@ func (u *auditor[W, I]) trySteps() {
 	}
 	free, crept := u.playOn(saved, stall, true)
 	c := &u.world.tables[stall.Table].Columns[stall.Column]
+	lost, stops := math.Abs(free-stall.At), stall.Slowed && math.Abs(free) < 0.8*math.Abs(stall.At)
+	slides := stops && math.Abs(free) < 0.5 && lost >= lostShare*float64(max(c.Max, -c.Min))
 	switch {
-	case !crept || math.Abs(free-stall.At) < lostSteps:
-	case math.Abs(free) < 0.8*math.Abs(stall.At) && stall.Slowed:
+	case !crept || lost < lostSteps && !slides:
+	case stops:
 		u.findings.add(c.Name, fmt.Sprintf("never comes to rest, since its step of %g is too coarse for what slows it: "+
 			"give it a finer one, with Coarse to save the bytes, or set it to zero when it is small", c.Step))
 	case stall.Sluggish:

@@ -60,7 +60,7 @@ func TestMistakeInADescriptionIsNamedAtStartUp(t *testing.T) {
 
 func TestMistakeInTheRulesIsReportedOnce(t *testing.T) {
 	for want, spoil := range map[string]func(*game){
-		"door.DartsFlyOn went out of the range": func(g *game) {
+		"door.DartsFlyOn went out of the range that Describe gives it, 0 to 1000,": func(g *game) {
 			g.Step = func(s *sim) { s.World.Door.Edit().DartsFlyOn = 1001 }
 		},
 		"Crates was full": func(g *game) {

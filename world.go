@@ -234,18 +234,35 @@ type mistakes struct {
 }
 
 func (m *mistakes) add(subject, problem string) {
+	if m.isNew(subject, problem) {
+		m.report(errors.New(subject + " " + problem))
+	}
+}
+
+// isNew reports whether a mistake is to be reported, and remembers it.
+func (m *mistakes) isNew(subject, problem string) bool {
 	if m.report == nil || m.seen[[2]string{subject, problem}] {
-		return
+		return false
 	}
 	if m.seen == nil {
 		m.seen = map[[2]string]bool{}
 	}
 	m.seen[[2]string{subject, problem}] = true
-	m.report(errors.New(subject + " " + problem))
+	return true
 }
 
 func (m *mistakes) clamped(c *schema.Column) {
-	m.add(c.Name, "went out of the range that Describe gives it, and was clamped")
+	const problem = "went out of the range that Describe gives it"
+	if !m.isNew(c.Name, problem) {
+		return
+	}
+	limits := ""
+	if c.Kind == schema.Number && c.Step == 0 {
+		limits = fmt.Sprintf(", %d to %d", c.Min, c.Max)
+	} else if c.Kind == schema.Number {
+		limits = fmt.Sprintf(", %.9g to %.9g", float64(c.Min)*c.Step, float64(c.Max)*c.Step)
+	}
+	m.report(fmt.Errorf("%s %s%s, and was clamped: widen the range, or keep the value within it", c.Name, problem, limits))
 }
 
 // check reports a column that Pack clamped.
