@@ -186,6 +186,13 @@ func TestAPanicEndsItsMatchAndNoOther(t *testing.T) {
 	}
 }
 
+func TestAMistakeInTheRulesIsLoggedWithItsMatch(t *testing.T) {
+	t.Parallel()
+	p := native()
+	p.Game.Step = func(s *riposte.Sim[world, testgame.Input]) { s.World.Host.Edit().Steps = -1 }
+	serveGame(t, p, "--matches=2").await(`"mistake in the rules" match=1 cause=`)
+}
+
 func TestAPanicInTheOnlyMatchStopsTheServer(t *testing.T) {
 	t.Parallel()
 	p := native()

@@ -11,7 +11,7 @@ import (
 )
 
 func (s *server[W, I]) openInspector() error {
-	s.admin.Mount(inspector.Site{Title: s.Title, Matches: s.inspected, Log: s.log}.Handler())
+	s.admin.Mount(inspector.Site{Title: s.Title, Matches: s.inspected}.Handler())
 	return nil
 }
 
@@ -33,7 +33,7 @@ func (s *server[W, I]) inspected() (all []inspector.Match) {
 	}
 	for _, m := range s.matches() {
 		all = append(all, inspector.Match{
-			ID: strconv.Itoa(m.number), Monitor: m.monitor, Kick: byNumber(m.kick), Ban: byNumber(m.ban),
+			ID: strconv.Itoa(m.number), Monitor: m.monitor, Log: m.log, Kick: byNumber(m.kick), Ban: byNumber(m.ban),
 		})
 	}
 	return all

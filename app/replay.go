@@ -90,7 +90,7 @@ func (inv *invocation[W, I]) readReplay(path string) ([]byte, error) {
 	info := replay.Info()
 	if !info.Complete {
 		length := time.Duration(info.Last-info.First+1) * time.Second / time.Duration(info.TickRate)
-		inv.note("The recording was cut off, or is still being written. It plays for %v.", length.Round(time.Second))
+		inv.note("The recording is cut off, damaged or still being written. It plays for %v.", length.Round(time.Second))
 	}
 	if !info.SameRules {
 		inv.note("The rules have changed since it was recorded. It shows what happened then.")

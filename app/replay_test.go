@@ -26,7 +26,7 @@ func TestReplaySaysWhatIsWrongWithAFile(t *testing.T) {
 	}
 	for path, want := range map[string]string{
 		dir: "is not a file", text: text + ": ", whole + "x": whole + "x: ",
-		whole: "--listen must be HOST:PORT", cut: "was cut off",
+		whole: "--listen must be HOST:PORT", cut: "is cut off",
 	} {
 		var notes strings.Builder
 		err := Run(t.Context(), program, []string{"replay", path, "--listen=nowhere"}, io.Discard, &notes)

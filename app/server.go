@@ -49,7 +49,11 @@ type server[W, I any] struct {
 // seats returns the most players that the game takes.
 func (inv *invocation[W, I]) seats() int { return cmp.Or(inv.Game.MaxPlayers, 16) }
 
-func (inv *invocation[W, I]) report(err error) { inv.log.Warn("mistake in the rules", "error", err) }
+func (inv *invocation[W, I]) report(err error) { logMistake(inv.log, err) }
+
+func (m *match[W, I]) report(err error) { logMistake(m.log, err) }
+
+func logMistake(log *slog.Logger, err error) { log.Warn("mistake in the rules", "cause", err) }
 
 func (inv *invocation[W, I]) newServer(ctx context.Context, flags hostFlags, bots int) (*server[W, I], error) {
 	if flags.LAN {

@@ -75,7 +75,7 @@ type jsonLine struct {
 	Op     string         `json:"op"`
 	ID     string         `json:"id,omitempty"`
 	Player uint32         `json:"player"`
-	To     uint32         `json:"to,omitempty"`
+	To     uint32         `json:"to"`
 	Fields map[string]any `json:"fields,omitempty"`
 }
 

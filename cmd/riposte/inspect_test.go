@@ -70,6 +70,9 @@ func TestInspectExportsValuesInTheGamesUnits(t *testing.T) {
 		}
 	}
 
+	if line := inspected(t, rinkSample, "--jsonl --table Skaters --from 35 --to 35"); !strings.Contains(line, `"to":0,`) {
+		t.Errorf("a line lacks a key that the CSV has: %s", line)
+	}
 	var puck, skater jsonLine
 	for flags, first := range map[string]*jsonLine{"pucks --from 41": &puck, "Skaters --from 42": &skater} {
 		must(0, json.NewDecoder(strings.NewReader(inspected(t, rinkSample, "--jsonl --table "+flags))).Decode(first))

@@ -22,7 +22,7 @@ func (c *chronicle) log(a *riposte.Authority[rules.World, rules.Input], log *slo
 	}
 	r := w.Round.Get()
 	if r.Phase == rules.Over && c.phase != rules.Over {
-		log.Info("round over", "round", r.Number, "winner", r.Winner, "final", r.Final)
+		log.Info("round ends", "round", r.Number, "winner", r.Winner, "final", r.Final)
 	}
 	c.phase = r.Phase
 }

@@ -79,7 +79,7 @@ func Open(flags Flags, log *slog.Logger) (*Site, error) {
 	go func() {
 		defer close(s.served)
 		if err := s.server.Serve(netutil.LimitListener(listener, maxConnections)); !errors.Is(err, http.ErrServerClosed) {
-			log.Error("the admin address has failed", "error", err)
+			log.Error("the admin address has failed", "cause", err)
 		}
 	}()
 	return s, nil

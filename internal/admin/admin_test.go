@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/riposte-net/riposte/internal/admin"
 )
@@ -153,5 +154,14 @@ func TestOffStillAnswersForHealth(t *testing.T) {
 	site.Health(func() error { return stuck })
 	if site.URL() != "" || !errors.Is(site.Healthy(), stuck) {
 		t.Errorf("the URL is %q, and the health %v", site.URL(), site.Healthy())
+	}
+}
+
+func TestJSONLogsDurationsAndNamedValuesAsTextDoes(t *testing.T) {
+	var log strings.Builder
+	admin.Flags{Log: "json"}.Logger(&log).Info("a", "wait", time.Minute, "day", time.Monday, "n", 7, "cause", io.EOF)
+	const want = `"level":"INFO","msg":"a","wait":"1m0s","day":"Monday","n":7,"cause":"EOF"}`
+	if !strings.Contains(log.String(), want) {
+		t.Errorf("logged %s", &log)
 	}
 }

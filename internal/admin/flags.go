@@ -2,6 +2,8 @@ package admin
 
 import (
 	"cmp"
+	"encoding"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -34,9 +36,20 @@ func (f Flags) Logger(w io.Writer) *slog.Logger {
 	_ = level.UnmarshalText([]byte(f.LogLevel)) // info, in flags that kong did not fill
 	options := &slog.HandlerOptions{Level: level}
 	if f.LogsJSON() {
+		options.ReplaceAttr = inWords
 		return slog.New(slog.NewJSONHandler(w, options))
 	}
 	return slog.New(slog.NewTextHandler(w, options))
+}
+
+// inWords has JSON show what text does. It would give a duration in nanoseconds, and a game's mode as its number.
+func inWords(_ []string, a slog.Attr) slog.Attr {
+	switch v := a.Value.Any().(type) {
+	case json.Marshaler, encoding.TextMarshaler:
+	case fmt.Stringer:
+		a.Value = slog.StringValue(fmt.Sprint(v)) // which survives a nil pointer
+	}
+	return a
 }
 
 // Check returns the mistake in the flags, if there is one. It never repeats the token.

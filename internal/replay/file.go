@@ -96,7 +96,8 @@ func Open(data []byte) (*File, error) {
 		rest = after
 	}
 	if f.Unread = len(rest); len(f.seconds) == 0 {
-		return nil, fmt.Errorf("%w: it ends before its first whole second", ErrDamaged)
+		return nil, fmt.Errorf("%w: %d of its %d bytes can be read, and they hold no whole second",
+			ErrDamaged, f.Size-f.Unread, f.Size)
 	}
 	return f, nil
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"mime"
 	"net/http"
@@ -26,6 +27,7 @@ const (
 type Match struct {
 	ID      string
 	Monitor *Monitor
+	Log     *slog.Logger
 	// Kick and Ban return what to tell the operator.
 	Kick, Ban func(ctx context.Context, player riposte.PlayerID, reason string) (string, error)
 }
@@ -34,7 +36,6 @@ type Match struct {
 type Site struct {
 	Title   string
 	Matches func() []Match
-	Log     *slog.Logger
 }
 
 // Handler serves the page at /, and what the page asks for beside it.
@@ -42,7 +43,7 @@ func (s Site) Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", s.servePage)
 	mux.HandleFunc("GET /inspector/state", s.serveState)
-	mux.Handle("POST /inspector/impose", s.obey(s.impose))
+	mux.Handle("POST /inspector/impose", s.obey(impose))
 	mux.Handle("POST /inspector/kick", s.obey(func(ctx context.Context, m Match, _ playerState, o order) (string, error) {
 		return m.Kick(ctx, o.Player, o.Text)
 	}))
@@ -139,16 +140,18 @@ func (s Site) addressee(o order) (Match, playerState, error) {
 	return matches[i], p, nil
 }
 
-func (s Site) impose(_ context.Context, m Match, p playerState, o order) (string, error) {
+func impose(_ context.Context, m Match, p playerState, o order) (string, error) {
 	if p.Role == "bot" {
 		return "", errors.New("a bot has no network")
 	}
-	conditions, err := netsim.Parse(o.Text)
+	conditions, err := netsim.Load(o.Text, func(string) (io.ReadCloser, error) {
+		return nil, errors.New("the inspector opens no files: give a preset, or a list such as rtt=150ms,loss=5%")
+	})
 	if err != nil {
 		return "", err
 	}
 	m.Monitor.impose(p.ID, conditions)
-	s.Log.Info("imposed network conditions", "match", m.ID, "player", p.ID, "name", p.Name, "net", conditions)
+	m.Log.Info("imposed network conditions", "player", p.ID, "name", p.Name, "net", conditions)
 	if conditions == (netsim.Conditions{}) {
 		return fmt.Sprintf("%q has their own network again.", p.Name), nil
 	}

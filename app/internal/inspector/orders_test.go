@@ -19,7 +19,7 @@ func TestBadOrdersAreRefusedWithTheirCause(t *testing.T) {
 	bot, _ := m.Authority().AddBot("bot")
 	m.Step()
 	kick := func(context.Context, riposte.PlayerID, string) (string, error) { return "Kicked.", nil }
-	site := Site{Log: slog.New(slog.DiscardHandler), Matches: func() []Match { return []Match{{"1", monitor, kick, kick}} }}
+	site := Site{Matches: func() []Match { return []Match{{"1", monitor, slog.New(slog.DiscardHandler), kick, kick}} }}
 	to := func(id riposte.PlayerID, text string) string {
 		return fmt.Sprintf(`{"match":"1","player":%d,"text":%q}`, id, text)
 	}

@@ -25,7 +25,7 @@ func (c *session) checkAccount(ctx context.Context, token string) (string, error
 	account, err := c.config.Account(r, c.peer.Key, token)
 	switch {
 	case errors.Is(err, lobby.ErrUnavailable):
-		c.config.Log.Warn("accounts failed", "error", err)
+		c.config.Log.Warn("accounts failed", "cause", err)
 		return "", lobby.ErrUnavailable.Because("the lobby cannot check accounts now: try again")
 	case err != nil:
 		return "", lobby.ErrAccount.Because("the account was refused: %.200v", err)

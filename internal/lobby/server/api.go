@@ -72,7 +72,7 @@ func (s *Server) refusal(err error) *lobby.Refusal {
 	if refusal, ok := errors.AsType[*lobby.Refusal](err); ok {
 		return s.counts.refused(refusal)
 	}
-	s.config.Log.Warn("request failed", "error", err)
+	s.config.Log.Warn("request failed", "cause", err)
 	return s.counts.refused(lobby.ErrUnavailable)
 }
 

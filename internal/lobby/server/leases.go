@@ -144,7 +144,7 @@ func (c *session) claim(ctx context.Context, request, answer *lobby.Message) err
 	if err != nil {
 		return err
 	}
-	c.config.Log.Info("host replaced", "match", logged(e), "epoch", e.Lease.Grant.Epoch)
+	c.config.Log.Info("host replaced", "code", logged(e), "epoch", e.Lease.Grant.Epoch)
 	c.report(e, answer)
 	return nil
 }

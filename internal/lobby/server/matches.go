@@ -131,7 +131,7 @@ func (m *matches) create(ctx context.Context, host identity, l lobby.Listing) (*
 			return nil
 		})
 		if err == nil {
-			m.log.Info("match listed", "match", logged(e), "game", l.Game, "name", l.Name)
+			m.log.Info("match listed", "code", logged(e), "game", l.Game, "name", l.Name)
 		}
 		if !errors.Is(err, errTaken) {
 			return e, err

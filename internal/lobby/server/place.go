@@ -153,7 +153,7 @@ func (c *session) leave(ctx context.Context, request, _ *lobby.Message) error {
 	if errors.Is(err, errNotFound) {
 		return nil
 	} else if err == nil && e.Ended {
-		c.config.Log.Info("match ended", "match", logged(e))
+		c.config.Log.Info("match ended", "code", logged(e))
 	}
 	return err
 }

@@ -36,11 +36,11 @@ export function drawPlayers(m: Match, chosen: Player | undefined, live: boolean,
 }
 
 function nameCell(p: Player): Node {
-	const cell = make("td", "", make("bdi", "", p.name));
+	const cell = make("div", "name", make("bdi", "", p.name));
 	cell.title = p.name;
 	if (p.role !== "playing") cell.append(make("span", "tag grey", p.role));
 	if (p.imposed) cell.append(make("span", "tag amber", "imposed"));
-	return cell;
+	return make("td", "", cell);
 }
 
 const parent = byID("player-graphs");
