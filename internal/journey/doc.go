@@ -1,3 +1,3 @@
 // Package journey holds tests that follow the manual as a new user would, outside the checkout: installing, starting a
-// game, releasing it and hosting it. They need the build tag e2e.
+// game, releasing it and hosting it. Most need the build tag e2e.
 package journey

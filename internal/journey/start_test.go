@@ -12,11 +12,8 @@ import (
 	"github.com/riposte-net/riposte/internal/browsertest"
 )
 
-func (u *user) playNewGame(riposte string) {
-	u.beginGame(riposte)
-	if out := u.run("go", "test", "./..."); !strings.Contains(out, "ok  \texample.com/coins/rules") {
-		u.t.Errorf("go test says %s", out)
-	}
+// playTogether hosts the game in the user's folder, and has two pages see each other move.
+func (u *user) playTogether() {
 	server := u.host("go", "run", ".", "--no-open", "--bots=0")
 	ann := browsertest.Launch(u.t, browsertest.NoFlags).Open(server.URL + "?name=Ann")
 	bob := browsertest.Launch(u.t, browsertest.NoFlags).Open(server.URL + "?name=Bob")
@@ -24,13 +21,6 @@ func (u *user) playNewGame(riposte string) {
 	seeRun(bob, ann)
 	ann.Screenshot(filepath.Join(u.t.ArtifactDir(), "ann.png"))
 	server.End(os.Kill)
-}
-
-func TestANewGameFromAClonePlays(t *testing.T) {
-	u, bin := newUser(t), t.TempDir()
-	u.env = append(u.env, "GOBIN="+bin)
-	u.run("go", "-C", checkout, "install", "-buildvcs=false", "./cmd/riposte")
-	u.playNewGame(filepath.Join(bin, "riposte"))
 }
 
 // This takes what is committed, and starts with empty caches.
@@ -47,7 +37,11 @@ func TestANewGameFromAGitURLPlays(t *testing.T) {
 	t.Logf("%s, installed in %v", u.run(home+"/riposte", "--version"), time.Since(began).Round(time.Second))
 
 	player := *u
-	u.playNewGame(home + "/riposte")
+	u.beginGame(home + "/riposte")
+	if out := u.run("go", "test", "./..."); !strings.Contains(out, "ok  \texample.com/coins/rules") {
+		t.Errorf("go test says %s", out)
+	}
+	u.playTogether()
 	t.Logf("two pages saw each other move after %v", time.Since(began).Round(time.Second))
 	browsertest.Launch(t, browsertest.NoFlags).Open(player.host(home+"/soldier", "--no-open").URL + "?name=Ann")
 }

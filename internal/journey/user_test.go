@@ -14,22 +14,23 @@ import (
 	"github.com/riposte-net/riposte/internal/browsertest"
 )
 
-const module = "github.com/riposte-net/riposte"
-
-var checkout, _ = filepath.Abs("../..")
-
 // A user has a shell in a folder outside the checkout.
 type user struct {
 	t   *testing.T
 	dir string
 	env []string
+
+	lobby func() // stops the one that they have running
 }
 
-func newUser(t *testing.T) *user { return &user{t, t.TempDir(), os.Environ()} }
+func newUser(t *testing.T) *user { return &user{t: t, dir: t.TempDir(), env: os.Environ()} }
+
+// in returns the same shell for a subtest.
+func (u *user) in(t *testing.T) *user { return &user{t: t, dir: u.dir, env: u.env} }
 
 // withoutTools returns a user whose PATH is empty, and who has no caches.
 func withoutTools(t *testing.T) *user {
-	return &user{t, t.TempDir(), []string{"PATH=" + t.TempDir(), "HOME=" + t.TempDir()}}
+	return &user{t: t, dir: t.TempDir(), env: []string{"PATH=" + t.TempDir(), "HOME=" + t.TempDir()}}
 }
 
 func (u *user) command(program string, args ...string) *exec.Cmd {

@@ -1,0 +1,139 @@
+//go:build e2e && linux
+
+package journey
+
+import (
+	"fmt"
+	"go/ast"
+	"go/importer"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// The manual's Go is fragments. Each is type-checked against the real packages, beside the declarations of
+// testdata/around.go, unless it says which file it is taken from.
+func TestTheManualsGoCompiles(t *testing.T) {
+	native, wasm := newChecker(t, "app", "enet", "connect"), newChecker(t, "web/page", "web/bridge")
+	if native.check("view.World.Players.Spawn(me)") == nil {
+		t.Fatal("a method that does not exist passes")
+	}
+	for _, p := range manual(t) {
+		for _, b := range p.blocks() {
+			var err error
+			switch {
+			case b.language != "go":
+			case b.from != "":
+				err = checkExcerpt(b.code, read(t, p.beside(b.from)))
+			case strings.Contains(b.code, "page.") && !strings.Contains(b.code, "page.Matches"),
+				strings.Contains(b.code, "bridge."):
+				err = wasm.check(b.code)
+			default:
+				err = native.check(b.code)
+			}
+			if err != nil {
+				t.Errorf("%s: %v, in\n%s", p.name, err, b.code)
+			}
+		}
+	}
+}
+
+func checkExcerpt(code, file string) error {
+	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }
+	file = squeeze(file)
+	for line := range strings.Lines(code) {
+		if line, _, _ = strings.Cut(line, "//"); !strings.Contains(file, squeeze(line)) {
+			return fmt.Errorf("its file has no %q", squeeze(line))
+		}
+	}
+	return nil
+}
+
+type checker struct {
+	t         *testing.T
+	positions *token.FileSet
+	importer  types.Importer
+	header    string // a package clause, and an import of everything
+}
+
+// newChecker returns one for the packages that build anywhere, and some more. If those are the browser's, so is it.
+func newChecker(t *testing.T, more ...string) *checker {
+	paths := []string{"context", "embed", "io", "io/fs", "log", "testing", "time", module}
+	for _, name := range append(more, "geom", "interest", "lobby", "party", "ripostetest", "transport", "voice", "vr",
+		"examples/duel/internal/rules") {
+		paths = append(paths, module+"/"+name)
+	}
+	u := newUser(t)
+	if u.dir = checkout; slices.Contains(more, "web/page") {
+		u.env = append(u.env, "GOOS=js", "GOARCH=wasm")
+	}
+	exports := map[string]string{}
+	for line := range strings.Lines(u.run("go", append([]string{"list", "-export", "-f", "{{.ImportPath}} {{.Export}}"},
+		paths...)...)) {
+		path, file, _ := strings.Cut(strings.TrimSpace(line), " ")
+		exports[path] = file
+	}
+	c := &checker{t: t, positions: token.NewFileSet()}
+	c.header = `package manual; import ("` + strings.Join(paths, `";"`) + `");`
+	c.importer = importer.ForCompiler(c.positions, "gc", func(path string) (io.ReadCloser, error) {
+		return os.Open(exports[path])
+	})
+	return c
+}
+
+func (c *checker) parse(code string) (*ast.File, error) {
+	return parser.ParseFile(c.positions, "", c.header+code, parser.SkipObjectResolution)
+}
+
+// check takes declarations, or statements, or paragraphs of the first and then of the second.
+func (c *checker) check(code string) (failure error) {
+	file, err := c.parse(code)
+	for paragraphs := strings.Split(code, "\n\n"); err != nil && len(paragraphs) > 0; {
+		paragraphs = paragraphs[:len(paragraphs)-1]
+		declarations := strings.Join(paragraphs, "\n\n")
+		file, err = c.parse(declarations + "\nfunc _() {" + code[len(declarations):] + "}")
+	}
+	_, text, _ := strings.Cut(read(c.t, "testdata/around.go"), "package manual")
+	around, aroundErr := c.parse(text)
+	if aroundErr != nil {
+		c.t.Fatal(aroundErr)
+	} else if err != nil {
+		return err
+	}
+	own := map[string]bool{}
+	for _, d := range file.Decls {
+		own[declared(d)] = true
+	}
+	around.Decls = slices.DeleteFunc(around.Decls, func(d ast.Decl) bool { return declared(d) != "" && own[declared(d)] })
+	config := types.Config{Importer: c.importer, Error: func(err error) {
+		text := err.Error()
+		if failure == nil && !strings.Contains(text, "and not used") && !strings.Contains(text, "missing function body") {
+			failure = err
+		}
+	}}
+	_, _ = config.Check("manual", c.positions, []*ast.File{file, around}, nil)
+	return failure
+}
+
+// declared returns the first name that a declaration makes, if it is neither an import nor a method.
+func declared(d ast.Decl) string {
+	switch d := d.(type) {
+	case *ast.FuncDecl:
+		if d.Recv == nil {
+			return d.Name.Name
+		}
+	case *ast.GenDecl:
+		switch spec := d.Specs[0].(type) {
+		case *ast.TypeSpec:
+			return spec.Name.Name
+		case *ast.ValueSpec:
+			return spec.Names[0].Name
+		}
+	}
+	return ""
+}
