@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -34,6 +35,26 @@ func botMatch(ticks int) *authority {
 		tick(a)
 	}
 	return a
+}
+
+func TestCheckpointOfTheFirstFormatStillCarriesOn(t *testing.T) {
+	live := botMatch(100)
+	for n := range 3 { // two are taken, and one waits
+		tick(live)
+		must(0, live.World().Orders.Send(number{n}))
+	}
+	sample := must(os.ReadFile("testdata/ledger.checkpoint"))
+	restored := must(riposte.Restore(ledgerGame(60), sample, riposte.AuthorityConfig{}))
+	for range 100 {
+		if spell(restored.World()) != spell(live.World()) || must(restored.Hash()) != must(live.Hash()) {
+			t.Fatalf("tick %d differs", live.Tick())
+		}
+		tick(live)
+		tick(restored)
+	}
+	if taken := *restored.World().Taken.Get(); !slices.Equal(taken, record{0, 1, 2}) {
+		t.Errorf("the match has taken the commands %v", taken)
+	}
 }
 
 func TestNewAuthorityOnEveryTickPlaysTheSameMatch(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 )
 
 // Ledger is a game that uses every sort of state that a checkpoint holds, and keeps a record of the commands it takes.
+// It is the game of testdata/ledger.checkpoint, so neither its schema, its rules nor that file may change.
 
 type number struct{ N int }
 
