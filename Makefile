@@ -3,6 +3,7 @@
 LINT := $(CURDIR)/bin/golangci-lint
 TYPECHECK := $(CURDIR)/bin/typecheck
 DESKTOP := games/soldier/desktop
+EBITEN := examples/ebiten
 WASM := GOOS=js GOARCH=wasm
 WASM_EXEC := $(shell go env GOROOT)/lib/wasm/go_js_wasm_exec
 
@@ -18,9 +19,9 @@ WASM_FILES := $(shell git ls-files '*_js.go'; git grep -l '^//go:build js' -- '*
 E2E_FILES := $(shell git grep -l '^//go:build.*e2e' -- '*_test.go' ':!bench' ':!$(DESKTOP)')
 E2E_TESTS := $(shell grep -ho '^func Test[[:alnum:]]*' $(E2E_FILES) | cut -c6- | paste -sd'|' -)
 
-.PHONY: dist check programs lint typescript race portable cross identical bench desktop e2e
+.PHONY: dist check programs lint typescript api record-api race portable cross identical bench desktop e2e
 
-check: programs lint typescript race portable cross identical bench desktop e2e
+check: programs lint typescript api race portable cross identical bench desktop e2e
 
 programs:
 	.ci/install
@@ -46,6 +47,14 @@ typescript: tools/node_modules games/swords/page/node_modules
 	go run ./cmd/riposte/internal/scaffold/starter bridge
 	for project in $$(git ls-files '*/tsconfig.json'); do tools/node_modules/.bin/tsc -p $$project || exit; done
 	tools/node_modules/.bin/oxlint --deny-warnings $$(git ls-files '*.ts')
+
+api:
+	go -C tools build -o $(CURDIR)/bin/api ./api
+	bin/api
+
+record-api:
+	go -C tools build -o $(CURDIR)/bin/api ./api
+	bin/api -add
 
 # The packages that have goroutines.
 race:
@@ -76,13 +85,18 @@ bench: $(LINT)
 	go -C bench mod tidy -diff
 	cd bench && $(LINT) run --build-tags=e2e ./...
 	go -C bench test -tags e2e ./...
+	go -C bench/practice mod tidy -diff
+	cd bench/practice && $(LINT) run ./...
 
-# The desktop client is a module of its own, since it needs cgo everywhere but on Windows.
+# The programs with a window are modules of their own, since they need cgo everywhere but on Windows.
 desktop: $(LINT)
 	go -C $(DESKTOP) mod tidy -diff
 	cd $(DESKTOP) && $(LINT) run --build-tags=e2e ./...
 	go -C $(DESKTOP) test -race ./internal/guest ./internal/stereo
 	go -C $(DESKTOP) test -tags e2e ./...
+	go -C $(EBITEN) mod tidy -diff
+	cd $(EBITEN) && $(LINT) run ./...
+	go -C $(EBITEN) test ./internal/...
 
 # One package at a time, since a browser needs the machine to itself.
 e2e:

@@ -14,7 +14,7 @@ type httpsFlags = https.Flags
 
 // openFront learns how others reach the ports. A name that does not resolve stops nothing, as DNS may be late.
 func (s *server[W, I]) openFront(ctx context.Context) error {
-	front, err := s.flags.httpsFlags.Open(s.ports.addr.Port(), s.log)
+	front, err := s.flags.Open(s.ports.addr.Port(), s.log)
 	if err != nil {
 		return err
 	}

@@ -102,7 +102,7 @@ func (s *server[W, I]) prepare() error {
 }
 
 func (s *server[W, I]) listen() (err error) {
-	if err := s.flags.httpsFlags.Check(); err != nil {
+	if err := s.flags.Check(); err != nil {
 		return usageError{err}
 	}
 	s.ports, err = openPorts(cmp.Or(s.flags.Listen, defaultListen))
