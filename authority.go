@@ -53,6 +53,7 @@ type AuthorityConfig struct {
 	// Rand is the source of keys. The default is crypto/rand; a seeded source is for tests, and keeps no secret.
 	Rand io.Reader
 	// Report is told of each mistake in the game's rules, such as a value out of range, the first time it is made.
+	// Without it, mistakes pass in silence.
 	Report func(error)
 	// Audit, if it is set, is told of the mistakes that only trial runs of the rules can find: a Predict that reads hidden
 	// state or does not repeat itself, and a step that rounds motion away. The match plays the same, but more slowly.

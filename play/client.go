@@ -19,6 +19,7 @@ type Client[W, I any] struct {
 	link          transport.Link
 	deliver, send func(transport.Packet) // made once, since a method value allocates
 	simulated     *netsim.Link           // the same as link, once SetNet has been called
+	own           ownHost
 }
 
 // Join starts to join a match over a link, and does not wait: Frame tells how it went. The client closes the link,
@@ -53,7 +54,7 @@ func (c *Client[W, I]) KeepAlive() error {
 // flush prefers the match's reason for ending to the link's, which is often only its consequence.
 func (c *Client[W, I]) flush(now time.Time) error {
 	c.client.Flush(now, c.send)
-	return cmp.Or(c.client.Err(), c.link.Flush())
+	return cmp.Or(c.own.failure(), c.client.Err(), c.link.Flush())
 }
 
 // SetDrawing changes how the view is drawn, from the next frame.
@@ -84,11 +85,16 @@ func (c *Client[W, I]) HostStatus() riposte.HostStatus { return c.client.HostSta
 // Checkpoint returns the newest that a successor has been sent.
 func (c *Client[W, I]) Checkpoint() ([]byte, error) { return c.client.Checkpoint() }
 
-// Close tells the host that the player has left, and closes the link.
+// Close tells the host that the player has left, and closes the link. It also stops the host of
+// [Host.RunAndJoin].
 func (c *Client[W, I]) Close() error {
 	c.client.Close()
 	_ = c.flush(time.Now()) // reports the close that was just asked for
-	return c.link.Close()
+	err := c.link.Close()
+	if c.own.stop != nil {
+		return cmp.Or(c.own.stop(), err)
+	}
+	return err
 }
 
 // Suspend is Close for a player who may return. The host keeps their seat for a client with the same key.

@@ -1,14 +1,12 @@
 package play_test
 
 import (
-	"context"
 	"fmt"
 	"log"
 	"time"
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/play"
-	"github.com/riposte-net/riposte/transport"
 )
 
 // Tally is the world of a game in which the server counts its ticks.
@@ -29,14 +27,10 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	hostEnd, playerEnd, server := play.Pipe()
-	client, err := play.Join(tally, playerEnd, riposte.ClientConfig{Server: server, Name: "Ann"})
+	client, err := play.NewHost(authority, play.HostConfig{}).RunAndJoin(tally, riposte.ClientConfig{Name: "Ann"})
 	if err != nil {
 		log.Fatal(err)
 	}
-	ctx, stop := context.WithCancel(context.Background())
-	defer stop()
-	go func() { _ = play.NewHost(authority, play.HostConfig{Links: []transport.Link{hostEnd}}).Run(ctx) }()
 
 	var view *riposte.View[Tally]
 	for err == nil && (view == nil || view.World.Ticks.Get().N < 10) {

@@ -12,7 +12,7 @@
 //	client, err := play.Join(game, udp, riposte.ClientConfig{Server: server, Name: "Ann"})
 //	view, err := client.Frame(input) // every frame
 //
-// The hosting player is an ordinary client on a [Pipe].
+// A player who hosts calls [Host.RunAndJoin] in place of Run, and gets the same kind of client.
 package play
 
 import (
