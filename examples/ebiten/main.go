@@ -77,11 +77,10 @@ func main() {
 }
 
 func run(listen, join string) error {
-	client, stop, err := enter(listen, join)
+	client, err := enter(listen, join)
 	if err != nil {
 		return err
 	}
-	defer stop()
 	defer client.Close()
 	ebiten.SetWindowTitle("Coins")
 	ebiten.SetWindowSize(rules.Size, rules.Size)
@@ -89,14 +88,13 @@ func run(listen, join string) error {
 	return ebiten.RunGame(&window{client: client})
 }
 
-func enter(listen, join string) (client *match.Client, stop func(), err error) {
+func enter(listen, join string) (*match.Client, error) {
 	if join != "" {
-		client, err = match.Join(join)
-		return client, func() {}, err
+		return match.Join(join)
 	}
 	udp, err := socket.Listen(listen)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	return match.Host(udp)
 }

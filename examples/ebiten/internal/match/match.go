@@ -2,8 +2,6 @@
 package match
 
 import (
-	"context"
-	"errors"
 	"log"
 
 	"github.com/riposte-net/riposte"
@@ -16,27 +14,14 @@ import (
 // Client is a player's side of the match, whether they host it or not.
 type Client = play.Client[rules.World, rules.Input]
 
-// Host runs a match on a socket, which it closes, and seats the hosting player. Stop returns once the guests know.
-func Host(udp *socket.Socket) (client *Client, stop func(), err error) {
+// Host runs a match on a socket, and seats the hosting player. Closing their client ends it.
+func Host(udp *socket.Socket) (*Client, error) {
 	authority, err := riposte.NewAuthority(rules.Game, riposte.AuthorityConfig{Report: report})
 	if err != nil {
-		return nil, nil, errors.Join(err, udp.Close())
+		return nil, err
 	}
-	hostEnd, playerEnd, server := play.Pipe()
-	client, err = play.Join(rules.Game, playerEnd, riposte.ClientConfig{Server: server, Report: report})
-	if err != nil {
-		return nil, nil, errors.Join(err, udp.Close())
-	}
-	host := play.NewHost(authority, play.HostConfig{Links: []transport.Link{udp, hostEnd}})
-	ctx, cancel := context.WithCancel(context.Background())
-	stopped := make(chan struct{})
-	go func() {
-		defer close(stopped)
-		if err := host.Run(ctx); err != nil {
-			report(err)
-		}
-	}()
-	return client, func() { cancel(); <-stopped }, nil
+	host := play.NewHost(authority, play.HostConfig{Links: []transport.Link{udp}})
+	return host.RunAndJoin(rules.Game, riposte.ClientConfig{Report: report})
 }
 
 // Join starts to join the match at an address. The client's Frame tells how that went.

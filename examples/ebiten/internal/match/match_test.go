@@ -46,9 +46,9 @@ func TestHostAndGuestSeeEachOtherMove(t *testing.T) {
 	guest, err := Join(udp.LocalAddr().String())
 	must(t, err)
 	defer guest.Close()
-	host, stop, err := Host(udp)
+	host, err := Host(udp)
 	must(t, err)
-	defer stop()
+	defer host.Close()
 
 	await(t, "the host has gone up and the guest down, in the other's view", func() bool {
 		hostView, err := host.Frame(rules.Input{Move: geom.V2(0, -1)})
@@ -59,7 +59,6 @@ func TestHostAndGuestSeeEachOtherMove(t *testing.T) {
 	})
 
 	must(t, host.Close())
-	go stop()
 	await(t, "the guest hears that the match is over", func() bool {
 		_, err = guest.Frame(rules.Input{})
 		return err != nil
