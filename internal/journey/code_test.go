@@ -16,10 +16,10 @@ import (
 	"testing"
 )
 
-// The manual's Go is fragments. Each is type-checked against the real packages, beside the declarations of
-// testdata/around.go, unless it says which file it is taken from.
+// The manual's Go is fragments. Each is type-checked against the real packages, beside the declarations in
+// testdata, unless it says which file it is taken from.
 func TestTheManualsGoCompiles(t *testing.T) {
-	native, wasm := newChecker(t, "app", "enet", "connect"), newChecker(t, "web/page", "web/bridge")
+	native, wasm := newChecker(t, "native", "app", "enet", "connect"), newChecker(t, "browser", "web/page", "web/bridge")
 	if native.check("view.World.Players.Spawn(me)") == nil {
 		t.Fatal("a method that does not exist passes")
 	}
@@ -31,7 +31,7 @@ func TestTheManualsGoCompiles(t *testing.T) {
 			case b.from != "":
 				err = checkExcerpt(b.code, read(t, p.beside(b.from)))
 			case strings.Contains(b.code, "page.") && !strings.Contains(b.code, "page.Matches"),
-				strings.Contains(b.code, "bridge."):
+				strings.Contains(b.code, "bridge."), strings.Contains(b.code, "match.Offer"):
 				err = wasm.check(b.code)
 			default:
 				err = native.check(b.code)
@@ -59,17 +59,18 @@ type checker struct {
 	positions *token.FileSet
 	importer  types.Importer
 	header    string // a package clause, and an import of everything
+	around    string
 }
 
-// newChecker returns one for the packages that build anywhere, and some more. If those are the browser's, so is it.
-func newChecker(t *testing.T, more ...string) *checker {
+// newChecker returns one for the packages that build anywhere, and some more.
+func newChecker(t *testing.T, target string, more ...string) *checker {
 	paths := []string{"context", "embed", "io", "io/fs", "log", "testing", "time", module}
 	for _, name := range append(more, "geom", "interest", "lobby", "party", "ripostetest", "transport", "voice", "vr",
 		"examples/duel/internal/rules") {
 		paths = append(paths, module+"/"+name)
 	}
 	u := newUser(t)
-	if u.dir = checkout; slices.Contains(more, "web/page") {
+	if u.dir = checkout; target == "browser" {
 		u.env = append(u.env, "GOOS=js", "GOARCH=wasm")
 	}
 	exports := map[string]string{}
@@ -80,6 +81,10 @@ func newChecker(t *testing.T, more ...string) *checker {
 	}
 	c := &checker{t: t, positions: token.NewFileSet()}
 	c.header = `package manual; import ("` + strings.Join(paths, `";"`) + `");`
+	for _, name := range []string{"around", target} {
+		_, text, _ := strings.Cut(read(t, "testdata/"+name+".go"), "package manual")
+		c.around += text
+	}
 	c.importer = importer.ForCompiler(c.positions, "gc", func(path string) (io.ReadCloser, error) {
 		return os.Open(exports[path])
 	})
@@ -98,8 +103,7 @@ func (c *checker) check(code string) (failure error) {
 		declarations := strings.Join(paragraphs, "\n\n")
 		file, err = c.parse(declarations + "\nfunc _() {" + code[len(declarations):] + "}")
 	}
-	_, text, _ := strings.Cut(read(c.t, "testdata/around.go"), "package manual")
-	around, aroundErr := c.parse(text)
+	around, aroundErr := c.parse(c.around)
 	if aroundErr != nil {
 		c.t.Fatal(aroundErr)
 	} else if err != nil {

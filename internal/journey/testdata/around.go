@@ -48,14 +48,23 @@ var (
 	w                            *World
 	me                           Player
 	id, player, attacker, victim riposte.PlayerID
-	stick                        geom.Vec2
-	league                       interface{ Record(string, Outcome) }
+	in                           Input
+	stick, start                 geom.Vec3
+	tracked                      vr.Body
+	head, other                  struct {
+		Pos    geom.Vec3
+		Facing geom.Quat
+	}
+	league interface{ Record(string, Outcome) }
 )
 
 func predict(*riposte.Prediction[World], Input)
 func step(*riposte.Sim[World, Input])
 func bot(*riposte.View[World]) Input
-func setup(*World) error
+func spawn(*riposte.Sim[World, Input], riposte.PlayerID)
+func setup(*riposte.Authority[World, Input]) error
+func mute(riposte.PlayerID, bool) error
+func appendSpeakers([]riposte.PlayerID, *riposte.View[rules.World]) []riposte.PlayerID
 func slide(*Map, geom.Vec2, geom.Vec2) geom.Vec2
 func lay(*World, riposte.PlayerID, Play)
 func warn(riposte.PlayerID, string)
