@@ -116,7 +116,8 @@ func (r *rows[T]) misshown() {
 // Filter makes the table's rows reach a player only if Game.Interest shows them. Call it from Game.Configure.
 func (t *Table[T]) Filter() { t.rows.filter() }
 
-// Show puts a row in the present viewer's snapshot. Call it from Game.Interest.
+// Show puts a row in the present viewer's snapshot. Call it from Game.Interest. A row that is shown twice, as for a
+// team that shares its sight, gets the larger Weight and the smaller Every, and is on the Fringe only if both say so.
 func (t *Table[T]) Show(id ID, relevance Relevance) {
 	slot, found := t.rows.table.SlotOf(uint64(id))
 	t.rows.show(slot, found, relevance)

@@ -115,7 +115,8 @@ func (t *Table[T]) Latest(id ID) (T, bool) { return t.rows.latest(t.find(id)) }
 func (t *Table[T]) Len() int { return t.rows.table.Len() }
 
 // All ranges over copies of the rows. Rows may be removed meanwhile, and those that are spawned may or may not be met.
-// A client's order differs from the authority's, so Predict must not depend on it.
+// A client's order differs from the authority's, so Predict must not depend on it. A change to a copy is lost:
+// use Edit.
 func (t *Table[T]) All() iter.Seq2[ID, T] { return t.all }
 
 func (t *Table[T]) all(yield func(ID, T) bool) {
