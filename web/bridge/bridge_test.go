@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/riposte-net/riposte/internal/browsertest"
+	"github.com/riposte-net/riposte/transport"
 )
 
 const game = "github.com/riposte-net/riposte/web/bridge/testdata"
@@ -58,7 +59,8 @@ func TestATypeScriptPageHosts(t *testing.T) {
 const foreignPage = `<!doctype html><link rel="icon" href="data:,"><p id="status">mine</p><p id="notice"></p>
 <script type="module">
 	import { open } from "./static/riposte.js";
-	const match = await open({ server: "/game/", password: new URLSearchParams(location.search).get("p") });
+	const query = new URLSearchParams(location.search);
+	const match = await open({ server: "/game/#" + (query.get("secrets") ?? ""), password: query.get("p") });
 	match.join("cy");
 	setInterval(() => {
 		const view = match.frame();
@@ -81,6 +83,10 @@ func TestTheModulePlaysInAnothersPage(t *testing.T) {
 
 	browser := browsertest.Launch(t, browsertest.NoWebRTC)
 	browser.Load(site.URL + "/?p=fish").AwaitText("playing meadow")
+	stranger, _ := transport.NewKey(nil)
+	pinned := url.QueryEscape("password=fish&key=" + stranger.Public().String())
+	browser.Load(site.URL + "/?secrets=" + pinned).AwaitText("key is not the expected one")
+	browser.Load(site.URL + "/?secrets=password%3Dfish").AwaitText("playing meadow")
 	refused := browser.Load(site.URL + "/?p=fowl")
 	refused.AwaitText("password")
 	if text := refused.Text(); !strings.HasPrefix(text, "mine") || !strings.Contains(text, "ended") {

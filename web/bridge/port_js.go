@@ -29,7 +29,12 @@ var uint8Array = js.Global().Get("Uint8Array")
 func offer(p *port, err error) {
 	name, ok := syscall.Getenv("RIPOSTE_BRIDGE")
 	if !ok {
-		panic("bridge: this program runs under a TypeScript page: set Program.Page")
+		// This is the server's own page, in a game that has no Page. It shows what the runtime's event says.
+		const why = "it has no page here: set Program.Page, or open the page that your own bundler serves"
+		js.Global().Get("console").Call("error", "bridge: "+why)
+		stop := js.Global().Get("CustomEvent").New("ripostestop", map[string]any{"detail": why})
+		js.Global().Call("dispatchEvent", stop)
+		return
 	}
 	if err != nil {
 		js.Global().Call(name, err.Error())

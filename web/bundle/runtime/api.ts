@@ -99,7 +99,7 @@ export interface Match<World, Input, Send, Own, Calls> {
 	readonly error: string;
 	/** The game's own data from the last frame. It throws before the first. */
 	readonly own: Own;
-	/** The world's commands. They throw unless the last frame had a view. */
+	/** The world's commands. They throw without a view or a connection, and for a value that is out of range. */
 	readonly send: Send;
 	/** The game's own functions. */
 	readonly calls: Calls;
@@ -115,11 +115,11 @@ export interface Match<World, Input, Send, Own, Calls> {
 
 /** A page that the game's own server serves needs none of these. */
 export interface Options {
-	/** The address of the server's page. The default is this page's. */
+	/** The server's link, with any #key= or #password=. The default is this page's address. */
 	server?: string | URL;
-	/** The key that the server must prove, unless the link pins one. The default is to take the one that it shows. */
+	/** The key that the server must prove, unless this page's address pins one. With none, any key is taken. */
 	key?: string;
-	/** The match's password, unless the link has one. */
+	/** The match's password, unless this page's address has one. */
 	password?: string;
 	/** Where client.wasm is. The default is beside this module. */
 	wasm?: string | URL;
