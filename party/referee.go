@@ -9,6 +9,7 @@ import (
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/play"
+	"github.com/riposte-net/riposte/transport"
 )
 
 // A Referee runs a game's authority on a stage. Only Game is required.
@@ -74,6 +75,7 @@ type clerk[W, I any] struct {
 
 	now, told Status
 	counted   time.Time
+	full      bool
 	leaving   bool
 }
 
@@ -82,7 +84,9 @@ func (c *clerk[W, I]) update() {
 	if c.revise != nil {
 		c.revise(&c.listing)
 	}
-	if c.listing != before || len(c.authority.Notices()) > 0 || time.Since(c.counted) >= censusInterval {
+	full, stale := c.authority.Vacancies() == 0, time.Since(c.counted) >= censusInterval
+	if stale || c.listing != before || full != c.full || len(c.authority.Notices()) > 0 {
+		c.full = full
 		c.count()
 	}
 	s.Successors = s.Successors[:0]
@@ -107,6 +111,10 @@ func (c *clerk[W, I]) count() {
 		} else {
 			bots++
 		}
+	}
+	// A lobby knows nothing of one who came past it and is still loading, and would go on promising their seat.
+	for c.full && len(s.Seated) < c.listing.Seats {
+		s.Seated = append(s.Seated, transport.PublicKey{})
 	}
 	if c.describe != nil {
 		// A map's name that the lobby would refuse must not keep the seats from it.

@@ -47,3 +47,30 @@ func TestAMapNameThatNoLobbyWouldTakeIsLeftOut(t *testing.T) {
 		t.Errorf("the listing is %+v", l)
 	}
 }
+
+func TestAMatchIsReportedFullWhileItsLastPlayerLoads(t *testing.T) {
+	game, now, nowhere := testgame.New(), time.Now(), func(transport.Packet) {}
+	a, err := riposte.NewAuthority(game, riposte.AuthorityConfig{MaxPlayers: 1})
+	c, clientErr := riposte.NewClient(game, riposte.ClientConfig{Server: transport.Addr{Via: 1}})
+	if err != nil || clientErr != nil {
+		t.Fatal(err, clientErr)
+	}
+	var seated []transport.PublicKey
+	update := referee{Game: game}.Attend(a, party.Stage{
+		Term:   party.Term{Listing: lobby.Listing{Game: game.Name, Seats: 1}},
+		Report: func(s party.Status) { seated = s.Seated },
+	}).OnUpdate
+	for i := 0; i < 100 && a.Vacancies() > 0; i++ {
+		now = now.Add(20 * time.Millisecond)
+		c.Flush(now, func(p transport.Packet) { a.Receive(p) })
+		a.Update(now, func(p transport.Packet) { c.Receive(p) })
+		update()
+	}
+	if len(seated) != 1 || seated[0] != (transport.PublicKey{}) {
+		t.Fatalf("while the player loads, the seats are %v", seated)
+	}
+	a.Update(now.Add(time.Minute), nowhere)
+	if update(); len(seated) != 0 {
+		t.Errorf("once they have timed out, the seats are %v", seated)
+	}
+}

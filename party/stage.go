@@ -45,7 +45,7 @@ func (t Term) Config() riposte.AuthorityConfig {
 // Status is what an authority has to tell its lobby. It is plain data.
 type Status struct {
 	Listing lobby.Listing
-	// Seated has the key of each person in a player's seat.
+	// Seated has the key of each person in a player's seat. In a full match, zero keys stand for those still loading.
 	Seated []transport.PublicKey
 	// Successors hold checkpoints, the best first.
 	Successors []lobby.Peer

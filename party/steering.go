@@ -26,6 +26,8 @@ const (
 	// maxSearches is how often a quick match is tried. Somebody who comes to a host's own port can take the seat that the
 	// lobby has just reserved.
 	maxSearches = 4
+	// searchPause lets that host tell the lobby first.
+	searchPause = 300 * time.Millisecond
 )
 
 func grantOf(m lobby.Match) succession.Grant {
@@ -99,7 +101,8 @@ func (p *Player[W, I]) steer() (moved bool) {
 
 func (p *Player[W, I]) searchAgain() {
 	_ = p.client.Close() // it was refused, so there is nobody to wait for
-	p.seek(p.session.close)
+	left := p.session
+	p.seek(func() { left.close(); time.Sleep(searchPause) })
 	p.session, p.client, p.match, p.member, p.err = nil, nil, lobby.Match{}, succession.Member{}, nil
 	p.uplink.route = route{}
 }
