@@ -54,6 +54,32 @@ func findings(t *testing.T, g *slopeGame) (all string, hash uint64) {
 
 func isLate() bool { return time.Now().Hour() > 24 }
 
+var (
+	gusts struct{ count [2]int }
+	dice  = rand.New(rand.NewPCG(1, 2))
+)
+
+func stepping(step func(*slopeSim)) *slopeGame {
+	g := sliding(func(*sledge, *slopePrediction) {})
+	g.Step = step
+	return g
+}
+
+func countGusts(*slopeSim) { gusts.count[1]++ }
+
+func throwDice(*slopeSim) { dice.IntN(6) }
+
+func TestALocalMayHaveTheNameOfAPackagesVariable(t *testing.T) {
+	got, _ := findings(t, stepping(func(s *slopeSim) {
+		gusts, dice := 0, s.Rand()
+		gusts += dice.IntN(6)
+		*s.World.Wind.Get() = float64(gusts)
+	}))
+	if got != "" {
+		t.Error(got)
+	}
+}
+
 func TestAMistakeThatAMatchCannotSeeIsNamed(t *testing.T) {
 	calls := 0.0
 	clocked, lucky := sliding(func(*sledge, *slopePrediction) {}), sliding(func(*sledge, *slopePrediction) {})
@@ -64,10 +90,12 @@ func TestAMistakeThatAMatchCannotSeeIsNamed(t *testing.T) {
 		s.World.Sledges.Edit(id).Luck = rand.IntN(9)
 	}
 	for want, g := range map[string]*slopeGame{
-		"Step calls time.Now at audit_test.go:":  clocked,
-		"Join calls rand.IntN at audit_test.go:": lucky,
-		"sledge.Pos came out differently":        sliding(func(me *sledge, _ *slopePrediction) { calls++; me.Pos = calls }),
-		"sledge.Pos depends on sledge.Luck":      sliding(func(me *sledge, _ *slopePrediction) { me.Pos += float64(me.Luck) }),
+		"Step calls time.Now at audit_test.go:":                       clocked,
+		"Step changes the package's variable gusts at audit_test.go:": stepping(countGusts),
+		"Step calls dice.IntN at audit_test.go:":                      stepping(throwDice),
+		"Join calls rand.IntN at audit_test.go:":                      lucky,
+		"sledge.Pos came out differently":                             sliding(func(me *sledge, _ *slopePrediction) { calls++; me.Pos = calls }),
+		"sledge.Pos depends on sledge.Luck":                           sliding(func(me *sledge, _ *slopePrediction) { me.Pos += float64(me.Luck) }),
 		"sledge.Pos depends on sledge.Hunger": sliding(func(me *sledge, p *slopePrediction) {
 			for _, other := range p.World.Sledges.All() {
 				me.Pos += float64(other.Hunger)
