@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/riposte-net/riposte/internal/schema"
 )
 
 // A change is a sample in which the column being fitted changed.
@@ -107,6 +109,9 @@ func (p *predictor) fitFactor(trials []change, i int) bool {
 // commonValues returns the values that save more than they cost to describe. A value that is sent many times in a short
 // while is one change waiting for its acknowledgement, and says nothing of the future.
 func commonValues(changes []change, i int, p predictor) []int64 {
+	if len(changes) > 0 && changes[0].columns[i].Audience != schema.Everyone {
+		return nil // everyone is sent the code, so it must not quote a secret
+	}
 	saved, seenIn := map[int64]int{}, map[int64]uint{}
 	for _, c := range changes {
 		if residual := p.residual(c.view, i); residual != 0 {
