@@ -24,7 +24,7 @@ var layers = [][]string{
 	{".", "vr", "voice"},
 	{"internal/version", "internal/admin", "internal/origin", "internal/https"},
 	{"internal/inbox", "internal/script", "internal/rtc", "socket", "enet", "connect", "internal/nat"},
-	{"lobby", "internal/lobby", "steam"},
+	{"lobby", "internal/lobby", "lobby/lan", "steam"},
 	{"play", "party", "ripostetest", "internal/agones"},
 	{"web"},
 	{"app"},
@@ -59,8 +59,13 @@ func isProgram(pkg string) bool {
 	return within(pkg, "games") || within(pkg, "examples") || within(pkg, "cmd") || pkg == "deploy"
 }
 
+// rank returns the place of the nearest folder that is listed, or -1.
 func rank(pkg string) int {
-	return slices.IndexFunc(slices.Concat(layers...), func(dir string) bool { return within(pkg, dir) })
+	n := slices.Index(slices.Concat(layers...), pkg)
+	if parent := path.Dir(pkg); n < 0 && parent != "." {
+		return rank(parent)
+	}
+	return n
 }
 
 var wasm = []string{"GOOS=js", "GOARCH=wasm"}

@@ -26,7 +26,7 @@ const (
 var serverAddr = transport.Addr{Via: 1}
 
 var (
-	errUnreachable = errors.New("cannot connect to the server: it is down, or has too many visitors")
+	errUnreachable = errors.New("cannot connect to the server: it is down, too busy, or does not allow this page")
 	uint8Array     = window.Get("Uint8Array")
 )
 

@@ -104,7 +104,7 @@ export interface Match<World, Input, Send, Own, Calls> {
 	/** The game's own functions. */
 	readonly calls: Calls;
 	/** Asks for a seat or a spectator's place. The defaults are the visitor's. */
-	join(name?: string, spectate?: boolean): void;
+	join(name?: string, spectator?: boolean): void;
 	/** Gives up the seat. The page may join again. */
 	leave(): void;
 	/** Takes the controls as they are now, and returns what to draw, if anything. Call it once a frame, from any loop. */

@@ -19,7 +19,7 @@ func (d *declarer) senders(world types.Type) (members []string) {
 	for name, f := range fields(world) {
 		if is(f.Type(), rootPath, "Commands") {
 			command := types.Unalias(f.Type()).(*types.Named).TypeArgs().At(0)
-			members = append(members, name+"(command: riposte.Given<"+d.spell(command, nameOf(command))+">): void")
+			members = append(members, name+"(command?: riposte.Given<"+d.spell(command, nameOf(command))+">): void")
 		} else if inner := d.senders(f.Type()); inner != nil {
 			members = append(members, name+": "+block(inner))
 		}
