@@ -117,11 +117,12 @@ func isSecret(c schema.Column) bool { return c.Audience != schema.Everyone }
 
 // difference names a field or a table in which the two frames differ, as the player would see them.
 func (u *auditor[W, I]) difference(s *seat[I]) string {
-	for _, d := range u.first.Differ(u.gaps[:0], u.twin.tables, &u.other, uint32(s.id)) {
-		if d.Column == store.WholeRow {
-			return u.twin.tables[d.Table].Name
-		}
-		return d.Field(u.twin.tables)
+	gaps := u.first.Differ(u.gaps[:0], u.twin.tables, &u.other, uint32(s.id))
+	switch {
+	case len(gaps) == 0:
+		return ""
+	case gaps[0].Column == store.WholeRow:
+		return u.twin.tables[gaps[0].Table].Name
 	}
-	return ""
+	return gaps[0].Field(u.twin.tables)
 }

@@ -90,12 +90,12 @@ func TestAMistakeThatAMatchCannotSeeIsNamed(t *testing.T) {
 		s.World.Sledges.Edit(id).Luck = rand.IntN(9)
 	}
 	for want, g := range map[string]*slopeGame{
-		"Step calls time.Now at audit_test.go:":                       clocked,
-		"Step changes the package's variable gusts at audit_test.go:": stepping(countGusts),
-		"Step calls dice.IntN at audit_test.go:":                      stepping(throwDice),
-		"Join calls rand.IntN at audit_test.go:":                      lucky,
-		"sledge.Pos came out differently":                             sliding(func(me *sledge, _ *slopePrediction) { calls++; me.Pos = calls }),
-		"sledge.Pos depends on sledge.Luck":                           sliding(func(me *sledge, _ *slopePrediction) { me.Pos += float64(me.Luck) }),
+		"Step calls time.Now at audit_test.go:":     clocked,
+		"Step changes the package's variable gusts": stepping(countGusts),
+		"Step calls dice.IntN at audit_test.go:":    stepping(throwDice),
+		"Join calls rand.IntN at audit_test.go:":    lucky,
+		"sledge.Pos came out differently":           sliding(func(me *sledge, _ *slopePrediction) { calls++; me.Pos = calls }),
+		"sledge.Pos depends on sledge.Luck":         sliding(func(me *sledge, _ *slopePrediction) { me.Pos += float64(me.Luck) }),
 		"sledge.Pos depends on sledge.Hunger": sliding(func(me *sledge, p *slopePrediction) {
 			for _, other := range p.World.Sledges.All() {
 				me.Pos += float64(other.Hunger)

@@ -37,7 +37,8 @@ func TestLobbyLogsJSONAndCountsWhatItHolds(t *testing.T) {
 	}
 	link, metrics := logged("Lobby at "), logged("Metrics at ")
 	get := func(url string) string {
-		reply := must(http.Get(url))
+		reply, err := http.Get(url)
+		must(0, err)
 		defer reply.Body.Close()
 		return string(must(io.ReadAll(reply.Body)))
 	}

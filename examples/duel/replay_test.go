@@ -59,7 +59,8 @@ func TestAReplayIsWatched(t *testing.T) {
 	p.AwaitBar("the end at eight times the speed", func(b bar) bool { return b.Speed == "8×" && b.Tick == last })
 	expectDrawn(t, p, replay, last)
 
-	reply := must(http.Get("http://" + server.Addr + "/match.replay"))
+	reply, err := http.Get("http://" + server.Addr + "/match.replay")
+	must(0, err)
 	if reply.Body.Close(); reply.StatusCode != http.StatusNotFound {
 		t.Errorf("without the link's secret, the file gave %s", reply.Status)
 	}

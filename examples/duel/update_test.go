@@ -72,7 +72,8 @@ func (d *deployment) next() (build string) {
 }
 
 func get(link string) string {
-	reply := must(http.Get(link))
+	reply, err := http.Get(link)
+	must(0, err)
 	defer reply.Body.Close()
 	return string(must(io.ReadAll(reply.Body)))
 }

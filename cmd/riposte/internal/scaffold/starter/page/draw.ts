@@ -1,7 +1,7 @@
 import { Goal, Radius, Size, type Vec2, type View } from "./riposte.js";
 
-const canvas = document.querySelector("canvas")!;
-const pen = canvas.getContext("2d")!;
+const canvas = document.querySelector("canvas") as HTMLCanvasElement;
+const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
 const banner = { text: "Run for the coins with WASD or the arrows", until: performance.now() + 8000 };
 
 /** Draws one frame. In the view, the player is predicted and the others are interpolated. */
