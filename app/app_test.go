@@ -249,6 +249,7 @@ func TestMistakesGetOneClearLine(t *testing.T) {
 		{"serve --max-players 33", "from 1 to 32"},
 		{"serve --start=-1", "the start is negative"},
 		{"serve --key " + notKey, "holds no key"},
+		{"serve --listen 7777 --key " + writeFile(t, notKey+".empty", "\n"), "holds no key"},
 		{"serve --config absent.toml", "absent.toml"},
 		{"serve --bans absent/bans.toml", "--bans"},
 		{"--no-open --listen 127.0.0.1:0", "no-such-client"},
