@@ -65,6 +65,17 @@ listen = ":7777" # for serve, and nothing to sim
 	}
 }
 
+func TestAReportThatTheSettingsNameIsWrittenBesideThem(t *testing.T) {
+	settings := writeFile(t, filepath.Join(t.TempDir(), "sim.toml"), "report = 'run.html'")
+	t.Chdir(t.TempDir())
+	if _, err := run(t, "sim --players=1 --duration=1ms --config "+settings); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(filepath.Join(filepath.Dir(settings), "run.html")); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestFlagsWinOverTheSettingsFile(t *testing.T) {
 	const text = "score-limit = 7\nmotto = 'hi'\nmaps = ['a', 'b']\nteams = true"
 	got, err := settle(t, text, "--score-limit=0", "--maps=c.tmj", "--teams=false")

@@ -31,7 +31,7 @@ type simFlags struct {
 	Duration    time.Duration `default:"1m" help:"How much virtual time they play for."`
 	Seed        uint64        `default:"1" help:"The same seed gives the same figures."`
 	Traffic     bool          `help:"Also report the bytes that a player is sent, by table and field."`
-	Report      string        `placeholder:"FILE.html" help:"Also write a page with the inspector's graphs of the run."`
+	Report      string        `file:"" placeholder:"FILE.html" help:"Also write a page with the inspector's graphs."`
 	Extrapolate bool          `help:"Draw others ahead by the latency, not between snapshots."`
 	recordFlag
 	configFlag
