@@ -49,6 +49,7 @@ typescript: tools/node_modules games/swords/page/node_modules
 	tools/node_modules/.bin/oxlint --deny-warnings $$(git ls-files '*.ts')
 
 api:
+	go -C tools test ./api
 	go -C tools build -o $(CURDIR)/bin/api ./api
 	bin/api
 

@@ -80,6 +80,22 @@ func TestALocalMayHaveTheNameOfAPackagesVariable(t *testing.T) {
 	}
 }
 
+type weather []int
+
+func (w weather) at(i int) int { return w[i] }
+
+var forecast = weather(rand.New(rand.NewPCG(1, 2)).Perm(6))
+
+func TestChanceThatEveryMachineRepeatsIsNotNamed(t *testing.T) {
+	got, _ := findings(t, stepping(func(s *slopeSim) {
+		rand := s.Rand()
+		*s.World.Wind.Get() = float64(forecast.at(rand.IntN(6)))
+	}))
+	if got != "" {
+		t.Error(got)
+	}
+}
+
 func TestAMistakeThatAMatchCannotSeeIsNamed(t *testing.T) {
 	calls := 0.0
 	clocked, lucky := sliding(func(*sledge, *slopePrediction) {}), sliding(func(*sledge, *slopePrediction) {})

@@ -18,7 +18,7 @@ type PlayerID uint32
 const seatMask = 1<<replica.SeatBits - 1
 
 // Seat returns the player's place, from 0 to below Game.MaxPlayers, to pick a colour or index an array with.
-// It is -1 for nobody.
+// It is -1 for nobody. Spectators, who may send commands too, have the Game.MaxSpectators places after those.
 func (id PlayerID) Seat() int { return int(id&seatMask) - 1 }
 
 // Lag is how a client drew the rest of the world: how far behind their own player and, if they extrapolate, how far it

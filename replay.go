@@ -11,6 +11,7 @@ import (
 
 // Why a file cannot be played.
 var (
+	// ErrNotReplay is a file of some other kind, or an empty one.
 	ErrNotReplay = replay.ErrNotReplay
 	// ErrReplayFormat is a file from a later version of this library.
 	ErrReplayFormat = replay.ErrFormat

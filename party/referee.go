@@ -27,14 +27,17 @@ type Referee[W, I any] struct {
 }
 
 // Serve begins the stage's match or restores it, and hosts until ctx ends. If the cause is [lobby.ErrReplaced] it then
-// resigns. Otherwise it hands the match over if it can, and ends it if not.
+// resigns. Otherwise it hands the match over if it can, and ends it if not. A panic is a [*play.PanicError].
 func (r Referee[W, I]) Serve(ctx context.Context, stage Stage) error {
-	a, err := r.open(stage.Term)
+	var a *riposte.Authority[W, I]
+	err := play.Guard(func() (err error) {
+		if a, err = r.open(stage.Term); err == nil && r.Watch != nil {
+			r.Watch(a)
+		}
+		return err
+	})
 	if err != nil {
 		return errors.Join(err, stage.Link.Close())
-	}
-	if r.Watch != nil {
-		r.Watch(a)
 	}
 	config := r.Attend(a, stage)
 	config.Links = append(config.Links, stage.Link)

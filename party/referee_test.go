@@ -3,6 +3,7 @@
 package party_test
 
 import (
+	"errors"
 	"testing"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/riposte-net/riposte/internal/testgame"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/party"
+	"github.com/riposte-net/riposte/play"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -72,5 +74,15 @@ func TestAMatchIsReportedFullWhileItsLastPlayerLoads(t *testing.T) {
 	a.Update(now.Add(time.Minute), nowhere)
 	if update(); len(seated) != 0 {
 		t.Errorf("once they have timed out, the seats are %v", seated)
+	}
+}
+
+func TestAPanicInSetupIsAnErrorOfServe(t *testing.T) {
+	link, _, _ := play.Pipe()
+	r := referee{Game: testgame.New()}
+	r.Setup = func(*riposte.Authority[testgame.World, testgame.Input]) error { panic("no map") }
+	err := r.Serve(t.Context(), party.Stage{Link: link})
+	if _, ok := errors.AsType[*play.PanicError](err); !ok || link.Flush() == nil {
+		t.Errorf("Serve returned %v, and its link %v", err, link.Flush())
 	}
 }

@@ -79,9 +79,12 @@ func (s *source) examine(f *function, call *ast.CallExpr) (string, []*function) 
 	}
 	const noChance = ", which no other machine can repeat: take chance from their argument's Rand"
 	name, from := selector.Sel.Name, f.imports[fmt.Sprint(selector.X)]
+	if f.locals[fmt.Sprint(selector.X)] {
+		from = ""
+	}
 	use := fmt.Sprintf("calls %v.%s at %s", selector.X, name, s.place(call))
 	switch root, v, global := s.variableIn(f, selector.X); {
-	case global && v.dice:
+	case global && v.dice && len(s.declared(name, true)) == 0:
 		return fmt.Sprintf("calls %s.%s at %s", root, name, s.place(call)) + noChance, nil
 	case from == "":
 		return "", s.declared(name, true)

@@ -81,9 +81,9 @@ func Setup[W any](setup func(*W) error) Option {
 	}
 }
 
-// Audit sends to a function what [riposte.AuthorityConfig.Audit] finds, and any use of the clock or of math/rand in the
-// rules' source. By default those fail the test. With nil nothing is looked for, and Predict runs only once a tick on the
-// authority.
+// Audit sends to a function what [riposte.AuthorityConfig.Audit] finds, and each place in the rules' source that reads
+// the clock, takes chance from outside or assigns to a package's variable. By default those fail the test. With nil
+// nothing is looked for, and Predict runs only once a tick on the authority.
 func Audit(report func(error)) Option {
 	return func(s *settings) error { s.audit = &report; return nil }
 }

@@ -25,7 +25,7 @@ func linesOf(t *testing.T, source string) []string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	pkg, err := new(types.Options).Check("p", files, []*ast.File{file}, nil)
+	pkg, err := new(types.Config).Check("p", files, []*ast.File{file}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
