@@ -10,7 +10,10 @@ import (
 )
 
 // Size is the side of the field and Sight the radius of a player's light, in pixels.
-const Size, Sight = 480, 90
+const (
+	Size  = 480
+	Sight = 90
+)
 
 const (
 	coins, reach = 40, 12
