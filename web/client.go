@@ -71,7 +71,7 @@ func (c *Client) Check(rules []fs.FS) error {
 	return nil
 }
 
-// holds reports whether a wasm module has a file among its data. The linker leaves runs of zeros out.
+// holds reports whether a wasm module has a file among its data. Runs of zeros may have been left out.
 func holds(wasm, file []byte) bool {
 	for piece := range bytes.SplitSeq(file, []byte{0}) {
 		at := bytes.Index(wasm, piece)

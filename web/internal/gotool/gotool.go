@@ -108,7 +108,7 @@ func (t Tool) Link(ctx context.Context, pkg string) ([]byte, error) {
 	if err == nil && !bytes.HasPrefix(wasm, []byte("\x00asm")) {
 		err = errors.New("it is not a main package")
 	}
-	return wasm, err
+	return joinSegments(wasm), err
 }
 
 func (t Tool) run(ctx context.Context, onPackage func(), args ...string) (string, error) {
