@@ -118,6 +118,7 @@ func TestInspectorShowsAMatchAndActsOnOnePlayer(t *testing.T) {
 	rude := flyKite(t, s, riposte.ClientConfig{Name: markup})
 	p := inspect(t, strings.Replace(url, "//", "//admin:"+token+"@", 1))
 
+	p.click("#every", "") // a fitted code makes the field too cheap to be listed
 	p.await("#flows", "kite.X")
 	p.await("#causes", "Kites.Wind")
 	p.await("#recent", markup)
