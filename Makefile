@@ -3,7 +3,7 @@
 LINT := $(CURDIR)/bin/golangci-lint
 TYPECHECK := $(CURDIR)/bin/typecheck
 DESKTOP := games/soldier/desktop
-EBITEN := examples/ebiten
+MODULES := $(dir $(shell git ls-files '*/go.mod'))
 WASM := GOOS=js GOARCH=wasm
 WASM_EXEC := $(shell go env GOROOT)/lib/wasm/go_js_wasm_exec
 
@@ -19,9 +19,14 @@ WASM_FILES := $(shell git ls-files '*_js.go'; git grep -l '^//go:build js' -- '*
 E2E_FILES := $(shell git grep -l '^//go:build.*e2e' -- '*_test.go' ':!bench' ':!$(DESKTOP)')
 E2E_TESTS := $(shell grep -ho '^func Test[[:alnum:]]*' $(E2E_FILES) | cut -c6- | paste -sd'|' -)
 
-.PHONY: dist check programs lint typescript api record-api race portable cross identical bench desktop e2e
+.PHONY: dist check static live programs lint typescript api record-api race portable cross identical bench desktop e2e
 
-check: programs lint typescript api race portable cross identical bench desktop e2e
+check: programs static live
+
+# Nothing here runs in real time, so .ci/run gives it whatever time the processors have to spare.
+static: lint api cross identical
+
+live: typescript race portable bench desktop e2e
 
 programs:
 	.ci/install
@@ -30,11 +35,9 @@ $(LINT): tools/go.mod tools/go.sum
 	go -C tools build -gcflags=all=-dwarf=false -ldflags=-s -o $(LINT) github.com/golangci/golangci-lint/v2/cmd/golangci-lint
 
 lint: $(LINT)
-	go mod tidy -diff
-	$(LINT) run --build-tags=e2e ./...
+	for module in . $(MODULES); do go -C $$module mod tidy -diff && (cd $$module && $(LINT) run --build-tags=e2e ./...) || exit; done
 	$(WASM) $(LINT) run $(call packages,$(WASM_FILES))
 	$(LINT) run --build-tags=portable ./socket/...
-	cd tools && $(LINT) run ./...
 
 %/node_modules: %/package-lock.json
 	npm ci --prefix $* --no-audit --no-fund
@@ -82,22 +85,14 @@ identical:
 	env -i PATH="$$PATH" HOME="$$HOME" $(WASM) go test -vet=off -exec $(WASM_EXEC) ./geom ./lobby
 
 # The benchmarks are a module of their own. Their tests run every peer for a moment, and assert nothing of speed.
-bench: $(LINT)
-	go -C bench mod tidy -diff
-	cd bench && $(LINT) run --build-tags=e2e ./...
+bench:
 	go -C bench test -tags e2e ./...
-	go -C bench/practice mod tidy -diff
-	cd bench/practice && $(LINT) run ./...
 
 # The programs with a window are modules of their own, since they need cgo everywhere but on Windows.
-desktop: $(LINT)
-	go -C $(DESKTOP) mod tidy -diff
-	cd $(DESKTOP) && $(LINT) run --build-tags=e2e ./...
+desktop:
 	go -C $(DESKTOP) test -race ./internal/guest ./internal/stereo
 	go -C $(DESKTOP) test -tags e2e ./...
-	go -C $(EBITEN) mod tidy -diff
-	cd $(EBITEN) && $(LINT) run ./...
-	go -C $(EBITEN) test ./internal/...
+	go -C examples/ebiten test ./internal/...
 
 # One package at a time, since a browser needs the machine to itself.
 e2e:
