@@ -1,6 +1,8 @@
 # `go test ./...` needs only Go. `make check` adds everything that needs more; .ci/install gets those programs.
 
-LINT := $(CURDIR)/bin/golangci-lint
+LINT_VERSION := 2.12.2
+LINT_HOME := $(CURDIR)/bin/lint-$(LINT_VERSION)
+LINT := $(LINT_HOME)/bin/golangci-lint
 TYPECHECK := $(CURDIR)/bin/typecheck
 DESKTOP := games/soldier/desktop
 MODULES := $(dir $(shell git ls-files '*/go.mod'))
@@ -31,8 +33,10 @@ live: typescript race portable bench desktop e2e
 programs:
 	.ci/install
 
-$(LINT): tools/go.mod tools/go.sum
-	go -C tools build -gcflags=all=-dwarf=false -ldflags=-s -o $(LINT) github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+# Building the linter takes minutes, so conda-forge's build comes first.
+$(LINT):
+	micromamba create -q -y -p $(LINT_HOME) -c conda-forge golangci-lint=$(LINT_VERSION) || \
+		GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
 
 lint: $(LINT)
 	for module in . $(MODULES); do go -C $$module mod tidy -diff && (cd $$module && $(LINT) run --build-tags=e2e ./...) || exit; done

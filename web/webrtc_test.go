@@ -111,7 +111,10 @@ func TestALossyChannelDropsTheExcessAndGoesOn(t *testing.T) {
 	var latest atomic.Value
 	channel := f.connect(1, func(text string) { latest.Store(text) })
 	addr := f.hear("hello", channel.Send)
-	reply := f.sessions.at(addr).reply.(channelCarrier)
+	s := f.sessions.at(addr)
+	s.mu.Lock()
+	reply := s.reply.(channelCarrier)
+	s.mu.Unlock()
 	for _, loss := range []float64{0.06, 1} {
 		path.set(loss, 100*time.Millisecond)
 		for range 75 {

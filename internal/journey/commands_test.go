@@ -45,7 +45,7 @@ func TestTheManualsCommandsRun(t *testing.T) {
 func newReader(t *testing.T) *user {
 	u, bin := newUser(t), t.TempDir()
 	u.env = append(u.env, "GOBIN="+bin, "PATH="+bin+":"+os.Getenv("PATH"), "XDG_CONFIG_HOME="+t.TempDir(),
-		"GOPROXY=off", "GOFLAGS=-buildvcs=false -ldflags=-s")
+		"GOPROXY=off", "GOFLAGS="+os.Getenv("GOFLAGS")+" -buildvcs=false -ldflags=-s")
 	u.run("go", "-C", checkout, "install", "./games/soldier", "./games/swords")
 	u.run("ln", "-s", "soldier", bin+"/game")
 	u.run("ln", "-s", "/bin/true", bin+"/xdg-open")
