@@ -86,7 +86,7 @@ cross: $(TYPECHECK)
 identical:
 	GOAMD64=v3 go test ./geom
 	GOARCH=arm64 go test -exec qemu-aarch64 ./geom
-	env -i PATH="$$PATH" HOME="$$HOME" $(WASM) go test -vet=off -exec $(WASM_EXEC) ./geom ./lobby
+	env -i PATH="$$PATH" HOME="$$HOME" GOFLAGS="$$GOFLAGS" $(WASM) go test -exec $(WASM_EXEC) ./geom ./lobby
 
 # The benchmarks are a module of their own. Their tests run every peer for a moment, and assert nothing of speed.
 bench:

@@ -40,13 +40,16 @@ func Isolated(t *testing.T, body func(host string)) {
 	}
 }
 
-// layNetwork makes a cable with both ends inside the namespace, so that its default route leads nowhere.
+// layNetwork makes a cable with both ends inside the namespace, so that its default route leads nowhere. It has no
+// IPv6 address: that would appear a second or two later, and Chromium drops its requests when the network changes.
 func layNetwork(t *testing.T) {
 	t.Helper()
 	cmd := exec.Command("ip", "-batch", "-")
 	cmd.Stdin = strings.NewReader(`link add lan type veth peer name wall
 		address add ` + lanHost + `/24 dev lan
 		link set lo up
+		link set lan addrgenmode none
+		link set wall addrgenmode none
 		link set lan up
 		link set wall up
 		route add default dev lan

@@ -20,6 +20,7 @@ const publicIP = "203.0.113.7"
 func newCloudMachine(t *testing.T) machine {
 	router, m := newMachine(t), newMachine(t)
 	here.run(t, fmt.Sprintf(`ip link add out type veth peer name wan netns %d
+		ip link set out addrgenmode none # or Chromium would see the network change
 		ip link set out up
 		ip route add %s dev out`, router, publicIP), "sh", "-e")
 	router.run(t, fmt.Sprintf(`echo 1 > /proc/sys/net/ipv4/ip_forward
