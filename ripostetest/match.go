@@ -119,6 +119,7 @@ func (m *Match[W, I]) View(player int) *W {
 	v := m.Frame(player)
 	if v == nil {
 		m.t.Fatalf("player %d has no view (the client's error is %v)", player, m.Client(player).Err())
+		return nil
 	}
 	return v.World
 }
