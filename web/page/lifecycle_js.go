@@ -19,7 +19,7 @@ func (m *Match[W, I]) connect() (err error) {
 	id, config := &m.identity, m.config
 	config.Key, config.Tab, config.Name, config.Spectator = id.key, id.tab, id.Name, id.Spectator
 	config.Report = complain
-	if m.client, err = m.way.connect(m.game, config); m.client != nil && m.simulate != nil {
+	if m.client, err = m.way.Connect(m.game, config); m.client != nil && m.simulate != nil {
 		m.simulate()
 	}
 	return err
@@ -36,7 +36,7 @@ func (m *Match[W, I]) keepAlive() {
 }
 
 func (m *Match[W, I]) disconnect(keepSeat bool) {
-	m.way.hangUp(keepSeat)
+	m.way.HangUp(keepSeat)
 	m.client, m.view = nil, nil
 }
 
@@ -77,6 +77,6 @@ func (m *Match[W, I]) restore(js.Value) {
 	m.unloaded = false
 	tabStorage.remove("tab")
 	if m.err == nil {
-		m.way.dial()
+		m.way.Dial()
 	}
 }

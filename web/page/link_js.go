@@ -67,8 +67,8 @@ func (l *link) hear(data js.Value) {
 // stale reports whether a link that has waited for its first use should be replaced.
 func (l *link) stale() bool { return l.dead() || time.Since(l.made) > shelfLife }
 
-// lost reports whether the server was heard once, and not yet on the present carriers.
-func (l *link) lost() bool { return l.everHeard && l.backOff > 0 }
+// Lost reports whether the server was heard once, and not yet on the present carriers.
+func (l *link) Lost() bool { return l.everHeard && l.backOff > 0 }
 
 func (l *link) Receive(deliver func(transport.Packet)) error {
 	l.arrived.Drain(deliver)

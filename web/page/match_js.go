@@ -74,7 +74,7 @@ func (m *Match[W, I]) findWay() error {
 	}
 	if param(params("search"), "lobby") == "" {
 		m.way = &direct[W, I]{onPacket: m.keepAlive}
-		m.way.dial()
+		m.way.Dial()
 		_, err := serverKey()
 		return err
 	}
@@ -92,7 +92,7 @@ func (m *Match[W, I]) Join(name string, spectate bool) {
 		return
 	}
 	m.Leave()
-	m.way.dial()
+	m.way.Dial()
 	m.joined, m.identity.Name, m.identity.Spectator = true, name, spectate
 	browserStorage.set("name", name)
 }
@@ -101,7 +101,7 @@ func (m *Match[W, I]) Join(name string, spectate bool) {
 func (m *Match[W, I]) Leave() {
 	if m.joined && m.err == nil {
 		m.disconnect(false)
-		m.way.dial()
+		m.way.Dial()
 		m.joined = false
 	}
 }
@@ -156,7 +156,7 @@ func (m *Match[W, I]) Err() error { return m.err }
 // Resuming reports whether the connection is lost, and the page is trying to get it back. Frames may have
 // a view meanwhile, in which the others stand still.
 func (m *Match[W, I]) Resuming() bool {
-	return m.client != nil && (m.way.lost() || m.client.Resuming())
+	return m.client != nil && (m.way.Lost() || m.client.Resuming())
 }
 
 // SetDrawing changes how the view is drawn, from the next frame. It may be called before Join.
@@ -184,7 +184,7 @@ func (m *Match[W, I]) Stats() riposte.ClientStats {
 
 // Link returns what the page sends on: "webrtc", "websocket", or "" while neither is open. In a lobby's match it is as
 // [party.Player.Link] says, and in a replay it is "replay".
-func (m *Match[W, I]) Link() string { return m.way.carrier() }
+func (m *Match[W, I]) Link() string { return m.way.Carrier() }
 
 // Probe lets tests and the browser's console see the game. Calling riposte.probe() there returns {playing, resuming,
 // link, match, hosting, startedMs, rttMs, error, game}, where game is what describe makes of the last frame, in values

@@ -49,10 +49,10 @@ func newLobbied[W, I any](game *riposte.Game[W, I], id *identity, keepAlive func
 	return l, err
 }
 
-func (l *lobbied[W, I]) dial()      {}
-func (l *lobbied[W, I]) lost() bool { return false }
+func (l *lobbied[W, I]) Dial()      {}
+func (l *lobbied[W, I]) Lost() bool { return false }
 
-func (l *lobbied[W, I]) connect(game *riposte.Game[W, I], config riposte.ClientConfig) (_ client[W, I], err error) {
+func (l *lobbied[W, I]) Connect(game *riposte.Game[W, I], config riposte.ClientConfig) (_ client[W, I], err error) {
 	if l.leaving {
 		return nil, nil
 	}
@@ -129,8 +129,8 @@ func (l *Lobby) outlived(err error) bool {
 	return l.link.Match != "" && (errors.Is(err, lobby.ErrNotFound) || errors.Is(err, lobby.ErrEnded))
 }
 
-// hangUp cannot wait, in an event's handler, for a host to hand over.
-func (l *lobbied[W, I]) hangUp(keepSeat bool) {
+// HangUp cannot wait, in an event's handler, for a host to hand over.
+func (l *lobbied[W, I]) HangUp(keepSeat bool) {
 	old := l.party
 	if old == nil {
 		return
@@ -147,7 +147,7 @@ func (l *lobbied[W, I]) hangUp(keepSeat bool) {
 	}()
 }
 
-func (l *lobbied[W, I]) carrier() string {
+func (l *lobbied[W, I]) Carrier() string {
 	if l.party == nil {
 		return ""
 	}

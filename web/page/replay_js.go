@@ -56,7 +56,7 @@ func download(url string) (data []byte, err error) {
 	return data, nil
 }
 
-func (r *recorded[W, I]) connect(*riposte.Game[W, I], riposte.ClientConfig) (client[W, I], error) {
+func (r *recorded[W, I]) Connect(*riposte.Game[W, I], riposte.ClientConfig) (client[W, I], error) {
 	if r.replay == nil {
 		return nil, r.err
 	}
@@ -79,10 +79,10 @@ func (r *recorded[W, I]) Frame(I) (*riposte.View[W], error) {
 
 // A file has no link to keep, to measure or to spoil.
 
-func (*recorded[W, I]) dial()                      {}
-func (*recorded[W, I]) hangUp(bool)                {}
-func (*recorded[W, I]) lost() bool                 { return false }
-func (*recorded[W, I]) carrier() string            { return "replay" }
+func (*recorded[W, I]) Dial()                      {}
+func (*recorded[W, I]) HangUp(bool)                {}
+func (*recorded[W, I]) Lost() bool                 { return false }
+func (*recorded[W, I]) Carrier() string            { return "replay" }
 func (*recorded[W, I]) KeepAlive() error           { return nil }
 func (*recorded[W, I]) SetDrawing(riposte.Drawing) {}
 func (*recorded[W, I]) SetNet(netsim.Conditions)   {}

@@ -7,15 +7,15 @@ import (
 
 // A way leads to a match: straight to the server that served the page, through a lobby, or into a replay.
 type way[W, I any] interface {
-	// dial gets ready to connect, if it is not.
-	dial()
-	// connect returns a client, or nil while it is too early for one.
-	connect(game *riposte.Game[W, I], config riposte.ClientConfig) (client[W, I], error)
-	// hangUp ends the client, if there is one, with a goodbye.
-	hangUp(keepSeat bool)
-	// lost reports whether the way is being found again.
-	lost() bool
-	carrier() string
+	// Dial gets ready to connect, if it is not.
+	Dial()
+	// Connect returns a client, or nil while it is too early for one.
+	Connect(game *riposte.Game[W, I], config riposte.ClientConfig) (client[W, I], error)
+	// HangUp ends the client, if there is one, with a goodbye.
+	HangUp(keepSeat bool)
+	// Lost reports whether the way is being found again.
+	Lost() bool
+	Carrier() string
 }
 
 // A client is a play.Client, a party.Player or a replay.
@@ -34,17 +34,17 @@ type direct[W, I any] struct {
 	client   *play.Client[W, I]
 }
 
-func (d *direct[W, I]) dial() {
+func (d *direct[W, I]) Dial() {
 	if d.link == nil {
 		d.link = newLink(d.onPacket)
 	} else if d.stale() {
-		d.link.hangUp()
+		d.hangUp()
 		d.link = newLink(d.onPacket)
 	}
 }
 
-// connect waits for an open carrier, since a lost first packet would cost a retry's wait.
-func (d *direct[W, I]) connect(game *riposte.Game[W, I], config riposte.ClientConfig) (_ client[W, I], err error) {
+// Connect waits for an open carrier, since a lost first packet would cost a retry's wait.
+func (d *direct[W, I]) Connect(game *riposte.Game[W, I], config riposte.ClientConfig) (_ client[W, I], err error) {
 	err = d.Flush()
 	if open, _ := d.best(); open == nil {
 		return nil, err
@@ -59,17 +59,17 @@ func (d *direct[W, I]) connect(game *riposte.Game[W, I], config riposte.ClientCo
 	return d.client, nil
 }
 
-func (d *direct[W, I]) hangUp(keepSeat bool) {
+func (d *direct[W, I]) HangUp(keepSeat bool) {
 	if d.preferSocket(); d.client != nil && keepSeat {
 		_ = d.client.Suspend()
 	} else if d.client != nil {
 		_ = d.client.Close()
 	}
-	d.link.hangUp()
+	d.hangUp()
 	d.client = nil
 }
 
-func (d *direct[W, I]) carrier() string {
+func (d *direct[W, I]) Carrier() string {
 	_, name := d.best()
 	return name
 }
