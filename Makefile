@@ -6,14 +6,18 @@ LINT := $(LINT_HOME)/bin/golangci-lint
 TYPECHECK := $(CURDIR)/bin/typecheck
 DESKTOP := games/soldier/desktop
 MODULES := $(dir $(shell git ls-files '*/go.mod'))
-WASM := GOOS=js GOARCH=wasm
+# With -trimpath, the checks share compiled packages with the clients that the tests build.
+WASM = GOOS=js GOARCH=wasm GOFLAGS='$(GOFLAGS) -trimpath'
 WASM_EXEC := $(shell go env GOROOT)/lib/wasm/go_js_wasm_exec
 
 # The linter runs vet, so go test need not.
 export GOFLAGS += -vet=off
 
-# SHORT=-short leaves out the slow tests that repeat another with one thing changed.
+# SHORT=-short leaves out the slow checks whose main path another takes too.
 SHORT :=
+# $(call long,TEXT) is TEXT unless that is so, and $(call skip,TESTS) the flag that then leaves some tests out.
+long = $(if $(SHORT),,$(1))
+skip = $(if $(SHORT),-skip '$(1)')
 
 # $(call packages,FILES) names the packages that hold some files.
 packages = $(sort $(addprefix ./,$(dir $(1))))
@@ -66,7 +70,8 @@ record-api:
 
 # The packages that have goroutines.
 race:
-	go test -race ./socket ./connect ./examples/chat ./play ./web ./app ./internal/admin ./internal/inbox ./lobby/... ./internal/lobby/... ./internal/nat/... ./party ./steam
+	go test -race $(call skip,APageOfTenThousand|MistakesAboutALobby|BuildServesOnly) \
+		./socket ./connect ./examples/chat ./play ./web ./app ./internal/admin ./internal/inbox ./lobby/... ./internal/lobby/... ./internal/nat/... ./party ./steam
 
 portable:
 	go test -tags portable ./socket ./connect ./play
@@ -78,23 +83,23 @@ $(TYPECHECK): tools/go.mod tools/typecheck/main.go
 cross: $(TYPECHECK)
 	$(TYPECHECK) windows/amd64 darwin/arm64
 	cd $(DESKTOP) && $(TYPECHECK) windows/amd64
-	GOOS=windows GOARCH=amd64 go build ./socket ./steam
-	GOOS=darwin GOARCH=arm64 go build ./socket ./steam
+	$(call long,GOOS=windows GOARCH=amd64 go build ./socket ./steam)
+	$(call long,GOOS=darwin GOARCH=arm64 go build ./socket ./steam)
 
 # geom must give the same bits on every processor, and lobby the same JSON in a browser. An e2e test holds a
 # whole match to the same bits.
 identical:
 	GOAMD64=v3 go test ./geom
 	GOARCH=arm64 go test -exec qemu-aarch64 ./geom
-	env -i PATH="$$PATH" HOME="$$HOME" GOFLAGS="$$GOFLAGS" $(WASM) go test -exec $(WASM_EXEC) ./geom ./lobby
+	env -i PATH="$$PATH" HOME="$$HOME" $(WASM) go test -exec $(WASM_EXEC) ./geom ./lobby
 
 # The benchmarks are a module of their own. Their tests run every peer for a moment, and assert nothing of speed.
 bench:
-	go -C bench test -tags e2e ./...
+	go -C bench test -tags e2e $(call skip,NarrowLinks|GrowthRuns|WithoutACompiler) ./...
 
 # The programs with a window are modules of their own, since they need cgo everywhere but on Windows.
 desktop:
-	go -C $(DESKTOP) test -race ./internal/guest ./internal/stereo
+	$(call long,go -C $(DESKTOP) test -race ./internal/guest ./internal/stereo)
 	go -C $(DESKTOP) test -tags e2e ./...
 	go -C examples/ebiten test ./internal/...
 

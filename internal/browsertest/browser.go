@@ -111,7 +111,7 @@ func (b *Browser) Load(url string) *Page {
 	return p
 }
 
-// Variant skips a test under -short. It marks one that repeats another's path with one thing changed.
+// Variant skips a test under -short. It marks a slow one whose main path another test takes too.
 func Variant(t *testing.T) {
 	t.Helper()
 	if testing.Short() {

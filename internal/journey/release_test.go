@@ -22,6 +22,7 @@ import (
 )
 
 func TestAReleaseOfANewGame(t *testing.T) {
+	browsertest.Variant(t)
 	author := newUser(t)
 	author.beginGame(browsertest.Build(t, module+"/cmd/riposte"))
 	author.run("go", "run", ".", "build")

@@ -34,14 +34,14 @@ func TestMatchIsBitIdenticalOnOtherTargets(t *testing.T) {
 	}
 	node := filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "go_js_wasm_exec")
 	rerun(t, digest, node, "GOOS=js", "GOARCH=wasm")
-	if runtime.GOARCH == "amd64" {
+	if runtime.GOARCH == "amd64" && !testing.Short() {
 		rerun(t, digest, "", "GOAMD64=v3") // both of these fuse multiplications into additions
 		rerun(t, digest, "qemu-aarch64", "GOARCH=arm64")
 	}
 }
 
 func rerun(t *testing.T, digest, runner string, target ...string) {
-	cmd := exec.Command("go", "test", "-tags=e2e", "-count=1", "-exec="+runner, "-run=^"+t.Name()+"$")
+	cmd := exec.Command("go", "test", "-tags=e2e", "-trimpath", "-count=1", "-exec="+runner, "-run=^"+t.Name()+"$")
 	cmd.Env = append(append(os.Environ(), wantDigest+"="+digest), target...)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Errorf("%v: %v\n%s", target, err, out)
