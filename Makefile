@@ -70,8 +70,8 @@ record-api:
 
 # The packages that have goroutines.
 race:
-	go test -race $(call skip,APageOfTenThousand|MistakesAboutALobby|BuildServesOnly) \
-		./socket ./connect ./examples/chat ./play ./web ./app ./internal/admin ./internal/inbox ./lobby/... ./internal/lobby/... ./internal/nat/... ./party ./steam
+	go test -race $(call skip,APageOfTenThousand|BuildServesOnly) \
+		./socket ./connect ./examples/chat ./play ./web $(call long,./app) ./internal/admin ./internal/inbox ./lobby/... ./internal/lobby/... ./internal/nat/... ./party ./steam
 
 portable:
 	go test -tags portable ./socket ./connect ./play

@@ -71,7 +71,7 @@ func newChecker(t *testing.T, target string, more ...string) *checker {
 	}
 	u := newUser(t)
 	if u.dir = checkout; target == "browser" {
-		u.env = append(u.env, "GOOS=js", "GOARCH=wasm")
+		u.env = append(u.env, "GOOS=js", "GOARCH=wasm", "GOFLAGS="+os.Getenv("GOFLAGS")+" -trimpath")
 	}
 	exports := map[string]string{}
 	for line := range strings.Lines(u.run("go", append([]string{"list", "-export", "-f", "{{.ImportPath}} {{.Export}}"},

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -26,7 +27,7 @@ const peerPage = `<!doctype html><link rel="icon" href="data:,"><script src="go.
 </script>`
 
 func servePeerPage(t *testing.T) {
-	wasm := build(t, "./testdata/peer", "GOOS=js", "GOARCH=wasm")
+	wasm := build(t, "./testdata/peer", "GOOS=js", "GOARCH=wasm", "GOFLAGS="+os.Getenv("GOFLAGS")+" -trimpath")
 	goroot, err := exec.Command("go", "env", "GOROOT").Output()
 	if err != nil {
 		t.Fatal(err)

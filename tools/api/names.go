@@ -29,8 +29,11 @@ func goNames() (lines []string, err error) {
 		}
 	}
 	native, nativeErr := packages.Load(&packages.Config{Mode: mode}, public...)
-	wasm, wasmErr := packages.Load(&packages.Config{Mode: mode, Env: append(os.Environ(), "GOOS=js", "GOARCH=wasm")},
-		browserPackages...)
+	wasm, wasmErr := packages.Load(&packages.Config{
+		Mode:       mode,
+		Env:        append(os.Environ(), "GOOS=js", "GOARCH=wasm"),
+		BuildFlags: []string{"-trimpath"}, // as clients are built, to share what they have compiled
+	}, browserPackages...)
 	all := slices.Concat(native, wasm)
 	if err := errors.Join(nativeErr, wasmErr); err != nil || packages.PrintErrors(all) > 0 {
 		return nil, errors.Join(errors.New("the packages cannot be loaded"), err)
