@@ -29,12 +29,14 @@ type Bar struct {
 
 const barRoot = `document.getElementById("riposte-replay").shadowRoot`
 
-// AwaitBar returns the bar once ok accepts it.
+// AwaitBar returns the bar once ok accepts it. The tick is the label's, which a frame writes: a click moves the
+// slider before anything is drawn.
 func (p *Page) AwaitBar(what string, ok func(Bar) bool) (bar Bar) {
 	p.t.Helper()
 	p.Until(what, func() bool {
 		bar = Eval[Bar](p, `((part) => ({
-			tick: part("seek").valueAsNumber, paused: part("toggle").ariaLabel === "Play", speed: part("speed").value,
+			tick: Number(part("tick").textContent.slice("tick ".length)),
+			paused: part("toggle").ariaLabel === "Play", speed: part("speed").value,
 			player: part("player").value, players: [...part("player").options].map((option) => option.text),
 		}))((id) => `+barRoot+`.getElementById(id))`)
 		return ok(bar)
