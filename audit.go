@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/riposte-net/riposte/internal/schema"
-	"github.com/riposte-net/riposte/internal/store"
+	"github.com/riposte-net/riposte/internal/codec/schema"
+	"github.com/riposte-net/riposte/internal/engine/store"
 )
 
 // An auditor looks for the mistakes that a running match cannot see, by running the rules on copies of the world. It
@@ -43,14 +43,16 @@ func newAuditor[W, I any](a *Authority[W, I], report func(error)) (*auditor[W, I
 
 // chosen returns the seat whose Predict is to be audited in this tick, or nil.
 func (u *auditor[W, I]) chosen() *seat[I] {
-	if u.credit = min(u.credit, 0) + auditRate; u.credit <= 0 || u.game.Predict == nil {
+	u.credit = min(u.credit, 0) + auditRate
+	if u.credit <= 0 || u.game.Predict == nil {
 		return nil
 	}
 	for _, t := range u.world.tables {
 		u.credit -= t.Len()
 	}
 	for range u.maxPlayers {
-		if u.turn = (u.turn + 1) % u.maxPlayers; u.seats[u.turn].id != 0 {
+		u.turn = (u.turn + 1) % u.maxPlayers
+		if u.seats[u.turn].id != 0 {
 			return &u.seats[u.turn]
 		}
 	}
@@ -66,8 +68,11 @@ func (u *auditor[W, I]) predict(s *seat[I]) {
 	if unsteady != "" {
 		u.findings.add(unsteady, "came out differently when Predict ran twice on one world, so it reads the clock, "+
 			"math/rand, a map's order or a variable outside the world: use Prediction.Tick and Rand, and keep state in rows")
-	} else if u.try(s, &u.other, func(*schema.Column) bool { return true }); u.difference(s) != "" {
-		u.blame(s)
+	} else {
+		u.try(s, &u.other, func(*schema.Column) bool { return true })
+		if u.difference(s) != "" {
+			u.blame(s)
+		}
 	}
 	u.Authority.predict(s)
 	u.mirror(s, nil)
@@ -84,7 +89,8 @@ func (u *auditor[W, I]) blame(s *seat[I]) {
 	for _, t := range u.world.tables {
 		for i := range t.Columns {
 			if c := &t.Columns[i]; c.Audience != schema.Everyone {
-				if u.try(s, &u.other, func(hidden *schema.Column) bool { return hidden.Name == c.Name }); u.difference(s) != "" {
+				u.try(s, &u.other, func(hidden *schema.Column) bool { return hidden.Name == c.Name })
+				if u.difference(s) != "" {
 					secret = c.Name
 				}
 			}
@@ -106,7 +112,8 @@ func (u *auditor[W, I]) mirror(s *seat[I], hides func(*schema.Column) bool) {
 	twin.me, twin.level.value, twin.clock = s.id, u.world.level.value, u.world.clock
 	empty(twin.events)
 	for i, t := range twin.tables {
-		if t.Mirror(u.world.tables[i], u.owner); hides != nil && slices.ContainsFunc(t.Columns, isSecret) {
+		t.Mirror(u.world.tables[i], u.owner)
+		if hides != nil && slices.ContainsFunc(t.Columns, isSecret) {
 			t.Conceal(uint32(s.id), hides, twin.values)
 		}
 	}

@@ -145,12 +145,14 @@ func NewAuthority[W, I any](game *Game[W, I], config AuthorityConfig) (*Authorit
 	if !config.NoLagCompensation {
 		a.maxLag = r.lag(maxLag)
 	}
-	if a.secretSeed, a.publicSeed, err = seeds(config); err != nil {
+	a.secretSeed, a.publicSeed, err = seeds(config)
+	if err != nil {
 		return nil, err
 	}
 	serving := config.serving(r)
 	serving.Admit = a.accept
-	if a.server, err = transport.NewServer(serving); err != nil {
+	a.server, err = transport.NewServer(serving)
+	if err != nil {
 		return nil, err
 	}
 	a.snapshot = replica.Snapshot{

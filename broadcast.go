@@ -39,7 +39,8 @@ func (r *rules) skipLimit() Tick { return Tick(r.ticks(maxSkip) + 0.5) }
 func (a *Authority[W, I]) sendSnapshot(p *peer) {
 	snap, w := &a.snapshot, &a.writer
 	w.Reset()
-	if w.Bits(kindModel, 8); p.stream.Propose(w, a.tuner.model) {
+	w.Bits(kindModel, 8)
+	if p.stream.Propose(w, a.tuner.model) {
 		p.send(w.Bytes())
 	}
 	for _, t := range a.world.tables {

@@ -142,7 +142,8 @@ func (r *recorder) captureResults(box *resultBox, table int) {
 func (r *recorder) captureBlobs(w *world) (err error) {
 	r.image.SetBlob(levelBlob, w.level.hash[:])
 	for i, part := range w.saved {
-		if r.bytes, err = part.AppendBinary(r.bytes[:0]); err != nil {
+		r.bytes, err = part.AppendBinary(r.bytes[:0])
+		if err != nil {
 			return fmt.Errorf("saving %s: %w", part.name, err)
 		}
 		r.image.SetBlob(savedBlobs+i, r.bytes)

@@ -122,7 +122,8 @@ func NewClient[W, I any](game *Game[W, I], config ClientConfig) (*Client[W, I], 
 	}
 	c := &Client[W, I]{game: game, rules: r, viewed: viewed, predicted: predicted}
 	c.drawing, c.blind = config.Drawing, config.Blind
-	if c.dial, c.hello, err = config.dialing(r); err == nil {
+	c.dial, c.hello, err = config.dialing(r)
+	if err == nil {
 		err = c.connect()
 	}
 	if err != nil {

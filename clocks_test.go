@@ -138,7 +138,8 @@ func TestTabHiddenForFiveMinutesStaysSmallAndIsLiveAtOnce(t *testing.T) {
 	m.Hide(0, 5*time.Minute)
 	m.Run(2 * time.Minute)
 	before := liveHeap()
-	if m.Run(3 * time.Minute); liveHeap()-before > 1<<20 {
+	m.Run(3 * time.Minute)
+	if liveHeap()-before > 1<<20 {
 		t.Errorf("the heap grew by %d bytes in three minutes", liveHeap()-before)
 	}
 	m.SetInput(0, right)

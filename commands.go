@@ -38,7 +38,8 @@ type keptCommand struct {
 
 // start resumes the flow once the client has a seat. What it sent from another seat may have been taken there.
 func (o *outbox) start(conn *transport.Conn, s start, sameSeat bool) {
-	if o.keeps, o.last = s.migrates, max(o.last, s.commands); !sameSeat {
+	o.keeps, o.last = s.migrates, max(o.last, s.commands)
+	if !sameSeat {
 		o.kept = nil
 	}
 	for _, c := range o.kept {

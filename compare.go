@@ -46,7 +46,8 @@ func compareTable(t *store.Table, interests []replica.Interest, received *replic
 		if !present && i.Fringe {
 			continue
 		}
-		if held--; !present || row == nil || row.Identity != identity {
+		held--
+		if !present || row == nil || row.Identity != identity {
 			return fmt.Errorf("%s: the client lacks the row in slot %d", t.Name, i.Slot)
 		}
 		for column, want := range asSentTo(me, t, row) {

@@ -113,7 +113,8 @@ func (s *session[W, I]) correct() {
 	if !moved || !explained {
 		return
 	}
-	if s.tracer.report(s.me, s.world.tables); s.asked {
+	s.tracer.report(s.me, s.world.tables)
+	if s.asked {
 		s.tracer.write(&s.writer, s.world.tables)
 		_ = s.link.Conn().Send(correctionChannel, s.writer.Bytes()) // play does not depend on it
 	}
@@ -138,7 +139,8 @@ func (p *peer) inquire(tracing bool) {
 	if p.asked == tracing {
 		return
 	}
-	if p.asked = tracing; tracing {
+	p.asked = tracing
+	if tracing {
 		p.send([]byte{kindInquiry, 1})
 	} else {
 		p.send([]byte{kindInquiry, 0})

@@ -29,7 +29,8 @@ func TestCorrectionNamesItsCauseAndNotItsEffect(t *testing.T) {
 	g.Predict = func(p *prediction, _ input) {
 		me := p.World.Runners.Edit(p.Player)
 		me.Secret = 1 // which no client is sent, and so is not mispredicted
-		if me.Pos.X += float64(me.Life); p.World.Door.Get().Open {
+		me.Pos.X += float64(me.Life)
+		if p.World.Door.Get().Open {
 			me.Pos.X++
 		}
 	}
@@ -120,7 +121,8 @@ func TestReportsOfCorrectionsAreDistrusted(t *testing.T) {
 	for range 500 {
 		m.Client(0).ForgeCorrection(m.Authority().Tick(), store.Difference{By: float32(math.NaN())})
 	}
-	if m.Run(time.Second); len(*heard) < 1 || len(*heard) > 90 || (*heard)[0].Mismatches[0].By != 0 {
+	m.Run(time.Second)
+	if len(*heard) < 1 || len(*heard) > 90 || (*heard)[0].Mismatches[0].By != 0 {
 		t.Errorf("of a flood, the authority took %d: %+v", len(*heard), (*heard)[:min(len(*heard), 1)])
 	}
 	m.Client(0).ForgeCorrection(m.Authority().Tick()+1000, store.Difference{})

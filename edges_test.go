@@ -23,7 +23,8 @@ func TestWithholdingAcknowledgementsDoesNotFreezeTargets(t *testing.T) {
 	m.SetInput(1, right)
 	m.Run(time.Second)
 	m.Link(0).DropNextDown(1000)
-	if m.Run(3 * time.Second); furthest < 1 || furthest > 8 {
+	m.Run(3 * time.Second)
+	if furthest < 1 || furthest > 8 {
 		t.Fatalf("with a limit of 6 ticks, the authority looked %v back", furthest)
 	}
 }
@@ -56,7 +57,8 @@ func TestLevelChangeKeepsEventsAndNeverMixesRowsWithTheWrongLevel(t *testing.T) 
 		}
 		m := ripostetest.NewMatch(t, g, ripostetest.Net("rtt=50ms"))
 		heard := hear(m, 0)
-		if m.Run(5 * time.Second); len(*heard) != 1 || !m.View(0).Door.Get().Open {
+		m.Run(5 * time.Second)
+		if len(*heard) != 1 || !m.View(0).Door.Get().Open {
 			t.Errorf("a change at tick %d left the events %v and the door %+v", at, *heard, m.View(0).Door.Get())
 		}
 	}
@@ -85,7 +87,8 @@ func TestKickingASenderSkipsNoOtherCommand(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if m.Run(time.Second); !slices.Equal(got, []int{0, 1, 2}) {
+	m.Run(time.Second)
+	if !slices.Equal(got, []int{0, 1, 2}) {
 		t.Fatalf("the rules read %v", got)
 	}
 }
@@ -101,7 +104,8 @@ func TestLeaveMayKickEveryone(t *testing.T) {
 		}
 	}
 	m.Client(0).Close()
-	if m.Run(time.Second); leaves != 2 || m.World().Runners.Len() != 0 {
+	m.Run(time.Second)
+	if leaves != 2 || m.World().Runners.Len() != 0 {
 		t.Fatalf("Leave ran %d times", leaves)
 	}
 }
@@ -112,14 +116,16 @@ func TestWhatIsGoneNeverReachesItsSuccessor(t *testing.T) {
 	id := w.Crates.Spawn(crate{Label: "parent"})
 	parent := w.Crates.Edit(id)
 	w.Crates.Remove(id)
-	if w.Crates.Spawn(crate{Label: "child"}); parent.Label != "parent" {
+	w.Crates.Spawn(crate{Label: "child"})
+	if parent.Label != "parent" {
 		t.Errorf("a pointer to a removed crate reads %q", parent.Label)
 	}
 
 	old, _ := m.Authority().AddBot("old")
 	m.Authority().Kick(old, "")
 	next, _ := m.Authority().AddBot("next")
-	if w.Notes.Of(next).N = 7; w.Notes.Of(old) != nil || w.Notes.Of(next).N != 7 || old.Seat() != next.Seat() {
+	w.Notes.Of(next).N = 7
+	if w.Notes.Of(old) != nil || w.Notes.Of(next).N != 7 || old.Seat() != next.Seat() {
 		t.Error("a player who left reaches the notes of the next in their seat")
 	}
 }

@@ -34,7 +34,8 @@ func (l *eventLog) add(event *bitpack.Writer, snapshot Tick) {
 }
 
 func (l *eventLog) send(conn *transport.Conn) {
-	if l.sent = 0; l.bits.Len() > 0 {
+	l.sent = 0
+	if l.bits.Len() > 0 {
 		l.bits.Bool(false)
 		// The queue is full only when the player has been unreachable for long enough not to miss these.
 		_ = conn.Send(eventChannel, l.bits.Bytes())
@@ -60,11 +61,13 @@ func (a *Authority[W, I]) logEvents(snapshot Tick) {
 					continue
 				}
 				if it.from != p.id && it.to != p.id {
-					if coded = &a.coded[schema.Everyone]; s.reaches != nil && !s.reaches(p.id, it) {
+					coded = &a.coded[schema.Everyone]
+					if s.reaches != nil && !s.reaches(p.id, it) {
 						continue
 					}
 				}
-				if p.events.add(coded, snapshot); a.eventBits != nil {
+				p.events.add(coded, snapshot)
+				if a.eventBits != nil {
 					a.eventBits[s.number] += int64(coded.Len())
 				}
 			}
@@ -80,7 +83,8 @@ func codeEvent(w *bitpack.Writer, s *stream, it *streamItem, audience schema.Aud
 	w.Bool(true)
 	w.Uvarint(uint64(snapshot-tick), 0)
 	w.Uvarint(uint64(s.number), 1)
-	if w.Bool(it.predicted); it.predicted {
+	w.Bool(it.predicted)
+	if it.predicted {
 		replica.WritePlayer(w, uint32(it.from))
 		w.Uvarint(uint64(it.ordinal), 0)
 	}

@@ -43,7 +43,8 @@ func (q *eventQueue) read(r *bitpack.Reader, w *world) {
 		if hasTwoForms(s) && r.Bool() {
 			audience = schema.Owner
 		}
-		if readRow(r, s.Forms[audience], key.tick, w.values); r.Err() != nil || predicted && q.confirm(key) {
+		readRow(r, s.Forms[audience], key.tick, w.values)
+		if r.Err() != nil || predicted && q.confirm(key) {
 			continue
 		}
 		if len(q.waiting) == maxWaiting {

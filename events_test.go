@@ -33,7 +33,8 @@ func TestCommandsAndEventsArriveOnceAndInOrder(t *testing.T) {
 		want = append(want, n*100+m.ID(0).Seat())
 		m.Step()
 	}
-	if m.Run(10 * time.Second); !slices.Equal(*heard, want) {
+	m.Run(10 * time.Second)
+	if !slices.Equal(*heard, want) {
 		t.Fatalf("heard %v", *heard)
 	}
 }
@@ -50,7 +51,8 @@ func TestEventFiresWhenTheViewReachesItsTick(t *testing.T) {
 	fired := 0
 	m.OnFrame(0, func(v *view) {
 		for _, n := range v.World.Heard.All() {
-			if fired++; v.Remote < float64(n.N) || v.Remote > float64(n.N)+0.3 {
+			fired++
+			if v.Remote < float64(n.N) || v.Remote > float64(n.N)+0.3 {
 				t.Errorf("the event of tick %d fired at %v", n.N, v.Remote)
 			}
 		}
@@ -62,7 +64,8 @@ func TestEventForOnePlayerReachesNoOther(t *testing.T) {
 	m := ripostetest.NewMatch(t, newGame(), ripostetest.Players(2))
 	first, second := hear(m, 0), hear(m, 1)
 	m.World().Heard.EmitTo(m.ID(1), number{N: 5})
-	if m.Run(time.Second); len(*first) != 0 || !slices.Equal(*second, []int{5}) {
+	m.Run(time.Second)
+	if len(*first) != 0 || !slices.Equal(*second, []int{5}) {
 		t.Fatalf("the players heard %v and %v", *first, *second)
 	}
 }
@@ -104,7 +107,8 @@ func TestDelayedMessagesOfOneWhoLeftNeverReachTheNextInTheirSeat(t *testing.T) {
 	next := m.Join()
 	heard := hear(m, next)
 	m.World().Heard.EmitTo(old, number{N: 3})
-	if m.Run(5 * time.Second); m.ID(next).Seat() != old.Seat() {
+	m.Run(5 * time.Second)
+	if m.ID(next).Seat() != old.Seat() {
 		t.Fatal("the seat was not used again")
 	}
 	if r, _ := m.World().Runners.Get(m.ID(next)); len(*heard)+len(*witness) != 0 || r.Pos.X != 0 {

@@ -32,7 +32,8 @@ func (r *rows[T]) extrapolate(rule func(*T, float64)) {
 	if !r.world.configurable(r.table.Name) {
 		return
 	}
-	if r.table.Extrapolated = true; rule != nil {
+	r.table.Extrapolated = true
+	if rule != nil {
 		r.table.Rule = func(values []int64, ticks float64) {
 			r.table.Unpack(unsafe.Pointer(&r.spare), values)
 			rule(&r.spare, ticks)
@@ -82,7 +83,8 @@ func (w *world) drawAhead(t *store.Table, values []int64, moment, ticks float64,
 		} else if at(earlier, from-interval) {
 			t.Blend(guess, earlier, -span/interval)
 		}
-		if total += weight; total == weight {
+		total += weight
+		if total == weight {
 			copy(mean, guess)
 		}
 		t.Blend(mean, guess, weight/total)

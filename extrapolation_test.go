@@ -49,7 +49,8 @@ func newShoot(t *testing.T, rule duckRule, limit time.Duration, options ...ripos
 			}
 			d := w.Ducks.Edit(s.duck)
 			d.X += d.Speed
-			if *w.Decoys.Edit(s.decoy) = *d; s.onStep != nil {
+			*w.Decoys.Edit(s.decoy) = *d
+			if s.onStep != nil {
 				s.onStep(sim)
 			}
 		},
@@ -144,7 +145,8 @@ func TestSwitchOfDrawingNeitherJumpsNorRunsBackward(t *testing.T) {
 		least, greatest := s.watchSpeed()
 		for _, extrapolate := range []bool{false, true} {
 			s.Client(0).SetDrawing(riposte.Drawing{Extrapolate: extrapolate})
-			if s.Run(time.Second); (s.Frame(0).Ahead > 0) != extrapolate {
+			s.Run(time.Second)
+			if (s.Frame(0).Ahead > 0) != extrapolate {
 				t.Errorf("with Extrapolate %v the view is %v ahead", extrapolate, s.Frame(0).Ahead)
 			}
 		}
@@ -192,7 +194,8 @@ func screenAgreement(s *shoot, keepFor riposte.Tick) float64 {
 		}
 		if x, ok := drawn[sim.Tick]; ok {
 			seen, _ := sim.World.Ducks.SeenBy(s.ID(0), lag, s.duck)
-			if ticks++; math.Abs(seen.X-x) <= duckSpeed {
+			ticks++
+			if math.Abs(seen.X-x) <= duckSpeed {
 				agreed++
 			}
 		}
@@ -210,7 +213,8 @@ func TestLagCompensationAgreesWithTheScreenInBothDrawings(t *testing.T) {
 					s.Client(0).SetDrawing(riposte.Drawing{Extrapolate: extrapolate})
 					s.Run(2 * time.Second)
 					share := screenAgreement(s, flight)
-					if t.Logf("they agree in %.4f of ticks", share); !(share >= 0.98) {
+					t.Logf("they agree in %.4f of ticks", share)
+					if !(share >= 0.98) {
 						t.Fail()
 					}
 				})
@@ -237,7 +241,8 @@ func TestUnpredictedPlayerWaitsARoundTripAndLatestIsNeverPredicted(t *testing.T)
 				off, start, runnerOf(t, m, 0, 0).Pos.X, latest.Pos.X)
 		}
 		m.SetInput(0, input{})
-		if m.Run(time.Second); runnerOf(t, m, 0, 0).Pos.X <= start {
+		m.Run(time.Second)
+		if runnerOf(t, m, 0, 0).Pos.X <= start {
 			t.Errorf("with NoPrediction %v, the runner never moved", off)
 		}
 	}

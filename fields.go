@@ -159,7 +159,8 @@ func (f Field) each(set func(*schema.Column)) Field {
 // correction to it fades. Other fields change at once.
 func (f Field) Lerp() Field {
 	return f.each(func(c *schema.Column) {
-		if c.Lerp = true; c.Kind == schema.Opaque || c.Kind == schema.Stamp {
+		c.Lerp = true
+		if c.Kind == schema.Opaque || c.Kind == schema.Stamp {
 			f.builder.Fail("%s cannot be blended: remove Lerp", c.Name)
 		}
 	})

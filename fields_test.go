@@ -84,10 +84,12 @@ func TestEveryKindOfFieldArrivesWithinItsStep(t *testing.T) {
 		*m.World().It.Edit() = want
 		m.Run(200 * time.Millisecond)
 		got := m.View(0).It.Get()
-		if m.World().It.Edit(); got != m.World().It.Get() {
+		m.World().It.Edit()
+		if got != m.World().It.Get() {
 			t.Fatalf("the client has %+v, and the authority %+v", got, m.World().It.Get())
 		}
-		if m.Step(); got != m.World().It.Get() {
+		m.Step()
+		if got != m.World().It.Get() {
 			t.Fatalf("rounding %+v again made it %+v", got, m.World().It.Get())
 		}
 		if got.exactly != want.exactly || math.Abs(float64(got.Scaled-want.Scaled)) > 0.0051 ||

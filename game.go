@@ -158,7 +158,8 @@ func (r *rules) setRates(ticks, snapshots, inputs int) error {
 	if snapshots < 1 || ticks%snapshots != 0 {
 		return fmt.Errorf("a SnapshotRate of %d does not divide the TickRate of %d", snapshots, ticks)
 	}
-	if inputs = cmp.Or(inputs, ticks); inputs < 1 || ticks%inputs != 0 || ticks/inputs > maxBatch {
+	inputs = cmp.Or(inputs, ticks)
+	if inputs < 1 || ticks%inputs != 0 || ticks/inputs > maxBatch {
 		return fmt.Errorf("an InputRate of %d does not divide the TickRate of %d, by %d at most", inputs, ticks, maxBatch)
 	}
 	r.tickRate, r.interval, r.batch = ticks, int64(ticks/snapshots), int64(ticks/inputs)
@@ -174,7 +175,8 @@ func (r *rules) setExtrapolation(limit time.Duration) error {
 }
 
 func (r *rules) setInput(instance any) (err error) {
-	if r.input, err = describe("input", instance); err != nil {
+	r.input, err = describe("input", instance)
+	if err != nil {
 		return err
 	}
 	r.inputRules = input.Rules{Form: r.input.Forms[schema.Owner], Hold: int64(r.tickRate+3) / 4}

@@ -82,7 +82,8 @@ func (n *number) Describe(f *riposte.Fields) {
 type terrain struct{ Data string }
 
 func (t *terrain) UnmarshalBinary(data []byte) error {
-	if t.Data = string(data); t.Data == "broken" {
+	t.Data = string(data)
+	if t.Data == "broken" {
 		return errors.New("the terrain is broken")
 	}
 	return nil
@@ -120,7 +121,8 @@ func predict(p *prediction, in input) {
 		me.Held++
 	}
 	for id, d := range w.Darts.Owned(p.Player) {
-		if w.Darts.Edit(id).Pos.X += 5; p.Tick >= d.Born+riposte.Tick(w.Door.Get().DartsFlyOn) {
+		w.Darts.Edit(id).Pos.X += 5
+		if p.Tick >= d.Born+riposte.Tick(w.Door.Get().DartsFlyOn) {
 			w.Darts.Remove(id)
 			w.Impacts.Emit(number{N: int(d.Born), Private: 7})
 		}

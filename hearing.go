@@ -73,7 +73,8 @@ func (c *Client[W, I]) hear(m transport.Message) error {
 }
 
 func (c *Client[W, I]) hearOffer(message []byte) (err error) {
-	if c.offer, _, err = parseLevelMessage(message); err != nil {
+	c.offer, _, err = parseLevelMessage(message)
+	if err != nil {
 		return err
 	}
 	c.session = nil

@@ -57,7 +57,8 @@ func TestWhatIsFilteredIsNeverSent(t *testing.T) {
 				s.World.Crates.Edit(id).Pos.Y = float64(s.Tick % 50)
 			}
 		}
-		if m.Run(4 * time.Second); !sees(m, 0, near) || m.View(0).Crates.Len() != 1 {
+		m.Run(4 * time.Second)
+		if !sees(m, 0, near) || m.View(0).Crates.Len() != 1 {
 			t.Fatalf("the player sees %d crates, want the near one", m.View(0).Crates.Len())
 		}
 		mustConverge(t, m)
@@ -95,7 +96,8 @@ func TestRowOnTheFringeNeitherComesNorGoes(t *testing.T) {
 		seen bool
 	}{{105, false}, {95, true}, {105, true}, {109, true}, {115, false}, {105, false}} {
 		m.World().Crates.Edit(id).Pos.X = stop.x
-		if m.Run(time.Second); sees(m, 0, id) != stop.seen {
+		m.Run(time.Second)
+		if sees(m, 0, id) != stop.seen {
 			t.Fatalf("that the crate is seen at %v is %v", stop.x, !stop.seen)
 		}
 		mustConverge(t, m)
@@ -131,7 +133,8 @@ func TestFilteredEventReachesThoseItConcerns(t *testing.T) {
 		w.Heard.Emit(number{N: n})
 	}
 	w.Heard.EmitTo(m.ID(0), number{N: 1})
-	if m.Run(2 * time.Second); !slices.Equal(*heard[0], []int{0, 1}) || !slices.Equal(*heard[1], []int{1}) {
+	m.Run(2 * time.Second)
+	if !slices.Equal(*heard[0], []int{0, 1}) || !slices.Equal(*heard[1], []int{1}) {
 		t.Errorf("the players heard %v and %v", *heard[0], *heard[1])
 	}
 }
@@ -224,7 +227,8 @@ func TestMisuseOfInterestIsReportedOnce(t *testing.T) {
 		var got []string
 		m := ripostetest.NewMatch(t, g,
 			ripostetest.Config(riposte.AuthorityConfig{Report: func(err error) { got = append(got, err.Error()) }}))
-		if m.Run(200 * time.Millisecond); len(got) != 1 || !strings.Contains(got[0], c.want) {
+		m.Run(200 * time.Millisecond)
+		if len(got) != 1 || !strings.Contains(got[0], c.want) {
 			t.Errorf("%s: got %q, want one report of %q", name, got, c.want)
 		}
 	}

@@ -26,11 +26,13 @@ func TestOthersAreDrawnWhereTheyWereAtTheViewsMoment(t *testing.T) {
 	frames, off := 0, 0
 	m.OnFrame(0, func(v *view) {
 		c, _ := v.World.Crates.Get(id)
-		if frames++; math.Abs(c.Pos.X-path(v.Remote)) > 1.0/16 {
+		frames++
+		if math.Abs(c.Pos.X-path(v.Remote)) > 1.0/16 {
 			off++
 		}
 	})
-	if m.Run(10 * time.Second); off > frames/200 {
+	m.Run(10 * time.Second)
+	if off > frames/200 {
 		t.Fatalf("the crate was off its path in %d of %d frames", off, frames)
 	}
 }
@@ -69,12 +71,14 @@ func agreement(t *testing.T, config riposte.AuthorityConfig, net string) float64
 	g.Step = func(s *sim) {
 		if want, ok := drawn[s.Tick]; ok {
 			got, _ := s.World.Runners.SeenBy(m.ID(0), s.Lag(m.ID(0)), m.ID(1))
-			if ticks++; got.Pos == want {
+			ticks++
+			if got.Pos == want {
 				same++
 			}
 		}
 	}
-	if m.Run(30 * time.Second); ticks < 1500 {
+	m.Run(30 * time.Second)
+	if ticks < 1500 {
 		t.Fatalf("only %d ticks were compared", ticks)
 	}
 	return float64(same) / float64(ticks)

@@ -80,7 +80,8 @@ func TestMistakeInTheRulesIsReportedOnce(t *testing.T) {
 		m := ripostetest.NewMatch(t, g, ripostetest.Players(0),
 			ripostetest.Config(riposte.AuthorityConfig{Report: func(err error) { got = append(got, err.Error()) }}))
 		id, err := m.Authority().AddBot("")
-		if m.Run(time.Second); err != nil || len(got) != 1 || !strings.Contains(got[0], want) {
+		m.Run(time.Second)
+		if err != nil || len(got) != 1 || !strings.Contains(got[0], want) {
 			t.Errorf("got %q and %v, want one report of %q", got, err, want)
 		}
 		r, _ := m.World().Runners.Get(id)

@@ -63,7 +63,8 @@ func (c *Client[W, I]) Move(now time.Time, to Destination) error {
 		c.hello.moved, c.heard, c.inherits.final = true, now, false
 		c.events.hurry()
 	}
-	if c.err = nil; c.hello.resumes != 0 {
+	c.err = nil
+	if c.hello.resumes != 0 {
 		c.lostAt = now
 	}
 	c.dial.Server, c.dial.ServerKey = to.Server, to.ServerKey
@@ -90,7 +91,8 @@ const maxOrphaned = 10 * time.Second
 var errNoHost = fmt.Errorf("the host left, and nobody took the match over: %w", transport.ErrTimeout)
 
 func (c *Client[W, I]) awaitHost(now time.Time) {
-	if c.session = nil; c.hello.resumes != 0 {
+	c.session = nil
+	if c.hello.resumes != 0 {
 		c.lostAt = cmp.Or(c.lostAt, now)
 	}
 	if c.err == nil && now.Sub(c.heard) > maxOrphaned {

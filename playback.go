@@ -38,7 +38,8 @@ func (p *playback) open(file *replay.File, w *world) (err error) {
 		return fmt.Errorf("it is of %.64q at %d ticks a second, not %q at %d",
 			file.Game, file.TickRate, game.Game, game.TickRate)
 	}
-	if p.tables, err = matchTables(&file.Header, game, replay.Rows); err != nil {
+	p.tables, err = matchTables(&file.Header, game, replay.Rows)
+	if err != nil {
 		return err
 	}
 	events, err := matchTables(&file.Header, game, replay.Events)
@@ -80,7 +81,8 @@ func (p *playback) show(tick Tick, share float64, viewer PlayerID) (err error) {
 		if err == nil {
 			err = p.keep()
 		}
-		if p.lost = err != nil; p.lost {
+		p.lost = err != nil
+		if p.lost {
 			return err
 		}
 	}

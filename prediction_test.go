@@ -27,12 +27,14 @@ func TestKeyPressShowsInTheVeryNextFrame(t *testing.T) {
 		frames, presses, before := 0, 0, 0.0
 		m.OnFrame(0, func(v *view) {
 			me, _ := v.World.Runners.Get(v.Me)
-			switch frames++; frames % 23 {
+			frames++
+			switch frames % 23 {
 			case 22:
 				before = me.Pos.X
 				m.SetInput(0, right)
 			case 0:
-				if presses++; me.Pos.X <= before {
+				presses++
+				if me.Pos.X <= before {
 					t.Errorf("press %d left the runner at %v", presses, me.Pos.X)
 				}
 				m.SetInput(0, input{})
@@ -89,7 +91,8 @@ func TestPredictedSpawnAppearsAtOnceAndKeepsItsID(t *testing.T) {
 		t.Fatal("the dart should be on the thrower's screen before the authority has it")
 	}
 	for range 60 {
-		if m.Step(); m.View(0).Darts.Len() != 1 || m.View(0).Darts.Owner(id) != m.ID(0) {
+		m.Step()
+		if m.View(0).Darts.Len() != 1 || m.View(0).Darts.Owner(id) != m.ID(0) {
 			t.Fatalf("the thrower sees %d darts", m.View(0).Darts.Len())
 		}
 	}
@@ -125,7 +128,8 @@ func TestPredictedDartThatLandsBeforeItIsConfirmedLandsOnce(t *testing.T) {
 	}
 	m.Run(time.Second)
 	press(m, 0, input{Throw: true})
-	if m.Run(100 * time.Millisecond); len(impacts[0]) != 1 {
+	m.Run(100 * time.Millisecond)
+	if len(impacts[0]) != 1 {
 		t.Fatal("the thrower should see the impact before a round trip has passed")
 	}
 	m.Run(2 * time.Second)
@@ -143,7 +147,8 @@ func TestTapBetweenTicksIsKept(t *testing.T) {
 	m.OnFrame(0, func(*view) {
 		frames++
 		tap := frames%53 == 0 && taps < 20
-		if m.SetInput(0, input{Hold: tap, Throw: tap}); tap {
+		m.SetInput(0, input{Hold: tap, Throw: tap})
+		if tap {
 			taps++
 		}
 	})

@@ -69,7 +69,8 @@ func (p *predictor[W, I]) capture(into *store.Frame) {
 
 // step predicts the tick after the present.
 func (p *predictor[W, I]) step(in *input.Input) {
-	if p.run(in, &p.present); p.trail != nil {
+	p.run(in, &p.present)
+	if p.trail != nil {
 		p.trail.Keep(in.Tick, &p.present)
 	}
 }

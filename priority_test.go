@@ -48,7 +48,8 @@ func TestSlowLinkFavoursHeavyRowsStarvesNoneAndGrowsNoQueue(t *testing.T) {
 	}
 	m := ripostetest.NewMatch(t, g, ripostetest.Net("rtt=60ms,down.rate=50kbit,queue=2s"))
 	for i := range crates {
-		if m.World().Crates.Spawn(crate{Pos: geom.V2(0, 1)}); i%(crates/heavy) == 0 {
+		m.World().Crates.Spawn(crate{Pos: geom.V2(0, 1)})
+		if i%(crates/heavy) == 0 {
 			m.World().Crates.Spawn(crate{Pos: geom.V2(0, 20)})
 		}
 	}
@@ -94,7 +95,8 @@ func TestLargeWorldKeepsMovingThoughHardlyASnapshotArrivesWhole(t *testing.T) {
 			moved++
 		}
 	}
-	if whole = m.Client(0).Stats().Snapshots - whole; whole != 0 || moved < crates/2 {
+	whole = m.Client(0).Stats().Snapshots - whole
+	if whole != 0 || moved < crates/2 {
 		t.Errorf("%d snapshots arrived whole, and %d crates moved", whole, moved)
 	}
 }

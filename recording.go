@@ -36,7 +36,8 @@ func (a *Authority[W, I]) Record(w io.Writer) (*Recording, error) {
 	a.record = func() {
 		r.writeWorld(&a.world.world)
 		a.recordInputs(file, r.table)
-		if file.EndTick(); file.Err() != nil {
+		file.EndTick()
+		if file.Err() != nil {
 			r.stop()
 		}
 	}
@@ -95,7 +96,8 @@ func (r *Recording) writeWorld(w *world) {
 	r.file.SetLevel((*[len(levelHash{})]byte)(&w.level.hash), w.level.data)
 	for i, part := range w.saved {
 		var err error
-		if r.bytes, err = part.AppendBinary(r.bytes[:0]); err != nil {
+		r.bytes, err = part.AppendBinary(r.bytes[:0])
+		if err != nil {
 			r.file.Fail(fmt.Errorf("saving %s: %w", part.name, err))
 		}
 		r.file.SetBlob(savedBlobs+i, r.bytes)

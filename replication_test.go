@@ -179,7 +179,8 @@ func TestLevelIsSentOnceAndChangesWithoutReconnecting(t *testing.T) {
 	if err := m.World().Terrain.Set([]byte("broken")); err == nil || m.World().Terrain.Get().Data != first {
 		t.Errorf("a broken level gave %v, and must leave the old one", err)
 	}
-	if m.Run(time.Second); m.ID(0) != id {
+	m.Run(time.Second)
+	if m.ID(0) != id {
 		t.Errorf("the player's id changed from %d to %d", id, m.ID(0))
 	}
 	mustConverge(t, m)

@@ -47,7 +47,8 @@ func Restore[W, I any](game *Game[W, I], data []byte, config AuthorityConfig) (*
 func (a *Authority[W, I]) expect(s *seat[I]) {
 	s.inputs = input.NewInbox(a.rules.inputRules, int64(a.tick))
 	a.rules.input.Pack(a.world.values, unsafe.Pointer(&s.input))
-	if s.inputs.Assume(a.world.values); s.role == Hosting {
+	s.inputs.Assume(a.world.values)
+	if s.role == Hosting {
 		s.role = Guest
 		a.setAway(s, true)
 	} else if s.awayUntil == 0 {
@@ -132,7 +133,8 @@ func (a *Authority[W, I]) loadSeats(l *loader) error {
 			continue
 		}
 		record, s := l.seat.unpack(values), &a.seats[n]
-		if s.uses = record.uses; id == 0 {
+		s.uses = record.uses
+		if id == 0 {
 			continue
 		}
 		row := (*seatRow)(a.world.roster.rows.table.At(n).Data)

@@ -47,7 +47,8 @@ func (c *Client[W, I]) redial(now time.Time) {
 	if !errors.Is(c.link.Err(), transport.ErrTimeout) {
 		return
 	}
-	if c.lostAt = cmp.Or(c.lostAt, now); now.Sub(c.lostAt) >= c.grace {
+	c.lostAt = cmp.Or(c.lostAt, now)
+	if now.Sub(c.lostAt) >= c.grace {
 		return
 	}
 	_ = c.reconnect() // if it fails, the timeout stands
@@ -87,7 +88,8 @@ func (a *Authority[W, I]) supersede(v *visitor) {
 	i := slices.IndexFunc(a.peers, func(p *peer) bool { return p.Key == v.Key && p.tab == v.tab && !p.superseded })
 	if i >= 0 {
 		old := a.peers[i]
-		if old.stream, old.superseded = nil, true; old.Spectator == v.Spectator {
+		old.stream, old.superseded = nil, true
+		if old.Spectator == v.Spectator {
 			old.id = 0
 		}
 		old.conn.Close("the player joined again")
@@ -109,11 +111,13 @@ func (p *peer) mayReturn() bool {
 }
 
 func (a *Authority[W, I]) setAway(s *seat[I], away bool) {
-	if s.expectedUntil = 0; away == (s.awayUntil != 0) {
+	s.expectedUntil = 0
+	if away == (s.awayUntil != 0) {
 		return
 	}
 	row, kind := a.world.roster.Edit(s.id), Resumed
-	if s.awayUntil, row.away = 0, away; away {
+	s.awayUntil, row.away = 0, away
+	if away {
 		s.awayUntil, kind = a.tick+1+Tick(a.rules.ticks(a.grace)), Dropped
 	}
 	a.announce(kind, s.id, "")

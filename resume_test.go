@@ -70,7 +70,8 @@ func TestDroppedPlayerKeepsTheirSeatAndResumesByThemselves(t *testing.T) {
 	if err := m.World().Terrain.Set([]byte("the next map")); err != nil {
 		t.Fatal(err)
 	}
-	if m.Run(30 * time.Second); runnerOf(t, m, 1, 0).Pos != rest {
+	m.Run(30 * time.Second)
+	if runnerOf(t, m, 1, 0).Pos != rest {
 		t.Error("the runner went on running without its player")
 	}
 
@@ -119,7 +120,8 @@ func TestSeatIsFreedAfterTheGraceAndItsClientGivesUp(t *testing.T) {
 	m.Run(time.Second)
 	got := notices(m, 1)
 	m.Link(0).Set(noLink)
-	if m.Run(5500 * time.Millisecond); m.World().Runners.Len() != 2 || m.Client(0).Err() != nil {
+	m.Run(5500 * time.Millisecond)
+	if m.World().Runners.Len() != 2 || m.Client(0).Err() != nil {
 		t.Fatalf("the seat was given up early: %v", m.Client(0).Err())
 	}
 	m.Run(2 * time.Second)
@@ -162,7 +164,8 @@ func TestSeatBelongsToAKeyAndATab(t *testing.T) {
 
 	// A page that crashes says no goodbye, so the authority still has its connection.
 	again := tab(1, "")
-	if m.Run(time.Second); m.ID(again) != m.ID(first) {
+	m.Run(time.Second)
+	if m.ID(again) != m.ID(first) {
 		t.Errorf("a second reload made player %d into %d", m.ID(first), m.ID(again))
 	}
 	mustBeOut(t, m, reloaded, "joined again")

@@ -80,7 +80,8 @@ func (a *Authority[W, I]) Kick(id PlayerID, reason string) {
 func (a *Authority[W, I]) occupy(n int, name string, p *peer) PlayerID {
 	w, s := a.world, &a.seats[n]
 	id := PlayerID(s.uses<<replica.SeatBits | uint32(n+1))
-	if *s = (seat[I]{id: id, uses: s.uses + 1, bot: p == nil, peer: p}); p != nil {
+	*s = (seat[I]{id: id, uses: s.uses + 1, bot: p == nil, peer: p})
+	if p != nil {
 		s.visitor = p.visitor
 	}
 	for _, t := range w.seated {
@@ -132,7 +133,8 @@ func (a *Authority[W, I]) vacate(s *seat[I], kind NoticeKind, reason string) {
 	if s.leaving { // and Leave has kicked them
 		return
 	}
-	if s.leaving = true; a.game.Leave != nil && !s.Spectator {
+	s.leaving = true
+	if a.game.Leave != nil && !s.Spectator {
 		a.game.Leave(&a.sim, id)
 	}
 	a.announce(kind, id, reason)

@@ -41,7 +41,8 @@ func TestJoinsAndLeavesAreAnnouncedToEveryone(t *testing.T) {
 		want = append(want, riposte.Notice{Kind: riposte.Joined, Player: m.ID(p), Name: "Zoë"},
 			riposte.Notice{Kind: leave.kind, Player: m.ID(p), Name: "Zoë", Reason: leave.reason})
 		m.RunUntil(15*time.Second, func() bool { return len(got) >= len(want) })
-		if m.Run(time.Second); m.View(0).Runners.Len() != 1 || m.View(0).Crates.Len() != 0 {
+		m.Run(time.Second)
+		if m.View(0).Runners.Len() != 1 || m.View(0).Crates.Len() != 0 {
 			t.Errorf("a player who %v left rows behind", leave.kind)
 		}
 	}

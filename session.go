@@ -68,7 +68,8 @@ func newSession[W, I any](c *Client[W, I], st start) *session[W, I] {
 func (s *session[W, I]) readSnapshot(r *bitpack.Reader, arrival float64) error {
 	before := s.received.Tick()
 	outcome, err := s.received.Read(r)
-	if s.ackDue = true; outcome == replica.Ignored {
+	s.ackDue = true
+	if outcome == replica.Ignored {
 		return err
 	}
 	tick := s.received.Tick()
@@ -144,12 +145,14 @@ func (s *session[W, I]) frame(clock float64, controls I) {
 	s.catchUp(clock, elapsed)
 	v.Tick, v.Now = Tick(s.inputs.Tick()), s.now
 	v.Ahead = s.rules.lagOf(s.inputs.Pending(), input.MaxLag).ahead().Ticks()
-	if s.draw(elapsed); s.drawing.NoPrediction {
+	s.draw(elapsed)
+	if s.drawing.NoPrediction {
 		v.Now = v.Remote
 	}
 
 	// An extrapolating view means to run close to the newest snapshot, and is carried on for two intervals past it.
-	if s.stats.Frames++; v.Remote > newest+min(v.Ahead, float64(2*s.rules.interval)) {
+	s.stats.Frames++
+	if v.Remote > newest+min(v.Ahead, float64(2*s.rules.interval)) {
 		s.stats.StalledFrames++
 	}
 	s.stats.InputLead, s.stats.ViewDelay = s.rules.duration(s.now-newest), s.rules.duration(newest-v.Remote)

@@ -33,7 +33,8 @@ func sharedGame() *game {
 func slide(p *prediction) {
 	for id := range p.World.Crates.All() {
 		c := p.World.Crates.Edit(id)
-		if c.Pos.X++; int(c.Pos.X)%100 == 0 {
+		c.Pos.X++
+		if int(c.Pos.X)%100 == 0 {
 			p.World.Heard.Emit(number{N: int(c.Pos.X)})
 		}
 	}
@@ -49,14 +50,16 @@ func sharedMatch(t *testing.T, net string) (m *match, at func(player int) geom.V
 func TestSharedRowAnswersAtOnceAndCorrectsOnlyTheOthers(t *testing.T) {
 	m, at := sharedMatch(t, "rtt=150ms")
 	m.SetInput(0, input{Hold: true})
-	if m.Step(); at(0).Y == 0 || at(1).Y != 0 {
+	m.Step()
+	if at(0).Y == 0 || at(1).Y != 0 {
 		t.Fatalf("in the first frame, the lifter has the crate at %v and the other at %v", at(0), at(1))
 	}
 	m.Run(300 * time.Millisecond)
 	m.SetInput(0, input{})
 	for range 120 {
 		before := at(1).Y
-		if m.Step(); at(1).Y < before || at(1).Y > before+2 {
+		m.Step()
+		if at(1).Y < before || at(1).Y > before+2 {
 			t.Fatalf("the other's crate jumped from %v to %v", before, at(1).Y)
 		}
 	}
@@ -96,7 +99,8 @@ func TestRemovalOfASharedRowIsPredictedAndTakenBackIfItIsLost(t *testing.T) {
 	m, _ := sharedMatch(t, "rtt=150ms")
 	m.Link(0).DropNextUp(20)
 	press(m, 0, input{Throw: true})
-	if m.Step(); m.View(0).Crates.Len() != 0 {
+	m.Step()
+	if m.View(0).Crates.Len() != 0 {
 		t.Fatal("the crate should break at once")
 	}
 	m.RunUntil(time.Second, func() bool { return m.View(0).Crates.Len() == 1 })
@@ -104,7 +108,8 @@ func TestRemovalOfASharedRowIsPredictedAndTakenBackIfItIsLost(t *testing.T) {
 	m.Run(time.Second)
 	press(m, 0, input{Throw: true})
 	for range 60 {
-		if m.Step(); m.View(0).Crates.Len() != 0 {
+		m.Step()
+		if m.View(0).Crates.Len() != 0 {
 			t.Fatal("the broken crate came back")
 		}
 	}
@@ -124,7 +129,8 @@ func TestSharedRowThatAPlayerSpawnsIsThereOnceForEveryone(t *testing.T) {
 	m.Run(time.Second)
 	press(m, 0, input{Throw: true})
 	for range 60 {
-		if m.Step(); m.View(0).Crates.Len() != 1 || m.View(1).Crates.Len() > 1 {
+		m.Step()
+		if m.View(0).Crates.Len() != 1 || m.View(1).Crates.Len() > 1 {
 			t.Fatalf("the players see %d and %d crates", m.View(0).Crates.Len(), m.View(1).Crates.Len())
 		}
 	}

@@ -123,7 +123,8 @@ func (a *Authority[W, I]) bequeath(now time.Time) {
 		a.sendReceipts(e.safe)
 		a.sendCheckpoints()
 	}
-	if a.world.results.safe = e.safe; e.handOverBy != 0 {
+	a.world.results.safe = e.safe
+	if e.handOverBy != 0 {
 		a.finish()
 	}
 }
@@ -131,7 +132,8 @@ func (a *Authority[W, I]) bequeath(now time.Time) {
 func (a *Authority[W, I]) chooseHeirs(now time.Time) {
 	e := &a.estate
 	gone := func(p *peer) bool { return p.conn.Err() != nil }
-	if e.heirs = slices.DeleteFunc(e.heirs, gone); len(e.heirs) == e.wanted && a.tick < e.reviewAt {
+	e.heirs = slices.DeleteFunc(e.heirs, gone)
+	if len(e.heirs) == e.wanted && a.tick < e.reviewAt {
 		return
 	}
 	e.candidates, e.reviewAt = e.candidates[:0], a.tick+Tick(a.rules.tickRate)
@@ -202,7 +204,8 @@ func (a *Authority[W, I]) sendCheckpoints() {
 
 func (e *estate) send(p *peer, image *checkpoint.Image, final bool) error {
 	l := p.legacy
-	if e.message = append(e.message[:0], kindCheckpoint, 0); final {
+	e.message = append(e.message[:0], kindCheckpoint, 0)
+	if final {
 		e.message[1] = 1
 	}
 	e.message = append(e.message, l.encoder.Encode(image)...)

@@ -47,7 +47,8 @@ func (a *Authority[W, I]) runTick() {
 	if a.rehearses {
 		a.rehearse()
 	}
-	if a.prepare(); a.auditor != nil {
+	a.prepare()
+	if a.auditor != nil {
 		a.auditor.trySteps()
 	}
 }
@@ -56,7 +57,8 @@ func (a *Authority[W, I]) takeInputs() {
 	for i := range a.seats {
 		if s := &a.seats[i]; s.inputs != nil {
 			in, _ := s.inputs.Next()
-			if a.rules.input.Unpack(unsafe.Pointer(&s.input), in.Row); s.peer != nil {
+			a.rules.input.Unpack(unsafe.Pointer(&s.input), in.Row)
+			if s.peer != nil {
 				s.lag, s.seen = a.rules.lagOf(in, a.lagLimit(s.peer)), in.Seen
 			}
 		}

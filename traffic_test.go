@@ -50,11 +50,13 @@ func TestTrafficCountsEventsForEachPlayerAndOnlyWhileAsked(t *testing.T) {
 		m.Run(100 * time.Millisecond)
 		traffic := a.Traffic()
 		i := slices.IndexFunc(traffic, func(line riposte.Traffic) bool { return line.Table == "Heard" })
-		if a.CountTraffic(true); i < 0 || len(a.Traffic()) != 0 {
+		a.CountTraffic(true)
+		if i < 0 || len(a.Traffic()) != 0 {
 			t.Fatalf("the traffic was %+v, and is %+v after a fresh start", traffic, a.Traffic())
 		}
 		a.CountTraffic(false)
-		if m.Run(100 * time.Millisecond); a.Traffic() != nil {
+		m.Run(100 * time.Millisecond)
+		if a.Traffic() != nil {
 			t.Errorf("counting has stopped, and gives %+v", a.Traffic())
 		}
 		return traffic[i].Bytes

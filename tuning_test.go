@@ -86,7 +86,8 @@ func TestModelStaysWhileANewOneWouldNotRepay(t *testing.T) {
 	m := ripostetest.NewMatch(t, gameOfHabit(10, new(habit(hop))))
 	m.Run(10 * time.Second)
 	settled := m.Authority().Model()
-	if m.Run(80 * time.Second); settled == nil || m.Authority().Model() != settled {
+	m.Run(80 * time.Second)
+	if settled == nil || m.Authority().Model() != settled {
 		t.Error("a game that never changed got no model, or got another")
 	}
 }
@@ -111,7 +112,8 @@ func TestSwitchOfModelSurvivesWhateverMeetsIt(t *testing.T) {
 				disturb(m)
 				m.Run(time.Second)
 				m.Link(0).Set("rtt=100ms")
-				if m.Run(time.Second); m.Client(0).Err() != nil {
+				m.Run(time.Second)
+				if m.Client(0).Err() != nil {
 					t.Fatal(m.Client(0).Err())
 				}
 				if fitted := bytesIn(m, 0, time.Second); fitted > plain/2 {

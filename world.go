@@ -88,7 +88,8 @@ func (g *Game[W, I]) reset(w *instance[W], r *rules, m *mistakes) error {
 	if state.Kind() != reflect.Struct {
 		return fmt.Errorf("its world, %s, is not a struct", state.Type())
 	}
-	if err = errors.Join(err, w.bindAll(state, state.Type().Name(), "")); err != nil {
+	err = errors.Join(err, w.bindAll(state, state.Type().Name(), ""))
+	if err != nil {
 		return err
 	}
 	w.numberTables()
@@ -220,7 +221,8 @@ func (o *ordinals) next(w *world, name string) (uint8, bool) {
 	if o.turn != w.turn {
 		o.turn, o.used = w.turn, 0
 	}
-	if o.used++; o.used > 256 {
+	o.used++
+	if o.used > 256 {
 		w.mistakes.add(name, "got more than 256 additions from one call of Predict: the rest were dropped")
 		return 0, false
 	}

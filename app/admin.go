@@ -15,7 +15,8 @@ func (s *server[W, I]) openAdmin() (err error) {
 		return usageError{err}
 	}
 	s.logAs(s.flags.Operator)
-	if s.admin, err = admin.Open(s.flags.Operator, s.log); err != nil {
+	s.admin, err = admin.Open(s.flags.Operator, s.log)
+	if err != nil {
 		return err
 	}
 	rate := min(max(cmp.Or(s.Game.TickRate, 60), 1), 1000) // the authority will refuse one that is out of range
@@ -35,7 +36,8 @@ func (s *server[W, I]) announceAdmin() {
 		}
 		return 0
 	})
-	if s.admin.Started(); s.admin.URL() != "" {
+	s.admin.Started()
+	if s.admin.URL() != "" {
 		s.say("Inspector and metrics at %s", s.admin.URL())
 	}
 }

@@ -46,7 +46,8 @@ func (s *server[W, I]) joinAgones(ctx context.Context) (err error) {
 	if err != nil {
 		return s.pod.explain(ctx, err)
 	}
-	if s.flags.Advertise = net.JoinHostPort(place.Host, strconv.Itoa(int(place.UDP))); place.TCP != place.UDP {
+	s.flags.Advertise = net.JoinHostPort(place.Host, strconv.Itoa(int(place.UDP)))
+	if place.TCP != place.UDP {
 		s.flags.PagePort = place.TCP
 	}
 	return nil
@@ -69,7 +70,8 @@ func (s *server[W, I]) awaitAgones(ctx context.Context) error {
 		return s.pod.explain(ctx, err)
 	}
 	s.log.Info("ready for Agones", "address", s.flags.Advertise)
-	if s.pod.disposable = true; s.flags.Lobby == "" {
+	s.pod.disposable = true
+	if s.flags.Lobby == "" {
 		return nil
 	}
 	select {

@@ -56,7 +56,8 @@ func (n *network) UnmarshalText(text []byte) (err error) {
 		n.Prefix, _ = ip.Unmap().Prefix(ip.Unmap().BitLen())
 		return nil
 	}
-	if n.Prefix, err = netip.ParsePrefix(string(text)); err != nil {
+	n.Prefix, err = netip.ParsePrefix(string(text))
+	if err != nil {
 		return fmt.Errorf("%.60q is no address, such as 192.0.2.7 or 192.0.2.0/24", text)
 	}
 	return nil

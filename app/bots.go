@@ -139,7 +139,8 @@ func (inv *invocation[W, I]) runBot(ctx context.Context, b *bot, arrivals chan<-
 		b.joined = true
 		arrivals <- nil
 	})
-	if b.stats = b.client.Stats(); b.err != nil || !b.hosting() {
+	b.stats = b.client.Stats()
+	if b.err != nil || !b.hosting() {
 		_ = b.client.Close()
 	}
 	if b.err != nil && b.joined {
@@ -202,7 +203,8 @@ func summarise(bots []bot) (f botsFigures) {
 		if !b.joined {
 			continue
 		}
-		if f.Joined++; f.Joined == 1 || b.stats.Snapshots < f.Snapshots {
+		f.Joined++
+		if f.Joined == 1 || b.stats.Snapshots < f.Snapshots {
 			f.Snapshots = b.stats.Snapshots
 		}
 		if b.err != nil {
@@ -210,7 +212,8 @@ func summarise(bots []bot) (f botsFigures) {
 		}
 		gap, f.Migrations = max(gap, b.stats.LongestGap), max(f.Migrations, len(b.migrations))
 		for _, m := range b.migrations {
-			if gap = max(gap, m.Pause); m.After != m.Before {
+			gap = max(gap, m.Pause)
+			if m.After != m.Before {
 				f.IDsChanged++
 			}
 		}

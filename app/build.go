@@ -40,7 +40,8 @@ func (inv *invocation[W, I]) release(ctx context.Context, flags buildFlags) erro
 		return err
 	}
 	if flags.Out == "" {
-		if flags.Out = filepath.Join("dist", filepath.Base(main)); system == "windows" {
+		flags.Out = filepath.Join("dist", filepath.Base(main))
+		if system == "windows" {
 			flags.Out += ".exe"
 		}
 	}

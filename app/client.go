@@ -101,7 +101,8 @@ func (inv *invocation[W, I]) writeModule(ctx context.Context, dir string) error 
 	if err != nil {
 		return err
 	}
-	if files["client.wasm"], err = client.Unzipped(); err != nil {
+	files["client.wasm"], err = client.Unzipped()
+	if err != nil {
 		return err
 	}
 	if err := writeFolder(dir, files); err != nil {

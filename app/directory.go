@@ -19,7 +19,8 @@ func (m *match[W, I]) listIn(ctx context.Context, dir lobby.Directory, at netip.
 	if err != nil {
 		return lobby.Match{}, errors.Join(err, dir.Close())
 	}
-	if l.Address, l.Migrate = at.String(), false; m.Client != "" {
+	l.Address, l.Migrate = at.String(), false
+	if m.Client != "" {
 		l.Page = m.ports.pageAt(at)
 	}
 	if m.Describe != nil {
@@ -57,7 +58,8 @@ func (inv *invocation[W, I]) venueIn(
 	ctx context.Context, dir lobby.Directory, id string, flags guestFlags,
 ) (_ Venue, err error) {
 	if id == "" {
-		if id, err = inv.firstWithRoom(ctx, dir, flags); err != nil {
+		id, err = inv.firstWithRoom(ctx, dir, flags)
+		if err != nil {
 			return Venue{}, err
 		}
 	}

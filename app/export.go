@@ -35,7 +35,8 @@ func (inv *invocation[W, I]) export(ctx context.Context, flags exportFlags) erro
 	}
 	link := flags.Server + flags.Lobby
 	if flags.Path == "" {
-		if flags.Path = programName() + ".zip"; link == "" {
+		flags.Path = programName() + ".zip"
+		if link == "" {
 			return mistake("the page must know where to play: add --server URL or --lobby URL, or name a folder for a lobby to serve")
 		}
 	}

@@ -83,7 +83,8 @@ func (s *server[W, I]) occupy(ctx context.Context, room *hall.Room, m *match[W, 
 		err = m.run(ctx)
 	}
 	room.Vacate(err != nil)
-	if err = s.explain(log, err); err == nil {
+	err = s.explain(log, err)
+	if err == nil {
 		log.Info("match closed")
 	} else if ctx.Err() == nil {
 		log.Error("match failed", "cause", err)
@@ -92,7 +93,8 @@ func (s *server[W, I]) occupy(ctx context.Context, room *hall.Room, m *match[W, 
 
 // attend is the clerk of a match in a hall.
 func (m *match[W, I]) attend() {
-	if m.prospect = m.room.Attend(m.authority); m.prospect.Over {
+	m.prospect = m.room.Attend(m.authority)
+	if m.prospect.Over {
 		m.end(nil)
 	}
 }

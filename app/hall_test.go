@@ -74,7 +74,8 @@ func TestMatchesOpenOnDemandAndCloseWhenEmpty(t *testing.T) {
 	asking(t, "Ed", "").enterMatch(s, "1")
 	asking(t, "Flo", "").enterMatch(s, "1")
 	err := newPerson(t, "Gus").visit(s)
-	if wantError(t, err, "the server is full (2 matches of 2)"); !errors.Is(err, transport.ErrFull) {
+	wantError(t, err, "the server is full (2 matches of 2)")
+	if !errors.Is(err, transport.ErrFull) {
 		t.Errorf("%v is not ErrFull", err)
 	}
 	watcher := newPerson(t, "Hal")

@@ -22,7 +22,8 @@ func (s *server[W, I]) openFront(ctx context.Context) error {
 	if s.ports.addr.Addr().IsLoopback() && front.Address() == "" {
 		return nil // a proxy forwards no UDP
 	}
-	if s.ports.advertised, err = front.Resolve(ctx); err != nil {
+	s.ports.advertised, err = front.Resolve(ctx)
+	if err != nil {
 		s.log.Warn("pages beyond a NAT may get no UDP: give an IP address with --advertise", "cause", err)
 	}
 	return nil

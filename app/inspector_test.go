@@ -70,7 +70,8 @@ func serveKites(t *testing.T, flags ...string) (s *server, inspector string) {
 	s, done := &server{t: t}, make(chan error)
 	go func() { done <- app.Run(ctx, kites, append([]string{"serve", "--listen=127.0.0.1:0"}, flags...), s, s) }()
 	t.Cleanup(func() {
-		if cancel(); <-done != nil {
+		cancel()
+		if <-done != nil {
 			t.Error("the server failed")
 		}
 	})

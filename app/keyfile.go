@@ -25,7 +25,8 @@ func loadKey(path string) (key transport.Key, err error) {
 	defer file.Close()
 	text, err := io.ReadAll(io.LimitReader(file, 1024))
 	// No text reads as the zero key, which would give each match another.
-	if text = bytes.TrimSpace(text); err == nil && (len(text) == 0 || key.UnmarshalText(text) != nil) {
+	text = bytes.TrimSpace(text)
+	if err == nil && (len(text) == 0 || key.UnmarshalText(text) != nil) {
 		err = fmt.Errorf("%s holds no key: name a file that does not exist, and one will be made", path)
 	}
 	return key, err

@@ -72,7 +72,8 @@ func (m *match[W, I]) listInLobby(ctx context.Context) error {
 	}
 	at, _ := lobby.ParseInvitation(m.flags.Lobby) // the flags were checked
 	if address, page := m.ports.listed(at.Loopback()); !m.flags.RelayOnly {
-		if l.Address = address; m.Client != "" {
+		l.Address = address
+		if m.Client != "" {
 			l.Page = page
 		}
 	}

@@ -52,7 +52,8 @@ type match[W, I any] struct {
 // newMatch opens a match in a room or, with none, on the server's own ports.
 func (s *server[W, I]) newMatch(ctx context.Context, room *hall.Room) (*match[W, I], error) {
 	m := &match[W, I]{server: s, number: 1, room: room, log: s.log, crew: crew[W, I]{want: int(s.bots.Load())}}
-	if m.clerks = append(m.clerks, m.windDown); room != nil {
+	m.clerks = append(m.clerks, m.windDown)
+	if room != nil {
 		m.number, m.log, m.clerks = room.Number, s.log.With("match", room.Number), append(m.clerks, m.attend)
 	}
 	steps := []func() error{
@@ -86,7 +87,8 @@ func (m *match[W, I]) newAuthority() (err error) {
 	if m.room != nil {
 		config.Tag = m.number
 	}
-	if m.authority, err = riposte.NewAuthority(m.Game, config); err == nil {
+	m.authority, err = riposte.NewAuthority(m.Game, config)
+	if err == nil {
 		err = m.setUp(m.authority)
 	}
 	if err != nil {
@@ -108,7 +110,8 @@ func (m *match[W, I]) openGateway() error {
 	if err != nil {
 		return err
 	}
-	if m.gateway = gateway; gateway != nil && m.room != nil {
+	m.gateway = gateway
+	if gateway != nil && m.room != nil {
 		m.room.Stays = true
 	}
 	return nil
@@ -168,7 +171,8 @@ func (m *match[W, I]) hostConfig() play.HostConfig {
 		config, links = m.referee().Attend(m.authority, m.stage), append(links, m.stage.Link)
 		m.clerks = append(m.clerks, config.OnUpdate, m.watchLobby())
 	}
-	if m.measure(links); simulated {
+	m.measure(links)
+	if simulated {
 		for i, link := range links {
 			links[i] = netsim.Server(link, m.flags.Net, rand.Uint64(), time.Now)
 		}

@@ -97,7 +97,8 @@ func (m *match[W, I]) kick(ctx context.Context, args string) (string, error) {
 		return "", err
 	}
 	return fmt.Sprintf("Kicked %q.", g.Name), m.host.Do(ctx, func(a *riposte.Authority[W, I]) {
-		if a.Kick(g.ID, cmp.Or(reason, "kicked by the host")); g.Bot {
+		a.Kick(g.ID, cmp.Or(reason, "kicked by the host"))
+		if g.Bot {
 			m.crew.want = len(botsOf(a))
 		}
 	})

@@ -39,11 +39,13 @@ func startTape[W, I any](series *spool.Series, a *riposte.Authority[W, I], log *
 	file, err := series.Create()
 	if err == nil {
 		t.file, t.log = spool.New(file), log.With("file", file.Name())
-		if t.recording, err = a.Record(t.file); err != nil {
+		t.recording, err = a.Record(t.file)
+		if err != nil {
 			_ = t.file.Close() // it holds nothing
 		}
 	}
-	if t.failure = err; err != nil {
+	t.failure = err
+	if err != nil {
 		log.Warn("the match is not being recorded", "cause", err)
 	} else {
 		t.log.Info("recording")
@@ -93,13 +95,15 @@ func (inv *invocation[W, I]) recordSim(flag recordFlag, config *ripostetest.SimC
 	}
 	t, before := new(tape), config.OnStart
 	config.OnStart = func(a *riposte.Authority[W, I]) error {
-		if t = startTape(series, a, inv.log); before != nil {
+		t = startTape(series, a, inv.log)
+		if before != nil {
 			return before(a)
 		}
 		return nil
 	}
 	return func() error {
-		if t.close(); t.failure != nil {
+		t.close()
+		if t.failure != nil {
 			return fmt.Errorf("--record: %w", t.failure)
 		}
 		return nil

@@ -35,7 +35,8 @@ func (inv *invocation[W, I]) openReport(path string, config *ripostetest.SimConf
 		return nil, mistake("--report: %s is not a file: give a name such as run.html", path)
 	}
 	var err error
-	if r.draft, err = os.CreateTemp(filepath.Dir(path), ".report-*"); err != nil {
+	r.draft, err = os.CreateTemp(filepath.Dir(path), ".report-*")
+	if err != nil {
 		if cause, ok := errors.AsType[*fs.PathError](err); ok {
 			err = cause.Err // the draft's name would only puzzle
 		}
@@ -43,13 +44,15 @@ func (inv *invocation[W, I]) openReport(path string, config *ripostetest.SimConf
 	}
 	earlier := *config
 	config.OnStart = func(a *riposte.Authority[W, I]) error {
-		if r.monitor = inspector.Simulated(a, inv.tickRate(), config.Duration); earlier.OnStart != nil {
+		r.monitor = inspector.Simulated(a, inv.tickRate(), config.Duration)
+		if earlier.OnStart != nil {
 			return earlier.OnStart(a)
 		}
 		return nil
 	}
 	config.OnTick = func(tick riposte.Tick, w *W) {
-		if r.monitor.Tick(); earlier.OnTick != nil {
+		r.monitor.Tick()
+		if earlier.OnTick != nil {
 			earlier.OnTick(tick, w)
 		}
 	}
@@ -82,7 +85,8 @@ func (inv *invocation[W, I]) writeReport(r *simReport, flags simFlags, figures r
 	if err == nil {
 		_, err = r.draft.Write(page)
 	}
-	if err = cmp.Or(err, r.draft.Chmod(0o644), r.draft.Close()); err == nil {
+	err = cmp.Or(err, r.draft.Chmod(0o644), r.draft.Close())
+	if err == nil {
 		err = os.Rename(r.draft.Name(), flags.Report)
 	}
 	if err != nil {

@@ -84,7 +84,8 @@ func (inv *invocation[W, I]) newServer(ctx context.Context, flags hostFlags, bot
 
 // prepare checks the flags, and reads the files that they name.
 func (s *server[W, I]) prepare() error {
-	if s.maxPlayers = s.seats(); s.flags.MaxPlayers != nil {
+	s.maxPlayers = s.seats()
+	if s.flags.MaxPlayers != nil {
 		s.maxPlayers = *s.flags.MaxPlayers
 	}
 	err := cmp.Or(within("--max-players", s.maxPlayers, 1, s.seats()),
@@ -92,10 +93,12 @@ func (s *server[W, I]) prepare() error {
 	if err != nil {
 		return err
 	}
-	if s.key, err = loadKey(s.flags.Key); err != nil {
+	s.key, err = loadKey(s.flags.Key)
+	if err != nil {
 		return fmt.Errorf("--key: %w", err)
 	}
-	if s.bans, err = openBans(s.flags.Bans); err != nil {
+	s.bans, err = openBans(s.flags.Bans)
+	if err != nil {
 		return fmt.Errorf("--bans: %w", err)
 	}
 	return nil
@@ -146,7 +149,8 @@ func (s *server[W, I]) announce(howToShare string) {
 	}()
 	switch loopback := !s.ports.isShared(); {
 	case s.first.listed != nil:
-		if s.first.announceListing(); loopback || s.flags.Private || s.flags.TicketsOnly {
+		s.first.announceListing()
+		if loopback || s.flags.Private || s.flags.TicketsOnly {
 			return
 		}
 	case loopback:
@@ -181,7 +185,8 @@ func (s *server[W, I]) run(ctx context.Context, noClient func(error) error) erro
 	})
 	helpers.Go(func() {
 		if err := s.buildClient(ctx); err != nil && ctx.Err() == nil {
-			if buildErr = noClient(err); buildErr != nil {
+			buildErr = noClient(err)
+			if buildErr != nil {
 				stop()
 			}
 		}

@@ -126,7 +126,8 @@ func itemsOf(flag *kong.Flag, value any) (items []any, isList bool) {
 		}
 		return items, true
 	}
-	if items, isList = value.([]any); !isList {
+	items, isList = value.([]any)
+	if !isList {
 		items = []any{value}
 	}
 	return items, isList

@@ -61,7 +61,8 @@ func (v Venue) Dial() (transport.Link, riposte.ClientConfig, error) {
 	if err != nil {
 		return nil, v.config, err
 	}
-	if v.config.Server = server; v.net != (netsim.Conditions{}) {
+	v.config.Server = server
+	if v.net != (netsim.Conditions{}) {
 		return netsim.Client(udp, v.net, rand.Uint64(), time.Now), v.config, nil
 	}
 	return udp, v.config, nil

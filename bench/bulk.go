@@ -120,7 +120,8 @@ func connectDownload() (*download, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.client, err = transport.NewClient(transport.ClientConfig{Server: transport.Addr{Via: 1}}); err != nil {
+	d.client, err = transport.NewClient(transport.ClientConfig{Server: transport.Addr{Via: 1}})
+	if err != nil {
 		return nil, err
 	}
 	for d.client.Conn() == nil && d.client.Err() == nil {

@@ -44,7 +44,8 @@ type codecMatch struct {
 
 func (b *codecBench) measure(ctx context.Context) (_ report, err error) {
 	if b.Data == "" {
-		if b.Data, err = realdata.Find("quake3"); err != nil {
+		b.Data, err = realdata.Find("quake3")
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -113,7 +114,8 @@ func replay(m quake.Match, fit bool) (result codecMatch, err error) {
 		if err := s.send(snap); err != nil {
 			return result, fmt.Errorf("tick %d: %w", snap.Tick, err)
 		}
-		if result.Exact = result.Exact && s.matches(snap); inMeasure {
+		result.Exact = result.Exact && s.matches(snap)
+		if inMeasure {
 			measured++
 			result.Bytes += float64((s.tally.Tables[0].Total - before + 7) / 8)
 			result.Quake3 += float64((snap.Bits + 7) / 8)
@@ -178,7 +180,8 @@ func (s *codecStream) matches(snap quake.Snapshot) bool {
 	row, held := make([]int64, len(s.layout.Tables[0].Columns)), 0
 	for _, track := range s.receiver.Tracks(0) {
 		if _, present := s.receiver.Newest(row, 0, track); present {
-			if held++; !slices.Equal(row, snap.Entities[track.Slot]) {
+			held++
+			if !slices.Equal(row, snap.Entities[track.Slot]) {
 				return false
 			}
 		}

@@ -102,7 +102,8 @@ func (r *matchesReport) search(b *matchesBench, host func(matches int) (hosting,
 		if err != nil {
 			return err
 		}
-		if r.Runs = append(r.Runs, h); h.limit() == "" {
+		r.Runs = append(r.Runs, h)
+		if h.limit() == "" {
 			r.Matches, n = n, n+b.Step
 		} else {
 			r.Limit, n = h.limit(), n-b.Step
@@ -149,7 +150,8 @@ func (b *matchesBench) watch(ctx context.Context, server *fleet.Server, load *fl
 		return err
 	}
 	after, err := server.Metrics(ctx)
-	if err = cmp.Or(err, load.Alive()); err != nil {
+	err = cmp.Or(err, load.Alive())
+	if err != nil {
 		return err
 	}
 	seconds, added, players := time.Since(began).Seconds(), after.Since(before), float64(h.Matches*matchSeats)

@@ -119,7 +119,8 @@ func (l *narrowLink) look(log worldLog, truth *crowd.World, elapsed time.Duratio
 		worst = max(worst, log.age(id, held))
 	}
 	if elapsed <= settling {
-		if l.AtFirst = max(l.AtFirst, milliseconds(worst)); worst >= staleLimit {
+		l.AtFirst = max(l.AtFirst, milliseconds(worst))
+		if worst >= staleLimit {
 			l.Recovered = milliseconds(elapsed)
 		}
 		return

@@ -59,7 +59,8 @@ func (b *poseBench) measure(ctx context.Context) (report, error) {
 	r := &poseReport{Recordings: map[string]poseFigures{}}
 	for _, path := range paths {
 		rec, err := recording.Load(path)
-		if err = errors.Join(err, ctx.Err()); err != nil {
+		err = errors.Join(err, ctx.Err())
+		if err != nil {
 			return nil, err
 		}
 		f, err := b.play(rec, net)
@@ -136,7 +137,8 @@ func (b *poseBench) play(rec recording.Recording, net netsim.Conditions) (f pose
 	f.Tip, f.Baseline = quantile(r.tip, 0.99), quantile(baseline, 0.99)
 	f.Interpolated, f.Extrapolated = r.interpolated.mean(), r.extrapolated.mean()
 	f.Delay, f.Corrected = milliseconds(quantile(r.delays, 0.99)), float64(m.corrected)/float64(m.judged)
-	if f.Kicks = m.offences; m.player.client.Err() != nil {
+	f.Kicks = m.offences
+	if m.player.client.Err() != nil {
 		f.Kicks++
 	}
 	return f, m.mistake
@@ -150,7 +152,8 @@ func (r *playback) track(v *riposte.View[practice.World]) {
 	if own := v.World.Poses.Track(v.Me, frame.At, frame.Body); r.judged == 0 {
 		r.rig = own.Rig
 	}
-	if r.next++; r.next < len(r.recording) {
+	r.next++
+	if r.next < len(r.recording) {
 		r.player.frameAt = r.player.frameAt.Add(r.recording[r.next].At - frame.At)
 	}
 }

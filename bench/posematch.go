@@ -61,7 +61,8 @@ func newPoseMatch(net netsim.Conditions, seed uint8) (*poseMatch, error) {
 		phase := time.Duration(m.chance.Int64N(int64(headsetFrame)))
 		*h = &headset{client: client, path: netsim.NewPath(net, source.Uint64()), frameAt: m.now.Add(phase)}
 	}
-	if m.run(5 * time.Second); m.player.id == 0 || m.opponent.id == 0 {
+	m.run(5 * time.Second)
+	if m.player.id == 0 || m.opponent.id == 0 {
 		return nil, errors.Join(errors.New("the players could not join"), m.player.client.Err(), m.opponent.client.Err())
 	}
 	poses := &m.authority.World().Poses
@@ -75,7 +76,8 @@ func newPoseMatch(net netsim.Conditions, seed uint8) (*poseMatch, error) {
 func (m *poseMatch) count() {
 	poses := &m.authority.World().Poses
 	for _, sample := range poses.Moves(m.player.id) {
-		if m.judged++; sample.Clamped || sample.Faults != 0 {
+		m.judged++
+		if sample.Clamped || sample.Faults != 0 {
 			m.corrected++
 		}
 	}
@@ -109,7 +111,8 @@ func (h *headset) frame() {
 	now := h.frameAt
 	h.path.Down.Receive(now, h.client.Receive)
 	if v := h.client.Frame(now, practice.Input{}); v != nil {
-		if h.id = v.Me; h.onFrame != nil {
+		h.id = v.Me
+		if h.onFrame != nil {
 			h.onFrame(v)
 		}
 	}

@@ -109,7 +109,8 @@ func (f crowdFlags) timeCrowds(ctx context.Context, between func() error, config
 	figures := make([]crowdFigures, len(crowds))
 	for i := range crowds {
 		var err error
-		if figures[i], err = crowds[i].finish(); err != nil {
+		figures[i], err = crowds[i].finish()
+		if err != nil {
 			return nil, err
 		}
 	}

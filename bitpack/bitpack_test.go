@@ -109,7 +109,8 @@ func TestValuesTakeTheStatedBits(t *testing.T) {
 		{7, func(w *bitpack.Writer) { w.Uvarint(16, 3) }},
 	} {
 		var w bitpack.Writer
-		if c.write(&w); w.Len() != c.bits {
+		c.write(&w)
+		if w.Len() != c.bits {
 			t.Errorf("%08b is %d bits, want %d", w.Bytes(), w.Len(), c.bits)
 		}
 	}
@@ -125,7 +126,8 @@ func TestWritingOutOfRangeIsAnError(t *testing.T) {
 		"no step":  func(w *bitpack.Writer) { w.Float(0, bitpack.Scale{Max: 1}) },
 	} {
 		var w bitpack.Writer
-		if write(&w); !errors.Is(w.Err(), bitpack.ErrRange) {
+		write(&w)
+		if !errors.Is(w.Err(), bitpack.ErrRange) {
 			t.Errorf("%s: got %v", name, w.Err())
 		}
 	}

@@ -49,7 +49,8 @@ func (c *Conn) Track(ctx context.Context, ch transport.Channel, msg []byte, tag 
 func (c *Conn) queue(ctx context.Context, add func() error) error {
 	var outcome error
 	err := c.pump.await(ctx, func() bool {
-		if outcome = c.err(); outcome == nil {
+		outcome = c.err()
+		if outcome == nil {
 			outcome = add()
 		}
 		if outcome == nil {
@@ -81,7 +82,8 @@ func (c *Conn) Receipt(ctx context.Context) (transport.Receipt, error) {
 func take[T any](ctx context.Context, c *Conn, next func() (T, bool)) (item T, outcome error) {
 	err := c.pump.await(ctx, func() (ok bool) {
 		if c.closing == nil {
-			if item, ok = next(); ok {
+			item, ok = next()
+			if ok {
 				return true
 			}
 		}

@@ -108,7 +108,8 @@ func TestReceiversThatKeepGivingUpLoseNothing(t *testing.T) {
 			time.Sleep(time.Millisecond)
 		}
 		must(t, client.Close())
-		if all.Wait(); len(got) != count {
+		all.Wait()
+		if len(got) != count {
 			t.Errorf("received %d of %d messages", len(got), count)
 		}
 	})

@@ -151,11 +151,13 @@ func TestAHandshakeNeedsTheCookie(t *testing.T) {
 	must(p.client.Connect(address(0), 0))
 	p.step()
 	answer := command{verb: verbAck, channel: control, number: handshakeNumber, time: p.server.lobby[0].cookie + 1}
-	if p.inject(answer); p.server.peer != nil {
+	p.inject(answer)
+	if p.server.peer != nil {
 		t.Fatal("a wrong cookie was accepted")
 	}
 	answer.time--
-	if p.inject(answer); p.server.peer == nil {
+	p.inject(answer)
+	if p.server.peer == nil {
 		t.Fatal("the right cookie was not")
 	}
 }

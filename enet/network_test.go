@@ -27,7 +27,8 @@ type record struct {
 }
 
 func (r *record) handle(e Event) {
-	switch e.Data = bytes.Clone(e.Data); e.Kind {
+	e.Data = bytes.Clone(e.Data)
+	switch e.Kind {
 	case Connected:
 		r.peer, r.joins = e.Peer, append(r.joins, e)
 	case Received:

@@ -23,7 +23,8 @@ func (p *Peer) takeReliable(c *command) (taken bool, err error) {
 			return false, err
 		}
 		next := slot{c.channel, c.number + 1}
-		if c = p.in.early[next]; c == nil {
+		c = p.in.early[next]
+		if c == nil {
 			return true, nil
 		}
 		delete(p.in.early, next)
@@ -70,12 +71,14 @@ func (p *Peer) assemble(a *assembly, c *command) error {
 	if c.index != a.next || c.count != a.count || c.total != a.total || int(c.offset) != len(a.data) {
 		return errFragments
 	}
-	if p.in.assembly += len(c.data); p.in.assembly > p.host.config.Buffer {
+	p.in.assembly += len(c.data)
+	if p.in.assembly > p.host.config.Buffer {
 		return fmt.Errorf("%w: the peer's unfinished messages pass Config.Buffer, %d bytes",
 			ErrTooLarge, p.host.config.Buffer)
 	}
 	a.data = append(a.data, c.data...)
-	if a.next++; a.next < a.count {
+	a.next++
+	if a.next < a.count {
 		return nil
 	}
 	if len(a.data) != int(a.total) {

@@ -70,7 +70,8 @@ func (p *Peer) takePiece(c *command) error {
 	}
 	*word |= bit
 	z.size += copy(z.whole.data[c.offset:], c.data)
-	if z.pieces++; z.pieces < int(c.count) {
+	z.pieces++
+	if z.pieces < int(c.count) {
 		return nil
 	}
 	if z.size != int(c.total) {

@@ -51,7 +51,8 @@ func WrapAngle(a float64) float64 {
 	if !finite(a) {
 		return 0
 	}
-	switch a = math.Mod(a, 2*math.Pi); {
+	a = math.Mod(a, 2*math.Pi)
+	switch {
 	case a >= math.Pi:
 		return a - 2*math.Pi
 	case a < -math.Pi:

@@ -47,7 +47,8 @@ func distance(faces *[6][4]geom.Vec3, p geom.Vec3) float64 {
 			over = over && edge.Cross(p.Sub(a)).Dot(normal) >= 0
 			nearest = min(nearest, p.Dist(a.Add(edge.Scale(geom.Clamp(p.Sub(a).Dot(edge)/edge.LenSq(), 0, 1)))))
 		}
-		if inside = inside && height <= 0; over {
+		inside = inside && height <= 0
+		if over {
 			nearest = min(nearest, math.Abs(height))
 		}
 	}

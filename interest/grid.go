@@ -123,7 +123,8 @@ func (g *Grid[K]) layOut() {
 	size, cells := high.Sub(low), float64(len(g.added))/pointsPerCell
 	// The second bound is for points along a line, which have no area.
 	side := max(math.Sqrt(size.X*size.Y/cells), max(size.X, size.Y)/cells)
-	if g.low, g.high = low, high; side > 1e-300 && side <= math.MaxFloat64 {
+	g.low, g.high = low, high
+	if side > 1e-300 && side <= math.MaxFloat64 {
 		g.perUnit, g.columns, g.rows = 1/side, int(size.X/side)+1, int(size.Y/side)+1
 	}
 }

@@ -76,7 +76,8 @@ func TestGridFindsWhatAScanFinds(t *testing.T) {
 				centre := layout.point()
 				for _, radius := range []float64{0, 5, centre.Dist(points[d.IntN(count)]), inf} {
 					got := near(nil, &g, centre, radius)
-					if slices.Sort(got); !slices.Equal(got, scan(nil, points, centre, radius)) {
+					slices.Sort(got)
+					if !slices.Equal(got, scan(nil, points, centre, radius)) {
 						t.Fatalf("%s of %d: within %v of %v, found %v", layout.name, count, radius, centre, got)
 					}
 				}

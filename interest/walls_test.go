@@ -61,7 +61,8 @@ func TestWallsAgreeWithTryingEveryTriangle(t *testing.T) {
 			p, q := d.vec3(100), d.vec3(100)
 			for _, q := range []geom.Vec3{q, {X: q.X, Y: p.Y, Z: p.Z}, {X: p.X, Y: q.Y, Z: p.Z}, {X: p.X, Y: p.Y, Z: q.Z}} {
 				got := walls.Clear(p, q)
-				if answers[got]++; got == blocked(triangles, p, q) {
+				answers[got]++
+				if got == blocked(triangles, p, q) {
 					t.Fatalf("among %d triangles, Clear(%v, %v) = %v", count, p, q, got)
 				}
 			}

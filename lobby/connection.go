@@ -38,7 +38,8 @@ func (c *Client) connect(ctx context.Context) (carrier, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = c.greet(ctx, wire); err == nil {
+	err = c.greet(ctx, wire)
+	if err == nil {
 		err = c.resume(ctx, wire)
 	}
 	if err != nil {
@@ -80,10 +81,12 @@ func (c *Client) greet(ctx context.Context, wire carrier) error {
 		return ErrForbidden.Because("the lobby has another key than expected: it lost its key file, or is an impostor")
 	}
 	login := Message{Op: "login", Peer: c.Self(), HostKey: c.config.HostKey.Public()}
-	if login.Proof, err = Proof(c.config.Key, hello.Challenge, hello.Key, login.Peer); err != nil {
+	login.Proof, err = Proof(c.config.Key, hello.Challenge, hello.Key, login.Peer)
+	if err != nil {
 		return err
 	}
-	if login.HostProof, err = Proof(c.config.HostKey, hello.Challenge, hello.Key, login.Peer); err != nil {
+	login.HostProof, err = Proof(c.config.HostKey, hello.Challenge, hello.Key, login.Peer)
+	if err != nil {
 		return err
 	}
 	if c.config.Token != nil {
@@ -183,7 +186,8 @@ func (c *Client) listen(life context.Context, wire carrier) error {
 		if err == nil {
 			c.take(m)
 		}
-		if cancel(); err != nil {
+		cancel()
+		if err != nil {
 			return err
 		}
 	}

@@ -61,7 +61,8 @@ func (p Peer) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
 // UnmarshalText reads what MarshalText wrote.
 func (p *Peer) UnmarshalText(text []byte) (err error) {
 	key, tab, _ := strings.Cut(string(text), ".")
-	if p.Tab, err = strconv.ParseUint(tab, 10, 64); err != nil {
+	p.Tab, err = strconv.ParseUint(tab, 10, 64)
+	if err != nil {
 		return errors.New("a peer must be a key, a dot and a number")
 	}
 	p.Key, err = transport.ParsePublicKey(key)

@@ -30,7 +30,8 @@ func (c *Client) Update(l Listing, seated []transport.PublicKey) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	p := &c.place
-	switch l = p.listing.Revised(l); {
+	l = p.listing.Revised(l)
+	switch {
 	case !c.hosting():
 		return ErrForbidden.Because("only a match's host can change its entry")
 	case len(seated) > MaxSeats:

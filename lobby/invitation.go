@@ -34,7 +34,8 @@ func ParseInvitation(text string) (Invitation, error) {
 	}
 	if query := u.Query(); query.Has("lobby") {
 		link.Match = query.Get("match")
-		if u, err = parseWeb(query.Get("lobby")); err != nil {
+		u, err = parseWeb(query.Get("lobby"))
+		if err != nil {
 			return Invitation{}, err
 		}
 	}

@@ -100,7 +100,8 @@ func (k Key) OpenGrant(data []byte) (Grant, error) {
 
 func (s signed) sign(key ed25519.PrivateKey) []byte {
 	data := make([]byte, signedHeader, MaxTicket)
-	if data[0] = s.kind; s.flag {
+	data[0] = s.kind
+	if s.flag {
 		data[1] = 1
 	}
 	copy(data[2:], s.key[:])

@@ -38,7 +38,8 @@ func findColumns(text string) columns {
 		if c.send >= 0 && c.roundTrip >= 0 {
 			return c
 		}
-		if seen++; seen == 1 {
+		seen++
+		if seen == 1 {
 			plain.separator = c.separator
 		} else if seen > maxTitleLines {
 			break
@@ -83,7 +84,8 @@ func (c columns) read(line string) (sent, roundTrip time.Duration, err error) {
 		return 0, 0, fmt.Errorf("send_ms is %.40q: want plain milliseconds, under the header send_ms,rtt_ms",
 			fields[c.send])
 	}
-	if roundTrip, ok = c.number(fields[c.roundTrip], 2*MaxDelay); !ok {
+	roundTrip, ok = c.number(fields[c.roundTrip], 2*MaxDelay)
+	if !ok {
 		return 0, 0, fmt.Errorf("rtt_ms is %.40q: want plain milliseconds from 0 to %d, or leave the row out",
 			fields[c.roundTrip], 2*MaxDelay.Milliseconds())
 	}

@@ -82,7 +82,8 @@ func (l *Link) set(p *peer, c Conditions) {
 	if p.own {
 		l.own--
 	}
-	if p.own = c != l.network.conditions; p.own {
+	p.own = c != l.network.conditions
+	if p.own {
 		l.own++
 	}
 }
@@ -145,7 +146,8 @@ func (l *Link) Receive(deliver func(transport.Packet)) error {
 	if l.transparent() {
 		return l.link.Receive(deliver)
 	}
-	if l.deliver = deliver; l.ended == nil {
+	l.deliver = deliver
+	if l.ended == nil {
 		l.ended = l.link.Receive(l.admit)
 	}
 	now := l.now()

@@ -124,18 +124,22 @@ func TestSteadyTrafficAllocatesNothing(t *testing.T) {
 func TestPacketsKeepTheirDelayWhenConditionsAreTakenOff(t *testing.T) {
 	w := &wire{now: start}
 	link := Client(w, Conditions{}, 1, w.clock)
-	if w.arrive(1); receive(t, link) != 1 {
+	w.arrive(1)
+	if receive(t, link) != 1 {
 		t.Fatal("a perfect link held a packet")
 	}
 	link.Set(Conditions{Down: Direction{Delay: 30 * ms}})
-	if w.arrive(1); receive(t, link) != 0 {
+	w.arrive(1)
+	if receive(t, link) != 0 {
 		t.Fatal("the new delay was not applied")
 	}
 	link.Set(Conditions{})
-	if w.now = start.Add(29 * ms); receive(t, link) != 0 {
+	w.now = start.Add(29 * ms)
+	if receive(t, link) != 0 {
 		t.Error("a packet on its way came early")
 	}
-	if w.now = start.Add(30 * ms); receive(t, link) != 1 {
+	w.now = start.Add(30 * ms)
+	if receive(t, link) != 1 {
 		t.Error("a packet on its way was lost")
 	}
 }

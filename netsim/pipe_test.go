@@ -68,7 +68,8 @@ func TestSharesAreAsAsked(t *testing.T) {
 	expectShare(t, "repeated", len(carry(t, "dup=10%", 1))-sent, 0.1)
 	overtaken, newest := 0, 0
 	for _, trip := range carry(t, "rtt=40ms,reorder=4%", 1) {
-		if newest = max(newest, trip.number); trip.number < newest {
+		newest = max(newest, trip.number)
+		if trip.number < newest {
 			overtaken++
 		}
 	}

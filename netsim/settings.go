@@ -37,7 +37,8 @@ func define[T comparable](key string, field func(*Direction) *T, parse func(stri
 	return setting{
 		key: key,
 		parse: func(d *Direction, text string) (err error) {
-			if *field(d) = zero; text != "0" {
+			*field(d) = zero
+			if text != "0" {
 				*field(d), err = parse(text)
 			}
 			return err

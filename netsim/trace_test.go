@@ -171,7 +171,8 @@ func TestABacklogUsesEverySlotOfARealTraceTwiceOver(t *testing.T) {
 					t.Fatal(err)
 				}
 				at += loopStart
-				if expectArrivals(t, pipe, at+20, at+20); t.Failed() {
+				expectArrivals(t, pipe, at+20, at+20)
+				if t.Failed() {
 					return
 				}
 			}
@@ -198,7 +199,8 @@ func FuzzTrace(f *testing.F) {
 		offer(pipe, time.Duration(gap)*ms, 1500)
 		count := pipe.Drops().Queue
 		pipe.Receive(start.Add(math.MaxInt64), func(p transport.Packet) {
-			if count++; len(p.Data) == 1500-headerBytes && p.At.Before(start.Add(time.Duration(gap)*ms)) {
+			count++
+			if len(p.Data) == 1500-headerBytes && p.At.Before(start.Add(time.Duration(gap)*ms)) {
 				t.Errorf("a packet arrived at %v, before it was sent", p.At)
 			}
 		})

@@ -40,7 +40,8 @@ func loadTraces(directions []*Direction, name string, open opener) error {
 		if extension == ".DOWN" {
 			up = stem + ".UP"
 		}
-		if directions[0].Trace, err = loadTrace(up, open); errors.Is(err, fs.ErrNotExist) {
+		directions[0].Trace, err = loadTrace(up, open)
+		if errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("%w: put it beside the .down file, or use down.trace for one direction", err)
 		}
 	}
@@ -101,7 +102,8 @@ func parseRoundTrips(text string) (*Trace, error) {
 		if t.times == nil {
 			first = sent
 		}
-		switch sent -= first; {
+		sent -= first
+		switch {
 		case sent < t.period:
 			return nil, fmt.Errorf("line %d: send_ms is less than in the row above: sort the rows by send_ms", number)
 		case sent > maxTraceLength:

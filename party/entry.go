@@ -27,11 +27,13 @@ func enter(ctx context.Context, c Config) (e entry) {
 		return entry{err: err}
 	}
 	who := lobby.Config{URL: c.Lobby, Key: c.Client.Key, Tab: c.Client.Tab, HostKey: hostKey, Token: c.Token}
-	if e.session, err = openSession(ctx, who, c.RelayOnly, c.Wake); err != nil {
+	e.session, err = openSession(ctx, who, c.RelayOnly, c.Wake)
+	if err != nil {
 		return entry{err: err}
 	}
 	var ticket []byte
-	if e.match, err = persist(ctx, func() (lobby.Match, error) { return find(ctx, e.lobby, c) }); err == nil {
+	e.match, err = persist(ctx, func() (lobby.Match, error) { return find(ctx, e.lobby, c) })
+	if err == nil {
 		err = playable(e.match.Listing, c.Filter)
 	}
 	if err == nil {
@@ -68,7 +70,8 @@ func find(ctx context.Context, l *lobby.Client, c Config) (lobby.Match, error) {
 	// A quick match would reserve a spectator a seat.
 	page, err := l.List(ctx, c.Filter)
 	for _, m := range page.Matches {
-		if request.Match = m.ID; !m.Locked {
+		request.Match = m.ID
+		if !m.Locked {
 			return l.Join(ctx, request)
 		}
 	}

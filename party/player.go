@@ -74,7 +74,8 @@ func (p *Player[W, I]) seek(leave func()) {
 	p.searches++
 	p.running.Go(func() {
 		leave()
-		if p.entered <- enter(p.life, config); config.Wake != nil {
+		p.entered <- enter(p.life, config)
+		if config.Wake != nil {
 			config.Wake()
 		}
 	})
@@ -158,14 +159,16 @@ func (p *Player[W, I]) Resuming() bool {
 
 // SetDrawing changes how the view is drawn, from the next frame.
 func (p *Player[W, I]) SetDrawing(d riposte.Drawing) {
-	if p.config.Client.Drawing = d; p.client != nil {
+	p.config.Client.Drawing = d
+	if p.client != nil {
 		p.client.SetDrawing(d)
 	}
 }
 
 // SetNet puts simulated conditions on the player's own link, as [play.Client.SetNet] does, to every host in turn.
 func (p *Player[W, I]) SetNet(conditions netsim.Conditions) {
-	if p.tune = func(c *play.Client[W, I]) { c.SetNet(conditions) }; p.client != nil {
+	p.tune = func(c *play.Client[W, I]) { c.SetNet(conditions) }
+	if p.client != nil {
 		p.tune(p.client)
 	}
 }
@@ -189,14 +192,16 @@ func (p *Player[W, I]) leave(hangUp func(*play.Client[W, I]) error) (err error) 
 	if p.life.Err() != nil {
 		return nil
 	}
-	if p.err = errClosed; p.client != nil {
+	p.err = errClosed
+	if p.client != nil {
 		err = hangUp(p.client)
 	}
 	p.stop()
 	p.running.Wait()
 	select {
 	case e := <-p.entered:
-		if p.session, p.match = e.session, e.match; e.direct != nil {
+		p.session, p.match = e.session, e.match
+		if e.direct != nil {
 			err = e.direct.Close()
 		}
 	default:

@@ -31,7 +31,8 @@ type Referee[W, I any] struct {
 func (r Referee[W, I]) Serve(ctx context.Context, stage Stage) error {
 	var a *riposte.Authority[W, I]
 	err := play.Guard(func() (err error) {
-		if a, err = r.open(stage.Term); err == nil && r.Watch != nil {
+		a, err = r.open(stage.Term)
+		if err == nil && r.Watch != nil {
 			r.Watch(a)
 		}
 		return err
@@ -46,7 +47,8 @@ func (r Referee[W, I]) Serve(ctx context.Context, stage Stage) error {
 
 func (r Referee[W, I]) open(t Term) (*riposte.Authority[W, I], error) {
 	config := t.Config()
-	if config.Report = r.Report; t.Checkpoint != nil {
+	config.Report = r.Report
+	if t.Checkpoint != nil {
 		return riposte.Restore(r.Game, t.Checkpoint, config)
 	}
 	a, err := riposte.NewAuthority(r.Game, config)
@@ -121,7 +123,8 @@ func (c *clerk[W, I]) count() {
 	}
 	if c.describe != nil {
 		// A map's name that the lobby would refuse must not keep the seats from it.
-		if c.describe(c.authority.World(), &s.Listing); s.Listing.Check() != nil {
+		c.describe(c.authority.World(), &s.Listing)
+		if s.Listing.Check() != nil {
 			s.Listing = c.listing
 		}
 	}

@@ -72,7 +72,8 @@ func TestAMatchIsReportedFullWhileItsLastPlayerLoads(t *testing.T) {
 		t.Fatalf("while the player loads, the seats are %v", seated)
 	}
 	a.Update(now.Add(time.Minute), nowhere)
-	if update(); len(seated) != 0 {
+	update()
+	if len(seated) != 0 {
 		t.Errorf("once they have timed out, the seats are %v", seated)
 	}
 }

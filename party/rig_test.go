@@ -187,7 +187,8 @@ func (r *rig) awaitSuccessors(host *player, n int) {
 
 func (p *player) frame() {
 	view, err := p.Frame(testgame.Input{Walk: true})
-	if p.err, p.playing = err, view != nil; p.playing {
+	p.err, p.playing = err, view != nil
+	if p.playing {
 		own, _ := view.World.Walkers.Get(view.Me)
 		p.seen.me, p.seen.steps, p.seen.hostsOwn, p.seen.present = view.Me, own.Steps, view.World.Host.Get().Steps, 0
 		for other := range view.Players() {

@@ -53,7 +53,8 @@ func (p *Player[W, I]) begin(e entry) (err error) {
 	config, to := p.config.Client, p.destination()
 	config.Server, config.ServerKey, config.Match = to.Server, to.ServerKey, p.match.ID
 	config.Epoch, config.Ticket, config.Role = to.Epoch, to.Ticket, to.Role
-	if p.client, err = play.Join(p.game, &p.uplink, config); err == nil && p.tune != nil {
+	p.client, err = play.Join(p.game, &p.uplink, config)
+	if err == nil && p.tune != nil {
 		p.tune(p.client)
 	}
 	return err
@@ -79,7 +80,8 @@ func (p *Player[W, I]) steer() (moved bool) {
 	state, host, u := p.session.lobby.State(), p.client.HostStatus(), &p.uplink
 	switch step := p.member.Follow(grantOf(state.Match)); {
 	case step != succession.Stay:
-		if p.match = state.Match; p.id != 0 && p.lostAt.IsZero() {
+		p.match = state.Match
+		if p.id != 0 && p.lostAt.IsZero() {
 			p.lostAt = host.Heard
 		}
 		p.err = p.follow(step)

@@ -41,7 +41,8 @@ func TestSimulatedConditionsComeAndGo(t *testing.T) {
 		seat := playFor(t, ann, time.Second)
 
 		setNet(t, ann, "rtt=200ms")
-		if playFor(t, ann, 3*time.Second); (ann.Stats().RTT - 210*time.Millisecond).Abs() > 20*time.Millisecond {
+		playFor(t, ann, 3*time.Second)
+		if (ann.Stats().RTT - 210*time.Millisecond).Abs() > 20*time.Millisecond {
 			t.Errorf("with 200 ms added, the round trip is %v", ann.Stats().RTT)
 		}
 		setNet(t, ann, "loss=100%")

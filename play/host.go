@@ -122,7 +122,8 @@ func (h *Host[W, I]) linger(wait time.Duration, step func()) {
 
 // join makes one link of the host's. It can at least be closed, even with an error.
 func (h *Host[W, I]) join() (links transport.Link, err error) {
-	if links, err = newSwitchboard(h.config.Links); h.config.Wrap != nil {
+	links, err = newSwitchboard(h.config.Links)
+	if h.config.Wrap != nil {
 		links = h.config.Wrap(links)
 	}
 	h.deliver, h.send = h.authority.Receive, links.Send
@@ -147,8 +148,11 @@ func (h *Host[W, I]) serve(ctx context.Context, links transport.Link) error {
 		var err error
 		if now := time.Now(); now.Before(due) {
 			err = errors.Join(links.Receive(h.deliver), links.Flush())
-		} else if err = h.tick(links); h.config.OnTiming != nil {
-			h.config.OnTiming(now.Sub(due), time.Since(now))
+		} else {
+			err = h.tick(links)
+			if h.config.OnTiming != nil {
+				h.config.OnTiming(now.Sub(due), time.Since(now))
+			}
 		}
 		if err != nil {
 			return fmt.Errorf("a link failed: %w", err)

@@ -67,7 +67,8 @@ func newArena[W, I any](game *riposte.Game[W, I], s settings) (*arena[W, I], err
 	if a.config.Report == nil {
 		a.config.Report = func(err error) { a.mistake = cmp.Or(a.mistake, err) }
 	}
-	if a.config.Audit = a.config.Report; s.audit != nil {
+	a.config.Audit = a.config.Report
+	if s.audit != nil {
 		a.config.Audit = *s.audit
 	}
 	if a.config.Audit != nil {
@@ -83,7 +84,8 @@ func newArena[W, I any](game *riposte.Game[W, I], s settings) (*arena[W, I], err
 	}
 	var err error
 	a.authority, err = riposte.NewAuthority(game, a.config)
-	if a.host.authority = a.authority; err == nil && s.setup != nil {
+	a.host.authority = a.authority
+	if err == nil && s.setup != nil {
 		err = s.setup(a.authority.World())
 	}
 	return a, err
@@ -191,13 +193,15 @@ func (a *arena[W, I]) update(authority *riposte.Authority[W, I]) {
 
 func (a *arena[W, I]) sendDown(packet transport.Packet) {
 	p := a.players[packet.Addr.Via-1]
-	if p.bytesDown += len(packet.Data) + ipAndUDP; p.at == a.serving && p.reachesHost(a.now) {
+	p.bytesDown += len(packet.Data) + ipAndUDP
+	if p.at == a.serving && p.reachesHost(a.now) {
 		p.link().Down.Send(packet)
 	}
 }
 
 func (p *player[W, I]) sendUp(packet transport.Packet) {
-	if p.bytesUp += len(packet.Data) + ipAndUDP; p.reachesHost(p.frameAt) {
+	p.bytesUp += len(packet.Data) + ipAndUDP
+	if p.reachesHost(p.frameAt) {
 		p.link().Up.Send(packet)
 	}
 }
@@ -246,7 +250,8 @@ func (a *arena[W, I]) converge() error {
 			}
 		}
 		if err := a.compare(); err != nil {
-			if since = a.now; since.After(deadline) {
+			since = a.now
+			if since.After(deadline) {
 				return err
 			}
 		}
@@ -260,7 +265,8 @@ func (a *arena[W, I]) compare() error {
 		if p.dead || p.client.Err() != nil {
 			continue
 		}
-		if err = a.authority.Compare(p.client); err != nil {
+		err = a.authority.Compare(p.client)
+		if err != nil {
 			return fmt.Errorf("player %d: %w", i, err)
 		}
 	}

@@ -117,7 +117,8 @@ func TestHashCoversEverySortOfState(t *testing.T) {
 		"a level":  func() { must(0, w.Motto.Set(nil)) },
 	} {
 		before := must(a.Hash())
-		if change(); must(a.Hash()) == before {
+		change()
+		if must(a.Hash()) == before {
 			t.Errorf("%s did not change the hash", name)
 		}
 	}

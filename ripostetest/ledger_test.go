@@ -75,7 +75,8 @@ func ledgerGame(tickRate int) *riposte.Game[ledger, controls] {
 		Configure: func(w *ledger) { w.Sparks.SetLimit(500) },
 		Predict: func(p *riposte.Prediction[ledger], in controls) {
 			if me := p.World.Walkers.Edit(p.Player); in.Walk {
-				if me.Steps++; me.Steps%16 == 0 {
+				me.Steps++
+				if me.Steps%16 == 0 {
 					p.World.Sparks.Spawn(spark{p.Tick + riposte.Tick(p.Rand().IntN(9))})
 				}
 			}

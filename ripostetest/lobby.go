@@ -96,7 +96,8 @@ func (l *lobby[W, I]) heeds(p *player[W, I]) bool {
 // store needs no error: whoever is refused asks again, or learns of the newer grant.
 func (l *lobby[W, I]) store(lease succession.Lease, _ error) {
 	changed := lease.Grant != l.lease.Grant
-	if l.lease = lease; changed {
+	l.lease = lease
+	if changed {
 		l.announce()
 	}
 }
@@ -115,7 +116,8 @@ func (a *arena[W, I]) kill(m *machine[W, I]) {
 	if l, grant := a.lobby, m.member.Grant(); l != nil && m.member.Hosting() && m.reachesLobby(a.now) {
 		l.post(nil, func() { l.lease = l.lease.Disconnect(grant, l.now) })
 	}
-	if m.dead = true; m.player != nil {
+	m.dead = true
+	if m.player != nil {
 		m.player.view = nil
 	}
 }

@@ -87,10 +87,12 @@ func (a *arena[W, I]) lead(m *machine[W, I], g succession.Grant) error {
 	}
 	config := a.config
 	config.Key, config.Epoch = m.hostKey, g.Epoch
-	if m.authority, err = riposte.Restore(a.game, checkpoint, config); err != nil {
+	m.authority, err = riposte.Restore(a.game, checkpoint, config)
+	if err != nil {
 		return err
 	}
-	if m.pipe = netsim.NewPath(netsim.Conditions{}, 0); g.Epoch > a.authority.Epoch() {
+	m.pipe = netsim.NewPath(netsim.Conditions{}, 0)
+	if g.Epoch > a.authority.Epoch() {
 		a.host, a.authority = m, m.authority
 	}
 	if a.lobby.onHost != nil {

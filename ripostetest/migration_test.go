@@ -116,7 +116,8 @@ func TestMatchSurvivesASuccessorThatDiesAsItTakesOver(t *testing.T) {
 	p.RunUntil(3*time.Second, func() bool { return p.Host() == first })
 	p.KillHost()
 	p.migrate(3 * time.Second)
-	if p.checkCommands(); p.Host() != second {
+	p.checkCommands()
+	if p.Host() != second {
 		t.Errorf("player %d hosts, and not the second successor, %d", p.Host(), second)
 	}
 }
@@ -210,7 +211,8 @@ func TestSilentHostIsKeptForTwoSecondsAndReplacedWithinSix(t *testing.T) {
 		return others == 3
 	})
 	p.RunUntil(6*time.Second, p.Migrated)
-	if p.RunUntil(4*time.Second, old.Done); p.ID(host) != p.ids[host] {
+	p.RunUntil(4*time.Second, old.Done)
+	if p.ID(host) != p.ids[host] {
 		t.Errorf("the old host came back as %d, and was %d", p.ID(host), p.ids[host])
 	}
 	err := p.Client(host).Move(p.Now(), riposte.Destination{Epoch: old.Epoch()})
@@ -229,7 +231,8 @@ func TestNeitherWitnessAloneUnseatsAHost(t *testing.T) {
 	p.CutFromLobby(ripostetest.FirstHost, 8*time.Second)
 	p.Run(9 * time.Second)
 	p.RestartLobby(time.Second)
-	if p.Run(6 * time.Second); p.Host() != ripostetest.FirstHost {
+	p.Run(6 * time.Second)
+	if p.Host() != ripostetest.FirstHost {
 		t.Errorf("player %d took over", p.Host())
 	}
 }
@@ -248,7 +251,8 @@ func TestSuccessorsAreThoseWithTheBestLinks(t *testing.T) {
 	p.Link(second).Set("rtt=60ms,loss=30%")
 	p.RunUntil(10*time.Second, func() bool { return len(p.successors()) == 2 && p.rank(first) < 0 && p.rank(second) < 0 })
 	settled := p.successors()
-	if p.Run(5 * time.Second); !slices.Equal(settled, p.successors()) {
+	p.Run(5 * time.Second)
+	if !slices.Equal(settled, p.successors()) {
 		t.Error("the successors changed between links that are alike")
 	}
 }
@@ -272,7 +276,8 @@ func TestPlayerWhoDoesNotFollowIsAwayOnlyAfterAWhile(t *testing.T) {
 	away := func() bool { return slices.Collect(p.Authority().Players())[p.ids[absent].Seat()].Away }
 	p.Kill(absent)
 	p.KillHost()
-	if p.migrate(3 * time.Second); away() {
+	p.migrate(3 * time.Second)
+	if away() {
 		t.Error("the player is away at once")
 	}
 	p.RunUntil(5*time.Second, away)
@@ -285,7 +290,8 @@ func TestResultsOutliveTheHostAndKeepTheirIDs(t *testing.T) {
 		a.OnTick(func() {
 			for id, result := range a.World().Done.Take() {
 				if before, ok := results[id]; ok {
-					if repeats++; before != result.N {
+					repeats++
+					if before != result.N {
 						t.Errorf("result %v was %d, and is %d", id, before, result.N)
 					}
 				}

@@ -45,7 +45,8 @@ func Bots() Option { return func(s *settings) error { s.bots = true; return nil 
 // FrameRate sets how many frames a second the clients draw, from 1 to 1,000. The default is one a tick.
 func FrameRate(perSecond float64) Option {
 	return func(s *settings) error {
-		if s.frameRate = perSecond; perSecond >= 1 && perSecond <= 1000 {
+		s.frameRate = perSecond
+		if perSecond >= 1 && perSecond <= 1000 {
 			return nil
 		}
 		return fmt.Errorf("a frame rate of %g is not within 1 to 1,000", perSecond)

@@ -117,7 +117,8 @@ func (s *storm) play(d time.Duration) {
 				s.mendAt[i] = time.Time{}
 				s.Link(i).Set(stormNet)
 			}
-			if s.epochs[i] = s.Client(i).HostStatus().Epoch; s.epochs[i] < last {
+			s.epochs[i] = s.Client(i).HostStatus().Epoch
+			if s.epochs[i] < last {
 				s.t.Fatalf("player %d went back from epoch %d to %d", i, last, s.epochs[i])
 			}
 		}
@@ -167,7 +168,8 @@ func weather(t *testing.T, runs int) {
 				s.t.Fatalf("a command was applied twice in the history of epoch %d", a.Epoch())
 			}
 		}
-		if migrations += len(s.hosts) - 1; s.split {
+		migrations += len(s.hosts) - 1
+		if s.split {
 			splits++
 		}
 		if lived {

@@ -106,7 +106,8 @@ func Simulate[W, I any](ctx context.Context, game *riposte.Game[W, I], config Si
 	}
 	figures.Converged = figures.Divergence == ""
 	for _, p := range a.players {
-		if figures.Resumes += p.resumes; p.client.Err() != nil || p.reseated {
+		figures.Resumes += p.resumes
+		if p.client.Err() != nil || p.reseated {
 			figures.Disconnects++
 		}
 	}
@@ -128,7 +129,8 @@ func (a *arena[W, I]) measure(ctx context.Context, config SimConfig[W, I]) (Figu
 		p.client.TraceCorrections(config.OnCorrection)
 		defer p.client.TraceCorrections(nil)
 		p.onFrame = func(v *riposte.View[W]) {
-			if delays.frame(i, p.frameAt, v.Tick, riposte.Tick(v.Remote)); measuring && config.OnFrame != nil {
+			delays.frame(i, p.frameAt, v.Tick, riposte.Tick(v.Remote))
+			if measuring && config.OnFrame != nil {
 				config.OnFrame(v)
 			}
 		}
@@ -141,7 +143,8 @@ func (a *arena[W, I]) measure(ctx context.Context, config SimConfig[W, I]) (Figu
 			return Figures{}, fmt.Errorf("tick %d: %w", a.authority.Tick(), err)
 		}
 		if done := a.now.Sub(start); done-reported >= time.Second {
-			if reported = done; config.Progress != nil {
+			reported = done
+			if config.Progress != nil {
 				config.Progress(done)
 			}
 		}

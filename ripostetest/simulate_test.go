@@ -77,7 +77,8 @@ func TestTrafficSaysWhereTheBytesGoAndChangesNothingElse(t *testing.T) {
 	}
 	var sum, counters float64
 	for i, f := range counted.Traffic {
-		if sum += f.BytesPerSecond; f.Table == "Totals" && f.Field == "counter.N" {
+		sum += f.BytesPerSecond
+		if f.Table == "Totals" && f.Field == "counter.N" {
 			counters = f.BytesPerSecond
 		}
 		if i > 0 && f.BytesPerSecond > counted.Traffic[i-1].BytesPerSecond {

@@ -51,7 +51,8 @@ func (d *viewDelays) frame(player int, now time.Time, predicted, shown riposte.T
 func (d *viewDelays) percentile(share float64) float64 {
 	seen := 0
 	for millis, n := range d.counts {
-		if seen += n; n > 0 && float64(seen) >= share*float64(d.total) {
+		seen += n
+		if n > 0 && float64(seen) >= share*float64(d.total) {
 			return float64(millis + 1)
 		}
 	}

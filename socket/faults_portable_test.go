@@ -77,7 +77,8 @@ func converse(t *testing.T, trouble func(tick int, client, server *fakeUDP)) {
 		trouble(tick, near, far)
 		time.Sleep(10 * time.Millisecond)
 		check(ours.Receive(client.Receive), client.Err(), theirs.Receive(func(p transport.Packet) {
-			if server.Receive(p); p.Addr.Remote != home {
+			server.Receive(p)
+			if p.Addr.Remote != home {
 				t.Fatalf("the client appears as %v", p.Addr.Remote)
 			}
 		}))

@@ -65,10 +65,12 @@ func (p *port) adopt(fd int, learnLocal bool) error {
 	if err != nil {
 		return os.NewSyscallError("setsockopt", err)
 	}
-	if p.fd, err = unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0); err != nil {
+	p.fd, err = unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
 		return os.NewSyscallError("fcntl", err)
 	}
-	if p.alarm, err = unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK); err != nil {
+	p.alarm, err = unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK)
+	if err != nil {
 		return errors.Join(os.NewSyscallError("eventfd", err), unix.Close(p.fd))
 	}
 	return nil

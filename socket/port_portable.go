@@ -58,7 +58,8 @@ func (p *port) read() {
 		case errors.Is(err, net.ErrClosed):
 			return
 		case err != nil:
-			if failures++; failures > patience {
+			failures++
+			if failures > patience {
 				time.Sleep(time.Millisecond)
 			}
 		case n <= maxDatagram:

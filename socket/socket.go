@@ -84,7 +84,8 @@ func open(network string, local *net.UDPAddr, learnLocal bool) (*Socket, error) 
 	_ = conn.SetReadBuffer(kernelBuffer)
 	_ = conn.SetWriteBuffer(kernelBuffer)
 	s := &Socket{local: unmap(conn.LocalAddr().(*net.UDPAddr).AddrPort())}
-	if s.port, err = newPort(conn, learnLocal); err != nil {
+	s.port, err = newPort(conn, learnLocal)
+	if err != nil {
 		return nil, fmt.Errorf("listen on %s: %w", s.local, err)
 	}
 	s.sender = s.NewSender()

@@ -79,7 +79,8 @@ func (d *Directory) run(lib *library, opened chan<- error) {
 	defer close(d.ended)
 	var err error
 	d.steam, err = attach(lib, d.config.App)
-	if opened <- err; err != nil {
+	opened <- err
+	if err != nil {
 		return
 	}
 	defer d.steam.detach()

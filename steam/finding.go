@@ -63,7 +63,8 @@ func (d *Directory) Join(ctx context.Context, r lobby.Request) (lobby.Match, err
 		if err != nil {
 			return m, err
 		}
-		if m.Listing.Address, err = s.gameServer(id); err != nil {
+		m.Listing.Address, err = s.gameServer(id)
+		if err != nil {
 			return lobby.Match{}, err
 		}
 		return notice.Admit(m, r)

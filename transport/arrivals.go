@@ -73,7 +73,8 @@ func (r *arrivals) owe(by time.Duration) {
 
 // oweForSegment asks for packet n to be acknowledged soon, and repeatedly.
 func (r *arrivals) oweForSegment(n uint64, now time.Duration) {
-	if r.owe(now + segmentAckDelay); r.waiting != 0 && r.waiting != n {
+	r.owe(now + segmentAckDelay)
+	if r.waiting != 0 && r.waiting != n {
 		r.owe(0)
 	}
 	r.waiting = n

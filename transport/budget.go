@@ -84,7 +84,8 @@ func (b *budget) drain(delivery int, queue time.Duration, rtt *roundTrip) {
 	}
 	b.capacity = (b.capacity + delivery) / 2
 	b.rate = max(int(int64(delivery)*int64(max(drainTime-queue, drainTime/4))/int64(drainTime)), minRate)
-	if b.futile++; (rtt.standing() - b.standing).Abs() > targetQueue/2 {
+	b.futile++
+	if (rtt.standing() - b.standing).Abs() > targetQueue/2 {
 		b.futile = 0
 	}
 	if b.futile >= futileReviews {

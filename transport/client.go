@@ -55,7 +55,8 @@ func NewClient(config ClientConfig) (*Client, error) {
 }
 
 func (c *Client) startNoise() (state *noise.HandshakeState, hello []byte, err error) {
-	if state, err = newNoise(true, c.config.Key, c.ephemeral, c.request.token, c.request.match); err == nil {
+	state, err = newNoise(true, c.config.Key, c.ephemeral, c.request.token, c.request.match)
+	if err == nil {
 		hello, _, _, err = state.WriteMessage(nil, nil)
 	}
 	return state, hello, err

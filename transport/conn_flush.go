@@ -65,7 +65,8 @@ func (c *Conn) sendData(now time.Duration, out func([]byte)) {
 			olderOwed = false
 		}
 		c.addSignals(&d, ping, now)
-		if c.outbox.fill(&d, c.history.packets.tail, c.receipts); repeats && c.outbox.empty() {
+		c.outbox.fill(&d, c.history.packets.tail, c.receipts)
+		if repeats && c.outbox.empty() {
 			c.addRepeats(&d)
 			repeats = false
 		}
@@ -122,7 +123,8 @@ func (c *Conn) addSegments(d *draft, probe bool, now time.Duration) sentPacket {
 		if !d.fits(labelSize + len(seg.data)) {
 			break
 		}
-		if d.addSegment(seg); c.sender.advance(ref) {
+		d.addSegment(seg)
+		if c.sender.advance(ref) {
 			c.board(ref, len(seg.data), now)
 		}
 		c.history.refs.push(ref)

@@ -42,7 +42,8 @@ func (c *Conn) takeBody(body []byte, number uint64, now time.Duration, p *Packet
 	a, frames := parseAck(body)
 	// Only acknowledgements that move forward can be expanded from 16 bits without doubt.
 	if number > c.newest {
-		if c.newest = number; !c.takeAck(&a, now) {
+		c.newest = number
+		if !c.takeAck(&a, now) {
 			return errAck
 		}
 	}

@@ -115,7 +115,8 @@ func BenchmarkServerTick(b *testing.B) {
 					n.send(c, transport.Unreliable(0), snapshot)
 				}
 				n.server.Flush(n.now, down.add)
-				if spent += time.Since(start); received != size {
+				spent += time.Since(start)
+				if received != size {
 					b.Fatalf("%d of %d inputs arrived", received, size)
 				}
 				down.deliver(func(p transport.Packet) { n.peers[p.Addr.Via-1].Receive(p) })

@@ -146,7 +146,8 @@ func TestReliableMessageIsPromptAfterPacketNumbersWrap(t *testing.T) {
 			received += drain(p.Conn())
 		}
 		n.run(time.Second)
-		if received += drain(p.Conn()); received != packets {
+		received += drain(p.Conn())
+		if received != packets {
 			t.Fatalf("%d of %d packets arrived", received, packets)
 		}
 		n.send(p.remote, transport.Reliable(0), []byte("still here"))
@@ -160,7 +161,8 @@ func TestConnectionSurvivesAnOutageLongerThanItsPacketNumbers(t *testing.T) {
 	n.send(p.remote, transport.Reliable(0), []byte("patient"))
 	full := make([]byte, transport.MaxUnreliable)
 	for i := range 70_000 {
-		if n.send(p.remote, transport.Unreliable(0), full); i%400 == 0 {
+		n.send(p.remote, transport.Unreliable(0), full)
+		if i%400 == 0 {
 			n.step()
 		}
 	}
@@ -223,7 +225,8 @@ func TestReplayedOrAlteredPacketsDeliverNothing(t *testing.T) {
 	}
 	for bit := range 8 * len(held) {
 		altered := bytes.Clone(held)
-		if altered[bit/8] ^= 1 << (bit % 8); deliver(altered)+deliver(held[:bit/8]) != 0 {
+		altered[bit/8] ^= 1 << (bit % 8)
+		if deliver(altered)+deliver(held[:bit/8]) != 0 {
 			t.Fatalf("bit %d is not protected", bit)
 		}
 	}
@@ -233,7 +236,8 @@ func TestReplayedOrAlteredPacketsDeliverNothing(t *testing.T) {
 	for range 1500 {
 		n.send(p.Conn(), transport.Unreliable(0), nil)
 		n.step()
-		if drain(p.remote); deliver(held) != 0 || p.remote.Addr() != p.addr {
+		drain(p.remote)
+		if deliver(held) != 0 || p.remote.Addr() != p.addr {
 			t.Fatal("an old copy had an effect")
 		}
 	}
@@ -255,7 +259,8 @@ func TestStatsMatchThePath(t *testing.T) {
 		const ticks = 3600
 		var mean transport.Stats
 		for i := range ticks {
-			if n.send(p.remote, transport.Unreliable(0), nil); i%3 == 0 {
+			n.send(p.remote, transport.Unreliable(0), nil)
+			if i%3 == 0 {
 				n.send(p.Conn(), transport.Unreliable(0), nil)
 			}
 			n.step()

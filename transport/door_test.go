@@ -81,7 +81,8 @@ func TestAnArrivalGoesFromServerToServerUntilOneTakesIt(t *testing.T) {
 	}
 	d.door.Refuse(d.arrival, errors.New("too late"), d.now)
 	d.door.Flush(d.now, func(transport.Packet) { t.Error("a client that was taken was refused too") })
-	if open.Flush(d.now, d.client.Receive); d.client.Conn() == nil {
+	open.Flush(d.now, d.client.Receive)
+	if d.client.Conn() == nil {
 		t.Fatalf("the client is not connected: %v", d.client.Err())
 	}
 	var route transport.Route

@@ -78,7 +78,8 @@ func parseFrame(frames []byte) (f frame, rest []byte, ok bool) {
 func hasSegment(frames []byte) bool {
 	for len(frames) > 0 {
 		var f frame
-		if f, frames, _ = parseFrame(frames); f.channel.inSegments() || f.kind == frameParity {
+		f, frames, _ = parseFrame(frames)
+		if f.channel.inSegments() || f.kind == frameParity {
 			return true
 		}
 	}

@@ -199,7 +199,8 @@ func (g *gate) forget(a *attempt) {
 	}
 	delete(g.attempts, a.id)
 	if from := sourceOf(a.id.addr); a.charged {
-		if g.bySource[from]--; g.bySource[from] == 0 {
+		g.bySource[from]--
+		if g.bySource[from] == 0 {
 			delete(g.bySource, from)
 		}
 	}

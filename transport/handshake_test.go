@@ -127,7 +127,8 @@ func TestLostOrDamagedHandshakePacketCostsOneRetry(t *testing.T) {
 				n := newNetwork(t, 1, transport.ServerConfig{Password: "pw"})
 				start, count := n.now, -1
 				n.tap = func(p *transport.Packet, _ bool) bool {
-					if count++; count == victim {
+					count++
+					if count == victim {
 						p.Data[len(p.Data)-1]++
 					}
 					return count != victim || damage
@@ -241,7 +242,8 @@ func TestRecordedSessionIsWorthlessAfterARestart(t *testing.T) {
 	for _, p := range recorded {
 		restarted.Receive(p)
 		restarted.Flush(p.At, func(p transport.Packet) {
-			if replies++; sent[string(p.Data[len(p.Data)-16:])] {
+			replies++
+			if sent[string(p.Data[len(p.Data)-16:])] {
 				t.Error("the restarted server repeated an authentication tag")
 			}
 		})

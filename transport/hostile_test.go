@@ -203,7 +203,8 @@ func TestTenThousandFirstFragmentsHoldLittleMemoryAndHarmNobodyElse(t *testing.T
 	before, most, full := heap(), 0, make([]byte, segmentSize)
 	for i := range 10_000 {
 		first := piece{lane(i % lanes).channel(), labelFirst | label(1+i/lanes), full}
-		if forge(attacker, victim, ack{}, func(d *draft) { d.addSegment(first) }); i%500 == 0 {
+		forge(attacker, victim, ack{}, func(d *draft) { d.addSegment(first) })
+		if i%500 == 0 {
 			most = max(most, heap()-before)
 		}
 		forge(friend, neighbour, ack{}, func(d *draft) { d.addMessage(Unreliable(0), []byte("hi")) })

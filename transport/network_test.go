@@ -118,7 +118,8 @@ func (n *network) step() {
 	n.flushServer()
 	for _, c := range n.peers {
 		c.Flush(n.now, func(p transport.Packet) {
-			if p.Addr = c.addr; n.tap == nil || n.pass(&p, true) {
+			p.Addr = c.addr
+			if n.tap == nil || n.pass(&p, true) {
 				c.path.Up.Send(p)
 			}
 		})

@@ -38,7 +38,8 @@ func (o *outbox) nextSize() int { return int(be.Uint16(o.records[o.read+1:])) }
 // take removes the next record.
 func (o *outbox) take() (ch Channel, data, record []byte) {
 	start, size := o.read, o.nextSize()
-	if o.read += messageHeader + size; o.records[start]&recordTracked != 0 {
+	o.read += messageHeader + size
+	if o.records[start]&recordTracked != 0 {
 		o.read += receiptTag
 	}
 	record = o.records[start:o.read]
@@ -49,7 +50,8 @@ func (o *outbox) take() (ch Channel, data, record []byte) {
 func (o *outbox) fill(d *draft, packet uint64, r *receipts) {
 	for !o.empty() && d.fits(o.nextSize()) {
 		ch, data, record := o.take()
-		if d.addMessage(ch, data); record[0]&recordTracked != 0 {
+		d.addMessage(ch, data)
+		if record[0]&recordTracked != 0 {
 			r.leave(be.Uint64(record[len(record)-receiptTag:]), packet)
 		}
 	}

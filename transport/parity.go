@@ -57,7 +57,8 @@ func (s *smallSegments) remember(p piece) {
 	var seg smallSegment
 	seg.member[0], seg.member[memberSize-1] = byte(p.channel), byte(len(p.data))
 	p.label.append(seg.member[:1])
-	if copy(seg.data[:], p.data); s.find(seg.member[:]) == nil {
+	copy(seg.data[:], p.data)
+	if s.find(seg.member[:]) == nil {
 		s.kept[int(s.next)%len(s.kept)] = seg
 		s.next++
 	}

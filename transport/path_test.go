@@ -72,7 +72,8 @@ func TestPacketFromAThirdAddressMovesNothing(t *testing.T) {
 	for _, data := range recorded {
 		n.server.Receive(transport.Packet{Addr: third, Data: data, At: n.now})
 	}
-	if n.run(time.Second); p.remote.Addr() != p.addr || strayed[third] != 0 {
+	n.run(time.Second)
+	if p.remote.Addr() != p.addr || strayed[third] != 0 {
 		t.Fatalf("recorded packets moved the connection to %v, or drew %d bytes", p.remote.Addr(), strayed[third])
 	}
 }

@@ -57,7 +57,8 @@ func (c *Conn) Receipt() (Receipt, bool) {
 
 // leave notes that a tracked message has left the outbox, in a packet or in none.
 func (r *receipts) leave(tag, packet uint64) {
-	if r.queued--; packet == 0 {
+	r.queued--
+	if packet == 0 {
 		r.ready.push(Receipt{Tag: tag})
 	} else {
 		r.flying.push(trackedMessage{tag, packet})

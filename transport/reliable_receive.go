@@ -71,7 +71,8 @@ func (a *assembler) add(p piece, at time.Time, in *inbox) error {
 	if slot.arrived {
 		return nil
 	}
-	if a.held++; a.held > segmentQuota(a.maxMessage) {
+	a.held++
+	if a.held > segmentQuota(a.maxMessage) {
 		return errQuota
 	}
 	*slot = earlySegment{data: append(a.buffer(), p.data...), label: p.label, arrived: true}
@@ -116,7 +117,8 @@ func (a *assembler) advance(name Channel, at time.Time, in *inbox) (err error) {
 		if seg.posted {
 			continue
 		}
-		if ch.partial, err = a.consume(ch.partial, seg.data); err != nil {
+		ch.partial, err = a.consume(ch.partial, seg.data)
+		if err != nil {
 			return err
 		}
 		if seg.label&labelLast != 0 {
@@ -159,7 +161,8 @@ func (a *assembler) overtake(name Channel, number uint64, at time.Time, in *inbo
 		if n < last && seg.label&labelLast != 0 {
 			return errSegment
 		}
-		if a.overtaking, err = a.consume(a.overtaking, seg.data); err != nil {
+		a.overtaking, err = a.consume(a.overtaking, seg.data)
+		if err != nil {
 			return err
 		}
 		seg.data, seg.posted = nil, true

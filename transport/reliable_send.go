@@ -77,7 +77,8 @@ func (s *sender) add(l lane, data []byte) error {
 	for i := range count {
 		offset := i * segmentSize
 		seg := segment{position + uint64(offset), label(ch.segments.tail % labelNumbers), 0, false}
-		if seg.size = uint16(min(segmentSize, len(data)-offset)); i == 0 {
+		seg.size = uint16(min(segmentSize, len(data)-offset))
+		if i == 0 {
 			seg.label |= labelFirst
 		}
 		if i == count-1 {

@@ -111,7 +111,8 @@ func (s *Server) Flush(now time.Time, send func(Packet)) {
 		if c == nil {
 			continue
 		}
-		if c.flush(now, send); c.Done() {
+		c.flush(now, send)
+		if c.Done() {
 			s.conns[slot], s.free = nil, append(s.free, slot)
 		}
 	}

@@ -104,7 +104,8 @@ func TestTapGetsEachFrameOnceAndUnchanged(t *testing.T) {
 	r := gather(t, 2, ripostetest.Net("rtt=50ms,dup=20%"))
 	var got [][]byte
 	r.View(1).Voice.Tap(func(from riposte.PlayerID, frame []byte) {
-		if got = append(got, bytes.Clone(frame)); from != r.ID(0) {
+		got = append(got, bytes.Clone(frame))
+		if from != r.ID(0) {
 			t.Errorf("a frame came from %d", from)
 		}
 	})
@@ -115,7 +116,8 @@ func TestTapGetsEachFrameOnceAndUnchanged(t *testing.T) {
 		}
 		r.Run(frameLength)
 	}
-	if r.Run(time.Second); !slices.EqualFunc(got, said, bytes.Equal) || len(r.heard[1]) > 0 {
+	r.Run(time.Second)
+	if !slices.EqualFunc(got, said, bytes.Equal) || len(r.heard[1]) > 0 {
 		t.Fatalf("the tap got %q, and Listen %d frames", got, len(r.heard[1]))
 	}
 }
@@ -133,7 +135,8 @@ func TestCrowdIsCutToTheFirstFourAndMutingOneMakesRoom(t *testing.T) {
 		for _, s := range speakers {
 			ids = append(ids, r.ID(s))
 		}
-		if slices.Sort(ids); !slices.Equal(r.voices(listener), ids) {
+		slices.Sort(ids)
+		if !slices.Equal(r.voices(listener), ids) {
 			t.Fatalf("%s the listener hears %v, want %v", when, r.voices(listener), ids)
 		}
 	}

@@ -33,7 +33,8 @@ func Example() {
 	var clients [2]*riposte.Client[Call, struct{}]
 	for i := range clients {
 		config := riposte.ClientConfig{Server: transport.Addr{Via: uint64(i + 1)}}
-		if clients[i], err = riposte.NewClient(game, config); err != nil {
+		clients[i], err = riposte.NewClient(game, config)
+		if err != nil {
 			log.Fatal(err)
 		}
 	}

@@ -17,7 +17,8 @@ func length(packet []byte) time.Duration {
 	case 1, 2:
 		parts = 2
 	case 3:
-		if parts = 0; len(packet) > 1 {
+		parts = 0
+		if len(packet) > 1 {
 			parts = int(packet[1] & 63)
 		}
 	}

@@ -66,8 +66,10 @@ func (c *call) play(f Frame) {
 	if start < c.end || f.Wait > maxWait {
 		c.t.Fatalf("at %v a frame is to wait %v, and the last ends at %v", c.now, f.Wait, c.end)
 	}
-	if c.end = start + f.Length; f.Filler {
-		if c.fillers++; !bytes.Equal(f.Data, []byte{wideband}) {
+	c.end = start + f.Length
+	if f.Filler {
+		c.fillers++
+		if !bytes.Equal(f.Data, []byte{wideband}) {
 			c.t.Fatalf("a filler is %x", f.Data)
 		}
 		return
@@ -105,7 +107,8 @@ func TestDelayReturnsToItsTargetAfterEachBurstOfAnHour(t *testing.T) {
 			c.wait(between(0, 250))
 		}
 		c.speak(4*time.Second, network)
-		if worst = max(worst, c.delay()); c.delay() < least || c.delay() > most {
+		worst = max(worst, c.delay())
+		if c.delay() < least || c.delay() > most {
 			t.Fatalf("4 s after burst %d the delay is %v, want %v to %v", bursts, c.delay(), least, most)
 		}
 		c.wait(between(0, 250))
@@ -148,7 +151,8 @@ func TestSpeakerIsHeardAtOnceOnANewClock(t *testing.T) {
 		c.wait(1500 * ms)
 		c.mouth, c.skew, c.delays = mouth{}, c.skew+jump, nil
 		c.speak(time.Second, steady)
-		if c.wait(time.Second); len(c.delays) < 48 {
+		c.wait(time.Second)
+		if len(c.delays) < 48 {
 			t.Errorf("after a jump of %v, %d frames of 50 were played", jump, len(c.delays))
 		}
 	}

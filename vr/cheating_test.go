@@ -68,13 +68,15 @@ func TestLargeCorrectionIsOneBlinkAndIsMadeOnce(t *testing.T) {
 	m := newMatch(t, "rtt=200ms,jitter=20ms,loss=10%")
 	blinks, blink := 0, 0.0
 	m.OnFrame(0, func(v *view) {
-		if m.track(v); m.own.Blink > blink {
+		m.track(v)
+		if m.own.Blink > blink {
 			blinks++
 		}
 		blink = m.own.Blink
 	})
 	m.play(2*time.Second, func(s float64) vr.Body { return shifted(swinging(s), 2, 0, 0) })
-	if m.wantAgreement(); blinks != 1 || math.Abs(m.head().X) > 0.01 || m.offences != 0 {
+	m.wantAgreement()
+	if blinks != 1 || math.Abs(m.head().X) > 0.01 || m.offences != 0 {
 		t.Fatalf("%d blinks left the head at %v, with offences %q", blinks, m.head(), m.offences)
 	}
 }
@@ -83,13 +85,15 @@ func TestWalkingIntoAWallPushesTheRigBackGently(t *testing.T) {
 	m := newMatch(t, lossy)
 	rig := m.own.Rig
 	m.OnFrame(0, func(v *view) {
-		if m.track(v); m.own.Blink > 0 || m.own.Rig.Pos.Dist(rig.Pos) > 1.001*frame.Seconds() || m.own.Rig.Yaw != rig.Yaw {
+		m.track(v)
+		if m.own.Blink > 0 || m.own.Rig.Pos.Dist(rig.Pos) > 1.001*frame.Seconds() || m.own.Rig.Yaw != rig.Yaw {
 			t.Fatalf("the rig went from %v to %v in a frame", rig, m.own.Rig)
 		}
 		rig = m.own.Rig
 	})
 	m.play(6*time.Second, func(s float64) vr.Body { return shifted(standing(0), 0, 0, -min(s, 4)) })
-	if m.wantAgreement(); math.Abs(m.head().Z-wallZ-0.1) > 0.03 || m.offences != 0 {
+	m.wantAgreement()
+	if math.Abs(m.head().Z-wallZ-0.1) > 0.03 || m.offences != 0 {
 		t.Fatalf("the head is at %v, with offences %q", m.head(), m.offences)
 	}
 }
@@ -98,7 +102,8 @@ func TestHandStopsAtAWallAndIsNoOffence(t *testing.T) {
 	m := newMatch(t, clean)
 	m.play(6*time.Second, func(s float64) vr.Body { return shifted(standing(0), 0, 0, -min(2*s, 2.8)) })
 	last := m.judged[len(m.judged)-1]
-	if m.wantNoneClamped(); last.Faults != vr.HandInWall || last.Hands[vr.Right].Pos.Z < wallZ {
+	m.wantNoneClamped()
+	if last.Faults != vr.HandInWall || last.Hands[vr.Right].Pos.Z < wallZ {
 		t.Fatalf("the hand is at %v, with faults %q", last.Hands[vr.Right].Pos, last.Faults)
 	}
 }
@@ -123,7 +128,8 @@ func TestFirstSignalBuysNoMoreTimeThanHasPassed(t *testing.T) {
 	m.Run(300 * ms)
 	m.View(0).Poses.SendHistory(m.ID(0), func(s float64) vr.Body { return shifted(standing(0), 3*s, 0, 0) })
 	m.judged = nil
-	if m.Run(200 * ms); len(m.judged) == 0 || m.head().X > 3 {
+	m.Run(200 * ms)
+	if len(m.judged) == 0 || m.head().X > 3 {
 		t.Fatalf("%d samples took it %.1f m in half a second", len(m.judged), m.head().X)
 	}
 }
@@ -135,7 +141,8 @@ func TestStreamThatIsRunningCannotBeRenewed(t *testing.T) {
 	if err := m.View(0).Poses.Renew(m.ID(0)); err != nil {
 		t.Fatal(err)
 	}
-	if m.Run(time.Second); m.own.Placements != before {
+	m.Run(time.Second)
+	if m.own.Placements != before {
 		t.Fatal("it was given a new stream, and so a new clock")
 	}
 }
@@ -152,10 +159,12 @@ func TestOnlyPersistentOffendersAreReported(t *testing.T) {
 	m := newMatch(t, lossy)
 	m.play(2*time.Second, longArm)
 	m.play(11*time.Second, standing)
-	if m.play(2*time.Second, longArm); m.offences != 0 {
+	m.play(2*time.Second, longArm)
+	if m.offences != 0 {
 		t.Fatalf("two lapses far apart were reported as %q", m.offences)
 	}
-	if m.play(1500*ms, longArm); m.offences&vr.LongArm == 0 {
+	m.play(1500*ms, longArm)
+	if m.offences&vr.LongArm == 0 {
 		t.Fatalf("the offences are %q", m.offences)
 	}
 }

@@ -64,7 +64,8 @@ func (c *court) AppendBinary(data []byte) (_ []byte, err error) {
 		s.track.write(&tracks, true)
 	}
 	for _, part := range []any{[2]uint16{uint16(len(c.seats)), uint16(len(c.watchers))}, dossiers, c.watchers} {
-		if data, err = binary.Append(data, binary.LittleEndian, part); err != nil {
+		data, err = binary.Append(data, binary.LittleEndian, part)
+		if err != nil {
 			return nil, fmt.Errorf("saving poses: %w", err)
 		}
 	}
@@ -92,7 +93,8 @@ func (c *court) UnmarshalBinary(data []byte) error {
 	seats, tracks := make([]seat, len(dossiers)), bitpack.NewReader(data)
 	for i, d := range dossiers {
 		seats[i].dossier = d
-		if seats[i].track.read(tracks, maxTrack, true); tracks.Err() != nil || !d.sound() {
+		seats[i].track.read(tracks, maxTrack, true)
+		if tracks.Err() != nil || !d.sound() {
 			return errDamaged
 		}
 	}

@@ -24,7 +24,8 @@ func TestSwingIsDrawnAsItWasTrackedAndEverySampleIsJudged(t *testing.T) {
 			t.Fatalf("the drawn moment is %v old", age)
 		}
 	}
-	if slices.Sort(errors); errors[890] > 0.015 || len(m.judged) < 894 {
+	slices.Sort(errors)
+	if errors[890] > 0.015 || len(m.judged) < 894 {
 		t.Fatalf("%d samples were judged, and the tip is off by %.3f m at p99", len(m.judged), errors[890])
 	}
 }
@@ -40,7 +41,8 @@ func TestLeadTrailsLessAndIsCapped(t *testing.T) {
 		t.Fatalf("it trails by %.2f m, and with a lead by %.2f", sure, led)
 	}
 	m.Freeze(0, 5*time.Second)
-	if m.Run(3 * time.Second); m.seen().Head.Pos.Dist(m.head()) > 0.11 {
+	m.Run(3 * time.Second)
+	if m.seen().Head.Pos.Dist(m.head()) > 0.11 {
 		t.Fatalf("a player who fell silent at %v went on to %v", m.head(), m.seen().Head.Pos)
 	}
 }
@@ -77,7 +79,8 @@ func TestStillGuardSaysOftenWhatItSeesOfASwing(t *testing.T) {
 	m.OnFrame(1, swingBy)
 	m.Run(time.Second)
 	m.judged = nil
-	if m.Run(time.Second); atRest > 7 || len(m.judged) < 28 {
+	m.Run(time.Second)
+	if atRest > 7 || len(m.judged) < 28 {
 		t.Fatalf("%d samples a second at rest, and %d before a swing", atRest, len(m.judged))
 	}
 }
@@ -96,13 +99,15 @@ func TestSeenByIsWhatTheScreenDrew(t *testing.T) {
 		m.Authority().OnTick(func() {
 			for _, s := range m.World().Poses.Moves(m.ID(0)) {
 				got, _ := m.World().Poses.SeenBy(m.ID(0), s, m.ID(1))
-				if compared++; got != drew[s.At] {
+				compared++
+				if got != drew[s.At] {
 					off++
 				}
 			}
 		})
 		// They differ only where the viewer lost two signals running.
-		if m.Run(10 * time.Second); compared < 890 || off > 5 {
+		m.Run(10 * time.Second)
+		if compared < 890 || off > 5 {
 			t.Fatalf("with a lead of %v, %d of %d differ", lead, off, compared)
 		}
 	}

@@ -26,7 +26,8 @@ func (p *Poses) hearPlayer(signal riposte.Signal) {
 		now, _ := p.Judged(id)
 		p.Place(id, geom.V3(now.Head.Pos.X, where.Pos.Y, now.Head.Pos.Z), now.Head.Yaw())
 	case kind == kindSamples:
-		if l.received.read(&l.reader, maxBatch, true); l.reader.Err() == nil && len(l.received) > 0 {
+		l.received.read(&l.reader, maxBatch, true)
+		if l.reader.Err() == nil && len(l.received) > 0 {
 			p.hearSamples(p.court.Get().seat(id), where, l.received, signal.At)
 		}
 	}
@@ -34,7 +35,8 @@ func (p *Poses) hearPlayer(signal riposte.Signal) {
 
 func (p *Poses) hearSamples(s *seat, where place, samples track, arrival time.Duration) {
 	if len(s.track) > 0 {
-		if samples = samples[samples.upTo(s.Claimed):]; len(samples) == 0 {
+		samples = samples[samples.upTo(s.Claimed):]
+		if len(samples) == 0 {
 			return
 		}
 	}
@@ -57,10 +59,12 @@ func (p *Poses) hearSamples(s *seat, where place, samples track, arrival time.Du
 	for i := range samples {
 		r := &samples[i]
 		at, head := r.at, r.head()
-		if r.at += s.Clock.Shift; !s.track.accepts(r.at) || r.at < 0 || r.at > maxGrains*grain {
+		r.at += s.Clock.Shift
+		if !s.track.accepts(r.at) || r.at < 0 || r.at > maxGrains*grain {
 			continue
 		}
-		if s.Judge.try(p.config(), &last, r, r.at-last.at, where.Pos.Y); len(s.track) == 0 {
+		s.Judge.try(p.config(), &last, r, r.at-last.at, where.Pos.Y)
+		if len(s.track) == 0 {
 			s.Judge.Settling = settling // it runs from the first sample
 		}
 		s.track.add(r)

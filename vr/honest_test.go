@@ -63,7 +63,8 @@ func TestFirstFrameMayBeAnywhere(t *testing.T) {
 	late, frames := m.Join(), 0
 	m.OnFrame(late, func(v *view) {
 		b := vr.Rig{Pos: geom.V3(3, 0, -7), Yaw: 2}.Apply(standing(0))
-		if frames++; frames == 1 {
+		frames++
+		if frames == 1 {
 			b = shifted(standing(0), 0, -1.65, 0)
 		}
 		m.own = v.World.Poses.Track(v.Me, time.Duration(frames)*frame, b)
@@ -81,13 +82,15 @@ func TestRunningLungingAndSnapTurningAtOnceIsHonest(t *testing.T) {
 	m, frames := newMatch(t, "rtt=100ms,jitter=30ms,loss=5%"), 0
 	m.OnFrame(0, func(v *view) {
 		v.World.Poses.Walk(geom.V3(0.8, 0, -0.6).Scale(vr.DefaultWalkSpeed * frame.Seconds()))
-		if frames++; frames%30 == 0 && v.World.Poses.Mine(v.Me).Body.Head.Pos.Z > -1.5 {
+		frames++
+		if frames%30 == 0 && v.World.Poses.Mine(v.Me).Body.Head.Pos.Z > -1.5 {
 			v.World.Poses.Turn(math.Pi)
 		}
 		m.track(v)
 	})
 	m.play(10*time.Second, func(s float64) vr.Body { return shifted(swinging(s), 0.2*math.Sin(10*s), 0, 0) })
-	if m.wantNoneClamped(); m.head().X < 23 || m.head().Z < wallZ+0.25 {
+	m.wantNoneClamped()
+	if m.head().X < 23 || m.head().Z < wallZ+0.25 {
 		t.Fatalf("sliding along the wall ended at %v", m.head())
 	}
 }
@@ -98,7 +101,8 @@ func TestSnapTurnKeepsTheHeadAndIsNeitherBlendedNorSwept(t *testing.T) {
 	m.View(0).Poses.Turn(math.Pi / 2)
 	m.Link(0).DropNextUp(2)
 	for range 60 {
-		if m.Step(); m.seen().Head.Yaw() > 0.01 && m.seen().Head.Yaw() < math.Pi/2-0.01 {
+		m.Step()
+		if m.seen().Head.Yaw() > 0.01 && m.seen().Head.Yaw() < math.Pi/2-0.01 {
 			t.Fatalf("the other saw it turned by %.2f", m.seen().Head.Yaw())
 		}
 	}
@@ -119,7 +123,8 @@ func TestRecentringLeavesThePlayerWhereTheyWere(t *testing.T) {
 	before := m.own.Body
 	m.View(0).Poses.Recentre()
 	m.play(time.Second, func(float64) vr.Body { return vr.Standing(geom.V3(2, 0, 3), 1) })
-	if m.wantNoneClamped(); tip(m.own.Body).Dist(tip(before)) > 0.001 {
+	m.wantNoneClamped()
+	if tip(m.own.Body).Dist(tip(before)) > 0.001 {
 		t.Fatalf("the player went from %+v to %+v", before, m.own.Body)
 	}
 }
@@ -129,12 +134,14 @@ func TestPlacementMovesTheRigAndIsNoFault(t *testing.T) {
 	m.play(time.Second, swinging)
 	m.World().Poses.Place(m.ID(0), geom.V3(1, 0, -5), 1) // beyond the wall
 	for range 90 {
-		if m.Step(); m.seen().Head.Pos.Z < -0.01 && m.seen().Head.Pos.Z > -4.99 {
+		m.Step()
+		if m.seen().Head.Pos.Z < -0.01 && m.seen().Head.Pos.Z > -4.99 {
 			t.Fatalf("the other saw the head on its way, at %v", m.seen().Head.Pos)
 		}
 	}
 	m.wantNoneClamped()
-	if m.wantAgreement(); m.head().Dist(geom.V3(1, 1.65, -5)) > 0.01 || math.Abs(m.own.Body.Head.Yaw()-1) > 0.01 {
+	m.wantAgreement()
+	if m.head().Dist(geom.V3(1, 1.65, -5)) > 0.01 || math.Abs(m.own.Body.Head.Yaw()-1) > 0.01 {
 		t.Fatalf("the head is %+v", m.own.Body.Head)
 	}
 }
@@ -186,7 +193,8 @@ func TestStallsAndClockChangesAreNoFault(t *testing.T) {
 	} {
 		upset()
 		m.Run(5 * time.Second)
-		if m.wantNoneClamped(); m.seen().Head.Pos.Dist(m.own.Body.Head.Pos) > 3*0.45 {
+		m.wantNoneClamped()
+		if m.seen().Head.Pos.Dist(m.own.Body.Head.Pos) > 3*0.45 {
 			t.Fatalf("the head is at %v, and is seen at %v", m.own.Body.Head.Pos, m.seen().Head.Pos)
 		}
 	}

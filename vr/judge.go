@@ -84,7 +84,8 @@ func (j *judge) try(c *Config, last, r *record, gap time.Duration, floor float64
 	if settles {
 		from = c.slide(from, geom.V3(from.X, geom.Clamp(claimed.Y, floor, floor+tallest), from.Z), headRadius)
 	}
-	if r.cuts, r.faults, r.jumped = last.cuts, 0, cut || settles; cut {
+	r.cuts, r.faults, r.jumped = last.cuts, 0, cut || settles
+	if cut {
 		r.cuts = (r.cuts + 1) % (1 << cutBits)
 	}
 	head := j.head(c, r, from, gap)
@@ -135,13 +136,15 @@ func (j *judge) head(c *Config, r *record, from geom.Vec3, gap time.Duration) ge
 	default:
 		// While a correction is on its way, the head goes on with its own motion and keeps its error, so that every
 		// verdict asks for the same thing. Motion that lessens the error is the correction arriving.
-		if r.faults |= j.Off; own.Len() > allowed || j.Off == 0 {
+		r.faults |= j.Off
+		if own.Len() > allowed || j.Off == 0 {
 			r.faults |= FastHead
 		}
 		if own.Len() > sudden || step.Sub(own).Len() > length {
 			own = geom.Vec3{}
 		}
-		if step = own; own.Len() > allowed || j.Off&FastHead != 0 {
+		step = own
+		if own.Len() > allowed || j.Off&FastHead != 0 {
 			step = shortened(own, c.WalkSpeed*seconds)
 		}
 	}
@@ -154,7 +157,8 @@ func (j *judge) head(c *Config, r *record, from geom.Vec3, gap time.Duration) ge
 	j.Room.spend(went, steady, seconds)
 	j.Lunge.spend(geom.Mul(went, oneIf(!glitch)), top, seconds)
 	j.Glitches.spend(oneIf(glitch), glitchRate, seconds)
-	if j.Claimed, j.Off, j.Astray = claimed, r.faults, j.Astray+gap; j.Off == 0 {
+	j.Claimed, j.Off, j.Astray = claimed, r.faults, j.Astray+gap
+	if j.Off == 0 {
 		j.Astray = 0
 	}
 	return to
@@ -181,13 +185,17 @@ func (j *judge) arm(c *Config, r *record, side int, before, arm geom.Vec3, secon
 // sentence marks a sample as clamped or not, and keeps count of the player's guilt.
 func (j *judge) sentence(r *record, gap time.Duration, displaced float64) {
 	faults := r.faults &^ HandInWall
-	if j.Settling, j.Doubt = max(j.Settling-gap, 0), max(j.Doubt-gap, 0); faults != 0 {
+	j.Settling, j.Doubt = max(j.Settling-gap, 0), max(j.Doubt-gap, 0)
+	if faults != 0 {
 		j.Doubt = doubt
 	}
 	r.clamped = j.Doubt > 0
 	if faults&^HeadInWall != 0 || displaced > innocent {
 		j.Guilt, j.Charges = j.Guilt+min(gap, heartbeat), j.Charges|faults
-	} else if j.Guilt = max(j.Guilt-gap/redemption, 0); j.Guilt == 0 {
-		j.Charges = 0
+	} else {
+		j.Guilt = max(j.Guilt-gap/redemption, 0)
+		if j.Guilt == 0 {
+			j.Charges = 0
+		}
 	}
 }

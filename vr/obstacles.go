@@ -23,7 +23,8 @@ func (c *Config) slide(from, to geom.Vec3, radius float64) geom.Vec3 {
 		if !free {
 			break
 		}
-		if at = next; step == left {
+		at = next
+		if step == left {
 			break
 		}
 		left = left.Sub(step)
@@ -55,7 +56,8 @@ func (c *Config) reach(head, arm geom.Vec3) geom.Vec3 {
 		if room < touch {
 			break
 		}
-		if free += max(room, touch); free >= length {
+		free += max(room, touch)
+		if free >= length {
 			return arm
 		}
 	}

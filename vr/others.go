@@ -122,7 +122,8 @@ func (p *Poses) hearAuthority(signal riposte.Signal) {
 		return
 	}
 	seat := signal.From.Seat()
-	if l.received.read(&l.reader, maxBatch, false); l.reader.Err() != nil || len(l.received) == 0 || seat < 0 {
+	l.received.read(&l.reader, maxBatch, false)
+	if l.reader.Err() != nil || len(l.received) == 0 || seat < 0 {
 		return
 	}
 	for seat >= len(l.others) {

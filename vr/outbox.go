@@ -44,7 +44,8 @@ func (o *outbox) offer(r *record, alert bool) track {
 	if r.at-o.moved.at <= linger || r.at-o.kept.newest().at >= idle {
 		o.keep(r)
 	}
-	if o.previous = *r; first {
+	o.previous = *r
+	if first {
 		o.sent = r.at - sendGap
 		o.repeated = o.sent
 	}

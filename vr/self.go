@@ -104,7 +104,8 @@ func (p *Poses) follow(me riposte.PlayerID) bool {
 		return plays
 	case s.placements == 0 && where.Taken:
 		// This client has taken over a seat, as after a reload, and does not know where its player has walked to.
-		if s.body = where.body(); now-s.askedAt >= heartbeat {
+		s.body = where.body()
+		if now-s.askedAt >= heartbeat {
 			s.askedAt = now
 			_ = p.line.Send(begin(&l.writer, kindRenew, where.Count).Bytes()) // it is asked again
 		}
@@ -119,7 +120,8 @@ func (p *Poses) follow(me riposte.PlayerID) bool {
 // take makes a sample of the body as it is now.
 func (p *Poses) take(at time.Duration) {
 	s, now := &p.local.Get().self, p.Now()
-	if at = geom.Clamp(at, 0, maxGrains*grain/2); at+s.skew < s.at {
+	at = geom.Clamp(at, 0, maxGrains*grain/2)
+	if at+s.skew < s.at {
 		s.skew = s.at + now - s.takenAt - at
 	}
 	r := pack(at+s.skew, s.body)
@@ -142,7 +144,8 @@ func (s *self) obey(v verdict, now time.Duration) {
 	if v.at <= s.verdict.at || v.at > s.at {
 		return
 	}
-	if s.verdict = v; v.faults != 0 {
+	s.verdict = v
+	if v.faults != 0 {
 		s.fault, s.faultAt, s.faultyVerdicts = v, now, s.faultyVerdicts+1
 	}
 	s.fixes = slices.DeleteFunc(s.fixes, func(f fix) bool { return f.after < v.at })
@@ -155,14 +158,16 @@ func (s *self) obey(v verdict, now time.Duration) {
 	}
 	s.fixes = append(s.fixes, fix{s.at, by})
 	s.body, s.rig.Pos = s.body.moved(by), s.rig.Pos.Add(by)
-	if s.ease = s.ease.Sub(by); s.ease.Len() > maxEase {
+	s.ease = s.ease.Sub(by)
+	if s.ease.Len() > maxEase {
 		s.ease, s.blinkedAt = geom.Vec3{}, now
 	}
 }
 
 func (s *self) own(now time.Duration, placed bool) Own {
 	own := Own{Body: s.body, Rig: s.rig, Judged: s.fault.head, Placements: s.placements, Corrections: s.faultyVerdicts}
-	if own.Blink = max(1-float64(now-s.blinkedAt)/float64(blinkTime), 0); !placed && s.askedAt != 0 {
+	own.Blink = max(1-float64(now-s.blinkedAt)/float64(blinkTime), 0)
+	if !placed && s.askedAt != 0 {
 		own.Blink = 1
 	}
 	if now-s.faultAt < faultTime {

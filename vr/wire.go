@@ -121,7 +121,8 @@ func (t *track) read(in *bitpack.Reader, limit int, withSightings bool) {
 	*t = (*t)[:0]
 	var at time.Duration
 	for n := range in.Count(2, limit) {
-		if at += readTime(in, timeOrder(n)); !t.accepts(at) || at > maxGrains*grain {
+		at += readTime(in, timeOrder(n))
+		if !t.accepts(at) || at > maxGrains*grain {
 			in.Fail(bitpack.ErrRange)
 			return
 		}
@@ -160,7 +161,8 @@ func (t *triple) read(in *bitpack.Reader, limit int32) {
 	width := int(in.Bits(5))
 	for k := range t {
 		z := int32(in.Bits(width))
-		if t[k] += z>>1 ^ -(z & 1); t[k] < -limit || t[k] > limit {
+		t[k] += z>>1 ^ -(z & 1)
+		if t[k] < -limit || t[k] > limit {
 			in.Fail(bitpack.ErrRange)
 		}
 	}
@@ -168,7 +170,8 @@ func (t *triple) read(in *bitpack.Reader, limit int32) {
 
 func (r *record) writeMarks(w *bitpack.Writer, base *record) {
 	changed := r.cuts != base.cuts || r.faults != base.faults || r.clamped != base.clamped || r.jumped != base.jumped
-	if w.Bool(changed); changed {
+	w.Bool(changed)
+	if changed {
 		w.Bits(uint64(r.cuts), cutBits)
 		w.Bits(uint64(r.faults), faultBits)
 		w.Bool(r.clamped)
@@ -183,7 +186,8 @@ func (r *record) readMarks(in *bitpack.Reader) {
 }
 
 func (r *record) writeCurls(w *bitpack.Writer, base *record) {
-	if w.Bool(r.curls != base.curls); r.curls != base.curls {
+	w.Bool(r.curls != base.curls)
+	if r.curls != base.curls {
 		for i := range 10 {
 			w.Bits(uint64(r.curls[i/5][i%5]), 4)
 		}
@@ -200,17 +204,20 @@ func (r *record) readCurls(in *bitpack.Reader) {
 
 func (r *record) writeSightings(w *bitpack.Writer, base *record) {
 	for i, s := range r.sightings {
-		if w.Bool(s.who != 0); s.who == 0 {
+		w.Bool(s.who != 0)
+		if s.who == 0 {
 			return
 		}
 		was := base.sightings[i]
-		if w.Bool(s.who == was.who); s.who == was.who {
+		w.Bool(s.who == was.who)
+		if s.who == was.who {
 			w.Varint(int64(int16(s.moment-was.moment)), 1)
 		} else {
 			w.Uvarint(uint64(s.who), 3)
 			w.Bits(uint64(s.moment), 16)
 		}
-		if w.Bool(s.past > 0); s.past > 0 {
+		w.Bool(s.past > 0)
+		if s.past > 0 {
 			writeTime(w, s.past, 9)
 		}
 	}
@@ -228,7 +235,8 @@ func (r *record) readSightings(in *bitpack.Reader) {
 		} else {
 			s.who, s.moment = riposte.PlayerID(in.Uvarint(3)), uint16(in.Bits(16))
 		}
-		if s.past = 0; in.Bool() {
+		s.past = 0
+		if in.Bool() {
 			s.past = readTime(in, 9)
 		}
 		if s.who == 0 {

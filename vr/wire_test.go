@@ -36,7 +36,8 @@ func FuzzSamples(f *testing.F) {
 	var w bitpack.Writer
 	walk().write(&w, true)
 	var decoded track
-	if decoded.read(bitpack.NewReader(w.Bytes()), maxBatch, true); !slices.Equal(decoded, walk()) {
+	decoded.read(bitpack.NewReader(w.Bytes()), maxBatch, true)
+	if !slices.Equal(decoded, walk()) {
 		f.Fatalf("%+v was read as %+v", walk(), decoded)
 	}
 	f.Add(w.Bytes())
@@ -45,12 +46,14 @@ func FuzzSamples(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var claimed, again, judged track
 		in := bitpack.NewReader(data)
-		if claimed.read(in, maxBatch, true); in.Err() != nil || len(claimed) == 0 {
+		claimed.read(in, maxBatch, true)
+		if in.Err() != nil || len(claimed) == 0 {
 			return
 		}
 		var w bitpack.Writer
 		claimed.write(&w, true)
-		if again.read(bitpack.NewReader(w.Bytes()), maxBatch, true); !slices.Equal(claimed, again) {
+		again.read(bitpack.NewReader(w.Bytes()), maxBatch, true)
+		if !slices.Equal(claimed, again) {
 			t.Fatalf("%+v was read back as %+v", claimed, again)
 		}
 		var j judge

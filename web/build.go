@@ -48,7 +48,8 @@ func build(ctx context.Context, config BuildConfig) (*Client, error) {
 		return nil, err
 	}
 	client := new(Client)
-	if client.Loader, err = tool.Loader(ctx); err != nil {
+	client.Loader, err = tool.Loader(ctx)
+	if err != nil {
 		return nil, err
 	}
 	done, kind := 0, "client"
@@ -56,7 +57,8 @@ func build(ctx context.Context, config BuildConfig) (*Client, error) {
 		tool, kind = tool.Tagged("riposte_replay"), "viewer"
 	}
 	client.Wasm, err = config.program(ctx, tool, kind, func() {
-		if done++; config.Progress != nil {
+		done++
+		if config.Progress != nil {
 			config.Progress(done, packages)
 		}
 	})

@@ -44,7 +44,8 @@ func (p reach) outer(r *http.Request) []netip.AddrPort {
 	}
 	linked, err := netip.ParseAddrPort(r.Host)
 	if err != nil {
-		if linked, err = netip.ParseAddrPort(r.Host + ":0"); err != nil {
+		linked, err = netip.ParseAddrPort(r.Host + ":0")
+		if err != nil {
 			return nil
 		}
 	}

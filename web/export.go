@@ -71,7 +71,8 @@ func (c *Client) Export(config ExportConfig) (map[string][]byte, error) {
 	}
 	gzipped := map[string][]byte{"client.wasm": c.Wasm}
 	if config.Server == "" { // only a lobby's pages host
-		if gzipped["worker.wasm"], err = c.worker(); err != nil {
+		gzipped["worker.wasm"], err = c.worker()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -81,7 +82,8 @@ func (c *Client) Export(config ExportConfig) (map[string][]byte, error) {
 	files := map[string][]byte{"index.html": index.Bytes(), "wasm_exec.js": c.Loader}
 	for name, data := range gzipped {
 		files[name+".gz"] = data
-		if files[name], err = decompress(data); err != nil {
+		files[name], err = decompress(data)
+		if err != nil {
 			return nil, err
 		}
 	}

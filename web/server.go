@@ -84,7 +84,8 @@ func NewServer(config Config) (*Server, error) {
 	s.routes.HandleFunc("GET /{file}", s.site.serveFile)
 	s.routes.HandleFunc("GET /socket", s.inSession(serveWebSocket))
 	if config.UDP != nil {
-		if s.rtc, err = newRTCPort(config.UDP, config.Advertise); err != nil {
+		s.rtc, err = newRTCPort(config.UDP, config.Advertise)
+		if err != nil {
 			return nil, err
 		}
 		s.routes.HandleFunc("POST /rtc", s.inSession(s.rtc.serveOffer))

@@ -66,7 +66,8 @@ func (s *session) hold() bool {
 func (s *session) release() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.holders--; s.holders > 0 {
+	s.holders--
+	if s.holders > 0 {
 		return
 	}
 	time.AfterFunc(lastWords, func() {

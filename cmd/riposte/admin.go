@@ -37,7 +37,8 @@ func openAdmin(ctx context.Context, flags admin.Flags, log *slog.Logger) (*admin
 
 // announce prints lines for people, or logs them if a program reads standard error.
 func (c lobbyCommand) announce(out console, log *slog.Logger, site *admin.Site, lines ...string) {
-	if site.Started(); site.URL() != "" {
+	site.Started()
+	if site.URL() != "" {
 		lines = append(lines, "Metrics at "+site.URL()+"metrics")
 	}
 	for _, line := range lines {

@@ -60,7 +60,8 @@ func TestLobbyLogsJSONAndCountsWhatItHolds(t *testing.T) {
 	if ready := get(strings.TrimSuffix(metrics, "metrics") + "readyz"); ready != "ok\n" {
 		t.Errorf("readyz says %q", ready)
 	}
-	if cancel(); <-done != nil {
+	cancel()
+	if <-done != nil {
 		t.Error("the lobby did not stop cleanly")
 	}
 }

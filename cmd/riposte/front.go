@@ -30,7 +30,8 @@ func (c *lobbyCommand) openFront(ctx context.Context, config *server.Config, at 
 		config.Log.Warn("the relay does not know its public address: give --relay-ip", "cause", err)
 	}
 	if len(addrs) > 0 && addrs[0].Addr().Is4() {
-		if c.Relay.PublicIP = addrs[0].Addr(); c.Relay.RelayListen == "" {
+		c.Relay.PublicIP = addrs[0].Addr()
+		if c.Relay.RelayListen == "" {
 			c.Relay.publicPort = addrs[0].Port()
 		}
 	}

@@ -49,7 +49,8 @@ func newExport(file *replay.File, wanted []string) (*export, error) {
 	var names []string
 	number := 0
 	for i, t := range file.Tables {
-		if names = append(names, escaped(t.Name)); len(wanted) == 0 || hasName(wanted, names[i]) {
+		names = append(names, escaped(t.Name))
+		if len(wanted) == 0 || hasName(wanted, names[i]) {
 			e.tables[i] = &exportedTable{t, schema.Leaves(t.Columns), number}
 		}
 		if t.Role == replay.Rows {
@@ -81,7 +82,8 @@ func (e *export) run(ctx context.Context, from, to int64) error {
 	}
 	for tick := from; tick <= to && e.err == nil; tick++ {
 		err := cmp.Or(ctx.Err(), r.Next())
-		if e.err = cmp.Or(e.err, err); tick == from {
+		e.err = cmp.Or(e.err, err)
+		if tick == from {
 			e.writeRows(r)
 		}
 	}

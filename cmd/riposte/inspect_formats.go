@@ -24,7 +24,8 @@ type csvFormat struct {
 func newCSV(w io.Writer, tables []*exportedTable) *csvFormat {
 	f := &csvFormat{w: csv.NewWriter(w), cells: []string{"tick", "table", "op", "id", "player", "to"}}
 	for _, t := range tables {
-		if f.first = append(f.first, len(f.cells)); t == nil {
+		f.first = append(f.first, len(f.cells))
+		if t == nil {
 			continue
 		}
 		for _, leaf := range t.leaves {

@@ -62,7 +62,8 @@ func (c lobbyCommand) Run(ctx context.Context, out console) error {
 		return err
 	}
 	defer listener.Close()
-	if config.Key, err = c.loadKey(); err != nil {
+	config.Key, err = c.loadKey()
+	if err != nil {
 		return fmt.Errorf("the lobby's key: %w (choose a file with --key)", err)
 	}
 	closeStore, err := c.openStore(ctx, &config, site)

@@ -23,7 +23,8 @@ func startLobby(t *testing.T, args ...string) (_ lobby.Invitation, stop func()) 
 	}()
 	text, found := strings.CutPrefix(<-stderr, "Lobby at ")
 	stop = func() {
-		if cancel(); <-done != nil {
+		cancel()
+		if <-done != nil {
 			t.Error("the lobby failed")
 		}
 	}

@@ -70,10 +70,12 @@ func (c proxyCommand) config() (proxy.Config, error) {
 		return config, mistake("--duration must be a length of time such as 30s, not %v", c.Duration)
 	}
 	var err error
-	if config.Conditions, err = netsim.Load(c.Net, os.Open); err != nil {
+	config.Conditions, err = netsim.Load(c.Net, os.Open)
+	if err != nil {
 		return config, mistake("--net: %w", err)
 	}
-	if config.Server, err = resolve("--to", c.To); err == nil && config.Server.Port == 0 {
+	config.Server, err = resolve("--to", c.To)
+	if err == nil && config.Server.Port == 0 {
 		err = mistake("--to %s: want the server's port, such as 127.0.0.1:7777", c.To)
 	} else if err == nil && config.Server.IP == nil {
 		config.Server.IP = net.IPv4(127, 0, 0, 1)

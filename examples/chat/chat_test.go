@@ -46,7 +46,8 @@ func enter(t *testing.T, address, name string) terminal {
 
 func (u terminal) sees(want string) {
 	u.t.Helper()
-	if u.screen.Scan(); u.screen.Text() != want {
+	u.screen.Scan()
+	if u.screen.Text() != want {
 		u.t.Fatalf("the screen shows %q (%v), want %q", u.screen.Text(), u.screen.Err(), want)
 	}
 }

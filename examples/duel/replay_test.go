@@ -61,7 +61,8 @@ func TestAReplayIsWatched(t *testing.T) {
 
 	reply, err := http.Get("http://" + server.Addr + "/match.replay")
 	must(0, err)
-	if reply.Body.Close(); reply.StatusCode != http.StatusNotFound {
+	reply.Body.Close()
+	if reply.StatusCode != http.StatusNotFound {
 		t.Errorf("without the link's secret, the file gave %s", reply.Status)
 	}
 }

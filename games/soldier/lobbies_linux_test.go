@@ -55,7 +55,8 @@ func (c *cluster) start(i int) {
 	cmd := exec.CommandContext(c.t.Context(), filepath.Join(c.folder, "riposte"), "lobby", "--listen=127.0.0.1:0",
 		"--key", filepath.Join(c.folder, "key"), "--redis", c.redis.URL(), "--no-relay", "--admin=off")
 	out, err := cmd.StderrPipe()
-	if err = errors.Join(err, cmd.Start()); err != nil {
+	err = errors.Join(err, cmd.Start())
+	if err != nil {
 		c.t.Fatal(err)
 	}
 	c.lobbies[i] = cmd
@@ -102,7 +103,8 @@ func (c *cluster) besiege(crowd []*lobby.Client, match string) (promised []bool)
 	}
 	for _, outcome := range outcomes {
 		err := <-outcome
-		if promised = append(promised, err == nil); err != nil && !errors.Is(err, lobby.ErrFull) {
+		promised = append(promised, err == nil)
+		if err != nil && !errors.Is(err, lobby.ErrFull) {
 			c.t.Fatal(err)
 		}
 	}

@@ -63,7 +63,8 @@ func (m *match) lose(how syscall.Signal, within, mostLost time.Duration) {
 	var took time.Duration
 	for i, guest := range m.guests {
 		after := guest.await(t, "a guest to play again", func(n news) bool { return n.returns > before[i].returns })
-		if took = max(took, after.returned.Sub(sent)); after.lostID {
+		took = max(took, after.returned.Sub(sent))
+		if after.lostID {
 			t.Error("a guest has another id")
 		}
 		if after.takeovers > before[i].takeovers {

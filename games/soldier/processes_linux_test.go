@@ -72,7 +72,8 @@ func start(t *testing.T, args ...string) *process {
 	p := &process{cmd: exec.CommandContext(t.Context(), os.Args[0], args...)}
 	p.cmd.Env = append(os.Environ(), beTheGame+"=1")
 	out, err := p.cmd.StdoutPipe()
-	if p.cmd.Stderr = p.cmd.Stdout; err == nil {
+	p.cmd.Stderr = p.cmd.Stdout
+	if err == nil {
 		err = p.cmd.Start()
 	}
 	if err != nil {
@@ -87,7 +88,8 @@ func start(t *testing.T, args ...string) *process {
 		p.read("exited")
 	})
 	t.Cleanup(func() {
-		if reading.Wait(); t.Failed() {
+		reading.Wait()
+		if t.Failed() {
 			t.Logf("%s:\n%s", args[0], p.log.String())
 		}
 	})

@@ -96,7 +96,8 @@ func joinNatively(t *testing.T, port string) *native {
 		t.Fatal(err)
 	}
 	n := &native{T: t, heard: map[riposte.PlayerID]string{}}
-	if n.client, err = play.Join(rules.Game(), udp, riposte.ClientConfig{Server: server, Name: "Ann"}); err != nil {
+	n.client, err = play.Join(rules.Game(), udp, riposte.ClientConfig{Server: server, Name: "Ann"})
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = n.client.Close() })
@@ -108,7 +109,8 @@ func (n *native) until(what any, done func() bool) {
 	n.Helper()
 	waitUntil(n.T, what, func() bool {
 		var err error
-		if n.view, err = n.client.Frame(rules.Input{}); err != nil {
+		n.view, err = n.client.Frame(rules.Input{})
+		if err != nil {
 			n.Fatal(err)
 		} else if n.view == nil {
 			return false

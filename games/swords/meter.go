@@ -15,7 +15,8 @@ type meter struct {
 
 func (m *meter) Tick(_ riposte.Tick, w *rules.World) {
 	for _, hit := range w.Hits.All() {
-		if m.hits++; hit.Fatal {
+		m.hits++
+		if hit.Fatal {
 			m.kills++
 		}
 	}
@@ -27,7 +28,8 @@ func (m *meter) Tick(_ riposte.Tick, w *rules.World) {
 	}
 	for id := range w.Fighters.All() {
 		for _, sample := range w.Poses.Moves(id) {
-			if m.samples++; sample.Clamped {
+			m.samples++
+			if sample.Clamped {
 				m.clamped++
 			}
 		}

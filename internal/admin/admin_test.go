@@ -37,7 +37,8 @@ func ask(t *testing.T, site *admin.Site, line string, headers ...string) (int, s
 	}
 	for _, header := range headers {
 		name, value, _ := strings.Cut(header, ": ")
-		if request.Header.Set(name, value); name == "Host" {
+		request.Header.Set(name, value)
+		if name == "Host" {
 			request.Host = value
 		}
 	}

@@ -36,13 +36,16 @@ func NewAllocator(account string) (*Allocator, error) {
 	a := &Allocator{account: account}
 	var authority string
 	var err error
-	if a.namespace, err = a.read("namespace"); err != nil {
+	a.namespace, err = a.read("namespace")
+	if err != nil {
 		return nil, err
 	}
-	if _, err = a.read("token"); err != nil {
+	_, err = a.read("token")
+	if err != nil {
 		return nil, err
 	}
-	if authority, err = a.read("ca.crt"); err != nil {
+	authority, err = a.read("ca.crt")
+	if err != nil {
 		return nil, err
 	}
 	roots := x509.NewCertPool()
@@ -69,7 +72,8 @@ type object = map[string]any
 // Allocate asks for a ready server whose matches pass a filter, and reports whether there was one.
 func (a *Allocator) Allocate(ctx context.Context, f lobby.Filter) (found bool, err error) {
 	api := a.api
-	if api.token, err = a.read("token"); err != nil { // each time, since Kubernetes renews it
+	api.token, err = a.read("token")
+	if err != nil { // each time, since Kubernetes renews it
 		return false, err
 	}
 	request := object{

@@ -68,7 +68,8 @@ func open(api endpoint, server Server, log *slog.Logger) *Sidecar {
 func (s *Sidecar) Place(ctx context.Context) (Place, error) {
 	var g gameServer
 	err := persist(ctx, startPatience, func() (err error) {
-		if g, err = s.read(ctx); err == nil && g.Status.Address == "" {
+		g, err = s.read(ctx)
+		if err == nil && g.Status.Address == "" {
 			return errNoAddress
 		}
 		return err

@@ -60,7 +60,8 @@ func (b *bidiTab) call(method string, params object, result any) error {
 			Params        struct{ Type, Text string }
 			Result        any
 		}{Result: result}
-		switch err = wsjson.Read(ctx, b.conn, &reply); {
+		err = wsjson.Read(ctx, b.conn, &reply)
+		switch {
 		case err != nil:
 		case reply.Type == "success":
 			return nil

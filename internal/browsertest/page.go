@@ -82,7 +82,8 @@ func Await[T any](p *Page, what string, ok func(T) bool) T {
 	p.t.Helper()
 	var last report[T]
 	p.Until(what, func() bool {
-		if last = probe[T](p); last.Error != "" {
+		last = probe[T](p)
+		if last.Error != "" {
 			p.t.Fatalf("waiting for %s: the page is out of the match: %s", what, last.Error)
 		}
 		return last.Playing && ok(last.Game)
@@ -156,7 +157,8 @@ func (p *Page) Screenshot(path string) {
 // evaluate tries again if a reload takes the page away under it.
 func (p *Page) evaluate(expression string) (value json.RawMessage, err error) {
 	for range 20 {
-		if value, err = p.tab.evaluate(expression); err == nil {
+		value, err = p.tab.evaluate(expression)
+		if err == nil {
 			break
 		}
 		time.Sleep(50 * time.Millisecond)

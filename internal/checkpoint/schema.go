@@ -114,7 +114,8 @@ func readSchema(r *bitpack.Reader) *Schema {
 }
 
 func writeColumn(w *bitpack.Writer, c schema.Column, lastName string) {
-	if w.Bool(c.Name == lastName); c.Name != lastName {
+	w.Bool(c.Name == lastName)
+	if c.Name != lastName {
 		w.String(c.Name, maxName)
 	}
 	w.Int(int64(c.Kind), 0, int64(schema.Float64))
@@ -125,7 +126,8 @@ func writeColumn(w *bitpack.Writer, c schema.Column, lastName string) {
 	w.Varint(c.Min, 0)
 	w.Varint(c.Max, 8)
 	w.Varint(c.Coarse, 0)
-	if w.Bool(c.Step != 0); c.Step != 0 {
+	w.Bool(c.Step != 0)
+	if c.Step != 0 {
 		w.Bits(math.Float64bits(c.Step), 64)
 	}
 }

@@ -50,7 +50,8 @@ func (e *Encoder) Restart() { e.sent = nil }
 // Encode returns the next frame, which is valid until the next call.
 func (e *Encoder) Encode(m *Image) []byte {
 	w := &e.w
-	switch w.Reset(); {
+	w.Reset()
+	switch {
 	case e.forms == nil:
 		w.Bits(opening, 8)
 		w.Bits(version, 8)
@@ -74,7 +75,8 @@ func (e *Encoder) Encode(m *Image) []byte {
 	}
 	for number, b := range m.blobs {
 		changed := b.changed > e.since && !bytes.Equal(b.data, e.sent.Blob(number))
-		if w.Bool(changed); changed {
+		w.Bool(changed)
+		if changed {
 			writeBlob(w, b.data, e.sent.Blob(number))
 			e.sent.SetBlob(number, b.data)
 		}
@@ -98,8 +100,10 @@ func (e *Encoder) writeTable(m *Image, number int) {
 		w.Uvarint(uint64(index-next), 0)
 		next = index + 1
 		replaced := !had || !s.live || identity != s.identity
-		if w.Bool(replaced); replaced {
-			if w.Bool(!s.live); !s.live {
+		w.Bool(replaced)
+		if replaced {
+			w.Bool(!s.live)
+			if !s.live {
 				e.sent.Remove(number, index)
 				continue
 			}
@@ -113,7 +117,8 @@ func (e *Encoder) writeTable(m *Image, number int) {
 
 func writeIdentity(w *bitpack.Writer, id replica.Identity, tick int64) {
 	replica.WritePlayer(w, id.Owner)
-	if w.Bool(id.Born != 0); id.Born != 0 {
+	w.Bool(id.Born != 0)
+	if id.Born != 0 {
 		w.Varint(tick-id.Born, 3)
 		w.Uvarint(uint64(id.Ordinal), 0)
 	} else {
@@ -127,7 +132,8 @@ func readIdentity(r *bitpack.Reader, tick int64) replica.Identity {
 		id.Generation = uint32(readUpTo(r, 0, 1<<32-1))
 		return id
 	}
-	if id.Born, id.Ordinal = tick-r.Varint(3), uint8(r.Count(0, 255)); id.Born < 1 || id.Born > tick {
+	id.Born, id.Ordinal = tick-r.Varint(3), uint8(r.Count(0, 255))
+	if id.Born < 1 || id.Born > tick {
 		r.Fail(bitpack.ErrRange)
 	}
 	return id
@@ -163,7 +169,8 @@ func (d *Decoder) Image() *Image { return d.image }
 func (d *Decoder) Decode(frame []byte) error {
 	r := &d.r
 	r.Reset(frame)
-	if d.begin(); r.Err() == nil {
+	d.begin()
+	if r.Err() == nil {
 		d.image.Tick = readUpTo(r, orderTick, replica.MaxTick)
 		for number := range d.image.tables {
 			d.readTable(number)
@@ -202,7 +209,8 @@ func (d *Decoder) readTable(number int) {
 	r, m, form := &d.r, d.image, d.forms[number]
 	limit, row := d.schema.Tables[number].Limit, d.row[:len(form.Columns)]
 	for index := 0; r.Bool(); index++ {
-		if index += r.Count(0, limit); index >= limit {
+		index += r.Count(0, limit)
+		if index >= limit {
 			r.Fail(fmt.Errorf("%.64q has more rows than its limit", d.schema.Tables[number].Name))
 		}
 		identity, base, had := m.Row(number, index)
@@ -215,7 +223,8 @@ func (d *Decoder) readTable(number int) {
 		} else if !had {
 			r.Fail(errors.New("a change is to a row that is not there"))
 		}
-		switch entropy.ReadPlain(r, form, row, &entropy.Context{Tick: m.Tick, Base: base}); {
+		entropy.ReadPlain(r, form, row, &entropy.Context{Tick: m.Tick, Base: base})
+		switch {
 		case !m.Fits(number, index):
 			r.Fail(errTooLarge)
 		case r.Err() == nil:

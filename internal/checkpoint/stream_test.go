@@ -87,10 +87,12 @@ func TestReaderThatMissesAFrameWaitsForAKeyframe(t *testing.T) {
 	if err := d.Decode(next()); err != nil {
 		t.Fatal(err)
 	}
-	if next(); d.Decode(next()) == nil || d.Image() != nil || d.Decode(next()) == nil {
+	next()
+	if d.Decode(next()) == nil || d.Image() != nil || d.Decode(next()) == nil {
 		t.Error("a delta was taken after a gap")
 	}
-	if e.Restart(); d.Decode(next()) != nil || d.Image().Tick != m.Tick {
+	e.Restart()
+	if d.Decode(next()) != nil || d.Image().Tick != m.Tick {
 		t.Error("the keyframe was not taken")
 	}
 }

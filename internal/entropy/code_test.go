@@ -104,7 +104,8 @@ func (s *source) habitual(n int) (all []sample) {
 				x.row[i] = c.Clamp(next[s.habits[i]])
 			}
 		}
-		if all = append(all, x); s.IntN(4) == 0 {
+		all = append(all, x)
+		if s.IntN(4) == 0 {
 			all = append(all, sample{x.row, Context{Tick: x.Tick}})
 		}
 	}

@@ -8,7 +8,8 @@ import (
 // Describe writes the code for Parse.
 func (c *Code) Describe(w *bitpack.Writer) {
 	for _, code := range [...]*rowCode{c.update, c.create} {
-		if w.Bool(code != nil); code != nil {
+		w.Bool(code != nil)
+		if code != nil {
 			code.describe(w)
 		}
 	}
@@ -82,7 +83,8 @@ func parseMaskCode(r *bitpack.Reader, columns int) (m maskCode) {
 
 func (f *fieldCode) describe(w *bitpack.Writer) {
 	w.Int(int64(f.rule), 0, int64(ruleCount-1))
-	if w.Uvarint(uint64(f.source), 0); f.rule >= byLine {
+	w.Uvarint(uint64(f.source), 0)
+	if f.rule >= byLine {
 		w.Varint(f.factor, factorBits-4)
 	}
 	w.Uvarint(uint64(len(f.common.values)), 0)
@@ -91,7 +93,8 @@ func (f *fieldCode) describe(w *bitpack.Writer) {
 		w.Varint(v-last, 4)
 		last = v
 	}
-	if w.Uvarint(uint64(len(f.cuts)), 0); len(f.cuts) > 0 {
+	w.Uvarint(uint64(len(f.cuts)), 0)
+	if len(f.cuts) > 0 {
 		w.Int(int64(f.clue), 0, int64(clueCount-1))
 	}
 	for _, cut := range f.cuts {
@@ -104,7 +107,8 @@ func (f *fieldCode) describe(w *bitpack.Writer) {
 
 func parseFieldCode(r *bitpack.Reader, columns []schema.Column, i int) (f fieldCode) {
 	f.rule = rule(r.Int(0, int64(ruleCount-1)))
-	if f.source = r.Count(0, f.rule.sources(i, len(columns))-1); f.rule >= byLine {
+	f.source = r.Count(0, f.rule.sources(i, len(columns))-1)
+	if f.rule >= byLine {
 		f.factor = r.Varint(factorBits - 4)
 	}
 	common, last := make([]int64, r.Count(0, maxCommon)), int64(0)
@@ -113,7 +117,8 @@ func parseFieldCode(r *bitpack.Reader, columns []schema.Column, i int) (f fieldC
 		common[k] = checked(r, &columns[i], last)
 	}
 	f.common = newDictionary(common)
-	if f.cuts = make([]uint8, r.Count(0, maxTables-1)); len(f.cuts) > 0 {
+	f.cuts = make([]uint8, r.Count(0, maxTables-1))
+	if len(f.cuts) > 0 {
 		f.clue = clue(r.Int(0, int64(clueCount-1)))
 	}
 	for k := range f.cuts {

@@ -100,7 +100,8 @@ func fitMask(samples []view, first int) maskCode {
 		}
 		table := fitHuffman(own)
 		for symbol, n := range own {
-			if bits += n * int(table.words[symbol].length); symbol != escape {
+			bits += n * int(table.words[symbol].length)
+			if symbol != escape {
 				bits -= n * int(shared.words[symbol].length)
 			}
 		}

@@ -54,7 +54,8 @@ func choosePredictor(trials []change, i int, f *fieldCode) (best predictor) {
 			// A more elaborate rule must earn its place.
 			bits := 2 * int(r)
 			if r >= byLine {
-				if bits += factorBits; !p.fitFactor(trials, i) {
+				bits += factorBits
+				if !p.fitFactor(trials, i) {
 					continue
 				}
 			}
@@ -62,7 +63,8 @@ func choosePredictor(trials []change, i int, f *fieldCode) (best predictor) {
 			for _, c := range trials {
 				bits += count(counts, f.symbol(c.row[i], p.residual(c.view, i)))
 			}
-			if bits += information(counts); bits < least {
+			bits += information(counts)
+			if bits < least {
 				best, least = p, bits
 			}
 		}
@@ -72,7 +74,8 @@ func choosePredictor(trials []change, i int, f *fieldCode) (best predictor) {
 
 // count adds a symbol to its counts, and returns how many raw bits follow it.
 func count(counts []int, symbol int) int {
-	if counts[symbol]++; symbol > classes {
+	counts[symbol]++
+	if symbol > classes {
 		return 0
 	}
 	return rawBits(symbol - 1)
@@ -98,7 +101,8 @@ func (p *predictor) fitFactor(trials []change, i int) bool {
 	}
 	slices.SortFunc(ratios, func(a, b ratio) int { return cmp.Compare(a.value, b.value) })
 	for _, r := range ratios {
-		if total -= 2 * r.weight; total <= 0 {
+		total -= 2 * r.weight
+		if total <= 0 {
 			p.factor = int64(math.Round(math.Ldexp(min(max(r.value, -1e6), 1e6), factorBits)))
 			break
 		}

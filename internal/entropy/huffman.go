@@ -136,7 +136,8 @@ func (h *huffman) describe(w *bitpack.Writer) {
 func parseHuffman(r *bitpack.Reader, symbols int) huffman {
 	lengths, next := make([]uint8, symbols), 0
 	for range r.Count(3, symbols) {
-		if next += r.Count(0, symbols-1-next); r.Err() == nil {
+		next += r.Count(0, symbols-1-next)
+		if r.Err() == nil {
 			lengths[next] = uint8(r.Bits(4))
 		}
 		next++

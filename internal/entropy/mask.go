@@ -86,7 +86,8 @@ func writeMask(w *bitpack.Writer, mask uint64) {
 func readMask(r *bitpack.Reader, columns int) (mask uint64) {
 	next := 0
 	for range r.Count(2, columns) {
-		if next += r.Count(0, columns-1-next); r.Err() != nil {
+		next += r.Count(0, columns-1-next)
+		if r.Err() != nil {
 			return 0
 		}
 		mask |= 1 << next

@@ -34,7 +34,8 @@ type issued struct {
 
 func newIssued(domain, directory, cache string, log *slog.Logger) (_ *issued, err error) {
 	if cache == "" {
-		if cache, err = inConfigFolder("acme"); err != nil {
+		cache, err = inConfigFolder("acme")
+		if err != nil {
 			return nil, err
 		}
 	}

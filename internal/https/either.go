@@ -63,7 +63,8 @@ func (c *eitherConn) Read(data []byte) (int, error) {
 		if _, err := io.ReadFull(c.Conn, first); err != nil {
 			return 0, err
 		}
-		if c.whole = io.MultiReader(bytes.NewReader(first), c.Conn); first[0] == handshakeRecord {
+		c.whole = io.MultiReader(bytes.NewReader(first), c.Conn)
+		if first[0] == handshakeRecord {
 			c.encrypted = tls.Server(&c.plain, c.config)
 		}
 	}

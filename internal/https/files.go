@@ -30,7 +30,8 @@ type files struct {
 // each visitor need accept it only once.
 func openFiles(chain, key string, log *slog.Logger) (_ *files, err error) {
 	if chain == "" {
-		if chain, err = inConfigFolder("https.pem"); err != nil {
+		chain, err = inConfigFolder("https.pem")
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -58,7 +59,8 @@ func (f *files) keep(ctx context.Context) {
 			complaint = err.Error()
 			continue
 		}
-		if complaint = ""; !f.current.Swap(c).Leaf.Equal(c.Leaf) {
+		complaint = ""
+		if !f.current.Swap(c).Leaf.Equal(c.Leaf) {
 			f.log.Info("the certificate was renewed", "expires", c.Leaf.NotAfter)
 		}
 	}

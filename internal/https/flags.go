@@ -53,7 +53,8 @@ func (f Flags) read(port uint16) (_ *Front, err error) {
 		return nil, fmt.Errorf("--allow-origin: %w", err)
 	}
 	front := new(Front)
-	if front.proxies, err = f.proxies(); err != nil {
+	front.proxies, err = f.proxies()
+	if err != nil {
 		return nil, err
 	}
 	front.public, err = f.public(port)

@@ -37,16 +37,19 @@ func (f Flags) Open(port uint16, log *slog.Logger) (*Front, error) {
 		return nil, err
 	}
 	if f.Domain != "" {
-		if front.certificates, err = newIssued(front.domain, f.ACMEDirectory, f.ACMECache, log); err != nil {
+		front.certificates, err = newIssued(front.domain, f.ACMEDirectory, f.ACMECache, log)
+		if err != nil {
 			return nil, fmt.Errorf("--acme-cache: %w", err)
 		}
 	} else if f.encrypts() {
-		if front.certificates, err = openFiles(f.Cert, f.CertKey, log); err != nil {
+		front.certificates, err = openFiles(f.Cert, f.CertKey, log)
+		if err != nil {
 			return nil, fmt.Errorf("--cert: %w", err)
 		}
 	}
 	if f.HTTPListen != "" {
-		if front.side, err = net.Listen("tcp", f.HTTPListen); err != nil {
+		front.side, err = net.Listen("tcp", f.HTTPListen)
+		if err != nil {
 			return nil, fmt.Errorf("--http-listen: %w", err)
 		}
 	}

@@ -57,7 +57,8 @@ func (p proxies) visitor(ip netip.Addr, h http.Header) netip.Addr {
 		if err != nil {
 			return ip
 		}
-		if ip = earlier.Unmap().WithZone(""); !p.names(ip) {
+		ip = earlier.Unmap().WithZone("")
+		if !p.names(ip) {
 			return ip
 		}
 	}

@@ -33,13 +33,15 @@ type public struct {
 func (f Flags) public(port uint16) (p public, err error) {
 	if f.Domain != "" {
 		var ok bool
-		if p.domain, ok = asName(f.Domain); !ok || !strings.Contains(p.domain, ".") {
+		p.domain, ok = asName(f.Domain)
+		if !ok || !strings.Contains(p.domain, ".") {
 			return p, fmt.Errorf("--domain must be one name in DNS, such as game.example, not %.80q", f.Domain)
 		}
 	}
 	p.host, p.port = p.domain, port
 	if f.Advertise != "" {
-		if p.host, p.port, err = readAddress(f.Advertise, port); err != nil {
+		p.host, p.port, err = readAddress(f.Advertise, port)
+		if err != nil {
 			return p, err
 		}
 	}
@@ -68,7 +70,8 @@ func readAddress(text string, port uint16) (string, uint16, error) {
 		port, ok = uint16(number), err == nil && number != 0
 	}
 	ip, err := netip.ParseAddr(host)
-	if ip = ip.Unmap(); ok && err == nil && !ip.IsUnspecified() && !ip.IsMulticast() && ip.Zone() == "" {
+	ip = ip.Unmap()
+	if ok && err == nil && !ip.IsUnspecified() && !ip.IsMulticast() && ip.Zone() == "" {
 		return ip.String(), port, nil
 	}
 	if name, isName := asName(host); ok && isName {
@@ -129,7 +132,8 @@ func (p public) Resolve(ctx context.Context) (addrs []netip.AddrPort, err error)
 	ips, err := net.DefaultResolver.LookupNetIP(ctx, "ip", cmp.Or(p.host, p.page.Hostname()))
 	for _, ip := range ips {
 		// A machine's hosts file often gives its own name a loopback address.
-		if ip = ip.Unmap(); !ip.IsLoopback() || ip.String() == p.host {
+		ip = ip.Unmap()
+		if !ip.IsLoopback() || ip.String() == p.host {
 			addrs = append(addrs, netip.AddrPortFrom(ip, p.port))
 		}
 	}

@@ -51,7 +51,8 @@ func (b *Inbox) Read(r *bitpack.Reader, arrival float64) {
 	origin := b.rules.origin(first, extrapolated)
 	in.set(&origin)
 	for range count {
-		if b.rules.read(r, in, extrapolated); r.Err() != nil {
+		b.rules.read(r, in, extrapolated)
+		if r.Err() != nil {
 			return
 		}
 		wait := in.Tick - b.current.Tick
@@ -77,7 +78,8 @@ func (b *Inbox) Next() (in *Input, sent bool) {
 		return &b.current, true
 	}
 	b.current.Tick = tick
-	if b.missing++; b.begun {
+	b.missing++
+	if b.begun {
 		b.missed++
 	}
 	b.rules.fill(&b.current, b.missing)
@@ -93,7 +95,8 @@ func (b *Inbox) Missed() uint64 { return b.missed }
 // WriteReport writes a snapshot's trailer.
 func (b *Inbox) WriteReport(w *bitpack.Writer, tick int64) {
 	w.Varint(b.newest-tick, 3)
-	if w.Bool(b.sampled); b.sampled {
+	w.Bool(b.sampled)
+	if b.sampled {
 		w.Varint(b.newest-b.sample, 2)
 		w.Varint(int64(math.Floor(b.earliness*4)), 4)
 	}

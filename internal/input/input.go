@@ -98,7 +98,8 @@ func (r Rules) origin(first int64, extrapolated bool) Input {
 
 func (r Rules) write(w *bitpack.Writer, in, before *Input, extrapolated bool) {
 	same := slices.Equal(in.Row, before.Row)
-	if w.Bool(same); !same {
+	w.Bool(same)
+	if !same {
 		entropy.WritePlain(w, r.Form, in.Row, &entropy.Context{Tick: in.Tick, Base: before.Row})
 	}
 	w.Varint(in.Lag-before.Lag, 0)

@@ -61,7 +61,8 @@ func (o *Outbox) Sample(row []int64, lag, ahead, seen int64) {
 		if v != rest && (c.Pressed || c.Width() == 1 && last[i] == rest) {
 			o.latched[i] = v
 		}
-		if o.pending.Row[i] = v; o.latched[i] != rest {
+		o.pending.Row[i] = v
+		if o.latched[i] != rest {
 			o.pending.Row[i] = o.latched[i]
 		}
 	}
@@ -102,7 +103,8 @@ func (o *Outbox) Unsent() int64 { return o.tick - o.sent }
 func (o *Outbox) Write(w *bitpack.Writer, repeat int64) {
 	first := min(max(o.from, o.sent+1-repeat, o.tick+1-o.batch), o.tick+1)
 	o.sent = o.tick
-	if w.Uvarint(uint64(o.tick+1-first), 1); first > o.tick {
+	w.Uvarint(uint64(o.tick+1-first), 1)
+	if first > o.tick {
 		return
 	}
 	w.Bits(uint64(first), 16)

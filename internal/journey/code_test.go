@@ -47,7 +47,8 @@ func checkExcerpt(code, file string) error {
 	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }
 	file = squeeze(file)
 	for line := range strings.Lines(code) {
-		if line, _, _ = strings.Cut(line, "//"); !strings.Contains(file, squeeze(line)) {
+		line, _, _ = strings.Cut(line, "//")
+		if !strings.Contains(file, squeeze(line)) {
 			return fmt.Errorf("its file has no %q", squeeze(line))
 		}
 	}
@@ -70,7 +71,8 @@ func newChecker(t *testing.T, target string, more ...string) *checker {
 		paths = append(paths, module+"/"+name)
 	}
 	u := newUser(t)
-	if u.dir = checkout; target == "browser" {
+	u.dir = checkout
+	if target == "browser" {
 		u.env = append(u.env, "GOOS=js", "GOARCH=wasm", "GOFLAGS="+os.Getenv("GOFLAGS")+" -trimpath")
 	}
 	exports := map[string]string{}

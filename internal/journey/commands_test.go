@@ -98,7 +98,8 @@ func (u *user) start(line string) {
 	}
 	var said []string
 	for lines := bufio.NewScanner(out); lines.Scan(); {
-		if said = append(said, lines.Text()); !serving.MatchString(lines.Text()) {
+		said = append(said, lines.Text())
+		if !serving.MatchString(lines.Text()) {
 			continue
 		}
 		if strings.HasPrefix(line, "riposte lobby") {
@@ -149,7 +150,8 @@ func (u *user) edit(diff string) {
 					after += line[1:]
 				}
 			}
-			if before = strings.TrimSuffix(before, "\n"); strings.Count(text, before) != 1 {
+			before = strings.TrimSuffix(before, "\n")
+			if strings.Count(text, before) != 1 {
 				u.t.Fatalf("%s has %d places for\n%s", name, strings.Count(text, before), hunk)
 			}
 			text = strings.Replace(text, before, strings.TrimSuffix(after, "\n"), 1)

@@ -56,7 +56,8 @@ func inPage(flags ...string) end {
 		return func(key string) string {
 			var news map[string]string
 			page.Until("the page's "+key, func() bool {
-				if news = browsertest.Eval[map[string]string](page, "news"); news["error"] != "" {
+				news = browsertest.Eval[map[string]string](page, "news")
+				if news["error"] != "" {
 					t.Fatal("the page failed:", news["error"])
 				}
 				return news[key] != ""

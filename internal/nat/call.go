@@ -111,7 +111,8 @@ func (c *call) attempt(theirs signal) (next signal, err error) {
 		return next, errors.New("only a relayed path is allowed, and the lobby offers no relay")
 	}
 	a := &attempt{report: newReport(c.ctx, c.deliver), written: make(chan struct{})}
-	if a.carrier, err = newCarrier(policy, a.report, theirs.description); err != nil {
+	a.carrier, err = newCarrier(policy, a.report, theirs.description)
+	if err != nil {
 		a.fail(err)
 		return next, err
 	}
@@ -121,7 +122,8 @@ func (c *call) attempt(theirs signal) (next signal, err error) {
 		a.fail(errHungUp)
 		<-a.written
 	}()
-	if a.met = suits(theirs.description); !a.met {
+	a.met = suits(theirs.description)
+	if !a.met {
 		theirs = signal{}
 	}
 	if err := a.start(theirs.description); err != nil {

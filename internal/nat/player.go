@@ -33,7 +33,8 @@ func Dial(config Config) *Player {
 func (p *Player) run(c *call) {
 	for everConnected := false; c != nil; c = p.redial() {
 		err := c.run(signal{})
-		if everConnected = everConnected || c.connected.Load(); !everConnected {
+		everConnected = everConnected || c.connected.Load()
+		if !everConnected {
 			p.stop(err)
 			return
 		}

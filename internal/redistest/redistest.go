@@ -56,7 +56,8 @@ func (s *Server) Revive() {
 	s.t.Helper()
 	cmd := exec.Command(cmp.Or(os.Getenv("RIPOSTE_REDIS_SERVER"), "redis-server"), s.args...)
 	out, err := cmd.StdoutPipe()
-	if cmd.Stderr = cmd.Stdout; err == nil {
+	cmd.Stderr = cmd.Stdout
+	if err == nil {
 		err = cmd.Start()
 	}
 	if err != nil {
@@ -65,7 +66,8 @@ func (s *Server) Revive() {
 	s.cmd = cmd
 	var said []string
 	for lines := bufio.NewScanner(out); lines.Scan(); {
-		if said = append(said, lines.Text()); strings.Contains(lines.Text(), "Ready to accept connections") {
+		said = append(said, lines.Text())
+		if strings.Contains(lines.Text(), "Ready to accept connections") {
 			go func() { _, _ = io.Copy(io.Discard, out) }()
 			return
 		}

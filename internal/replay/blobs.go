@@ -28,7 +28,8 @@ const maxDifference = 4096
 func (c *codec) codeBlob(number, base int, data []byte, bases func(int) []byte) {
 	m, old := &c.blobs, c.image.Blob(number)
 	room := int64(checkpoint.MaxSize - c.image.Size() + len(old))
-	if base = int(c.upTo(&m.base, int64(base), math.MaxInt32)); base > 0 {
+	base = int(c.upTo(&m.base, int64(base), math.MaxInt32))
+	if base > 0 {
 		old = bases(base - 1)
 	} else if c.keying {
 		old = nil

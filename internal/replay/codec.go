@@ -90,7 +90,8 @@ func (c *codec) fail(err error) {
 
 // upTo codes a number that must be from 0 to a limit.
 func (c *codec) upTo(h *habit, v, limit int64) int64 {
-	if v = c.number(h, v); v < 0 || v > limit {
+	v = c.number(h, v)
+	if v < 0 || v > limit {
 		c.fail(errors.New("a number is out of range"))
 		return 0
 	}
@@ -111,7 +112,8 @@ func (c *codec) codeEntry(e *Entry) {
 		m.ready, m.tableHabits = true, tableHabits{}
 		m.reset(t.Columns)
 	}
-	if e.Op = Op(c.upTo(&m.op, int64(e.Op), int64(Emit))); e.Op == Emit {
+	e.Op = Op(c.upTo(&m.op, int64(e.Op), int64(Emit)))
+	if e.Op == Emit {
 		e.Identity.Owner = uint32(c.upTo(&m.owner, int64(e.Identity.Owner), math.MaxUint32))
 		e.To = uint32(c.upTo(&m.to, int64(e.To), math.MaxUint32))
 		c.codeNewRow(e, &m.rowModel, t.Columns)
@@ -128,7 +130,8 @@ func (c *codec) codeEntry(e *Entry) {
 		return
 	}
 	identity, old, had := c.image.Row(e.Table, e.Slot)
-	switch e.Identity = identity; {
+	e.Identity = identity
+	switch {
 	case !had:
 		c.fail(errors.New("a change is to a row that is not there"))
 	case e.Op == Remove:

@@ -33,7 +33,8 @@ func (c *coder) finish() []byte {
 }
 
 func (c *coder) pull() {
-	if c.window <<= 8; len(c.data) == 0 {
+	c.window <<= 8
+	if len(c.data) == 0 {
 		c.overrun = true
 		return
 	}
@@ -107,7 +108,8 @@ func (c *coder) number(h *habit, v int64) int64 {
 	for width, i := bits.Len64(size), 6; i >= 0; i-- {
 		node = node<<1 | asBit(c.bit(&h.width[node], width>>i&1 != 0))
 	}
-	if h.last = 0; node == len(h.width) {
+	h.last = 0
+	if node == len(h.width) {
 		return 0
 	}
 	negative := c.bit(&h.negative, v < 0)

@@ -65,7 +65,8 @@ func (c *codec) codeChange(e *Entry, m *rowModel, columns []schema.Column, old [
 			guess = last
 		}
 		c.codeValue(e, i, model, context, old[i], guess)
-		if steps[i] = columns[i].Sub(e.Values[i], old[i]); steps[i] != 0 {
+		steps[i] = columns[i].Sub(e.Values[i], old[i])
+		if steps[i] != 0 {
 			saved := width(steps[i]) - width(steps[i]-last)
 			model.momentum = min(max(model.momentum+saved, -maxMomentum), maxMomentum)
 		}
@@ -92,7 +93,8 @@ func (c *codec) codeValue(e *Entry, i int, m *columnModel, context int, base, gu
 	default:
 		v = base + guess + c.number(&m.by[context], column.Sub(v, base+guess))
 	}
-	if e.Values[i] = column.Clamp(v); e.Values[i] != v && column.Kind != schema.Angle {
+	e.Values[i] = column.Clamp(v)
+	if e.Values[i] != v && column.Kind != schema.Angle {
 		c.fail(fmt.Errorf("%.64q is out of its range", column.Name))
 	}
 	if c.tally != nil {

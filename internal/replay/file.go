@@ -95,7 +95,8 @@ func Open(data []byte) (*File, error) {
 		}
 		rest = after
 	}
-	if f.Unread = len(rest); len(f.seconds) == 0 {
+	f.Unread = len(rest)
+	if len(f.seconds) == 0 {
 		return nil, fmt.Errorf("%w: %d of its %d bytes can be read, and they hold no whole second",
 			ErrDamaged, f.Size-f.Unread, f.Size)
 	}
@@ -116,7 +117,8 @@ func (f *File) add(kind byte, body []byte) error {
 	case kind == kindBase:
 		p := parser{data: body}
 		blob := int(p.within(0, int64(len(f.Blobs)-1)))
-		if f.Bases = append(f.Bases, Base{blob, p.data}); p.failed {
+		f.Bases = append(f.Bases, Base{blob, p.data})
+		if p.failed {
 			return fmt.Errorf("%w: a base is of no blob", ErrDamaged)
 		}
 	case kind == kindSecond || kind == kindKeyed:
@@ -132,7 +134,8 @@ func (f *File) add(kind byte, body []byte) error {
 func (f *File) addSecond(keyed bool, body []byte) error {
 	p := parser{data: body}
 	s := second{first: p.within(1, replica.MaxTick-maxTickRate), ticks: p.within(1, int64(f.TickRate)), keyed: keyed}
-	if s.data = p.data; len(f.seconds) == 0 && keyed {
+	s.data = p.data
+	if len(f.seconds) == 0 && keyed {
 		f.First, f.Last = s.first, s.first-1
 	}
 	if p.failed || f.First == 0 || s.first != f.Last+1 {

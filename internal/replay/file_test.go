@@ -42,7 +42,8 @@ func noise(to io.Writer, ticks int) (hashes []uint64) {
 			values := []int64{random.Int64N(2), 3, random.Int64N(1024) - 512, tick * random.Int64N(2),
 				[]int64{0, math.MinInt64, math.MaxInt64, random.Int64()}[random.IntN(4)]}
 			w.Put(0, slot, id, values)
-			if image.Put(0, slot, id, values); random.IntN(6) == 0 {
+			image.Put(0, slot, id, values)
+			if random.IntN(6) == 0 {
 				w.Remove(0, slot)
 				image.Remove(0, slot)
 			}
@@ -166,7 +167,8 @@ func TestLargeBlobIsNotRepeatedInKeyframes(t *testing.T) {
 		w.EndTick()
 	}
 	r := must(Open(file.Bytes())).NewReader()
-	if must(0, r.MoveTo(3000)); !bytes.Equal(r.Image().Blob(1), blob) || file.Len() > 2*len(blob) {
+	must(0, r.MoveTo(3000))
+	if !bytes.Equal(r.Image().Blob(1), blob) || file.Len() > 2*len(blob) {
 		t.Errorf("the blob differs, or takes %d bytes", file.Len())
 	}
 }

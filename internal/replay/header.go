@@ -152,7 +152,8 @@ func (p *parser) number() int64 { return p.within(math.MinInt64, math.MaxInt64) 
 
 func (p *parser) within(lo, hi int64) int64 {
 	v, n := binary.Varint(p.data)
-	if p.failed = p.failed || n <= 0 || v < lo || v > hi; p.failed {
+	p.failed = p.failed || n <= 0 || v < lo || v > hi
+	if p.failed {
 		return 0
 	}
 	p.data = p.data[n:]
@@ -162,7 +163,8 @@ func (p *parser) within(lo, hi int64) int64 {
 // part runs read on the next part alone.
 func (p *parser) part(read func()) {
 	n := p.number()
-	if p.failed = p.failed || n < 0 || n > int64(len(p.data)); !p.failed {
+	p.failed = p.failed || n < 0 || n > int64(len(p.data))
+	if !p.failed {
 		rest := p.data[n:]
 		p.data = p.data[:n]
 		read()

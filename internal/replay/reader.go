@@ -87,7 +87,8 @@ func (r *Reader) next(visit func(*Entry)) error {
 		if r.image.Tick == r.file.Last {
 			return io.EOF
 		}
-		if r.image.Tick++; r.left == 0 {
+		r.image.Tick++
+		if r.left == 0 {
 			r.beginSecond()
 		}
 		r.left--
@@ -102,14 +103,16 @@ func (r *Reader) next(visit func(*Entry)) error {
 func (r *Reader) beginSecond() {
 	s := r.file.seconds[r.second]
 	r.second, r.left = r.second+1, s.ticks
-	if r.start(s.data); !s.keyed {
+	r.start(s.data)
+	if !s.keyed {
 		return
 	}
 	r.forget()
 	r.image = checkpoint.NewImage(r.schema)
 	r.image.Tick, r.keying = s.first, true
 	r.readTick(nil)
-	if r.keying = false; r.tally != nil {
+	r.keying = false
+	if r.tally != nil {
 		r.tally.Keyframes += r.spent()
 	}
 }
@@ -127,12 +130,14 @@ func (r *Reader) readTick(visit func(*Entry)) {
 		case number < 0:
 			return
 		case blob >= 0:
-			if r.codeBlob(blob, 0, nil, r.base); r.tally != nil {
+			r.codeBlob(blob, 0, nil, r.base)
+			if r.tally != nil {
 				r.tally.Blobs[blob] += r.spent() - before
 			}
 		default:
 			r.entry = Entry{Table: number, Values: r.values[:len(r.header.Tables[number].Columns)]}
-			if r.codeEntry(&r.entry); r.tally != nil {
+			r.codeEntry(&r.entry)
+			if r.tally != nil {
 				r.tally.Tables[number].All += r.spent() - before
 			}
 			if visit != nil && r.err == nil && !r.overrun {

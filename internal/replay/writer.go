@@ -98,7 +98,8 @@ func (w *Writer) SetLevel(hash *[sha256.Size]byte, data []byte) {
 func (w *Writer) EndTick() {
 	w.codeSubject(0)
 	w.image.Tick++
-	if w.ticks++; w.ticks == int64(w.header.TickRate) {
+	w.ticks++
+	if w.ticks == int64(w.header.TickRate) {
 		w.endSecond()
 		w.sinceKey++
 		due := w.sinceKey >= keyEvery && w.weight >= (1+keyWeight)*w.keySize
@@ -117,7 +118,8 @@ func (w *Writer) Close() error {
 
 func (w *Writer) beginSecond(keyed bool) {
 	w.start(w.data[:0])
-	if w.keyed, w.image.Tick = keyed, w.first; !keyed {
+	w.keyed, w.image.Tick = keyed, w.first
+	if !keyed {
 		return
 	}
 	w.forget()
@@ -149,7 +151,8 @@ func (w *Writer) endSecond() {
 }
 
 func (w *Writer) write(records []byte) {
-	if w.written += len(records); w.written > MaxSize {
+	w.written += len(records)
+	if w.written > MaxSize {
 		w.fail(fmt.Errorf("a replay holds %d MiB", MaxSize>>20))
 	}
 	if w.err == nil {

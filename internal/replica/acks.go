@@ -23,10 +23,12 @@ func (r *Receiver) WriteAck(w *bitpack.Writer) {
 		if r.begun[i].Number == number {
 			got, i = r.begun[i], i-1
 		}
-		if w.Bool(got.whole()); got.whole() {
+		w.Bool(got.whole())
+		if got.whole() {
 			continue
 		}
-		if w.Bool(got.parts != 0); got.parts != 0 {
+		w.Bool(got.parts != 0)
+		if got.parts != 0 {
 			w.Bits(uint64(got.parts), maxParts)
 		}
 	}

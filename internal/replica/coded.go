@@ -139,7 +139,8 @@ func (t *tableHistory) context(x *entropy.Context, index int32, w way, tick int6
 	l, number := &t.log, t.slots[index].newest
 	from, n := t.offset[w.audience], len(t.Forms[w.audience].Columns)
 	row := l.record(index, number)[from:][:n]
-	if x.Tick, x.BaseTick = tick, w.base; w.base != 0 {
+	x.Tick, x.BaseTick = tick, w.base
+	if w.base != 0 {
 		number = l.back(number, w.base)
 		x.Base = l.record(index, number)[from:][:n]
 	}

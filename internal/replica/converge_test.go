@@ -71,7 +71,8 @@ func (r *rig) suffer(each func()) {
 // settle holds the world still over a perfect link, until the client has it.
 func (r *rig) settle() {
 	for steps := 0; steps < 100 || r.difference() != nil; steps++ {
-		if r.step(0, faults{}, faults{}); steps > 2000 {
+		r.step(0, faults{}, faults{})
+		if steps > 2000 {
 			r.t.Fatal(r.difference())
 		}
 	}

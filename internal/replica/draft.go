@@ -63,7 +63,8 @@ func (it *item) cost() int {
 func (d *draft) choose(s *Sender, snap *Snapshot) {
 	// A quarter of the parts are left for marks, and for the space that is lost at each part's end.
 	budget := 8 * min(snap.Budget, snap.PartSize*maxParts*3/4)
-	if s.rationed = s.history.code(s.model, d.items, budget) < 0; s.rationed {
+	s.rationed = s.history.code(s.model, d.items, budget) < 0
+	if s.rationed {
 		d.ration(s, budget)
 	}
 }
@@ -113,7 +114,8 @@ func (d *draft) write(s *Sender, snap *Snapshot, emit func([]byte)) {
 		d.packet.Splice(&d.marks, 0, d.marks.Len())
 		d.packet.Splice(&d.rows, 0, d.rows.Len())
 		d.packet.Splice(snap.Trailer, 0, snap.Trailer.Len())
-		if emit(d.packet.Bytes()); s.history.tally != nil {
+		emit(d.packet.Bytes())
+		if s.history.tally != nil {
 			s.history.tally.Total += 8 * int64(len(d.packet.Bytes()))
 		}
 	}
@@ -145,7 +147,8 @@ func (d *draft) fill(s *Sender, items []item, start key, room int) ([]item, key)
 		entries := s.entries[table]
 		for ; len(items) > 0 && items[0].key.table() == table; items = items[1:] {
 			n := d.spliceExpected(s, items, entries, room-maxMarkBits)
-			if m.passed, items = m.passed+uint64(n), items[n:]; len(items) == 0 || items[0].key.table() != table {
+			m.passed, items = m.passed+uint64(n), items[n:]
+			if len(items) == 0 || items[0].key.table() != table {
 				break
 			}
 			it := &items[0]
@@ -156,7 +159,8 @@ func (d *draft) fill(s *Sender, items []item, start key, room int) ([]item, key)
 			m.mark(it)
 			d.carry(s, items, entries)
 		}
-		if m.close(); s.history.tally != nil {
+		m.close()
+		if s.history.tally != nil {
 			s.history.tally.Tables[table].Total += int64(d.used() - before)
 		}
 	}
@@ -168,7 +172,8 @@ func (d *draft) spliceExpected(s *Sender, items []item, entries []entry, room in
 	h, next := s.history, keyOf(items[0].key.table()+1, 0)
 	for room -= d.used(); n < len(items); n++ {
 		it := &items[n]
-		if room -= int(it.bits); room < 0 || it.action != update || !it.expected || it.key >= next {
+		room -= int(it.bits)
+		if room < 0 || it.action != update || !it.expected || it.key >= next {
 			break
 		}
 		e := &entries[it.entry]

@@ -43,7 +43,8 @@ func (s *Sender) spanOf(e *entry, k key, moment float64, newest int64) (move spa
 	oldest, overtaken := newest, false
 	for age := range min(s.number-s.first, recall) {
 		sent := s.sentAs(s.number - age)
-		if oldest = sent.tick; sent.tick > newest || !sent.reached(k) {
+		oldest = sent.tick
+		if sent.tick > newest || !sent.reached(k) {
 			continue
 		}
 		carried, removed := e.carried>>age&1 != 0, e.removed>>age&1 != 0

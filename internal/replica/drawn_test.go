@@ -34,7 +34,8 @@ func TestAuthorityWorksOutExactlyWhatTheClientDrew(t *testing.T) {
 					}
 				}
 				for step := range 200 {
-					if r.play(move, faults{loss: c.loss, delay: 4, jitter: 3}, faults{delay: 4}); step > 20 {
+					r.play(move, faults{loss: c.loss, delay: 4, jitter: 3}, faults{delay: 4})
+					if step > 20 {
 						moment := float64(r.receiver.Tick()) + 3 - 12*r.Float64()
 						r.compareDrawings(seed, moment, r.withinHorizon(moment))
 					}

@@ -54,7 +54,8 @@ func (r *rig) exchangeModels() {
 func richRig(t testing.TB, seed uint64) (*rig, uint64) {
 	for ; ; seed++ {
 		r := newRig(t, seed)
-		if r.prepareModels(1); r.models[0].Size() >= 100 {
+		r.prepareModels(1)
+		if r.models[0].Size() >= 100 {
 			return r, seed
 		}
 	}
@@ -96,10 +97,12 @@ func TestOnlyOneModelIsProposedAtATime(t *testing.T) {
 		var w bitpack.Writer
 		return r.sender.Propose(&w, m) || w.Len() > 0
 	}
-	if r.sender.Confirm(); proposes(nil) || !proposes(r.models[0]) || proposes(r.models[0]) || proposes(r.models[1]) {
+	r.sender.Confirm()
+	if proposes(nil) || !proposes(r.models[0]) || proposes(r.models[0]) || proposes(r.models[1]) {
 		t.Fatal("the first model, and only that, must be proposed once")
 	}
-	if r.sender.Confirm(); proposes(r.models[0]) || !proposes(r.models[1]) {
+	r.sender.Confirm()
+	if proposes(r.models[0]) || !proposes(r.models[1]) {
 		t.Fatal("after a confirmation, the next model, and only that, must be proposed")
 	}
 }
@@ -123,7 +126,8 @@ func TestBrokenModelIsRefusedWholeAndTheOldOneGoesOn(t *testing.T) {
 			t.Fatalf("the first %d of a model's %d bytes were adopted", n, len(good))
 		}
 		bad := slices.Clone(good)
-		if bad[n] ^= 0xff; refuses(bad) {
+		bad[n] ^= 0xff
+		if refuses(bad) {
 			damaged++
 		}
 	}

@@ -125,7 +125,8 @@ func (r *Receiver) admit(in *bitpack.Reader, h *header) *arrival {
 		}
 	}
 	got := &r.begun[len(r.begun)-1]
-	if got.closed = h.probe; h.probe || got.parts>>h.index&1 != 0 {
+	got.closed = h.probe
+	if h.probe || got.parts>>h.index&1 != 0 {
 		return nil
 	}
 	got.parts |= 1 << h.index
@@ -151,12 +152,14 @@ func (r *Receiver) readMarks(in *bitpack.Reader, table int, h *header) {
 		isFlip := !in.Bool()
 		switch {
 		case isFlip:
-			if held = r.pass(in, table, held, orderFlip); in.Err() == nil {
+			held = r.pass(in, table, held, orderFlip)
+			if in.Err() == nil {
 				r.expect(table, held[:1], false)
 				held = held[1:]
 			}
 		case !in.Bool():
-			if held = r.pass(in, table, held, orderRemove); in.Err() == nil {
+			held = r.pass(in, table, held, orderRemove)
+			if in.Err() == nil {
 				r.readRemoval(in, held[0])
 				held = held[1:]
 			}

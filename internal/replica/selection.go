@@ -40,7 +40,8 @@ func (s *Selection) Add(i Interest) {
 func (s *Selection) grow(slot int) {
 	for slot >= len(s.bySlot) {
 		s.bySlot = append(s.bySlot, make([]Interest, 64)...)
-		if s.chosen = append(s.chosen, 0); len(s.chosen) > 64*len(s.summary) {
+		s.chosen = append(s.chosen, 0)
+		if len(s.chosen) > 64*len(s.summary) {
 			s.summary = append(s.summary, 0)
 		}
 	}

@@ -147,7 +147,8 @@ func (s *Sender) survey(table int, interests []Interest, snap *Snapshot) {
 		e.shown = wanted && row != nil && (!interests[0].Fringe || e.shown && row.born <= last.tick)
 		switch {
 		case e.shown:
-			if s.draftRow(&it, e, row, inFlight, snap.Tick, last.deferred.has(table)); it.action != keep {
+			s.draftRow(&it, e, row, inFlight, snap.Tick, last.deferred.has(table))
+			if it.action != keep {
 				s.pace(&it, e, &interests[0], snap.Count, e.acked >= row.born && e.removed&inFlight == 0)
 			}
 		case e.acked != 0 || e.carried&inFlight != 0:
@@ -227,7 +228,8 @@ func (s *Sender) draftRow(it *item, e *entry, row *slot, inFlight uint64, tick i
 	}
 	// Prediction starts from each snapshot, so each must hold all the rows that are predicted.
 	if e.offers < maxOffers || it.audience == schema.Owner || s.history.tables[it.key.table()].Urgent {
-		if it.action = create; s.mayReturn(e, row, tick) {
+		it.action = create
+		if s.mayReturn(e, row, tick) {
 			it.base = e.prior
 		}
 	}

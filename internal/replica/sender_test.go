@@ -78,7 +78,8 @@ func TestDeltaAgainstTheOlderOfTwoSnapshotsThatCameTogetherDecodes(t *testing.T)
 	r.deliver(newer[0])
 	r.sender.ReadAck(bitpack.NewReader(ack.Bytes()))
 	r.deliver(r.withhold(func() { r.place(0, 1, 1001) })[0])
-	if r.mustMatch(); r.receiver.base() != olderTick {
+	r.mustMatch()
+	if r.receiver.base() != olderTick {
 		t.Fatalf("the base was tick %d, want %d", r.receiver.base(), olderTick)
 	}
 }
@@ -93,7 +94,8 @@ func TestEachPartOfALargeSnapshotDecodesAlone(t *testing.T) {
 				r.place(slot, 1, int64(slot)+1)
 			}
 		})
-		if parts = len(all); parts < 5 {
+		parts = len(all)
+		if parts < 5 {
 			t.Fatalf("the world took only %d parts", parts)
 		}
 		r.deliver(all[part])
@@ -202,7 +204,8 @@ func TestMovingRowReturnsAfterItsRemovalIsForgotten(t *testing.T) {
 	for _, hidden := range []bool{false, true, false} {
 		for range 2 * recall {
 			r.play(func() {
-				if r.hidden[0][0] = hidden; !hidden {
+				r.hidden[0][0] = hidden
+				if !hidden {
 					r.place(0, 1, r.count)
 				}
 			}, slow, slow)

@@ -106,7 +106,8 @@ func ReadPlayer(r *bitpack.Reader) uint32 {
 }
 
 func (id Identity) write(w *bitpack.Writer, tick int64) {
-	if w.Bool(id.Owner != 0); id.Owner != 0 {
+	w.Bool(id.Owner != 0)
+	if id.Owner != 0 {
 		WritePlayer(w, id.Owner)
 		w.Bool(id.Born != 0)
 	}
@@ -189,10 +190,12 @@ func (h *header) write(w *bitpack.Writer) {
 	w.Uvarint(uint64(h.ticks-1), orderTick)
 	w.Bool(h.place)
 	only := !h.probe && h.index == 0 && h.end == endOfWorld
-	if w.Bool(only); only {
+	w.Bool(only)
+	if only {
 		return
 	}
-	if w.Bool(h.probe); h.probe {
+	w.Bool(h.probe)
+	if h.probe {
 		return
 	}
 	w.Int(int64(h.index), 0, maxParts-1)
@@ -200,7 +203,8 @@ func (h *header) write(w *bitpack.Writer) {
 	if h.index > 0 {
 		h.start.write(w)
 	}
-	if w.Bool(h.end != endOfWorld); h.end != endOfWorld {
+	w.Bool(h.end != endOfWorld)
+	if h.end != endOfWorld {
 		h.end.write(w)
 	}
 }
@@ -209,10 +213,12 @@ func readHeader(r *bitpack.Reader, tables int) header {
 	h := header{base: int64(r.Bits(16)), last: true, end: endOfWorld}
 	h.numbers = readTicks(r, orderSeq, MaxTick) + 1
 	h.ticks = readTicks(r, orderTick, MaxTick) + 1
-	if h.place = r.Bool(); r.Bool() {
+	h.place = r.Bool()
+	if r.Bool() {
 		return h
 	}
-	if h.probe = r.Bool(); h.probe {
+	h.probe = r.Bool()
+	if h.probe {
 		return h
 	}
 	h.index, h.last = int(r.Int(0, maxParts-1)), r.Bool()

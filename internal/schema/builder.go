@@ -75,7 +75,8 @@ func (b *Builder) find(p unsafe.Pointer) *leaf {
 	})
 	if !ok {
 		missing := "its fields"
-		if i = slices.IndexFunc(b.leaves, func(l leaf) bool { return !l.described }); i >= 0 {
+		i = slices.IndexFunc(b.leaves, func(l leaf) bool { return !l.described })
+		if i >= 0 {
 			missing = b.leaves[i].path
 		}
 		b.Fail("%s.Describe describes a copy, not %s: give it a pointer receiver, and range over arrays by index",

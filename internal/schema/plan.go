@@ -64,7 +64,8 @@ func (p *Plan) Pack(row []int64, at unsafe.Pointer) (clamped int) {
 			ok = (row[s.column] == v || c.Kind == Angle) && math.Abs(x) <= math.MaxFloat64
 		case exact:
 			v := FromFloat(c.Kind, loadFloat(s.memory, field))
-			if ok = c.Clamp(v) == v; v == math.MaxInt64 {
+			ok = c.Clamp(v) == v
+			if v == math.MaxInt64 {
 				v = 0
 			}
 			row[s.column] = c.Clamp(v)

@@ -108,7 +108,8 @@ type Fade struct {
 
 // Shrink scales what is left of the corrections.
 func (d *Fade) Shrink(by float64) {
-	if d.left *= by; d.left < 1e-4 {
+	d.left *= by
+	if d.left < 1e-4 {
 		d.at.rows = d.at.rows[:0]
 	}
 }
@@ -134,7 +135,8 @@ func (d *Fade) Add(tables []*Table, before, after *Frame) (moved bool) {
 			if !c.Lerp || teleported || c.Kind == schema.Rotation {
 				continue
 			}
-			if offsets[r.from+k] = c.Distance(was[k], values[k]); isFading {
+			offsets[r.from+k] = c.Distance(was[k], values[k])
+			if isFading {
 				offsets[r.from+k] += geom.Mul(d.offsets[fading+k], d.left)
 			}
 		}

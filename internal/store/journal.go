@@ -56,7 +56,8 @@ func (t *Table) Spawn(identity replica.Identity, tick int64) *Row {
 	case j.head < len(j.vacant) && (full || j.vacancies[j.vacant[j.head]].Reusable <= tick):
 		slot = j.vacant[j.head]
 		j.vacancies[slot] = Vacancy{}
-		if j.head++; 2*j.head >= len(j.vacant) {
+		j.head++
+		if 2*j.head >= len(j.vacant) {
 			j.vacant, j.head = j.vacant[:copy(j.vacant, j.vacant[j.head:])], 0
 		}
 	case full:
@@ -64,7 +65,8 @@ func (t *Table) Spawn(identity replica.Identity, tick int64) *Row {
 	default:
 		j.generations, j.vacancies = append(j.generations, 0), append(j.vacancies, Vacancy{})
 	}
-	if j.generations[slot] = max(j.generations[slot]+1, 1); identity.Born == 0 {
+	j.generations[slot] = max(j.generations[slot]+1, 1)
+	if identity.Born == 0 {
 		identity.Generation = j.generations[slot]
 	}
 	t.Touch(slot)

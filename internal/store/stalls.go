@@ -90,7 +90,8 @@ func (s *Stalls) watchRow(t *Table, row *Row, cells []cell, tick int64) {
 		case change > faint:
 			w.slow++
 		}
-		if c.stalled++; at != c.at {
+		c.stalled++
+		if at != c.at {
 			c.at, c.came, c.stalled, cells[w.first].moved = at, at-c.at, 0, tick
 		} else if change <= faint {
 			c.stalled = 0

@@ -166,7 +166,8 @@ func (t *Table) Put(slot int32, identity replica.Identity) *Row {
 	}
 	t.Remove(r)
 	id := IDOf(t.Number, slot, identity)
-	if r = t.Find(id); r != nil && r.Slot == slot && r.Identity == identity {
+	r = t.Find(id)
+	if r != nil && r.Slot == slot && r.Identity == identity {
 		return r
 	}
 	t.Remove(r)

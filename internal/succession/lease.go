@@ -109,7 +109,8 @@ func (l Lease) recall(g Grant, now time.Time) Lease {
 // Renew keeps the match for its host. The error is ErrReplaced.
 func (l Lease) Renew(r Renewal, now time.Time) (Lease, error) {
 	recalled := r.Grant.Epoch > l.Grant.Epoch
-	if l = l.recall(r.Grant, now); r.Grant != l.Grant {
+	l = l.recall(r.Grant, now)
+	if r.Grant != l.Grant {
 		return l, ErrReplaced
 	}
 	if recalled || len(r.Successors) > 0 {
@@ -132,7 +133,8 @@ func (l Lease) Disconnect(g Grant, now time.Time) Lease {
 // Claim grants the next epoch, or returns ErrReplaced, ErrNotSuccessor or ErrTooSoon. The other successors keep their
 // places until the new host names its own, in case it dies first.
 func (l Lease) Claim(c Claim, now time.Time) (Lease, error) {
-	if l = l.recall(c.After, now); c.After != l.Grant {
+	l = l.recall(c.After, now)
+	if c.After != l.Grant {
 		return l, ErrReplaced
 	}
 	rank := slices.Index(l.Successors, c.By)

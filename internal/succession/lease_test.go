@@ -82,7 +82,8 @@ func TestLobbyThatHasForgottenWaitsAndNeverRepeatsAnEpoch(t *testing.T) {
 	if !errors.Is(err, ErrTooSoon) {
 		t.Fatalf("at once, got %v", err)
 	}
-	if l, err = l.Claim(request, start.Add(silentWait)); err != nil || l.Grant.Epoch <= lost.Grant.Epoch {
+	l, err = l.Claim(request, start.Add(silentWait))
+	if err != nil || l.Grant.Epoch <= lost.Grant.Epoch {
 		t.Errorf("got %v and epoch %d, after epoch %d was forgotten", err, l.Grant.Epoch, lost.Grant.Epoch)
 	}
 }

@@ -52,7 +52,8 @@ func (m *Member) Follow(g Grant) Step {
 	if g.Epoch <= m.grant.Epoch {
 		return Stay
 	}
-	if *m = (Member{HostKey: m.HostKey, grant: g}); m.Hosting() {
+	*m = (Member{HostKey: m.HostKey, grant: g})
+	if m.Hosting() {
 		return Lead
 	}
 	return Move

@@ -38,7 +38,8 @@ func ask(ctx context.Context, id string, wait time.Duration) ([]lobby.Match, err
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	s := search{id: id, conn: conn, networks: networks(), found: map[string]lobby.Match{}}
 	for round := 0; round < rounds && !s.over(); round++ {
-		if err = s.send(); err == nil {
+		err = s.send()
+		if err == nil {
 			s.gather(wait / rounds)
 		}
 		if ctx.Err() != nil {
@@ -61,7 +62,8 @@ func (s *search) send() error {
 	options, sent := ipv4.NewPacketConn(s.conn), false
 	_ = options.SetMulticastTTL(hops)
 	for _, n := range s.networks {
-		if err = options.SetMulticastInterface(n.face); err == nil {
+		err = options.SetMulticastInterface(n.face)
+		if err == nil {
 			_, err = s.conn.WriteToUDPAddrPort(packet, group)
 		}
 		sent = sent || err == nil

@@ -58,7 +58,8 @@ func (d *Directory) Host(_ context.Context, l lobby.Listing) (lobby.Match, error
 		return m, err
 	}
 	at, err := gamePort(l.Address)
-	if m.ID = rand.Text()[:idLength]; err != nil {
+	m.ID = rand.Text()[:idLength]
+	if err != nil {
 		return lobby.Match{}, err
 	}
 	if err := fits(m); err != nil {
@@ -67,7 +68,8 @@ func (d *Directory) Host(_ context.Context, l lobby.Listing) (lobby.Match, error
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.withdraw()
-	if d.responder, err = respond(m, at); err != nil {
+	d.responder, err = respond(m, at)
+	if err != nil {
 		return lobby.Match{}, err
 	}
 	return m, nil
@@ -94,7 +96,8 @@ func (d *Directory) Update(l lobby.Listing, seated []transport.PublicKey) error 
 		m = *d.responder.match.Load()
 	}
 	m, err := notice.Revise(m, l, len(seated))
-	if err = cmp.Or(err, fits(m)); err == nil {
+	err = cmp.Or(err, fits(m))
+	if err == nil {
 		d.responder.match.Store(&m)
 	}
 	return err

@@ -49,7 +49,8 @@ func newNeighbour(t *testing.T, n int) neighbour {
 	on := func(job func()) { jobs <- job; <-done }
 	var thread int
 	var err error
-	if on(func() { thread, err = unix.Gettid(), unix.Unshare(syscall.CLONE_NEWNET) }); err != nil {
+	on(func() { thread, err = unix.Gettid(), unix.Unshare(syscall.CLONE_NEWNET) })
+	if err != nil {
 		t.Fatal(err)
 	}
 	ip(t, fmt.Sprintf("link add to%d type veth peer name eth netns %d\n"+
@@ -79,7 +80,8 @@ func (on neighbour) sees(t *testing.T, f lobby.Filter, want ...string) {
 		for _, m := range page.Matches {
 			got = append(got, m.Listing.Name+" "+m.Listing.Address)
 		}
-		if slices.Sort(got); err == nil && slices.Equal(got, want) {
+		slices.Sort(got)
+		if err == nil && slices.Equal(got, want) {
 			return
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 	dns "golang.org/x/net/dns/dnsmessage"
 
-	"github.com/riposte-net/riposte/internal/lobby/notice"
+	"github.com/riposte-net/riposte/internal/matchmaking/notice"
 	"github.com/riposte-net/riposte/lobby"
 )
 
@@ -97,8 +97,11 @@ func answer(packet []byte, m lobby.Match, at netip.AddrPort, oneShot bool) []byt
 		})
 		if i < 0 {
 			reply.Additionals = append(reply.Additionals, r)
-		} else if reply.Answers = append(reply.Answers, r); oneShot {
-			reply.ID, reply.Questions = header.ID, questions[i:i+1]
+		} else {
+			reply.Answers = append(reply.Answers, r)
+			if oneShot {
+				reply.ID, reply.Questions = header.ID, questions[i:i+1]
+			}
 		}
 	}
 	if reply.Answers == nil {

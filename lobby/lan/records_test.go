@@ -84,7 +84,8 @@ func TestTheLongestListingFitsOnePacket(t *testing.T) {
 	if size := len(answer(must(query("")), m, hostAt, true)); fits(m) != nil || size == 0 || size > 1280 {
 		t.Errorf("the answer is %d bytes (%v)", size, fits(m))
 	}
-	if m.Listing.Version += "v"; !errors.Is(fits(m), lobby.ErrInvalid) {
+	m.Listing.Version += "v"
+	if !errors.Is(fits(m), lobby.ErrInvalid) {
 		t.Error("a text of 256 bytes was let through")
 	}
 }

@@ -19,7 +19,8 @@ func bridgeTypes() (lines []string, err error) {
 		if found := declaration.FindStringSubmatch(line); found != nil {
 			owner = found[1]
 		}
-		if line = strings.TrimSpace(line); line != "" && line != "}" {
+		line = strings.TrimSpace(line)
+		if line != "" && line != "}" {
 			lines = append(lines, "ts "+owner+": "+line)
 		}
 	}

@@ -35,7 +35,8 @@ func commandLines() (lines []string, err error) {
 		}
 		_, commands, _ := strings.Cut(help, "\nCommands:")
 		for _, command := range commandLine.FindAllStringSubmatch(commands, -1) {
-			if help, err = output(filepath.Join(dir, name), command[1], "--help"); err != nil {
+			help, err = output(filepath.Join(dir, name), command[1], "--help")
+			if err != nil {
 				return nil, err
 			}
 			for _, flag := range flagLine.FindAllStringSubmatch(help, -1) {

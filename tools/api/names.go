@@ -94,7 +94,8 @@ func (d *describer) declared(name string, t types.Type) {
 	}
 	if fields, ok := t.Underlying().(*types.Struct); ok {
 		d.add("%s type struct", head)
-		if d.fields(name, fields); types.Comparable(t) && isPlain(fields) && !strings.HasSuffix(name, "Config") {
+		d.fields(name, fields)
+		if types.Comparable(t) && isPlain(fields) && !strings.HasSuffix(name, "Config") {
 			d.add("%s is comparable", name)
 		}
 	} else {

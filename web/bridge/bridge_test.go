@@ -50,7 +50,8 @@ func TestATypeScriptPageHosts(t *testing.T) {
 	browsertest.Variant(t)
 	lobby := browsertest.Lobby(t, "--page", "signs="+browsertest.Export(t, game))
 	page := browsertest.Launch(t, browsertest.WebRTC).Load(lobby + "/games/signs/?name=ann&host&lobby=" + lobby)
-	if awaitPass(t, page); !page.Hosting() {
+	awaitPass(t, page)
+	if !page.Hosting() {
 		t.Error("the page does not host")
 	}
 }

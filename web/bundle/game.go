@@ -39,7 +39,8 @@ func readGame(ctx context.Context, client, dir string) (*game, error) {
 	}
 	main := packages[len(packages)-1]
 	g := &game{pkg: main.ImportPath, dir: main.Dir}
-	if g.Module, err = declare.Read(packages); err != nil {
+	g.Module, err = declare.Read(packages)
+	if err != nil {
 		return nil, err
 	}
 	g.loader, err = tool.Loader(ctx)

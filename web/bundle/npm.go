@@ -49,7 +49,8 @@ func install(ctx context.Context, config Config, folder string) (string, error) 
 			return "", err
 		}
 	}
-	if home, err = filepath.Abs(home); err != nil {
+	home, err = filepath.Abs(home)
+	if err != nil {
 		return "", err
 	}
 	return filepath.EvalSymlinks(filepath.Join(home, "node_modules"))
@@ -88,7 +89,8 @@ func runNPM(ctx context.Context, home string, manifest, lock []byte) error {
 	if out, err := npm.CombinedOutput(); err != nil {
 		return fmt.Errorf("npm ci: %w: %.300s", err, strings.Join(strings.Fields(string(out)), " "))
 	}
-	if err = os.Rename(draft, home); err != nil {
+	err = os.Rename(draft, home)
+	if err != nil {
 		_, err = os.Stat(home) // another process may have been first
 	}
 	return err

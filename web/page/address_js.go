@@ -42,7 +42,8 @@ func param(params js.Value, name string) string {
 // setSecret puts a value after the link's #, which browsers never send to a server, or with "" takes it away.
 func setSecret(name, value string) {
 	secrets := params("hash")
-	if secrets.Call("set", name, value); value == "" {
+	secrets.Call("set", name, value)
+	if value == "" {
 		secrets.Call("delete", name)
 	}
 	rewrite("hash", secrets)
@@ -51,7 +52,8 @@ func setSecret(name, value string) {
 // setMatch makes the link lead to one of its lobby's matches, or with "" to a quick match.
 func setMatch(id string) {
 	query := params("search")
-	if query.Call("set", "match", id); id == "" {
+	query.Call("set", "match", id)
+	if id == "" {
 		query.Call("delete", "match")
 	}
 	query.Call("delete", "host")

@@ -31,7 +31,8 @@ func dial(onMessage func(data js.Value)) *carriers {
 	s.socket.dead = try(func() {
 		s.watch(&s.socket, window.Get("WebSocket").New("ws"+strings.TrimPrefix(route("socket"+query), "http")))
 	}) != nil
-	if s.channel.dead = try(s.makeChannel) != nil; !s.channel.dead {
+	s.channel.dead = try(s.makeChannel) != nil
+	if !s.channel.dead {
 		go func() {
 			if try(func() { s.negotiate(route("rtc" + query)) }) != nil {
 				s.channel.dead = true

@@ -21,7 +21,8 @@ func (l *faultyListener) Accept() (net.Conn, error) {
 	if err == nil {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		if l.conns = append(l.conns, conn); l.down {
+		l.conns = append(l.conns, conn)
+		if l.down {
 			_ = conn.Close()
 		}
 	}
@@ -31,7 +32,8 @@ func (l *faultyListener) Accept() (net.Conn, error) {
 func (l *faultyListener) setDown(down bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.down = down; down {
+	l.down = down
+	if down {
 		for _, conn := range l.conns {
 			_ = conn.Close()
 		}

@@ -20,7 +20,8 @@ func (c *Controls) Gamepad() (pad Gamepad, ok bool) {
 		all := window.Get("navigator").Call("getGamepads")
 		for i := 0; i < all.Length() && !ok; i++ {
 			found := all.Index(i)
-			if ok = found.Truthy() && found.Get("mapping").String() == "standard"; !ok {
+			ok = found.Truthy() && found.Get("mapping").String() == "standard"
+			if !ok {
 				continue
 			}
 			buttons, axes := found.Get("buttons"), found.Get("axes")

@@ -35,10 +35,12 @@ func loadIdentity() (id identity, err error) {
 	id.Visitor = Visitor{Name: cmp.Or(name, browserStorage.get("name")), Spectator: watch, Linked: name != "" || watch}
 	id.takeTab()
 	kept := browserStorage.get("key")
-	if id.keyKept = kept != "" && id.key.UnmarshalText([]byte(kept)) == nil; id.keyKept {
+	id.keyKept = kept != "" && id.key.UnmarshalText([]byte(kept)) == nil
+	if id.keyKept {
 		return id, nil
 	}
-	if id.key, err = transport.NewKey(nil); err != nil {
+	id.key, err = transport.NewKey(nil)
+	if err != nil {
 		return id, err
 	}
 	text, err := id.key.MarshalText()
@@ -51,7 +53,8 @@ func loadIdentity() (id identity, err error) {
 func (id *identity) takeTab() {
 	record := window.Get("URLSearchParams").New(tabStorage.get("tab"))
 	tabStorage.remove("tab")
-	if id.tab, _ = strconv.ParseUint(param(record, "number"), 10, 64); id.tab == 0 {
+	id.tab, _ = strconv.ParseUint(param(record, "number"), 10, 64)
+	if id.tab == 0 {
 		id.tab = newTab()
 	}
 	// A new link in the same tab says afresh who is coming.

@@ -19,7 +19,8 @@ func (m *Match[W, I]) connect() (err error) {
 	id, config := &m.identity, m.config
 	config.Key, config.Tab, config.Name, config.Spectator = id.key, id.tab, id.Name, id.Spectator
 	config.Report = complain
-	if m.client, err = m.way.Connect(m.game, config); m.client != nil && m.simulate != nil {
+	m.client, err = m.way.Connect(m.game, config)
+	if m.client != nil && m.simulate != nil {
 		m.simulate()
 	}
 	return err

@@ -61,7 +61,8 @@ func (l *Lobby) List(ctx context.Context, f lobby.Filter) (_ lobby.Page, err err
 	if l.lister == nil {
 		// Under the tab's own number it would take the place of the player's connection.
 		config := lobby.Config{URL: l.link.String(), Key: l.key, Tab: newTab()}
-		if l.lister, err = lobby.Dial(ctx, config); err != nil {
+		l.lister, err = lobby.Dial(ctx, config)
+		if err != nil {
 			return lobby.Page{}, err
 		}
 	}

@@ -134,7 +134,8 @@ func (m *Match[W, I]) Frame(in I) (*riposte.View[W], error) {
 	if m.ready() {
 		var err error
 		m.served = time.Now()
-		if m.view, err = m.client.Frame(in); err != nil {
+		m.view, err = m.client.Frame(in)
+		if err != nil {
 			m.fail(err)
 		}
 	}
@@ -161,7 +162,8 @@ func (m *Match[W, I]) Resuming() bool {
 
 // SetDrawing changes how the view is drawn, from the next frame. It may be called before Join.
 func (m *Match[W, I]) SetDrawing(d riposte.Drawing) {
-	if m.config.Drawing = d; m.client != nil {
+	m.config.Drawing = d
+	if m.client != nil {
 		m.client.SetDrawing(d)
 	}
 }

@@ -27,7 +27,8 @@ func (n *notice) show(text string) {
 func (n *notice) offer(text, label string, chosen func()) {
 	n.final = false
 	n.show(text)
-	if n.final = true; keyTag.IsNull() {
+	n.final = true
+	if keyTag.IsNull() {
 		return
 	}
 	form := element("retry")
@@ -35,7 +36,8 @@ func (n *notice) offer(text, label string, chosen func()) {
 	form.Call("querySelector", "button").Set("textContent", label)
 	element("password").Set("hidden", true)
 	form.Set("onsubmit", callback(func(event js.Value) {
-		if event.Call("preventDefault"); chosen != nil {
+		event.Call("preventDefault")
+		if chosen != nil {
 			chosen()
 		}
 		reload()

@@ -61,7 +61,8 @@ func (l *lobbied[W, I]) Connect(game *riposte.Game[W, I], config riposte.ClientC
 	if settings.Listing != nil && l.warm().Loading() {
 		return nil, nil
 	}
-	if l.party, err = party.Join(game, settings); err != nil {
+	l.party, err = party.Join(game, settings)
+	if err != nil {
 		return nil, err
 	}
 	l.visit, l.entered = l.party, false
@@ -105,7 +106,8 @@ func (l *lobbied[W, I]) settle() {
 		return
 	}
 	match := l.party.Match()
-	if l.entered = match.ID != ""; !l.entered {
+	l.entered = match.ID != ""
+	if !l.entered {
 		return
 	}
 	l.seated = match.ID

@@ -30,7 +30,8 @@ func (r *recorded[W, I]) load(game *riposte.Game[W, I]) error {
 	if err != nil {
 		return fmt.Errorf("the replay could not be loaded: %w", err)
 	}
-	if r.replay, err = riposte.NewReplay(game, data); err != nil {
+	r.replay, err = riposte.NewReplay(game, data)
+	if err != nil {
 		return err
 	}
 	info := r.replay.Info()

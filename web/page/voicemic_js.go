@@ -55,7 +55,8 @@ func (m *microphone) ask(context js.Value) {
 	var failure js.Value
 	failed := callback(func(reason js.Value) { failure = reason })
 	defer failed.Release()
-	if m.stream = await(request.Call("catch", failed)); !m.stream.Truthy() {
+	m.stream = await(request.Call("catch", failed))
+	if !m.stream.Truthy() {
 		m.close(explainMicrophone(failure))
 		return
 	}
@@ -153,7 +154,8 @@ func (m *microphone) encoded(chunk js.Value) {
 
 // hold, as it lets go, discards the part of a frame that the encoder has, or that would open the next utterance.
 func (m *microphone) hold(held bool) {
-	if m.held = held; !held && m.configured {
+	m.held = held
+	if !held && m.configured {
 		m.configured = false
 		_ = try(func() { m.encoder.Call("reset") }) // it throws if the encoder has just failed
 	}

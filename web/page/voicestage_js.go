@@ -66,7 +66,8 @@ func (s *stage) open() {
 func (s *stage) now() float64 { return s.context.Get("currentTime").Float() }
 
 func (s *stage) setVolume(volume float64) {
-	if volume = geom.Clamp(volume, 0, 1); volume != s.volume && !math.IsNaN(volume) && s.output.Truthy() {
+	volume = geom.Clamp(volume, 0, 1)
+	if volume != s.volume && !math.IsNaN(volume) && s.output.Truthy() {
 		s.volume = volume
 		s.output.Get("gain").Call("setTargetAtTime", volume, s.now(), 0.005)
 	}

@@ -126,7 +126,8 @@ func overhear(t *testing.T, speaker, listener *browsertest.Page) (time.Duration,
 		time.Sleep(4 * time.Second)
 		spoken, played := recording(speaker, "spoken"), recording(listener, "played")
 		scores, delays := find(spoken, played)
-		if t.Logf("likeness %.2f, delays %v", scores, delays); len(delays) >= 4 {
+		t.Logf("likeness %.2f, delays %v", scores, delays)
+		if len(delays) >= 4 {
 			slices.Sort(delays)
 			return delays[len(delays)/2], played
 		}
@@ -150,7 +151,8 @@ func find(spoken, played tape) (scores []float64, delays []time.Duration) {
 				}
 			}
 		}
-		if scores = append(scores, best); best > alike {
+		scores = append(scores, best)
+		if best > alike {
 			delays = append(delays, time.Duration(delay)*time.Millisecond)
 		}
 	}

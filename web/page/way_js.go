@@ -50,17 +50,20 @@ func (d *direct[W, I]) Connect(game *riposte.Game[W, I], config riposte.ClientCo
 		return nil, err
 	}
 	config.Server, config.Password, config.Match = serverAddr, linkedPassword(), param(params("search"), "match")
-	if config.ServerKey, err = serverKey(); err != nil {
+	config.ServerKey, err = serverKey()
+	if err != nil {
 		return nil, err
 	}
-	if d.client, err = play.Join(game, d.link, config); err != nil {
+	d.client, err = play.Join(game, d.link, config)
+	if err != nil {
 		return nil, err
 	}
 	return d.client, nil
 }
 
 func (d *direct[W, I]) HangUp(keepSeat bool) {
-	if d.preferSocket(); d.client != nil && keepSeat {
+	d.preferSocket()
+	if d.client != nil && keepSeat {
 		_ = d.client.Suspend()
 	} else if d.client != nil {
 		_ = d.client.Close()

@@ -65,7 +65,8 @@ func TestARoomGetsItsOwnPacketsAndUnfinishedHandshakesOpenNothing(t *testing.T) 
 	if len(tags) != 1 || tags[0] != 1 {
 		t.Errorf("room 1 got packets with the tags %v", tags)
 	}
-	if stop(); <-done != nil {
+	stop()
+	if <-done != nil {
 		t.Error("the hall failed")
 	}
 }

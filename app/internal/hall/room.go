@@ -95,7 +95,8 @@ func (r *Room) Attend(m Match) Prospect {
 	defer h.mu.Unlock()
 	now, welcomed := time.Now(), false
 	for _, g := range offered {
-		if welcomed = welcomed || g.refusal == nil; g.refusal != nil {
+		welcomed = welcomed || g.refusal == nil
+		if g.refusal != nil {
 			h.waiting = append(h.waiting, g)
 		}
 	}
@@ -141,11 +142,13 @@ func (r *Room) Vacate(failed bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, g := range r.queue {
-		if g.refusal = nil; r.stage == opening {
+		g.refusal = nil
+		if r.stage == opening {
 			g.refusal = errNoMatch
 		}
 	}
-	if h.waiting, h.rooms[r.Number-1] = append(h.waiting, r.queue...), nil; failed {
+	h.waiting, h.rooms[r.Number-1] = append(h.waiting, r.queue...), nil
+	if failed {
 		h.failedAt = time.Now()
 	}
 }

@@ -22,7 +22,8 @@ func (h *Hall) surplus(now time.Time) int {
 		if r == nil || r.stage >= fading {
 			continue
 		}
-		if free += max(r.free(), 0); now.Sub(r.filledAt) < rush {
+		free += max(r.free(), 0)
+		if now.Sub(r.filledAt) < rush {
 			matches += 2
 		}
 	}

@@ -58,7 +58,8 @@ func (m *Monitor) Corrected(c riposte.Correction) {
 
 func (c *causes) add(noted correction) {
 	c.recent.add(noted)
-	if c.total++; noted.Late {
+	c.total++
+	if noted.Late {
 		c.late++
 	}
 	if len(noted.Mismatches) == 0 {

@@ -37,7 +37,8 @@ func (m *Monitor) hinder(s *subject) {
 		m.link.SetPeer(s.at, none)
 		m.hindered--
 	}
-	if s.applied, s.at = s.imposed, s.stats.Addr; s.applied != none {
+	s.applied, s.at = s.imposed, s.stats.Addr
+	if s.applied != none {
 		m.link.SetPeer(s.at, s.applied)
 		m.hindered++
 	}

@@ -100,7 +100,8 @@ func (m *Monitor) Tick() {
 			m.seeOff(s)
 		}
 	}
-	if m.sums.ticks++; m.sums.ticks == m.period {
+	m.sums.ticks++
+	if m.sums.ticks == m.period {
 		m.sample()
 		m.wanted = max(m.wanted-1, 0)
 		m.watch(m.wanted > 0 || m.simulated)
@@ -139,7 +140,8 @@ func (m *Monitor) see(p riposte.Player) bool {
 // seeOff frees a seat. A person's graphs stay, since they may show why the person left.
 func (m *Monitor) seeOff(s *subject) {
 	m.seats[s.ID.Seat()], s.left, s.imposed = nil, true, netsim.Conditions{}
-	if m.hinder(s); !s.Bot {
+	m.hinder(s)
+	if !s.Bot {
 		m.departed = append(slices.Delete(m.departed, 0, max(len(m.departed)+1-keptDeparted, 0)), s)
 	}
 }

@@ -34,7 +34,8 @@ func newGame() *riposte.Game[world, input] {
 		Name: "walk", MaxPlayers: 80,
 		Predict: func(p *riposte.Prediction[world], in input) {
 			me := p.World.Walkers.Edit(p.Player)
-			if me.X += me.Push; in.Walk {
+			me.X += me.Push
+			if in.Walk {
 				me.X += float64(p.Rand().IntN(100))
 			}
 		},
@@ -92,7 +93,8 @@ func TestGraphsShowEachPlayersOwnLinkFromBeforeThePageOpened(t *testing.T) {
 
 func TestCostlyCountsRunOnlyWhileAPageLooks(t *testing.T) {
 	m, monitor := monitored(t, ripostetest.Players(3), ripostetest.Bots())
-	if m.Run(3 * time.Second); m.Authority().Traffic() != nil {
+	m.Run(3 * time.Second)
+	if m.Authority().Traffic() != nil {
 		t.Fatal("bytes are counted, and nobody has looked")
 	}
 	s := watch(m, monitor, 5)
@@ -107,7 +109,8 @@ func TestCostlyCountsRunOnlyWhileAPageLooks(t *testing.T) {
 	if !slices.ContainsFunc(s.Traffic.Flows[:2], func(f flow) bool { return f.field == field{"Walkers", "walker.X"} }) {
 		t.Errorf("the flows are %+v", s.Traffic.Flows)
 	}
-	if m.Run(attention * time.Second); m.Authority().Traffic() != nil {
+	m.Run(attention * time.Second)
+	if m.Authority().Traffic() != nil {
 		t.Error("bytes are still counted after the page has gone")
 	}
 }

@@ -65,7 +65,8 @@ func (p Program) Build(ctx context.Context, main, out string, files map[string][
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	if files = maps.Clone(files); files != nil {
+	files = maps.Clone(files)
+	if files != nil {
 		files[folder+".go"] = []byte(handOver)
 	}
 	replace := map[string]string{}

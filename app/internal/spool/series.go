@@ -45,7 +45,8 @@ func (s *Series) Create() (*os.File, error) {
 	defer s.mu.Unlock()
 	for {
 		name := s.Path
-		if s.used++; s.used > 1 {
+		s.used++
+		if s.used > 1 {
 			extension := filepath.Ext(name)
 			name = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(name, extension), s.used, extension)
 		} else if info, err := os.Stat(name); err == nil && (info.Size() == 0 || !info.Mode().IsRegular()) {

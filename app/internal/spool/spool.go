@@ -90,7 +90,8 @@ func (w *Writer) drain(file io.WriteCloser) {
 		w.mu.Lock()
 		batch, w.queued = w.queued, batch[:0]
 		w.mu.Unlock()
-		if _, err = file.Write(batch); err != nil {
+		_, err = file.Write(batch)
+		if err != nil {
 			break
 		}
 	}

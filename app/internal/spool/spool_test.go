@@ -17,7 +17,8 @@ func TestStuckDiskHoldsUpNobody(t *testing.T) {
 		defer disk.Close()
 		w, chunk, taken := New(file), make([]byte, 1<<20), 0
 		for n, err := w.Write(chunk); !errors.Is(err, ErrSlow); n, err = w.Write(chunk) {
-			if taken += n; err != nil || taken > 2*maxQueued {
+			taken += n
+			if err != nil || taken > 2*maxQueued {
 				t.Fatalf("after %d bytes: %v", taken, err)
 			}
 		}

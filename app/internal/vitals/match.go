@@ -52,7 +52,8 @@ func (m *Match) Tick(late, work time.Duration) {
 	m.ticked.Store(int64(now))
 	p.work.Observe(work.Seconds())
 	for late = min(max(late, 0), StuckAfter); late >= 0; late -= p.interval {
-		if p.tick.Observe((late + work).Seconds()); late+work > p.interval {
+		p.tick.Observe((late + work).Seconds())
+		if late+work > p.interval {
 			p.lateTicks.Inc()
 		}
 	}
@@ -110,7 +111,8 @@ func (m *Match) sampleConnection(id riposte.PlayerID) {
 	m.process.rtt.Observe(stats.RTT.Seconds())
 	m.process.loss.Observe(stats.Loss)
 	missed := stats.MissedInputs
-	if m.missed[id] = missed; missed >= m.missedBefore[id] { // or else it is a new connection's count
+	m.missed[id] = missed
+	if missed >= m.missedBefore[id] { // or else it is a new connection's count
 		missed -= m.missedBefore[id]
 	}
 	m.process.missedInputs.Add(float64(missed))

@@ -98,7 +98,8 @@ func TestOneSilentMatchIsStuck(t *testing.T) {
 		if err := p.Stuck(); err == nil || err.Error() != "match 2 has had no tick for 11s" {
 			t.Errorf("got %v", err)
 		}
-		if silent.Close(); p.Stuck() != nil {
+		silent.Close()
+		if p.Stuck() != nil {
 			t.Error("a closed match is still stuck")
 		}
 	})

@@ -65,13 +65,15 @@ func Start(ctx context.Context, config Config, warmUp time.Duration) (*Match, er
 		p := &Player{Net: netsim.Conditions{Up: way, Down: way}}
 		p.Path = netsim.NewPath(p.Net, uint64(i))
 		p.addr = transport.Addr{Remote: netip.AddrPortFrom(netip.AddrFrom4([4]byte{10, 0, byte(i >> 8), byte(i)}), 1), Via: uint64(i)}
-		if p.client, err = riposte.NewClient(game, riposte.ClientConfig{Server: p.addr, Rand: keys}); err != nil {
+		p.client, err = riposte.NewClient(game, riposte.ClientConfig{Server: p.addr, Rand: keys})
+		if err != nil {
 			return nil, err
 		}
 		m.Players = append(m.Players, p)
 	}
 	for left := warmUp; left > 0 && err == nil; {
-		if _, err = m.Tick(); m.playing == config.Clients {
+		_, err = m.Tick()
+		if m.playing == config.Clients {
 			left -= time.Second / Rate
 		}
 		err = cmp.Or(err, ctx.Err())
@@ -106,10 +108,12 @@ func (m *Match) Tick() (Cost, error) {
 	frame := m.Now.Add(time.Second / Rate / 2)
 	for _, p := range m.Players {
 		p.Path.Down.Receive(frame, p.client.Receive)
-		if p.View = p.client.Frame(frame, input{m.chance.Float64()}); p.View != nil {
+		p.View = p.client.Frame(frame, input{m.chance.Float64()})
+		if p.View != nil {
 			m.playing++
 		}
-		if p.client.Flush(frame, p.Path.Up.Send); p.client.Err() != nil {
+		p.client.Flush(frame, p.Path.Up.Send)
+		if p.client.Err() != nil {
 			return cost, fmt.Errorf("a client was dropped: %w", p.client.Err())
 		}
 	}

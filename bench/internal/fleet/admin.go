@@ -32,7 +32,8 @@ func (s *Server) Ask(ctx context.Context, path string, order any) ([]byte, error
 		return nil, cmp.Or(s.Alive(), err)
 	}
 	defer reply.Body.Close()
-	if body, err = io.ReadAll(reply.Body); err == nil && reply.StatusCode != http.StatusOK {
+	body, err = io.ReadAll(reply.Body)
+	if err == nil && reply.StatusCode != http.StatusOK {
 		err = fmt.Errorf("%s: /%s: %s: %.200s", s, path, reply.Status, body)
 	}
 	return body, err
@@ -50,7 +51,8 @@ func (s *Server) Metrics(ctx context.Context) (Metrics, error) {
 	m := Metrics{}
 	for line := range strings.Lines(string(page)) {
 		if space := strings.LastIndexByte(line, ' '); space > 0 && line[0] != '#' {
-			if m[line[:space]], err = strconv.ParseFloat(strings.TrimSpace(line[space:]), 64); err != nil {
+			m[line[:space]], err = strconv.ParseFloat(strings.TrimSpace(line[space:]), 64)
+			if err != nil {
 				return nil, fmt.Errorf("%s: a metric: %w", s, err)
 			}
 		}

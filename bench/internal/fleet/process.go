@@ -96,7 +96,8 @@ func (p *Process) Stop(signal os.Signal) error {
 	}
 	_ = p.cmd.Process.Signal(signal)
 	defer time.AfterFunc(patience, p.Kill).Stop()
-	if <-p.exited; p.cmd.ProcessState.Success() {
+	<-p.exited
+	if p.cmd.ProcessState.Success() {
 		return nil
 	}
 	return p.Alive()

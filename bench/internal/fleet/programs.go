@@ -73,7 +73,8 @@ func (f *Fleet) Serve(ctx context.Context, cpus unix.CPUSet, program string, arg
 		return nil, err
 	}
 	s := &Server{Process: p}
-	if s.Address, err = p.Await(ctx, `(?:running|Lobby) at http://([\d.:]+)`); err == nil {
+	s.Address, err = p.Await(ctx, `(?:running|Lobby) at http://([\d.:]+)`)
+	if err == nil {
 		s.admin, err = p.Await(ctx, `[Mm]etrics at (http://[\d.:]+/)`)
 	}
 	if err != nil {

@@ -44,7 +44,8 @@ func Verify(msg []byte, size int) (Header, error) {
 	}
 	word := seed(msg)
 	for i := headerSize; i < len(msg); i += 8 {
-		if word += multiplier; le.Uint64(msg[i:]) != word {
+		word += multiplier
+		if le.Uint64(msg[i:]) != word {
 			return Header{}, fmt.Errorf("a message of %d bytes arrived damaged", size)
 		}
 	}

@@ -142,7 +142,8 @@ func (e *floorEndpoint) Send(conn int, msg []byte) error {
 	s.name = e.names[conn]
 	s.iov.SetLen(copy(s.data[:], msg))
 	e.sent += uint64(len(msg))
-	if e.queued++; e.queued == len(e.out.slots) {
+	e.queued++
+	if e.queued == len(e.out.slots) {
 		return e.Flush()
 	}
 	return nil

@@ -92,7 +92,8 @@ func (e *kcpEndpoint) Send(conn int, msg []byte) error {
 
 // BytesSent gives all of the process's bytes to its first endpoint, since kcp-go counts only those.
 func (e *kcpEndpoint) BytesSent() uint64 {
-	if firstKCP.CompareAndSwap(nil, e); firstKCP.Load() != e {
+	firstKCP.CompareAndSwap(nil, e)
+	if firstKCP.Load() != e {
 		return 0
 	}
 	return kcp.DefaultSnmp.Copy().OutBytes

@@ -50,7 +50,8 @@ func Load(dir string) ([]Match, error) {
 	for _, file := range files {
 		if name, ok := strings.CutSuffix(file.Name(), suffix); ok && err == nil {
 			m := Match{Name: name, Table: table}
-			if err = m.loadSnapshots(filepath.Join(dir, file.Name())); err == nil {
+			err = m.loadSnapshots(filepath.Join(dir, file.Name()))
+			if err == nil {
 				err = m.loadEntities(filepath.Join(dir, name+".entities.csv.gz"))
 			}
 			matches = append(matches, m)
@@ -166,13 +167,15 @@ func eachRecord(path string, use func(*record)) error {
 	defer file.Close()
 	var text io.Reader = file
 	if strings.HasSuffix(path, ".gz") {
-		if text, err = gzip.NewReader(file); err != nil {
+		text, err = gzip.NewReader(file)
+		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 	}
 	lines, r := csv.NewReader(text), record{places: map[string]int{}}
 	for line := 1; ; line++ {
-		switch r.cells, r.err = lines.Read(); {
+		r.cells, r.err = lines.Read()
+		switch {
 		case errors.Is(r.err, io.EOF):
 			return nil
 		case r.err != nil:

@@ -42,7 +42,8 @@ func Load(path string) (Recording, error) {
 	defer file.Close()
 	var text io.Reader = file
 	if strings.HasSuffix(path, ".gz") {
-		if text, err = gzip.NewReader(file); err != nil {
+		text, err = gzip.NewReader(file)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
@@ -75,7 +76,8 @@ func parse(text io.Reader) (r Recording, _ error) {
 		}
 		var v [columns]float64
 		for i, field := range fields {
-			if v[i], err = strconv.ParseFloat(strings.TrimSpace(field), 64); err != nil {
+			v[i], err = strconv.ParseFloat(strings.TrimSpace(field), 64)
+			if err != nil {
 				return nil, fmt.Errorf("line %d: column %d is not a number", line, i+1)
 			}
 		}

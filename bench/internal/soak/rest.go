@@ -73,7 +73,8 @@ func (r *Rig) Rest(ctx context.Context, earlier []Rest) (rest Rest, err error) {
 		return rest, err
 	}
 	for began := time.Now(); ; {
-		if rest, err = r.weigh(ctx); err != nil || len(earlier) == 0 {
+		rest, err = r.weigh(ctx)
+		if err != nil || len(earlier) == 0 {
 			return rest, err
 		}
 		if rest.Grown(earlier[0], r.heapSlack) == nil || time.Since(began) > afterthought {
@@ -121,7 +122,8 @@ func lightest(ctx context.Context, s *fleet.Server) (least Weight, m fleet.Metri
 	for i := range 4 {
 		_, failed := s.Ask(ctx, "debug/pprof/heap?gc=1", nil)
 		m, err = s.Metrics(ctx)
-		if err = cmp.Or(failed, err, fleet.Sleep(ctx, 100*time.Millisecond)); err != nil {
+		err = cmp.Or(failed, err, fleet.Sleep(ctx, 100*time.Millisecond))
+		if err != nil {
 			return least, m, err
 		}
 		w := Weight{

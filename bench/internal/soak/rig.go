@@ -59,7 +59,8 @@ func Start(ctx context.Context, matches, seats int, heapSlack float64) (*Rig, er
 		return nil, err
 	}
 	r := &Rig{cpus: cpus, heapSlack: heapSlack}
-	if r.programs, err = fleet.Build(ctx, fleet.Soldier, fleet.Riposte); err != nil {
+	r.programs, err = fleet.Build(ctx, fleet.Soldier, fleet.Riposte)
+	if err != nil {
 		return nil, err
 	}
 	if err := r.start(ctx, matches, seats); err != nil {
@@ -70,7 +71,8 @@ func Start(ctx context.Context, matches, seats int, heapSlack float64) (*Rig, er
 }
 
 func (r *Rig) start(ctx context.Context, matches, seats int) (err error) {
-	if r.lobby, err = r.programs.Serve(ctx, r.cpus, fleet.Riposte, "lobby"); err != nil {
+	r.lobby, err = r.programs.Serve(ctx, r.cpus, fleet.Riposte, "lobby")
+	if err != nil {
 		return err
 	}
 	r.server, err = r.programs.Serve(ctx, r.cpus, fleet.Soldier, "serve", "--lobby", r.lobby.Address,

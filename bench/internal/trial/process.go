@@ -125,12 +125,14 @@ func Processors() (all, last, others unix.CPUSet, err error) {
 	}
 	cpu := -1
 	for seen := 0; seen < all.Count(); {
-		if cpu++; all.IsSet(cpu) {
+		cpu++
+		if all.IsSet(cpu) {
 			seen++
 		}
 	}
 	last.Set(cpu)
-	if others = all; all.Count() > 1 {
+	others = all
+	if all.Count() > 1 {
 		others.Clear(cpu)
 	}
 	return all, last, others, nil

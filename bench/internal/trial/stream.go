@@ -81,7 +81,8 @@ func runReceiver(library peer.Library, o orders) {
 		if h.Number != len(d.Delays) {
 			check(fmt.Errorf("message %d came in place of %d", h.Number, len(d.Delays)))
 		}
-		if d.Delays = append(d.Delays, clock()-h.Sent); len(d.Delays) == o.ticks {
+		d.Delays = append(d.Delays, clock()-h.Sent)
+		if len(d.Delays) == o.ticks {
 			say(d)
 		}
 	}

@@ -62,7 +62,8 @@ func (c *canvas) Draw(img paint.Image, m paint.Matrix, opacity float64) {
 
 func (c *canvas) Fill(r image.Rectangle, fill color.NRGBA) {
 	c.set(identity, float64(fill.A)/255)
-	if fill.A = 255; fill != c.fill {
+	fill.A = 255
+	if fill != c.fill {
 		c.fill = fill
 		c.context.Set("fillStyle", c.style(fill))
 	}

@@ -60,7 +60,8 @@ func checkDownload(t *testing.T, p player) {
 	const least, most = 500_000, 2_500_000 // any less has not counted the program
 	bytes := browsertest.Eval[int](p.Page,
 		`performance.getEntries().reduce((sum, entry) => sum + (entry.encodedBodySize ?? 0), 0)`)
-	if t.Logf("the page downloaded %d bytes", bytes); bytes < least || bytes > most {
+	t.Logf("the page downloaded %d bytes", bytes)
+	if bytes < least || bytes > most {
 		t.Errorf("want a download of %d to %d bytes", least, most)
 	}
 }

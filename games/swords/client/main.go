@@ -112,8 +112,11 @@ func (c *client) frame(in In, own *Own) *frameView {
 		view.World.Poses.Watch()
 	} else if page.InReplay {
 		own.Self = c.player.retrace(view)
-	} else if own.Self = c.player.track(view, in); own.Self != nil {
-		c.speech.SetListener(own.Self.Body.Head.Pos, own.Self.Body.Head.Rot)
+	} else {
+		own.Self = c.player.track(view, in)
+		if own.Self != nil {
+			c.speech.SetListener(own.Self.Body.Head.Pos, own.Self.Body.Head.Rot)
+		}
 	}
 	own.Others = c.appendOthers(own.Others, view)
 	own.Touches = c.player.appendTouches(own.Touches, view, own.Others)

@@ -34,7 +34,8 @@ func (p *player) track(view *frameView, in In) *Self {
 	if in.Recentred {
 		poses.Recentre()
 	}
-	if p.swept = false; in.Body != nil {
+	p.swept = false
+	if in.Body != nil {
 		p.move(poses, in)
 		own := poses.Track(view.Me, in.At, *in.Body)
 		p.before, p.swept = p.self.Body, p.tracked && in.Turn == 0 && own.Blink == 0 && !in.Recentred

@@ -19,7 +19,8 @@ var duel = lobby.Listing{
 
 func hosted(t *testing.T, seated int) lobby.Match {
 	m, err := notice.New(duel, transport.PublicKey{1})
-	if m.ID = "id"; err == nil {
+	m.ID = "id"
+	if err == nil {
 		m, err = notice.Revise(m, duel, seated)
 	}
 	if err != nil {

@@ -109,7 +109,8 @@ func (c *connection) subscribe(ctx context.Context, name string, s *subscriber) 
 	case <-ctx.Done():
 		err = ctx.Err()
 	}
-	if err = cmp.Or(c.err(), err); err != nil {
+	err = cmp.Or(c.err(), err)
+	if err != nil {
 		cancel()
 		return nil, err
 	}

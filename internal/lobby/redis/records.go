@@ -88,7 +88,8 @@ func readRecords(reply *goredis.Cmd) ([]server.Record, error) {
 	}
 	records := make([]server.Record, len(rows))
 	for i, row := range rows {
-		if records[i], err = readRecord(row); err != nil {
+		records[i], err = readRecord(row)
+		if err != nil {
 			return nil, fmt.Errorf("a record in Redis is damaged: %w", err)
 		}
 	}

@@ -80,7 +80,8 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		log:    cmp.Or(config.Log, slog.New(slog.DiscardHandler)).With("redis", options.Addr),
 	}
 	c := newConnection(options)
-	if err = s.check(ctx, c); err != nil {
+	err = s.check(ctx, c)
+	if err != nil {
 		c.fail(err)
 		return nil, fmt.Errorf("the Redis at %s: %w", options.Addr, err)
 	}
@@ -111,7 +112,8 @@ func (s *Store) stayConnected(life context.Context, c *connection) {
 			return
 		}
 		s.log.Warn("Redis is lost: matches go on, but nobody can find or join one", "cause", context.Cause(c.life))
-		if c = s.reconnect(life); c != nil {
+		c = s.reconnect(life)
+		if c != nil {
 			s.log.Info("Redis is back")
 		}
 	}

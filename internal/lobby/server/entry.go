@@ -95,7 +95,8 @@ func (e *entry) tags(now time.Time) []string {
 		tags = append(tags, freeTag(n))
 	}
 	if e.Lock == nil {
-		if tags = append(tags, tagQuick); l.Grows {
+		tags = append(tags, tagQuick)
+		if l.Grows {
 			tags = append(tags, tagGrows)
 		}
 	}

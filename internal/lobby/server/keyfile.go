@@ -16,7 +16,8 @@ import (
 func LoadKey(path string) (ed25519.PrivateKey, error) {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = createKey(path); err == nil {
+		err = createKey(path)
+		if err == nil {
 			file, err = os.Open(path)
 		}
 	}
@@ -47,10 +48,12 @@ func createKey(path string) error {
 	defer os.Remove(draft.Name())
 	_, key, _ := ed25519.GenerateKey(nil) // crypto/rand cannot fail
 	_, err = fmt.Fprintln(draft, base64.RawURLEncoding.EncodeToString(key.Seed()))
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+	err = errors.Join(err, draft.Sync(), draft.Close())
+	if err != nil {
 		return err
 	}
-	if err = os.Link(draft.Name(), path); err == nil || errors.Is(err, fs.ErrExist) {
+	err = os.Link(draft.Name(), path)
+	if err == nil || errors.Is(err, fs.ErrExist) {
 		return nil
 	}
 	return os.Rename(draft.Name(), path) // some file systems have no links

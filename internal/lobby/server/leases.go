@@ -162,7 +162,8 @@ func (c *session) succeed(e *entry, claim succession.Claim, now time.Time) (err 
 	if since := c.matches.outages.latest(); !e.Lease.Closed && !e.Lease.Yielded && since.After(e.Lease.Heard) {
 		e.Lease.Heard = since // a silence counts only while the host could have been heard
 	}
-	switch e.Lease, err = e.Lease.Claim(claim, now); {
+	e.Lease, err = e.Lease.Claim(claim, now)
+	switch {
 	case errors.Is(err, succession.ErrTooSoon):
 		return lobby.ErrHostAlive
 	case errors.Is(err, succession.ErrNotSuccessor):

@@ -38,7 +38,8 @@ func (r *rig) press(p peer, limit time.Duration) (took time.Duration, err error)
 	epoch := p.State().Match.Epoch
 	for ; ; took += 100 * time.Millisecond {
 		_, err = p.Claim(r.Context(), lobby.Claim{Epoch: epoch, Silence: took})
-		if r.wait(0); !errors.Is(err, lobby.ErrHostAlive) || took >= limit {
+		r.wait(0)
+		if !errors.Is(err, lobby.ErrHostAlive) || took >= limit {
 			return took, err
 		}
 		r.wait(100 * time.Millisecond)

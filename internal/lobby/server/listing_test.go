@@ -63,10 +63,12 @@ func TestPagesCoverEachMatchOnce(t *testing.T) {
 		var found []lobby.Match
 		for p, f := r.peer(), (lobby.Filter{Free: 3, Limit: 2}); ; {
 			page := must(p.List(r.Context(), f))
-			if found = append(found, page.Matches...); len(page.Matches) > f.Limit {
+			found = append(found, page.Matches...)
+			if len(page.Matches) > f.Limit {
 				t.Fatalf("a page has %d", len(page.Matches))
 			}
-			if f.After = page.Next; f.After == "" {
+			f.After = page.Next
+			if f.After == "" {
 				break
 			}
 		}

@@ -51,7 +51,8 @@ func (m *matches) load(ctx context.Context, id string) (*entry, uint64, error) {
 		return e, 0, nil
 	}
 	r, err := m.store.Get(ctx, id)
-	if err = m.outages.note(err); err == nil && r.Revision != 0 {
+	err = m.outages.note(err)
+	if err == nil && r.Revision != 0 {
 		err = json.Unmarshal(r.Value, e)
 	}
 	return e, r.Revision, err
@@ -125,7 +126,8 @@ func (m *matches) create(ctx context.Context, host identity, l lobby.Listing) (*
 			lease := succession.Begin(host.hostKey, now)
 			lease.Grant.Epoch = max(lease.Grant.Epoch, e.Lease.Grant.Epoch+1)
 			*e = entry{ID: id, Lease: lease, Host: host.peer, Socket: host.socket}
-			if m.describe(e, l); !l.Dedicated {
+			m.describe(e, l)
+			if !l.Dedicated {
 				e.reserve(host.peer, l.Seats, now)
 			}
 			return nil
@@ -183,7 +185,8 @@ func (m *matches) list(ctx context.Context, f lobby.Filter, tags ...string) (lob
 				return page, nil
 			}
 			var e entry
-			if page.Next = r.Key; json.Unmarshal(r.Value, &e) == nil && e.hosted(now) && f.Passes(e.match(now)) {
+			page.Next = r.Key
+			if json.Unmarshal(r.Value, &e) == nil && e.hosted(now) && f.Passes(e.match(now)) {
 				page.Matches = append(page.Matches, e.match(now))
 			}
 		}

@@ -101,7 +101,8 @@ func (m *Memory) Subscribe(_ context.Context, topic string, deliver func([]byte)
 	return func() {
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		if delete(m.topics[topic], &deliver); len(m.topics[topic]) == 0 {
+		delete(m.topics[topic], &deliver)
+		if len(m.topics[topic]) == 0 {
 			delete(m.topics, topic)
 		}
 	}, nil
@@ -133,7 +134,8 @@ func (m *Memory) sweep() time.Time {
 func (m *Memory) retag(key string, before, after []string) {
 	for _, tag := range before {
 		if at, found := slices.BinarySearch(m.index[tag], key); found && !slices.Contains(after, tag) {
-			if m.index[tag] = slices.Delete(m.index[tag], at, at+1); len(m.index[tag]) == 0 {
+			m.index[tag] = slices.Delete(m.index[tag], at, at+1)
+			if len(m.index[tag]) == 0 {
 				delete(m.index, tag)
 			}
 		}

@@ -72,14 +72,16 @@ func (s *Server) page(fill func(*http.Request, *allowance, *view) error) http.Ha
 
 func (s *Server) listPage(r *http.Request, _ *allowance, v *view) (err error) {
 	query := r.URL.Query()
-	if v.Filter, err = readFilter(query); err != nil {
+	v.Filter, err = readFilter(query)
+	if err != nil {
 		return err
 	}
 	page, err := s.matches.list(r.Context(), v.Filter)
 	for _, match := range page.Matches {
 		v.Rows = append(v.Rows, s.row(v.Base, match))
 	}
-	if query.Set("after", page.Next); page.Next != "" {
+	query.Set("after", page.Next)
+	if page.Next != "" {
 		v.Next = "?" + query.Encode()
 	}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(s.config.Pages)), maps.Keys(s.config.Folders))
@@ -128,7 +130,8 @@ func (s *Server) lead(page string, add url.Values) string {
 	}
 	query := u.Query()
 	maps.Copy(query, add)
-	if u.RawQuery = query.Encode(); u.Fragment != "" {
+	u.RawQuery = query.Encode()
+	if u.Fragment != "" {
 		return u.String() + "&lobbykey=" + s.key.String()
 	}
 	return u.String()

@@ -144,7 +144,8 @@ func (c *session) leave(ctx context.Context, request, _ *lobby.Message) error {
 		if !e.exists() {
 			return errNotFound
 		}
-		if e.release(c.peer); c.hosts(e) {
+		e.release(c.peer)
+		if c.hosts(e) {
 			c.keep(e, request, now)
 			e.Ended = !e.Lease.Yielded
 		}

@@ -32,7 +32,8 @@ func (m *matches) quick(ctx context.Context, who identity, f lobby.Filter, own *
 		if failed != nil {
 			return nil, failed
 		}
-		if e, err = m.fill(ctx, who.peer, f); release != nil {
+		e, err = m.fill(ctx, who.peer, f)
+		if release != nil {
 			defer release()
 			if errors.Is(err, lobby.ErrNotFound) {
 				return m.create(ctx, who, *own)

@@ -58,7 +58,8 @@ func TestTheWholeSuiteHoldsOnRedis(t *testing.T) {
 	cmd.Env = append(os.Environ(), suiteRedis+"="+redistest.Start(t).URL())
 	out, err := cmd.CombinedOutput()
 	passed := strings.Count(string(out), "\n--- PASS")
-	if t.Logf("%d tests passed", passed); err != nil || passed != len(names) || passed == 0 {
+	t.Logf("%d tests passed", passed)
+	if err != nil || passed != len(names) || passed == 0 {
 		t.Fatalf("of %d: %v\n%s", len(names), err, out)
 	}
 }
@@ -112,7 +113,8 @@ func (p *portal) call(publishes bool, call func(context.Context)) {
 	defer p.calling.Unlock()
 	now := time.Now()
 	p.calls <- func(ctx context.Context) { p.expire(ctx, now); call(ctx) }
-	if <-p.done; !publishes {
+	<-p.done
+	if !publishes {
 		return
 	}
 	p.calls <- func(ctx context.Context) { check(p.stores[0].Publish(ctx, p.fence, nil)) }
@@ -156,7 +158,8 @@ func (e portalEnd) Swap(_ context.Context, r server.Record) (swapped bool, err e
 	e.call(r.Announce, func(ctx context.Context) {
 		lasting := r
 		lasting.Expires = time.Now().Add(time.Hour)
-		if swapped, err = e.store.Swap(ctx, lasting); swapped {
+		swapped, err = e.store.Swap(ctx, lasting)
+		if swapped {
 			e.expires[r.Key] = r.Expires
 		}
 	})

@@ -76,7 +76,8 @@ func (s *seats) holds(p lobby.Peer) bool {
 // restore holds a seat again for a ticket, in case the store has lost the promise. If the key is seated, the ticket is
 // taken to be used.
 func (s *seats) restore(p lobby.Peer, t lobby.Ticket, seats int, now time.Time) {
-	if s.tidy(now); t.Spectator || now.After(t.Expires) || s.holds(p) || s.taken(now) >= seats {
+	s.tidy(now)
+	if t.Spectator || now.After(t.Expires) || s.holds(p) || s.taken(now) >= seats {
 		return
 	}
 	nth := 1

@@ -28,7 +28,8 @@ func TestAThousandQuickMatchesOverfillNone(t *testing.T) {
 		asking.Wait()
 		people, hosts := map[string]int{}, 0
 		for _, p := range crowd {
-			if people[p.State().Match.ID]++; p.State().Hosting {
+			people[p.State().Match.ID]++
+			if p.State().Hosting {
 				hosts++
 			}
 		}

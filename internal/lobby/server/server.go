@@ -102,7 +102,8 @@ func New(config Config) (*Server, error) {
 	}
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	var err error
-	if config.Limits, err = config.Limits.withDefaults(); err != nil {
+	config.Limits, err = config.Limits.withDefaults()
+	if err != nil {
 		return nil, err
 	}
 	if config.URL != "" {
@@ -113,7 +114,8 @@ func New(config Config) (*Server, error) {
 		config.URL = link.Lobby
 	}
 	s := &Server{config: config, key: lobby.Key(config.Key.Public().(ed25519.PublicKey))}
-	if s.origins, err = trustedOrigins(config); err != nil {
+	s.origins, err = trustedOrigins(config)
+	if err != nil {
 		return nil, err
 	}
 	s.matches = &matches{store: config.Store, most: config.Limits.Matches, mac: s.mac, log: config.Log}

@@ -54,17 +54,21 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	defer s.serving.RUnlock()
 	c := &session{Server: s, request: r, addr: s.clientAddr(r)}
 	var refused, err error
-	if c.allowance, refused = s.limiter.admit(c.addr); refused == nil {
-		if c.confined, err = s.confine(r); err != nil {
+	c.allowance, refused = s.limiter.admit(c.addr)
+	if refused == nil {
+		c.confined, err = s.confine(r)
+		if err != nil {
 			s.refuse(w, err)
 			return
 		}
 		var done func()
-		if done, refused = s.limiter.open(c.allowance); refused == nil {
+		done, refused = s.limiter.open(c.allowance)
+		if refused == nil {
 			defer done()
 		}
 	}
-	if c.conn, err = websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true}); err != nil {
+	c.conn, err = websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
+	if err != nil {
 		return // Accept has answered, and the origin was checked above
 	}
 	defer func() { _ = c.conn.CloseNow() }()
@@ -94,7 +98,8 @@ func (c *session) login(ctx context.Context) error {
 		return err
 	}
 	answer := lobby.Message{Op: "answer", ID: m.ID}
-	if err = c.identify(ctx, m, challenge); err != nil {
+	err = c.identify(ctx, m, challenge)
+	if err != nil {
 		answer.Error = c.refusal(err)
 	}
 	return errors.Join(err, c.send(ctx, &answer))

@@ -206,7 +206,8 @@ func TestAccountServiceAdmitsRefusesOrFails(t *testing.T) {
 	key := newKey().Public()
 	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var asked struct{ Key, Token string }
-		switch check(json.NewDecoder(r.Body).Decode(&asked)); asked.Token {
+		check(json.NewDecoder(r.Body).Decode(&asked))
+		switch asked.Token {
 		case "good":
 			fmt.Fprintf(w, `{"account":%q}`, asked.Key)
 		case "banned":

@@ -88,7 +88,8 @@ var storeStories = map[string]func(*testing.T, server.Store){
 		}
 		must(s.Swap(t.Context(), want))
 		got := must(s.Get(t.Context(), want.Key))
-		if want.Revision = got.Revision; fmt.Sprint(got) != fmt.Sprint(want) ||
+		want.Revision = got.Revision
+		if fmt.Sprint(got) != fmt.Sprint(want) ||
 			scan(t, s, "", 9, want.Tags...) != string(want.Value) {
 			t.Fatalf("got %+v, want %+v", got, want)
 		}
@@ -122,7 +123,8 @@ var storeStories = map[string]func(*testing.T, server.Store){
 
 func put(t *testing.T, s server.Store, key string, life time.Duration, tags ...string) {
 	r := must(s.Get(t.Context(), key))
-	if r.Value, r.Tags, r.Expires = []byte(key), tags, time.Now().Add(life); !must(s.Swap(t.Context(), r)) {
+	r.Value, r.Tags, r.Expires = []byte(key), tags, time.Now().Add(life)
+	if !must(s.Swap(t.Context(), r)) {
 		t.Fatalf("%s was not stored", key)
 	}
 }

@@ -43,7 +43,8 @@ func (a allocator) listen() (conn *net.UDPConn, err error) {
 	count := int(a.ledger.config.MaxPort) - first + 1
 	start := rand.N(count)
 	for i := range count {
-		if conn, err = a.site.listen(uint16(first + (start+i)%count)); err == nil {
+		conn, err = a.site.listen(uint16(first + (start+i)%count))
+		if err == nil {
 			break
 		}
 	}

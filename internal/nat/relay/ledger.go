@@ -85,7 +85,8 @@ func (l *ledger) close(port uint16, a *account) {
 		return // closed already
 	}
 	delete(l.ports, port)
-	if a.allocations--; a.allocations == 0 {
+	a.allocations--
+	if a.allocations == 0 {
 		delete(l.accounts, a.holder)
 	}
 }
@@ -104,7 +105,8 @@ func (l *ledger) events() turn.EventHandler {
 			defer l.mu.Unlock()
 			delete(l.clients, addrOf(client))
 			key := subscriber(client)
-			if l.subscribers[key]--; l.subscribers[key] <= 0 {
+			l.subscribers[key]--
+			if l.subscribers[key] <= 0 {
 				delete(l.subscribers, key)
 			}
 		},

@@ -245,7 +245,8 @@ type script struct {
 }
 
 func (s *script) ReadFrom(room []byte) (int, net.Addr, error) {
-	if s.left--; s.left < 0 {
+	s.left--
+	if s.left < 0 {
 		return 0, nil, net.ErrClosed
 	}
 	return copy(room, s.packet), &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1), Port: s.left}, nil

@@ -57,7 +57,8 @@ func (d *declarer) constants(p *program) string {
 			if !ok || !c.Exported() || done[c] || only != nil && c.Type() != only {
 				continue
 			}
-			if done[c] = true; literal(c) != "" {
+			done[c] = true
+			if literal(c) != "" {
 				fmt.Fprintf(&text, "export const %s = %s;\n", names.claim(pkg, name), literal(c))
 			}
 		}

@@ -138,7 +138,8 @@ func (l *buildLog) Write(data []byte) (int, error) {
 	lines := strings.Split(l.partial+string(data), "\n")
 	lines, l.partial = lines[:len(lines)-1], lines[len(lines)-1]
 	for _, line := range lines {
-		if line = strings.TrimSpace(line); l.onPackage != nil && !strings.Contains(line, " ") {
+		line = strings.TrimSpace(line)
+		if l.onPackage != nil && !strings.Contains(line, " ") {
 			l.onPackage()
 		} else {
 			l.complaints = append(l.complaints[max(len(l.complaints)-4, 0):], line)

@@ -63,7 +63,8 @@ func (r *reader) number() uint64 {
 
 func (r *reader) sized() (data []byte) {
 	n := r.number()
-	if r.failed = r.failed || n > uint64(len(r.rest)); !r.failed {
+	r.failed = r.failed || n > uint64(len(r.rest))
+	if !r.failed {
 		data, r.rest = r.rest[:n], r.rest[n:]
 	}
 	return data

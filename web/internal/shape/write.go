@@ -63,7 +63,8 @@ func (w *Writer) Write(s *Shape, v reflect.Value) {
 }
 
 func (w *Writer) flag(set bool) bool {
-	if w.Bytes = append(w.Bytes, 0); set {
+	w.Bytes = append(w.Bytes, 0)
+	if set {
 		w.Bytes[len(w.Bytes)-1] = 1
 	}
 	return set

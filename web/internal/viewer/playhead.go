@@ -45,14 +45,16 @@ func (p *Playhead) skip(seconds float64) { p.seek(p.at + seconds*p.rate) }
 
 // toggle pauses or plays, and at the end plays again from the start.
 func (p *Playhead) toggle() {
-	if p.paused = !p.paused; !p.paused && p.at == p.last {
+	p.paused = !p.paused
+	if !p.paused && p.at == p.last {
 		p.at = p.first
 	}
 }
 
 // step pauses on the next whole tick, forward or back.
 func (p *Playhead) step(forward bool) {
-	if p.paused = true; forward {
+	p.paused = true
+	if forward {
 		p.seek(math.Floor(p.at) + 1)
 	} else {
 		p.seek(math.Ceil(p.at) - 1)

@@ -59,7 +59,8 @@ func openClone(dir string) (library, error) {
 func installed(ctx context.Context, own debug.Module) (l library, _ error) {
 	out, err := goCommand(ctx, os.TempDir(), []string{"GONOSUMDB=" + libraryPath},
 		"mod", "download", "-json", libraryPath+"@"+own.Version)
-	if err = cmp.Or(err, json.Unmarshal(out, &l)); err != nil || l.Sum != own.Sum {
+	err = cmp.Or(err, json.Unmarshal(out, &l))
+	if err != nil || l.Sum != own.Sum {
 		return l, fmt.Errorf("the module cache no longer holds Riposte %s: install it again, or add --library DIR", own.Version)
 	}
 	return l, nil

@@ -54,7 +54,8 @@ func Write(ctx context.Context, config Config) error {
 		return err
 	}
 	module := cmp.Or(config.Module, "example.com/"+name)
-	if err = copyStarter(dir, name, module); err == nil {
+	err = copyStarter(dir, name, module)
+	if err == nil {
 		err = library.require(ctx, dir, module)
 	}
 	if err != nil {
@@ -83,8 +84,10 @@ func copyStarter(dir, name, module string) error {
 			return os.MkdirAll(to, 0o755)
 		}
 		data, err := starter.ReadFile(from)
-		if data = []byte(rename.Replace(string(data))); err == nil && strings.HasSuffix(from, ".go") {
-			if data, err = format.Source(data); err != nil { // the new path sorts elsewhere among the imports
+		data = []byte(rename.Replace(string(data)))
+		if err == nil && strings.HasSuffix(from, ".go") {
+			data, err = format.Source(data)
+			if err != nil { // the new path sorts elsewhere among the imports
 				err = fmt.Errorf("%.80q cannot be a module's path", module)
 			}
 		}

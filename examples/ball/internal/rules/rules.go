@@ -60,7 +60,8 @@ func predict(p *riposte.Prediction[World], in Input) {
 func advance(p *riposte.Prediction[World]) {
 	for id := range p.World.Balls.All() {
 		ball := p.World.Balls.Edit(id)
-		if ball.Vel = ball.Vel.Scale(roll); ball.Vel.Len() < 0.05 { // any slower, and rounding would undo the drag
+		ball.Vel = ball.Vel.Scale(roll)
+		if ball.Vel.Len() < 0.05 { // any slower, and rounding would undo the drag
 			ball.Vel = geom.Vec2{}
 		}
 		ball.Pos = ball.Pos.Add(ball.Vel)

@@ -37,7 +37,8 @@ func TestKickMovesTheBallAtOnceAndIsNeverCorrected(t *testing.T) {
 	}
 	before := m.Client(0).Stats().Corrections
 	m.SetInput(0, Input{Kick: true})
-	if m.Step(); ballIn(m.View(0)).Pos.X <= 0 || ballIn(m.World()).Pos.X != 0 {
+	m.Step()
+	if ballIn(m.View(0)).Pos.X <= 0 || ballIn(m.World()).Pos.X != 0 {
 		t.Fatal("the ball should move on the kicker's screen before the authority hears of the kick")
 	}
 	m.SetInput(0, Input{})

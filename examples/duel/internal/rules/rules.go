@@ -77,7 +77,8 @@ func step(s *riposte.Sim[World, Input]) {
 			if !ok || !hit || id == shooter || seen.Deaths != now.Deaths {
 				continue
 			}
-			if players.Edit(id).HP--; now.HP == 1 {
+			players.Edit(id).HP--
+			if now.HP == 1 {
 				players.Edit(shooter).Kills++
 				players.Edit(id).Deaths++
 				spawn(s, id)

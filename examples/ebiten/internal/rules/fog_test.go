@@ -12,7 +12,8 @@ func TestCoinInTheDarkIsSentOnlyOnceItIsNear(t *testing.T) {
 	m := ripostetest.NewMatch(t, Game, ripostetest.Net("rtt=150ms,loss=5%"))
 	far := m.World().Coins.Spawn(Coin{Pos: geom.V2(Size, Size/2)})
 	sent := func() bool { _, ok := m.View(0).Coins.Get(far); return ok }
-	if m.Run(time.Second); sent() {
+	m.Run(time.Second)
+	if sent() {
 		t.Fatal("the client has a coin that lies in the dark")
 	}
 	m.SetInput(0, Input{Move: geom.V2(1, 0)})

@@ -54,7 +54,8 @@ func TestNothingIsSentFromAfar(t *testing.T) {
 			}
 		}
 		for _, destroyed := range v.World.Motes.Gone() {
-			if gone++; destroyed {
+			gone++
+			if destroyed {
 				t.Fatal("a mote that left the view was reported as destroyed")
 			}
 		}
@@ -62,7 +63,8 @@ func TestNothingIsSentFromAfar(t *testing.T) {
 			t.Fatal("holds the other ship")
 		}
 	})
-	if m.Run(4 * time.Second); gone == 0 {
+	m.Run(4 * time.Second)
+	if gone == 0 {
 		t.Error("no mote ever left the view")
 	}
 }

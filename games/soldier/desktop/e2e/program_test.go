@@ -26,7 +26,8 @@ func built(name string) string { return filepath.Join(programs, name) }
 
 func TestMain(m *testing.M) {
 	var err error
-	if programs, err = os.MkdirTemp("", "desktop"); err != nil {
+	programs, err = os.MkdirTemp("", "desktop")
+	if err != nil {
 		log.Panic(err)
 	}
 	defer os.RemoveAll(programs)

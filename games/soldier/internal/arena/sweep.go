@@ -41,7 +41,8 @@ func (m *Map) Sweep(shape Shape, from, move geom.Vec2) (c Contact, hit bool) {
 				}
 			}
 		}
-		if a = b; c.Share < done {
+		a = b
+		if c.Share < done {
 			break
 		}
 	}

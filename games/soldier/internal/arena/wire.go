@@ -65,7 +65,8 @@ func decode(b []byte) (l Layout, ok bool) {
 	l.Name, b = string(b[1:end]), b[end:]
 	l.SkyTop, l.SkyBottom, l.JetFuel = readColor(b), readColor(b[4:]), int(le.Uint16(b[8:]))
 	triangles, spawns := int(le.Uint16(b[10:])), int(le.Uint16(b[12:]))
-	if b = b[headerBytes:]; len(b) != triangles*triangleBytes+spawns*spawnBytes {
+	b = b[headerBytes:]
+	if len(b) != triangles*triangleBytes+spawns*spawnBytes {
 		return l, false
 	}
 	l.Triangles, l.Spawns = make([]Triangle, triangles), make([]Spawn, spawns)

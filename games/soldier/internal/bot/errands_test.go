@@ -38,7 +38,8 @@ func TestBotFetchesOnlyThePickupThatItNeeds(t *testing.T) {
 		b := hunt(t, m, geom.V2(2500, -1), rules.Input{})
 		spend(b.World().Soldiers.Edit(b.seats[0]))
 		b.World().Minds.Of(b.seats[0]).Rethink = 0
-		if b.run(6 * rules.TickRate); b.collected[kind] != 1 || len(b.collected) != 1 {
+		b.run(6 * rules.TickRate)
+		if b.collected[kind] != 1 || len(b.collected) != 1 {
 			t.Errorf("seed %d: it needs kind %d, and took %v", seed, kind, b.collected)
 		}
 	}

@@ -15,7 +15,8 @@ func TestBotFliesOverAChasmAndAWallToItsEnemy(t *testing.T) {
 	m := maptest.New(t, 190, geom.Vec2{}, maptest.Ground(arena.Solid, -100, 0, 200, 0),
 		maptest.Ground(arena.Solid, 600, 0, 1500, 0), maptest.Box(arena.Solid, 900, -350, 960, 0))
 	b := hunt(t, m, geom.V2(1200, -1), rules.Input{})
-	if b.run(25 * rules.TickRate); b.kills == 0 || b.accidents != 0 {
+	b.run(25 * rules.TickRate)
+	if b.kills == 0 || b.accidents != 0 {
 		t.Errorf("seed %d: %d kills, %d accidents", seed, b.kills, b.accidents)
 	}
 }
@@ -29,7 +30,8 @@ func TestBotOnAClientRoamsUntilItFindsASilentEnemy(t *testing.T) {
 		}))
 	m.SetInput(1, rules.Input{})
 	m.World().Soldiers.Edit(m.ID(1)).Pos.X = 2500
-	if m.Run(time.Second); m.View(0).Soldiers.Len() != 1 {
+	m.Run(time.Second)
+	if m.View(0).Soldiers.Len() != 1 {
 		t.Fatal("the bot already knows where its enemy is")
 	}
 	m.RunUntil(3*time.Minute, func() bool {
@@ -40,10 +42,12 @@ func TestBotOnAClientRoamsUntilItFindsASilentEnemy(t *testing.T) {
 
 func TestBotTakesAMomentToReact(t *testing.T) {
 	b := hunt(t, maptest.New(t, 0, geom.Vec2{}, plain), geom.V2(120, -1), rules.Input{})
-	if b.run(Normal.talent().reaction - 1); b.World().Bullets.Len() != 0 {
+	b.run(Normal.talent().reaction - 1)
+	if b.World().Bullets.Len() != 0 {
 		t.Errorf("seed %d: it fired at once", seed)
 	}
-	if b.run(2 * rules.TickRate); b.hits == 0 {
+	b.run(2 * rules.TickRate)
+	if b.hits == 0 {
 		t.Errorf("seed %d: no hit in two seconds", seed)
 	}
 }

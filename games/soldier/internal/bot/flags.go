@@ -48,7 +48,8 @@ func (t *turn) rank() (rank, size int) {
 		if score.Team != t.self.Team {
 			continue
 		}
-		if size++; id.Seat() < t.me.Seat() {
+		size++
+		if id.Seat() < t.me.Seat() {
 			rank++
 		}
 	}

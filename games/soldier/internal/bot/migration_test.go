@@ -64,7 +64,8 @@ func TestCheckpointOnEveryTickChangesNothing(t *testing.T) {
 			t.Fatalf("the worlds differ after tick %d (%v)", unbroken.Authority().Tick(), err)
 		}
 	}
-	if t.Logf("%d ticks, %d hits", rehearsed.Authority().Tick(), hits); hits == 0 || !flew {
+	t.Logf("%d ticks, %d hits", rehearsed.Authority().Tick(), hits)
+	if hits == 0 || !flew {
 		t.Error("nobody was hit or no bot flew, so little was shown")
 	}
 }
@@ -114,7 +115,8 @@ func TestBotForgetsPlacesThatItsMapLacks(t *testing.T) {
 	b.run(10)
 	mind := b.World().Minds.Of(b.seats[0])
 	mind.Goal, mind.Flank, mind.Link, mind.Landed = 1<<30, 1<<30, -1, b.Tick()+100
-	if b.run(10); mind.Goal == 1<<30 || mind.Tick != b.Tick()-1 {
+	b.run(10)
+	if mind.Goal == 1<<30 || mind.Tick != b.Tick()-1 {
 		t.Errorf("the bot's mind is %+v", *mind)
 	}
 }

@@ -26,7 +26,8 @@ func TestBotsKillOnEverySoldatMapAndCaptureOnThoseWithFlags(t *testing.T) {
 			}
 			var player Player
 			b := newBrawl(t, f.Map, endless(rules.Deathmatch), 8, player.Play)
-			if b.run(30 * rules.TickRate); b.kills < 5 || b.accidents > b.kills {
+			b.run(30 * rules.TickRate)
+			if b.kills < 5 || b.accidents > b.kills {
 				t.Errorf("seed %d: %d kills and %d accidents in 30 s", seed, b.kills, b.accidents)
 			}
 			if !strings.HasPrefix(name, "ctf_") || name == noWayHome {

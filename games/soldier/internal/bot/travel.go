@@ -75,7 +75,8 @@ func (t *turn) noticeStuck(fighting bool) {
 func (t *turn) flail() rules.Input {
 	in := heading(t.Heading)
 	// Every other bout is a crawl, for a way out that is too low to walk through.
-	if in.Crouch = t.Flail%2 == 0; !in.Crouch {
+	in.Crouch = t.Flail%2 == 0
+	if !in.Crouch {
 		in.Jump, in.Jet = true, t.self.Fuel >= 1
 	}
 	return in
@@ -107,7 +108,8 @@ func (t *turn) travel(at nav.Spot) rules.Input {
 
 // arrive ends a route. If that is short of the goal there is no way there, and the bot tries from somewhere else.
 func (t *turn) arrive(at nav.Spot) rules.Input {
-	if t.Flank = nav.None; at != t.Goal {
+	t.Flank = nav.None
+	if at != t.Goal {
 		t.roam()
 	} else if !t.Urgent {
 		t.Goal, t.Rethink = nav.None, t.after(10, 40)

@@ -29,7 +29,8 @@ func (d *desk) frame(tick riposte.Tick) rules.Input {
 
 func TestATapLastsUntilATickHasSeenIt(t *testing.T) {
 	d := newDesk()
-	if d.Tap("Mouse0"); !d.frame(7).Fire {
+	d.Tap("Mouse0")
+	if !d.frame(7).Fire {
 		t.Error("a click between two frames was lost")
 	}
 	if !d.frame(7).Fire {
@@ -79,7 +80,8 @@ func TestHintsNameTheDeviceThatWasUsedLast(t *testing.T) {
 		t.Errorf("after the stick was let go, fire is %q and the aim %v", name, aim)
 	}
 	d.Mouse.X++
-	if d.frame(3); d.reader.Name(controls.Fire) != "Click" {
+	d.frame(3)
+	if d.reader.Name(controls.Fire) != "Click" {
 		t.Errorf("after the mouse moved, fire is %q", d.reader.Name(controls.Fire))
 	}
 }

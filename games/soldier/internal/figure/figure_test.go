@@ -93,12 +93,14 @@ func TestATumbleTurnsOnceThoughSnapshotsSkipTicks(t *testing.T) {
 		}
 		last, turned := upright(100), 0.0
 		for left := rules.TumbleTime; left > -30; left-- {
-			if s.Stance, s.Tumble = stance, max(left, 0)/3*3; s.Tumble == 0 {
+			s.Stance, s.Tumble = stance, max(left, 0)/3*3
+			if s.Tumble == 0 {
 				s.Stance = rules.Standing
 			}
 			now := upright(1)
 			step := geom.WrapAngle(now - last)
-			if last, turned = now, turned+step; math.Abs(step) > 0.6 {
+			last, turned = now, turned+step
+			if math.Abs(step) > 0.6 {
 				t.Errorf("in stance %d the body jerks by %.2f with %d ticks left", stance, step, left)
 			}
 		}

@@ -80,7 +80,8 @@ func oneIf(b bool) float64 {
 
 // advanceTumble returns how far the body has turned.
 func (g *Gait) advanceTumble(s *rules.Soldier, ticks float64) float64 {
-	if g.tumble = max(g.tumble-ticks, 0); s.Tumble > g.lastTumble+rules.TumbleTime/3 {
+	g.tumble = max(g.tumble-ticks, 0)
+	if s.Tumble > g.lastTumble+rules.TumbleTime/3 {
 		g.tumble, g.spin = float64(s.Tumble), -s.Facing()
 		if s.Stance == rules.Rolling {
 			g.spin = math.Copysign(1, s.Vel.X)
@@ -140,7 +141,8 @@ func groundBelow(m *arena.Map, p geom.Vec2, aside float64) float64 {
 // poseArms holds the gun at some angle from the aim.
 func (g *Gait) poseArms(p *Pose, s *rules.Soldier, astray float64) {
 	gun, j := &Guns[s.Weapon], &p.joints
-	if p.gun = gun.Art; gun.turned != nil && s.Winding != 0 && int(g.clock/2)%2 == 0 {
+	p.gun = gun.Art
+	if gun.turned != nil && s.Winding != 0 && int(g.clock/2)%2 == 0 {
 		p.gun = gun.turned
 	}
 	shoulder, kick := p.shoulder(), g.recoil*gun.Kick

@@ -60,7 +60,8 @@ func TestTheHUDFollowsAFlagFromItsBaseToACapture(t *testing.T) {
 		s.await(news)
 		s.Release()
 	}
-	if runTo(team.Other(), "You have the flag!"); !s.shows("flag taken") {
+	runTo(team.Other(), "You have the flag!")
+	if !s.shows("flag taken") {
 		t.Errorf("the score bar does not say that a flag is away: %q", s.screen.Texts)
 	}
 	runTo(team, team.String()+" scores!")
@@ -99,7 +100,8 @@ func TestASliderFollowsADragBeyondThePanel(t *testing.T) {
 	s.Hold("Mouse0")
 	s.play(2)
 	s.Mouse = geom.V2(600, 300)
-	if s.play(60); !s.shows("+500 ms") || s.me().Fired != 0 {
+	s.play(60)
+	if !s.shows("+500 ms") || s.me().Fired != 0 {
 		t.Errorf("fired at tick %d, and the screen says %q", s.me().Fired, s.screen.Texts)
 	}
 }

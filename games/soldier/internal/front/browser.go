@@ -126,7 +126,8 @@ func (b *browser) drawList(f *Front, area widget.Rect) (next page) {
 	for i, m := range b.list.page.Matches {
 		row := widget.R(area.X, area.Y+48*float64(i), area.W, 42)
 		pressed, _ := b.form.Tile(row, paint.Mix(widget.Slate, paint.Ink, 0.35))
-		switch drawMatch(f.sheet, row, m); {
+		drawMatch(f.sheet, row, m)
+		switch {
 		case pressed && m.Locked:
 			next = newPassword(Choice{Match: m.ID}, nil)
 		case pressed:

@@ -59,21 +59,25 @@ func (s *seat) awaitListed(name string) {
 func TestBrowserPagesAndFilters(t *testing.T) {
 	s, list := browse(t)
 	s.click("More")
-	if s.awaitListed("Match 8"); s.shows("Match 7") {
+	s.awaitListed("Match 8")
+	if s.shows("Match 7") {
 		t.Error("the second page repeats the first")
 	}
 	s.click("Previous")
 	s.awaitListed("Match 3")
 	s.click("Has room")
-	if s.awaitListed("Match 8"); s.shows("Match 3") {
+	s.awaitListed("Match 8")
+	if s.shows("Match 3") {
 		t.Error("a full match passed for one with room")
 	}
 	s.click(rules.CaptureTheFlag.Title())
-	if s.awaitListed("Match 9"); s.shows("Match 1") {
+	s.awaitListed("Match 9")
+	if s.shows("Match 1") {
 		t.Error("a deathmatch passed for one with flags")
 	}
 	s.click("Quick match")
-	if s.await("JETS"); list.chosen.Filter.Mode != "ctf" || list.chosen.Listing.Mode != "ctf" || list.chosen.Host {
+	s.await("JETS")
+	if list.chosen.Filter.Mode != "ctf" || list.chosen.Listing.Mode != "ctf" || list.chosen.Host {
 		t.Errorf("a quick match asked for %+v", list.chosen)
 	}
 }
@@ -88,7 +92,8 @@ func TestALockedMatchAsksUntilThePasswordIsRight(t *testing.T) {
 	s.await("the password is wrong")
 	s.Text = "swordfish"
 	s.press("Enter")
-	if s.await("JETS"); list.chosen != (Choice{Match: "M2", Password: "swordfish"}) {
+	s.await("JETS")
+	if list.chosen != (Choice{Match: "M2", Password: "swordfish"}) {
 		t.Errorf("the choice was %+v", list.chosen)
 	}
 }
@@ -96,7 +101,8 @@ func TestALockedMatchAsksUntilThePasswordIsRight(t *testing.T) {
 func TestATypedCodeJoinsAndARefusalReturnsToTheList(t *testing.T) {
 	s, list := browse(t)
 	s.Text = "abcd-2345"
-	if s.press("Enter"); list.chosen.Match != "ABCD-2345" {
+	s.press("Enter")
+	if list.chosen.Match != "ABCD-2345" {
 		t.Errorf("the choice was %+v", list.chosen)
 	}
 	s.leave()

@@ -51,7 +51,8 @@ func (m *matches) poll(from Lobby, now time.Time) {
 
 // narrow returns to the first page if the filter has changed.
 func (m *matches) narrow(filter lobby.Filter) {
-	if filter.After = m.filter.After; filter != m.filter {
+	filter.After = m.filter.After
+	if filter != m.filter {
 		filter.After = ""
 		*m = matches{filter: filter}
 	}

@@ -26,7 +26,8 @@ func TestTheStartScreenSaysWhyAMatchEndedAndKeepsTheName(t *testing.T) {
 	s := sitDown(t, rules.Settings{})
 	s.leave()
 	s.front.End(errors.New("kicked: be kind"))
-	if s.play(1); !s.shows("kicked: be kind") || !s.shows("Ada") {
+	s.play(1)
+	if !s.shows("kicked: be kind") || !s.shows("Ada") {
 		t.Errorf("the screen says %q", s.screen.Texts)
 	}
 	s.click("PLAY")
@@ -83,7 +84,8 @@ func TestTheDeadAreToldByWhomAndChooseTheirNextWeapon(t *testing.T) {
 	s.await("Killed by")
 	s.SetInput(rival, rules.Input{})
 	s.click("Heron")
-	if s.await("JETS"); s.drawn().Weapon != rules.Sniper {
+	s.await("JETS")
+	if s.drawn().Weapon != rules.Sniper {
 		t.Errorf("came back with weapon %d", s.drawn().Weapon)
 	}
 }
@@ -101,7 +103,8 @@ func TestTheMenuChangesTeamAndRoleAndLeaves(t *testing.T) {
 	s.Hold("KeyD")
 	s.await("Watching the match")
 	s.Release()
-	if s.press("Mouse0"); s.shows("Watching the match") {
+	s.press("Mouse0")
+	if s.shows("Watching the match") {
 		t.Error("a click did not bring the camera back to a player")
 	}
 

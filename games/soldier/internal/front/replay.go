@@ -16,7 +16,8 @@ const recordedLean = 0.3
 // player it forgets the bodies, smoke and news that led up to the last frame.
 func (f *Front) retrace(v *view) {
 	b := &f.battle
-	if f.ticks = v.Now - b.moment; f.ticks < 0 || f.ticks > longestStride || v.Me != b.whose {
+	f.ticks = v.Now - b.moment
+	if f.ticks < 0 || f.ticks > longestStride || v.Me != b.whose {
 		f.ticks, b.hud = 0, hud.HUD{}
 		f.scene.Cut(v.Now)
 	}

@@ -39,7 +39,8 @@ type screen struct {
 
 func (s *screen) Draw(img paint.Image, m paint.Matrix, opacity float64) {
 	before := len(s.Texts)
-	if s.Screen.Draw(img, m, opacity); len(s.Texts) > before {
+	s.Screen.Draw(img, m, opacity)
+	if len(s.Texts) > before {
 		s.places[s.Texts[before]] = m.Apply(geom.V2(float64(img.Size().X), float64(img.Size().Y)).Scale(0.5))
 	}
 }
@@ -94,7 +95,8 @@ func (s *seat) play(frames int) {
 		if in := s.front.Input(); s.player >= 0 {
 			s.SetInput(s.player, in)
 		}
-		if s.Step(); s.player >= 0 {
+		s.Step()
+		if s.player >= 0 {
 			v = s.Frame(s.player)
 		}
 		s.screen.Texts, s.screen.Draws = nil, 0
@@ -106,7 +108,8 @@ func (s *seat) play(frames int) {
 func (s *seat) until(what string, done func() bool) (frames int) {
 	s.t.Helper()
 	for ; !done(); frames++ {
-		if s.play(1); frames > 30*rules.TickRate {
+		s.play(1)
+		if frames > 30*rules.TickRate {
 			s.t.Fatalf("waited in vain for %s; the screen says %q", what, s.screen.Texts)
 		}
 	}

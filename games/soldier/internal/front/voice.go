@@ -58,7 +58,8 @@ func (p *voices) draw(f *Front, v *view) page {
 		p.toggle(row.Column(i%columns, columns, 8), v, other)
 	}
 	done := p.form.Button(widget.R(inside.X, inside.Y+inside.H-pitch+8, inside.W, pitch-8), "Done", widget.Accent)
-	if f.clickIf(p.form.End()); done {
+	f.clickIf(p.form.End())
+	if done {
 		return nil
 	}
 	return p

@@ -22,7 +22,8 @@ func (h *headset) SetVolume(volume float64) { h.volume = volume }
 func TestTalkKeyWorksOnlyInTheBattleAndExplainsARefusal(t *testing.T) {
 	s, h := sitDown(t, rules.Settings{}), &headset{err: errors.New("it was refused")}
 	s.front.config.Voice = h
-	if s.play(2); h.held || h.volume != 1 || s.shows("refused") {
+	s.play(2)
+	if h.held || h.volume != 1 || s.shows("refused") {
 		t.Fatalf("before the key, the headset is %+v and the screen says %q", h, s.screen.Texts)
 	}
 	s.Hold("KeyV")
@@ -31,7 +32,8 @@ func TestTalkKeyWorksOnlyInTheBattleAndExplainsARefusal(t *testing.T) {
 	if !h.held || h.volume != 0 {
 		t.Fatalf("with the key held and the sound off, the headset is %+v", h)
 	}
-	if s.press("KeyT"); h.held {
+	s.press("KeyT")
+	if h.held {
 		t.Fatal("typing a V opens the microphone")
 	}
 }
@@ -47,7 +49,8 @@ func TestSpeakerIsListedUntilMuted(t *testing.T) {
 	s.click("Rex")
 	s.await("Rex (muted)")
 	s.click("Done")
-	if s.play(2); listed() {
+	s.play(2)
+	if listed() {
 		t.Fatal("a muted player is still listed")
 	}
 }

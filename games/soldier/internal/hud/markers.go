@@ -79,7 +79,8 @@ func drawFlagPointers(s *widget.Sheet, f *Frame) {
 	for _, flag := range f.World.Flags.All() {
 		if flag.Carrier != 0 {
 			carrier, seen := f.World.Soldiers.Get(flag.Carrier)
-			if flag.Pos = carrier.Pos; !seen {
+			flag.Pos = carrier.Pos
+			if !seen {
 				continue
 			}
 		}

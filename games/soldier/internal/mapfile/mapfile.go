@@ -76,7 +76,8 @@ func parse(name string, data []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if layout.Name = title(layout.Name); layout.Name == "" {
+	layout.Name = title(layout.Name)
+	if layout.Name == "" {
 		layout.Name = title(strings.TrimSuffix(filepath.Base(name), ext))
 	}
 	m, err := arena.New(layout)

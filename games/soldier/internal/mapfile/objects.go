@@ -120,7 +120,8 @@ func (r *tiledReader) addTerrain(o *tiledObject, s style, kind arena.Kind) error
 		return err
 	}
 	// Counting corners, used or not, bounds the work that a file can ask for.
-	if r.corners += len(points); r.corners > maxMapCorners {
+	r.corners += len(points)
+	if r.corners > maxMapCorners {
 		return fmt.Errorf("the map has more than %d corners: simplify the terrain", maxMapCorners)
 	}
 	r.polygons++

@@ -28,7 +28,8 @@ func smallPMS(t testing.TB) (b []byte) {
 		[]any{int32(2), [4]int32{1, 5, -30, 1}, [4]int32{0, 9, -9, 0}, int32(1), [112]byte{}},
 	) {
 		var err error
-		if b, err = binary.Append(b, binary.LittleEndian, part); err != nil {
+		b, err = binary.Append(b, binary.LittleEndian, part)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -90,7 +90,8 @@ func (g *Graph) findFloors(x float64) {
 			continue
 		}
 		floor, hit := m.Sweep(g.shape(), p, geom.V2(0, m.Max.Y+step-p.Y))
-		if p = floor.Pos; hit && rules.Walkable(floor) && !g.harms(1<<floor.Kind) {
+		p = floor.Pos
+		if hit && rules.Walkable(floor) && !g.harms(1<<floor.Kind) {
 			roof, _ := m.Sweep(g.shape(), p, geom.V2(0, -maxHeadroom))
 			g.spots = append(g.spots, spot{pos: p, headroom: p.Y - roof.Pos.Y, beside: [2]Spot{None, None}})
 		}

@@ -85,12 +85,14 @@ func TestMostStartsOfSoldatMapsLeadToEachOther(t *testing.T) {
 				}
 			}
 		}
-		if total += joined; joined < 0.5 {
+		total += joined
+		if joined < 0.5 {
 			t.Errorf("%s: %.2f of the pairs of starts have a route", filepath.Base(path), joined)
 		}
 	}
 	mean := total / float64(len(paths))
-	if t.Logf("mean share of pairs with a route: %.3f", mean); mean < 0.97 {
+	t.Logf("mean share of pairs with a route: %.3f", mean)
+	if mean < 0.97 {
 		t.Error("want at least 0.97")
 	}
 }

@@ -34,7 +34,8 @@ func (st stunt) keys(tick Leg, s *rules.Soldier) rules.Input {
 // perform is pilot for a stunt, whose leg counts its ticks.
 func (g *Graph) perform(l *link, leg *Leg, s *rules.Soldier) rules.Input {
 	in := l.stunt.keys(*leg, s)
-	switch *leg++; {
+	*leg++
+	switch {
 	case s.Grounded && g.near(s.Pos, l):
 		*leg = arrived
 	case *leg > stuntTicks:

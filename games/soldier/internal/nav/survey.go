@@ -87,8 +87,11 @@ func (v *survey) flyFrom(from Spot) {
 			v.learn(l.to, l.ticks)
 			l.ticks = float64(ticks + takeoffTicks)
 			v.add(l)
-		} else if failed = append(failed, l); len(failed) == maxFailuresEach {
-			return
+		} else {
+			failed = append(failed, l)
+			if len(failed) == maxFailuresEach {
+				return
+			}
 		}
 	}
 }

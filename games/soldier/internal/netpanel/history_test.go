@@ -21,11 +21,13 @@ func TestRatesCountHeadersAndSurviveANewConnection(t *testing.T) {
 			h.record(stats, now)
 		}
 	}
-	if run(100); math.Abs(h.down.lastSecond()-5) > 1e-9 {
+	run(100)
+	if math.Abs(h.down.lastSecond()-5) > 1e-9 {
 		t.Errorf("50 packets a second of 72 bytes show as %v kB/s, want 5", h.down.lastSecond())
 	}
 	stats = riposte.ClientStats{}
-	if run(30); h.down.lastSecond() > 5 {
+	run(30)
+	if h.down.lastSecond() > 5 {
 		t.Errorf("after the totals began again the rate is %v kB/s", h.down.lastSecond())
 	}
 }

@@ -41,7 +41,8 @@ func NewPen(b Backend) *Pen {
 // EndFrame releases the images that have not been drawn for a while.
 func (p *Pen) EndFrame() {
 	const sweepFrames, labelFrames, spriteFrames = 60, 600, 3600
-	if p.frame++; p.frame%sweepFrames == 0 {
+	p.frame++
+	if p.frame%sweepFrames == 0 {
 		releaseUnused(p.labels, p.frame-labelFrames)
 		releaseUnused(p.sprites, p.frame-spriteFrames)
 	}

@@ -78,7 +78,8 @@ func (s *System) add(p particle) {
 func (s *System) Advance(ticks float64) {
 	live := s.particles[:0]
 	for _, p := range s.particles {
-		if p.age += ticks; p.age >= p.span {
+		p.age += ticks
+		if p.age >= p.span {
 			continue
 		}
 		p.vel = p.vel.Add(geom.V2(0, p.gravity*ticks)).Scale(max(1-p.drag*ticks, 0))

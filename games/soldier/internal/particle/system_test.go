@@ -16,7 +16,8 @@ func TestABarrageIsBoundedAndClears(t *testing.T) {
 		s.Explosion(geom.Vec2{}, 85)
 		s.Celebration(geom.Vec2{}, paint.White)
 	}
-	if s.Draw(pen, paint.Shift(0, 0)); screen.Draws != limit || screen.Images > 12 {
+	s.Draw(pen, paint.Shift(0, 0))
+	if screen.Draws != limit || screen.Images > 12 {
 		t.Errorf("%d draws of %d images, want %d of a few", screen.Draws, screen.Images, limit)
 	}
 	for range 180 {

@@ -42,7 +42,8 @@ func (r *Referee) Serve(ctx context.Context, stage party.Stage) error {
 // A worker has one thread, and takes its messages only while Study sleeps.
 func (r *Referee) Study() {
 	for _, name := range maps.Names() {
-		if time.Sleep(100 * time.Millisecond); r.serving.Load() {
+		time.Sleep(100 * time.Millisecond)
+		if r.serving.Load() {
 			return
 		}
 		if file, err := maps.Load(name); err == nil { // Serve reports a map that does not load

@@ -27,7 +27,8 @@ func TestAMatchIsWhatItsListingSays(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := lobby.Listing{Seats: want.Seats, Bots: len(slices.Collect(a.Players()))}
-	if Describe(a.World(), &got); got != want {
+	Describe(a.World(), &got)
+	if got != want {
 		t.Errorf("the match is %+v", got)
 	}
 }

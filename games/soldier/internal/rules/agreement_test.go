@@ -35,7 +35,8 @@ func TestScreenAndAuthorityAgreeOnWhichBulletsHit(t *testing.T) {
 			}
 		}
 		either := len(m.hits) + len(onScreen) - both
-		if t.Logf("extrapolated %t: %d of %d", extrapolate, both, either); both < 100 || 100*both < 95*either {
+		t.Logf("extrapolated %t: %d of %d", extrapolate, both, either)
+		if both < 100 || 100*both < 95*either {
 			t.Error("too few hits were on both")
 		}
 	}

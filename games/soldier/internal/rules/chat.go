@@ -87,7 +87,8 @@ func (w *World) talker(who riposte.PlayerID, now riposte.Tick) *Talker {
 
 // say answers only the first of a run of refused lines, so that a flood is not echoed.
 func (t *Talker) say(w *World, line Line, now riposte.Tick) {
-	if line.Refused = t.Rested > now+(chatBurst-1)*chatInterval; !line.Refused {
+	line.Refused = t.Rested > now+(chatBurst-1)*chatInterval
+	if !line.Refused {
 		t.Rested += chatInterval
 		w.Chat.Emit(line)
 	} else if !t.Refused {

@@ -20,7 +20,8 @@ func (s *Soldier) coast(m *arena.Map, ticks float64) {
 	if floor, ok := v.floorWithin(1 + lift); ok && s.Grounded && !s.Jetting {
 		dx := geom.Mul(s.Vel.X, ticks)
 		v.stride(floor.Normal, dx)
-		if floor, ok = v.floorWithin(math.Abs(dx) + 1); ok {
+		floor, ok = v.floorWithin(math.Abs(dx) + 1)
+		if ok {
 			s.Pos = floor.Pos
 		}
 		return

@@ -107,7 +107,8 @@ func (v *sight) weight(at geom.Vec2) float64 { return halfWeight / (halfWeight +
 
 func (v *sight) sees(at geom.Vec2) (r riposte.Relevance, shown bool) {
 	beyond := v.beyond(at, at)
-	if r.Weight = v.weight(at); beyond > 0 {
+	r.Weight = v.weight(at)
+	if beyond > 0 {
 		r.Fringe, r.Every = true, fringeEvery
 	}
 	return r, beyond <= fringe

@@ -81,7 +81,8 @@ func TestFarSoldierIsAbsentUntilJustBeforeAScreenCouldShowThem(t *testing.T) {
 func TestSoldierOnTheEdgeOfSightDoesNotFlicker(t *testing.T) {
 	m := spread(t, usual, "rtt=150ms", 0, 3000)
 	m.World().Soldiers.Edit(m.ID(1)).Pos.X = sightEdge + 20
-	if m.Run(time.Second); m.has(0, 1) {
+	m.Run(time.Second)
+	if m.has(0, 1) {
 		t.Fatal("the fringe brought them into view")
 	}
 	w := m.watch(0)
@@ -110,7 +111,8 @@ func TestUnseenSoldierIsSentWhileLoudAndInEarshot(t *testing.T) {
 		if !m.has(0, 1) || m.has(0, 2) {
 			t.Errorf("%s: in earshot is sent: %v; out of it: %v", name, m.has(0, 1), m.has(0, 2))
 		}
-		if m.Run(5 * time.Second); m.has(0, 1) || w.comingsAndGoings != 2 {
+		m.Run(5 * time.Second)
+		if m.has(0, 1) || w.comingsAndGoings != 2 {
 			t.Errorf("%s: they came or went %d times, want once each", name, w.comingsAndGoings)
 		}
 	}
@@ -152,17 +154,20 @@ func TestPlayerIsSentThePlaceOfTheirNextLifeBeforeItBegins(t *testing.T) {
 	m := spread(t, usual, "rtt=300ms", 3000, 100, 3000+sightEdge+fringe+20)
 	m.tap(0, Input{Throw: true, Aim: math.Pi / 2}, 0)
 	m.RunUntil(5*time.Second, func() bool { return !m.seen(0, 0).Alive() })
-	if m.Run(time.Second); m.has(0, 1) || !m.has(0, 2) {
+	m.Run(time.Second)
+	if m.has(0, 1) || !m.has(0, 2) {
 		t.Errorf("just dead, they have the spawn point: %v; where the body may roll: %v", m.has(0, 1), m.has(0, 2))
 	}
-	if m.RunUntil(5*time.Second, func() bool { return m.seen(0, 0).Alive() }); !m.has(0, 1) {
+	m.RunUntil(5*time.Second, func() bool { return m.seen(0, 0).Alive() })
+	if !m.has(0, 1) {
 		t.Error("the first frame of the new life lacks the enemy beside them")
 	}
 }
 
 func TestPlayerIsSentTheirPlaceInTheNextRoundBeforeItBegins(t *testing.T) {
 	m := spread(t, Settings{ScoreLimit: 1, TimeLimit: 5 * time.Second}, "rtt=300ms", 3000, 100)
-	if m.RunUntil(15*time.Second, func() bool { return m.seen(0, 0).Pos.X < 1000 }); !m.has(0, 1) {
+	m.RunUntil(15*time.Second, func() bool { return m.seen(0, 0).Pos.X < 1000 })
+	if !m.has(0, 1) {
 		t.Error("the first frame of the round lacks the enemy beside them")
 	}
 }

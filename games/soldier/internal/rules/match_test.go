@@ -98,10 +98,12 @@ func TestKeyPressShowsInTheVeryNextFrameAtAnyLatency(t *testing.T) {
 		m.Run(4 * time.Second)
 		before := m.seen(0, 0)
 		m.SetInput(0, Input{Right: true, Fire: true})
-		if m.Step(); m.seen(0, 0).Pos.X <= before.Pos.X {
+		m.Step()
+		if m.seen(0, 0).Pos.X <= before.Pos.X {
 			t.Errorf("%s: a frame after the press, the soldier is still at %v", net, before.Pos)
 		}
-		if m.Step(); m.View(0).Bullets.Len() != 1 {
+		m.Step()
+		if m.View(0).Bullets.Len() != 1 {
 			t.Errorf("%s: two frames after the press, there are %d bullets", net, m.View(0).Bullets.Len())
 		}
 	}
@@ -168,7 +170,8 @@ func TestShotIsJudgedByWhatTheShooterSaw(t *testing.T) {
 	}
 	to := seen.Chest().Sub(m.seen(0, 0).Shoulder())
 	lead := seen.Vel.Scale(to.Len() / Weapons[Hunter].Speed)
-	if m.tap(0, Input{Fire: true, Aim: to.Add(lead).Angle()}, time.Second); len(m.hits) != 1 {
+	m.tap(0, Input{Fire: true, Aim: to.Add(lead).Angle()}, time.Second)
+	if len(m.hits) != 1 {
 		t.Errorf("%d hits, want 1", len(m.hits))
 	}
 }
@@ -184,7 +187,8 @@ func TestMagazineEmptiesAtTheWeaponsRateAndReloads(t *testing.T) {
 	if got := m.truth(0); int(last-first) != (smg.Ammo-1)*int(smg.Interval) || got.Fired-last != smg.Reload {
 		t.Errorf("fired from tick %d to %d, and again at %d", first, last, got.Fired)
 	}
-	if m.tap(0, Input{Reload: true}, 3*time.Second); m.truth(0).Ammo[SMG] != smg.Ammo || m.World().Bullets.Len() != 0 {
+	m.tap(0, Input{Reload: true}, 3*time.Second)
+	if m.truth(0).Ammo[SMG] != smg.Ammo || m.World().Bullets.Len() != 0 {
 		t.Errorf("%d rounds after reloading, %d bullets in the air", m.truth(0).Ammo[SMG], m.World().Bullets.Len())
 	}
 }
@@ -213,7 +217,8 @@ func TestGrenadeWaitsForItsFuseAndHarmsItsThrowerToo(t *testing.T) {
 
 func TestGrenadeGoesOffOnTouchingAnEnemy(t *testing.T) {
 	m := duel(t, usual, "rtt=50ms", 110)
-	if m.tap(0, Input{Throw: true, Aim: -0.1}, time.Second); len(m.kills) != 1 || m.kills[0].Cause != ByGrenade {
+	m.tap(0, Input{Throw: true, Aim: -0.1}, time.Second)
+	if len(m.kills) != 1 || m.kills[0].Cause != ByGrenade {
 		t.Errorf("kills: %v", m.kills)
 	}
 }
@@ -221,11 +226,13 @@ func TestGrenadeGoesOffOnTouchingAnEnemy(t *testing.T) {
 func TestSpawnProtectionEndsWithTheFirstShot(t *testing.T) {
 	m := duel(t, usual, "rtt=0ms", 60)
 	m.World().Soldiers.Edit(m.ID(1)).Shielded = m.Authority().Tick() + 1000
-	if m.tap(0, Input{Fire: true}, time.Second); len(m.hits) != 0 {
+	m.tap(0, Input{Fire: true}, time.Second)
+	if len(m.hits) != 0 {
 		t.Fatal("a protected soldier was hurt")
 	}
 	m.tap(1, Input{Fire: true}, time.Second)
-	if m.tap(0, Input{Fire: true}, time.Second); len(m.hits) != 1 {
+	m.tap(0, Input{Fire: true}, time.Second)
+	if len(m.hits) != 1 {
 		t.Errorf("%d hits after the target fired, want 1", len(m.hits))
 	}
 }
@@ -253,7 +260,8 @@ func TestLeavingTakesOnesProjectilesAlong(t *testing.T) {
 		t.Fatalf("%d bullets and %d grenades in the air", w.Bullets.Len(), w.Grenades.Len())
 	}
 	m.Authority().Kick(m.ID(0), "test")
-	if m.Run(time.Second); m.View(1).Bullets.Len()+m.View(1).Grenades.Len() != 0 {
+	m.Run(time.Second)
+	if m.View(1).Bullets.Len()+m.View(1).Grenades.Len() != 0 {
 		t.Error("they are still there")
 	}
 }

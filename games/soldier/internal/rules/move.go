@@ -115,7 +115,8 @@ func (v *mover) run(floor arena.Contact, heading float64) {
 	}
 	v.stride(floor.Normal, v.Vel.X)
 	// Hold on to a floor that falls away, so that running downhill is not a series of hops.
-	if floor, v.Grounded = v.floorWithin(geom.Mul(math.Abs(v.Vel.X), 2*maxRise) + 1); v.Grounded {
+	floor, v.Grounded = v.floorWithin(geom.Mul(math.Abs(v.Vel.X), 2*maxRise) + 1)
+	if v.Grounded {
 		v.land(floor)
 	} else {
 		v.Vel.Y = min(v.Vel.Y, 0)
@@ -177,7 +178,8 @@ func (v *mover) fly(heading float64) {
 	left := 1.0
 	for range 4 {
 		c, hit := v.sweep(v.Pos, v.Vel.Scale(left))
-		if v.Pos = c.Pos; !hit {
+		v.Pos = c.Pos
+		if !hit {
 			break
 		}
 		if !v.Jetting && c.Normal.Y < 0 {

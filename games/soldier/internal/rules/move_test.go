@@ -47,7 +47,8 @@ func TestRunningOverHillsAndSeamsNeverSlowsOrLeavesTheGround(t *testing.T) {
 		b := stand(maptest.New(t, 0, geom.Vec2{}, maptest.Ground(arena.Solid, skyline...)))
 		for b.hold(Input{Right: true}, 20); b.Pos.X < 1400; {
 			before := b.Pos
-			if b.hold(Input{Right: true}, 1); !b.Grounded || b.Pos.X-before.X < 1.2 {
+			b.hold(Input{Right: true}, 1)
+			if !b.Grounded || b.Pos.X-before.X < 1.2 {
 				t.Fatalf("seed %d: went from %v to %v, grounded: %t", seed, before, b.Pos, b.Grounded)
 			}
 		}
@@ -57,7 +58,8 @@ func TestRunningOverHillsAndSeamsNeverSlowsOrLeavesTheGround(t *testing.T) {
 func TestStandingOnASlopeDoesNotCreep(t *testing.T) {
 	b := stand(maptest.New(t, 0, geom.V2(0, -8), maptest.Ground(arena.Solid, -100, -130, 100, 130)))
 	before := b.Soldier
-	if b.hold(Input{}, 600); b.Soldier != before || !b.Grounded {
+	b.hold(Input{}, 600)
+	if b.Soldier != before || !b.Grounded {
 		t.Errorf("went from %+v to %+v", before, b.Soldier)
 	}
 }
@@ -65,21 +67,25 @@ func TestStandingOnASlopeDoesNotCreep(t *testing.T) {
 func TestKerbIsRunOverButAWallStops(t *testing.T) {
 	b := stand(maptest.New(t, 0, geom.Vec2{}, plain,
 		maptest.Box(arena.Solid, 50, -8, 100, 0), maptest.Box(arena.Solid, 200, -30, 250, 0)))
-	if b.hold(Input{Right: true}, 200); math.Abs(b.Pos.X-(200-arena.HalfWidth)) > 0.2 || !b.Grounded {
+	b.hold(Input{Right: true}, 200)
+	if math.Abs(b.Pos.X-(200-arena.HalfWidth)) > 0.2 || !b.Grounded {
 		t.Errorf("ended at %v, want on the ground against the wall at 200", b.Pos)
 	}
 }
 
 func TestCrouchingPassesUnderALowRoofAndLastsUntilThereIsRoom(t *testing.T) {
 	b := stand(maptest.New(t, 0, geom.Vec2{}, plain, maptest.Box(arena.Solid, 50, -90, 150, -16)))
-	if b.hold(Input{Right: true}, 100); b.Pos.X > 50 {
+	b.hold(Input{Right: true}, 100)
+	if b.Pos.X > 50 {
 		t.Fatalf("walked upright to %v", b.Pos)
 	}
 	b.hold(Input{Right: true, Crouch: true}, 40)
-	if b.hold(Input{}, 10); b.Pos.X < 70 || b.Stance != Crouching {
+	b.hold(Input{}, 10)
+	if b.Pos.X < 70 || b.Stance != Crouching {
 		t.Fatalf("under the roof at %v, stance %d", b.Pos, b.Stance)
 	}
-	if b.hold(Input{Right: true}, 100); b.Stance != Standing {
+	b.hold(Input{Right: true}, 100)
+	if b.Stance != Standing {
 		t.Errorf("still crouched at %v", b.Pos)
 	}
 }
@@ -97,7 +103,8 @@ func TestJumpAndJetsReachTheirHeights(t *testing.T) {
 		if top < c.min || top > c.max || b.Fuel != 0 {
 			t.Errorf("fuel %d: rose %g with %g left, want %g to %g", c.fuel, top, b.Fuel, c.min, c.max)
 		}
-		if b.hold(Input{}, 600); !b.Grounded || b.Fuel != FuelCapacity(b.terrain) {
+		b.hold(Input{}, 600)
+		if !b.Grounded || b.Fuel != FuelCapacity(b.terrain) {
 			t.Errorf("fuel %d: after a rest, at %v with %g", c.fuel, b.Pos, b.Fuel)
 		}
 	}
@@ -107,7 +114,8 @@ func TestSoldierCanJumpOutOfASteepCrack(t *testing.T) {
 	b := stand(maptest.New(t, 0, geom.V2(0, 20), maptest.Ground(arena.Solid, -200, 0, -15, 0, 0, 60, 15, 0, 200, 0)))
 	b.hold(Input{}, 60)
 	b.hold(Input{Jump: true}, 30)
-	if b.hold(Input{Right: true}, 60); b.Pos.X < 30 {
+	b.hold(Input{Right: true}, 60)
+	if b.Pos.X < 30 {
 		t.Errorf("still at %v", b.Pos)
 	}
 }
@@ -159,7 +167,8 @@ func TestMashingKeysNeverEndsInsideSoldatTerrain(t *testing.T) {
 			}
 			in := mash(r)
 			for range 15 {
-				if b.hold(in, 1); !f.Fits(b.shape(), b.Pos) {
+				b.hold(in, 1)
+				if !f.Fits(b.shape(), b.Pos) {
 					t.Fatalf("%s, seed %d: inside terrain at %v", filepath.Base(path), seed, b.Pos)
 				}
 				in.Prone, in.Roll = false, false

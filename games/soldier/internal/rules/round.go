@@ -117,7 +117,8 @@ func changeOver(s *sim) {
 	evenOutTeams(s, func(riposte.Player) bool { return true })
 	for id := range w.Scores.All() {
 		soldier := w.Soldiers.Edit(id)
-		if soldier.Carrying = false; !moved {
+		soldier.Carrying = false
+		if !moved {
 			continue
 		}
 		w.disarm(id)

@@ -46,14 +46,16 @@ var stances = [...]struct {
 // pose takes up the stance that the input asks for, or the nearest that there is room for.
 func (s *Soldier) pose(m *arena.Map, in Input) {
 	s.Flipped = s.Flipped && !s.Grounded
-	if s.Tumble = max(s.Tumble-1, 0); s.Tumble > 0 {
+	s.Tumble = max(s.Tumble-1, 0)
+	if s.Tumble > 0 {
 		return
 	}
 	want := s.wantedStance(in)
 	for stances[want].height > s.Height() && !m.Fits(s.shapeIn(want), s.Pos) {
 		want = min(want+1, Prone)
 	}
-	switch s.Stance = want; want {
+	s.Stance = want
+	switch want {
 	case Rolling:
 		s.Tumble, s.Vel.X = TumbleTime, cmp.Or(in.heading(), s.Facing())*rollSpeed
 	case Flipping:

@@ -10,17 +10,20 @@ import (
 
 func TestProneCrawlsUnderWhatStopsACrouchAndStaysDownUntilThereIsRoom(t *testing.T) {
 	b := stand(maptest.New(t, 0, geom.Vec2{}, plain, maptest.Box(arena.Solid, 30, -90, 90, -11)))
-	if b.hold(Input{Right: true, Crouch: true}, 100); b.Pos.X > 30 {
+	b.hold(Input{Right: true, Crouch: true}, 100)
+	if b.Pos.X > 30 {
 		t.Fatalf("crouched through to %v", b.Pos)
 	}
 	b.hold(Input{Prone: true}, 1)
 	b.hold(Input{Right: true}, 50)
 	b.hold(Input{Prone: true}, 1)
-	if b.hold(Input{Roll: true}, 1); b.Stance != Prone || b.Pos.X < 45 || b.Pos.X > 65 {
+	b.hold(Input{Roll: true}, 1)
+	if b.Stance != Prone || b.Pos.X < 45 || b.Pos.X > 65 {
 		t.Fatalf("under the roof at %v, in stance %d", b.Pos, b.Stance)
 	}
 	b.hold(Input{Right: true}, 100)
-	if b.hold(Input{Prone: true}, 1); b.Stance != Standing {
+	b.hold(Input{Prone: true}, 1)
+	if b.Stance != Standing {
 		t.Errorf("in the open at %v, in stance %d", b.Pos, b.Stance)
 	}
 }
@@ -45,7 +48,8 @@ func TestBackflipGoesUpAndBackOncePerJump(t *testing.T) {
 	for b.hold(Input{Jump: true}, 35); !b.Grounded && top < 500; top = max(top, -b.Pos.Y) {
 		b.hold(Input{Roll: true}, 1)
 	}
-	if b.hold(Input{}, 1); top < 100 || top > 130 || b.Pos.X > -30 || b.Stance != Standing || b.Flipped {
+	b.hold(Input{}, 1)
+	if top < 100 || top > 130 || b.Pos.X > -30 || b.Stance != Standing || b.Flipped {
 		t.Errorf("rose %g and landed as %+v", top, b.Soldier)
 	}
 }
@@ -56,7 +60,8 @@ func TestSideJumpIsLowerAndFasterThanAJump(t *testing.T) {
 	up.hold(Input{Right: true}, 30)
 	side.hold(Input{Right: true}, 30)
 	up.hold(Input{Jump: true}, 1)
-	if side.hold(Input{Jump: true, Right: true}, 1); side.Vel.Y <= up.Vel.Y || side.Vel.X <= RunSpeed {
+	side.hold(Input{Jump: true, Right: true}, 1)
+	if side.Vel.Y <= up.Vel.Y || side.Vel.X <= RunSpeed {
 		t.Errorf("a side jump leaves at %v, and a jump at %v", side.Vel, up.Vel)
 	}
 }
@@ -73,7 +78,8 @@ func TestCoastingGuessesWhereAMoveThatGoesOnEnds(t *testing.T) {
 			guess := b.Soldier
 			guess.Pos, guess.Vel = roundTo(guess.Pos, 0.25), roundTo(guess.Vel, 0.25)
 			guess.coast(hills, 12)
-			if b.hold(in, 12); guess.Pos.Dist(b.Pos) > 6 {
+			b.hold(in, 12)
+			if guess.Pos.Dist(b.Pos) > 6 {
 				t.Errorf("%s: guessed %v for %v", name, guess.Pos, b.Pos)
 			}
 		}

@@ -71,10 +71,12 @@ func TestPlayerMayChangeSidesUnlessThatIsTheLargerTeam(t *testing.T) {
 		}
 		m.Run(4 * time.Second)
 	}
-	if enlist(blue, Red); m.score(blue).Team != Blue {
+	enlist(blue, Red)
+	if m.score(blue).Team != Blue {
 		t.Fatal("the only blue player joined two red ones")
 	}
-	if enlist(red, Blue); m.score(red) != (Score{Team: Blue}) || m.truth(red).Pos.X != -1300 || !m.truth(red).Alive() {
+	enlist(red, Blue)
+	if m.score(red) != (Score{Team: Blue}) || m.truth(red).Pos.X != -1300 || !m.truth(red).Alive() {
 		t.Errorf("the turncoat has score %+v, and is %+v", m.score(red), m.truth(red))
 	}
 }
@@ -82,11 +84,13 @@ func TestPlayerMayChangeSidesUnlessThatIsTheLargerTeam(t *testing.T) {
 func TestBotChangesSidesToMakeUpForOneWhoLeft(t *testing.T) {
 	m := play(t, field(t), playing(TeamMatch, 0), 2, "rtt=0ms")
 	bot, err := m.Authority().AddBot("Robin")
-	if m.Run(time.Second); err != nil || m.World().teamOf(bot) != Red {
+	m.Run(time.Second)
+	if err != nil || m.World().teamOf(bot) != Red {
 		t.Fatalf("the bot plays for %v: %v", m.World().teamOf(bot), err)
 	}
 	m.Authority().Kick(m.ID(m.on(Blue)), "test")
-	if m.Run(time.Second); m.World().teamOf(bot) != Blue {
+	m.Run(time.Second)
+	if m.World().teamOf(bot) != Blue {
 		t.Errorf("the teams are %v", m.World().teamSizes())
 	}
 }
@@ -99,11 +103,13 @@ func TestFlagIsCapturedOnlyWhileOnesOwnIsHome(t *testing.T) {
 	m.put(blue, -400)
 	m.put(red, 1500)
 	m.wantDeeds(t, Taken, Taken)
-	if m.Run(time.Second); !m.seen(blue, red).Carrying {
+	m.Run(time.Second)
+	if !m.seen(blue, red).Carrying {
 		t.Error("the far carrier is not shown")
 	}
 	m.World().hurt(m.Authority().Tick(), wound{victim: m.ID(blue), cause: ByTerrain, damage: MaxHealth})
-	if m.Run(time.Second); m.flag(Red).Pos.Dist(geom.V2(-400, 0)) > 1 {
+	m.Run(time.Second)
+	if m.flag(Red).Pos.Dist(geom.V2(-400, 0)) > 1 {
 		t.Fatalf("the dropped flag is %+v", m.flag(Red))
 	}
 	m.put(red, -400)
@@ -112,7 +118,8 @@ func TestFlagIsCapturedOnlyWhileOnesOwnIsHome(t *testing.T) {
 	if r := m.View(blue).Round.Get(); r.WinningTeam != Red || m.score(red).Captures != 1 || m.truth(red).Carrying {
 		t.Errorf("round %+v, score %+v", r, m.score(red))
 	}
-	if m.Run(8 * time.Second); m.World().Round.Get().Points[Red] != 0 || m.score(red) != (Score{Team: Red}) {
+	m.Run(8 * time.Second)
+	if m.World().Round.Get().Points[Red] != 0 || m.score(red) != (Score{Team: Red}) {
 		t.Errorf("the next round is %+v, with score %+v", m.World().Round.Get(), m.score(red))
 	}
 }

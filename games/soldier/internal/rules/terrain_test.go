@@ -71,7 +71,8 @@ func TestPickupGoesToOneWhoNeedsItAndComesBack(t *testing.T) {
 		}
 	})
 	m.put(0, 100)
-	if m.put(1, 100); taken != 0 {
+	m.put(1, 100)
+	if taken != 0 {
 		t.Fatal("a healthy soldier took the medikit")
 	}
 	for player := range 2 {
@@ -83,7 +84,8 @@ func TestPickupGoesToOneWhoNeedsItAndComesBack(t *testing.T) {
 	if m.seen(0, 0).Health != MaxHealth || m.seen(0, 0).Grenades != MaxGrenades || m.truth(1).Health != 10 {
 		t.Fatalf("the first has %+v, and the second %d health", m.seen(0, 0), m.truth(1).Health)
 	}
-	if m.Run(restockTime * frame); m.seen(1, 1).Health != MaxHealth || taken != 3 {
+	m.Run(restockTime * frame)
+	if m.seen(1, 1).Health != MaxHealth || taken != 3 {
 		t.Errorf("after the restock the second has %d health, and saw %d collections", m.seen(1, 1).Health, taken)
 	}
 }

@@ -15,7 +15,8 @@ func TestVoiceReachesTheTeamAloneOrEveryoneInADeathmatch(t *testing.T) {
 		hearers := 0
 		for player := range 4 {
 			if m.View(player).Voice.Speaking(m.ID(0)) {
-				if hearers++; m.score(player).Team != m.score(0).Team {
+				hearers++
+				if m.score(player).Team != m.score(0).Team {
 					t.Errorf("%v: the other team overheard", mode)
 				}
 			}

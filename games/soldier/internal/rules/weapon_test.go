@@ -11,13 +11,15 @@ import (
 
 func TestLoadoutChangesAtOnceUntilTheFirstShotAndThenAtTheNextLife(t *testing.T) {
 	m := duel(t, usual, "rtt=150ms", -500)
-	if m.tap(0, Input{Choose: uint8(Rifle + 1)}, 0); m.seen(0, 0).Weapon != Rifle {
+	m.tap(0, Input{Choose: uint8(Rifle + 1)}, 0)
+	if m.seen(0, 0).Weapon != Rifle {
 		t.Fatalf("a fresh soldier who chose the rifle holds weapon %d", m.seen(0, 0).Weapon)
 	}
 	m.tap(0, Input{Fire: true}, 0)
 	m.tap(0, Input{Choose: uint8(Sniper + 1)}, 0)
 	m.tap(0, Input{Choose: uint8(Knife + 1)}, 0)
-	if m.tap(0, Input{Swap: true}, time.Second); m.truth(0).Weapon != Sidearm || m.truth(0).Carried.Primary != Rifle {
+	m.tap(0, Input{Swap: true}, time.Second)
+	if m.truth(0).Weapon != Sidearm || m.truth(0).Carried.Primary != Rifle {
 		t.Fatalf("after a shot, the soldier holds %d of %+v", m.truth(0).Weapon, m.truth(0).Carried)
 	}
 	m.put(0, 2500)
@@ -33,7 +35,8 @@ func TestWindUpNeedsAHeldTriggerAndSwappingDoesNotShortenThePause(t *testing.T) 
 	for range 20 {
 		m.tap(0, Input{Fire: true}, frame)
 	}
-	if m.Run(5 * frame); m.truth(0).Fired != 0 {
+	m.Run(5 * frame)
+	if m.truth(0).Fired != 0 {
 		t.Fatal("taps fired the sniper rifle")
 	}
 	m.SetInput(0, Input{Fire: true})
@@ -53,7 +56,8 @@ func TestRecoilPushesTheShooterWithoutACorrection(t *testing.T) {
 		m := play(t, maptest.New(t, 0, geom.Vec2{}, plain), usual, 1, "rtt=150ms")
 		m.equip(0, id)
 		m.SetInput(0, Input{Fire: true, Jump: true})
-		if m.Run(3 * time.Second); m.truth(0).Pos.X > -50 || m.Client(0).Stats().Corrections != 0 {
+		m.Run(3 * time.Second)
+		if m.truth(0).Pos.X > -50 || m.Client(0).Stats().Corrections != 0 {
 			t.Errorf("%s: at %v after %d corrections", Weapons[id].Name, m.truth(0).Pos, m.Client(0).Stats().Corrections)
 		}
 	}
@@ -62,7 +66,8 @@ func TestRecoilPushesTheShooterWithoutACorrection(t *testing.T) {
 func TestKnifeReachesNoFurtherThanAnArm(t *testing.T) {
 	m := duel(t, usual, "rtt=0ms", 35)
 	m.equip(0, Knife)
-	if m.tap(0, Input{Fire: true}, time.Second); len(m.hits) != 0 || m.truth(0).Fired == 0 {
+	m.tap(0, Input{Fire: true}, time.Second)
+	if len(m.hits) != 0 || m.truth(0).Fired == 0 {
 		t.Errorf("stabbed at tick %d, with hits %v", m.truth(0).Fired, m.hits)
 	}
 }

@@ -47,7 +47,8 @@ func (s *Scene) animateActors(v *view) {
 				s.mixer.PlayAt(sound.Spawn, soldier.Pos)
 			}
 		}
-		switch a.before, a.state = a.state, soldier; {
+		a.before, a.state = a.state, soldier
+		switch {
 		case soldier.Alive():
 			a.uniform, a.corpse = s.wardrobe.Uniform(id, soldier.Team), nil
 			s.animate(a)

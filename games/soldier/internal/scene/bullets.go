@@ -43,7 +43,8 @@ func (s *Scene) drawBullets(v *view) {
 			f.landed = true
 			s.showImpact(b)
 		}
-		if s.flights[id] = f; s.camera.sees(b.At(now)) {
+		s.flights[id] = f
+		if s.camera.sees(b.At(now)) {
 			s.drawBullet(b, f, now)
 		}
 	}

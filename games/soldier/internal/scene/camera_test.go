@@ -48,11 +48,13 @@ func TestASpectatorFollowsOrRoamsWithinTheMap(t *testing.T) {
 	far := s.enemyAt(2000)
 	s.player, s.options.Follow = s.Dial(s.game, riposte.ClientConfig{Name: "watcher", Spectator: true}), far
 	s.Run(2 * time.Second)
-	if s.play(60); math.Abs(s.scene.camera.centre.X-2000) > 100 {
+	s.play(60)
+	if math.Abs(s.scene.camera.centre.X-2000) > 100 {
 		t.Errorf("following a soldier at x = 2000, the camera is at %v", s.scene.camera.centre)
 	}
 	s.options = Options{Roam: geom.V2(1, 0)}
-	if s.play(300); s.scene.subject.X != 3000 {
+	s.play(300)
+	if s.scene.subject.X != 3000 {
 		t.Errorf("roaming right ends at %v, want the map's edge", s.scene.subject)
 	}
 }

@@ -98,7 +98,8 @@ func (s *Scene) showFlagNews(v *view, news rules.FlagNews, mine rules.Team) {
 
 func (s *Scene) announceRound(v *view, mine rules.Team) {
 	round, was := v.World.Round.Get(), s.round
-	switch s.round = round; {
+	s.round = round
+	switch {
 	case round.Number != was.Number:
 		s.mixer.Play(sound.RoundStart)
 	case round.Decided && !was.Decided:

@@ -18,7 +18,8 @@ func (s *Scene) drawGrenades(v *view) {
 	grenades := &v.World.Grenades
 	for id, g := range grenades.All() {
 		owner := grenades.Owner(id)
-		if s.track(id, g, s.actors[owner]); !s.camera.sees(g.Pos) {
+		s.track(id, g, s.actors[owner])
+		if !s.camera.sees(g.Pos) {
 			continue
 		}
 		// Turning with its position makes it tumble in flight, roll on the ground, and lie still at rest.

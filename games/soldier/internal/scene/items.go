@@ -41,7 +41,8 @@ func (s *Scene) drawFlags(v *view) {
 		}
 		// A falling flag moves only with each snapshot.
 		at := &s.flags[flag.Team]
-		if *at = flag.Pos.Lerp(*at, math.Exp(-s.ticks/2)); at.Dist(flag.Pos) > figure.FlagHeight {
+		*at = flag.Pos.Lerp(*at, math.Exp(-s.ticks/2))
+		if at.Dist(flag.Pos) > figure.FlagHeight {
 			*at = flag.Pos
 		}
 		if flag.Carrier != 0 || s.carried(flag.Team) || !s.camera.sees(*at) {

@@ -167,7 +167,8 @@ func (s *Scene) follow(v *view, o Options) {
 	case a.corpse != nil:
 		s.subject = within(a.corpse.pose.Centre(), a.state.Eye(), geom.V2(rules.CorpseReach, rules.CorpseReach))
 	default:
-		if s.subject = a.state.Eye(); id != v.Me {
+		s.subject = a.state.Eye()
+		if id != v.Me {
 			o.Lean = geom.Polar(a.state.Aim, 0.3)
 		}
 	}

@@ -80,7 +80,8 @@ func TestThePlayersBulletStopsAtItsVictimBeforeTheAuthoritySaysSo(t *testing.T) 
 	if soldier, _ := s.World().Soldiers.Get(victim); soldier.Health < rules.MaxHealth {
 		t.Error("the screen was no sooner than the authority")
 	}
-	if s.play(30); !s.speaker.Heard(sound.HitMarker) && !s.speaker.Heard(sound.HeadshotMarker) {
+	s.play(30)
+	if !s.speaker.Heard(sound.HitMarker) && !s.speaker.Heard(sound.HeadshotMarker) {
 		t.Error("the authority did not confirm the hit")
 	}
 }
@@ -143,7 +144,8 @@ func TestAFlagGoesWithItsThiefUntilTheyScore(t *testing.T) {
 	}{{mine.Other(), sound.FlagTaken, true}, {mine, sound.Scored, false}} {
 		flag, _ := s.World().FlagOf(step.base)
 		s.World().Soldiers.Edit(s.ID(0)).Pos = flag.Home.Sub(geom.V2(0, 2))
-		if s.play(40); !s.speaker.Heard(step.want) || s.scene.carried(mine.Other()) != step.carried {
+		s.play(40)
+		if !s.speaker.Heard(step.want) || s.scene.carried(mine.Other()) != step.carried {
 			t.Errorf("at the %v base, want cue %d, and the flag carried: %v", step.base, step.want, step.carried)
 		}
 	}
@@ -183,7 +185,8 @@ func TestAFullMatchIsShownInFewDraws(t *testing.T) {
 		busiest = max(busiest, s.screen.Draws)
 		return kills >= 10
 	})
-	if t.Logf("the busiest frame took %d draws", busiest); busiest > 900 {
+	t.Logf("the busiest frame took %d draws", busiest)
+	if busiest > 900 {
 		t.Error("that is too many for a browser")
 	}
 }

@@ -20,7 +20,8 @@ func (b *Backdrop) Draw(pen *paint.Pen, ticks float64) {
 		b.Release()
 		b.sky, b.size = newSky(pen, paint.RGB(0x2c3470), paint.RGB(0xe8946c), geom.Vec2{}), size
 	}
-	if b.drift += ticks / 300; b.sky != nil {
+	b.drift += ticks / 300
+	if b.sky != nil {
 		corner := image.Pt(int(b.drift*float64(b.size.Y)), -b.size.Y/2)
 		b.sky.draw(pen, image.Rectangle{Max: b.size}.Add(corner), 1)
 	}

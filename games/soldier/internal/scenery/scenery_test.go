@@ -100,7 +100,8 @@ func TestSoldatMapsShowTheirGroundWithoutGlare(t *testing.T) {
 		ground, white := 0, 0
 		for p := range cells(tile.Rect) {
 			if c := tile.NRGBAAt(p.X, p.Y); c.A > 128 {
-				if ground++; min(c.R, c.G, c.B) > 225 {
+				ground++
+				if min(c.R, c.G, c.B) > 225 {
 					white++
 				}
 			}
@@ -151,7 +152,8 @@ func TestTheSkyCoversTheScreenAtAnyHeight(t *testing.T) {
 	pen := paint.NewPen(screen)
 	for _, y := range []float64{-9000, -300, 0, 300, 9000} {
 		clear(screen.Pixels.Pix)
-		if s.Draw(pen, paint.Shift(7*y, y)); !screen.Pixels.Opaque() {
+		s.Draw(pen, paint.Shift(7*y, y))
+		if !screen.Pixels.Opaque() {
 			t.Errorf("with the map's origin at y = %v, the last frame shows through", y)
 		}
 	}

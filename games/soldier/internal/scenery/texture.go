@@ -73,7 +73,8 @@ func newTexture(w weave, scale float64) texture {
 // row returns the texture from a pixel rightward, for the width of a tile.
 func (t *texture) row(x, y int) []int8 {
 	size := len(t.rows)
-	if y = wrap(y, size); t.rows[y] == nil {
+	y = wrap(y, size)
+	if t.rows[y] == nil {
 		row := make([]int8, size+tileSize)
 		for x := range row {
 			if x < size {

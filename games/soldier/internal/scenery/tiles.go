@@ -30,7 +30,8 @@ func newTiles(faces []face, scale float64) *tiles {
 func (t *tiles) prepare(b paint.Backend, visible image.Rectangle) bool {
 	work := 0
 	for cell := range cells(visible) {
-		if work += t.bake(b, cell); work == urgentPerFrame {
+		work += t.bake(b, cell)
+		if work == urgentPerFrame {
 			return false
 		}
 	}

@@ -81,7 +81,8 @@ func (l *ledger) settle(until riposte.Tick) {
 		if s.tick > until {
 			continue
 		}
-		switch delete(l.open, id); {
+		delete(l.open, id)
+		switch {
 		case s.tick < l.first+edge:
 		case s.seen.victim == s.victim:
 			l.both++

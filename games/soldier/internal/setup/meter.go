@@ -19,7 +19,8 @@ func newMeter() *meter { return &meter{shots: newLedger()} }
 
 func (m *meter) Tick(tick riposte.Tick, w *rules.World) {
 	for _, hit := range w.Hits.All() {
-		if m.hits++; hit.Shot != 0 {
+		m.hits++
+		if hit.Shot != 0 {
 			m.shots.hitOnAuthority(hit.Shot, tick, hit.Victim)
 		}
 	}

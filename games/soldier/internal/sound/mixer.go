@@ -54,7 +54,8 @@ func NewMixer(b Backend) *Mixer { return &Mixer{backend: b, now: time.Now} }
 
 // SetMuted silences the mixer at once, or lets it sound again.
 func (m *Mixer) SetMuted(muted bool) {
-	if m.muted = muted; muted {
+	m.muted = muted
+	if muted {
 		m.stop(func(*voice) bool { return true })
 	}
 }
@@ -82,7 +83,8 @@ func (m *Mixer) Hold(c Cue, source any, at geom.Vec2) {
 		return
 	}
 	v := m.voices[i]
-	if v.held = gain >= inaudible; math.Abs(gain-v.gain) > 0.005 || math.Abs(pan-v.pan) > 0.03 {
+	v.held = gain >= inaudible
+	if math.Abs(gain-v.gain) > 0.005 || math.Abs(pan-v.pan) > 0.03 {
 		v.gain, v.pan = gain, pan
 		v.Set(gain*(1-m.duck), pan)
 	}
@@ -128,7 +130,8 @@ func (m *Mixer) start(v *voice) {
 	if slices.ContainsFunc(m.voices, doubles) {
 		return
 	}
-	if m.forgetEnded(now); len(m.voices) == maxVoices {
+	m.forgetEnded(now)
+	if len(m.voices) == maxVoices {
 		faintest := slices.MinFunc(m.voices, func(a, b *voice) int { return cmp.Compare(m.level(a, now), m.level(b, now)) })
 		if m.level(faintest, now) >= v.gain {
 			return

@@ -40,10 +40,12 @@ func TestALoopLastsWhileItIsHeldAndUnmuted(t *testing.T) {
 		if len(speaker.Voices) != 1 || !speaker.Voices[0].Loops || speaker.Voices[0].Stopped {
 			t.Fatalf("five frames of jets made %d voices, want one that plays on", len(speaker.Voices))
 		}
-		if m.SetMuted(mute); mute {
+		m.SetMuted(mute)
+		if mute {
 			m.Hold(sound.Jet, "pilot", geom.Vec2{})
 		}
-		if m.EndFrame(geom.Vec2{}); len(speaker.Voices) != 1 || !speaker.Voices[0].Stopped {
+		m.EndFrame(geom.Vec2{})
+		if len(speaker.Voices) != 1 || !speaker.Voices[0].Stopped {
 			t.Errorf("with mute %v, the jets play on", mute)
 		}
 	}

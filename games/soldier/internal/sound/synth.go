@@ -90,12 +90,14 @@ func (l layer) addTo(out []float32, random noise) {
 			if l.wave >= band {
 				lowpass += tuning * bandpass
 				bandpass += tuning * (random.next() - lowpass - 0.9*bandpass)
-				if x = boost * bandpass; l.wave == low {
+				x = boost * bandpass
+				if l.wave == low {
 					x = boost * lowpass
 				}
 			} else {
 				phase += pitch / Rate
-				if x = sin(phase); l.wave == reed {
+				x = sin(phase)
+				if l.wave == reed {
 					x = 0.7*x + 0.35*sin(2*phase) + 0.25*sin(3*phase) + 0.1*sin(5*phase)
 				}
 			}

@@ -125,7 +125,8 @@ func Wrap(text string, limit int) (lines []string) {
 
 func first(text string, characters int) string {
 	for i := range text {
-		if characters--; characters < 0 {
+		characters--
+		if characters < 0 {
 			return text[:i]
 		}
 	}

@@ -21,7 +21,8 @@ func TestWrapBreaksAtSpacesAndNeverInsideACharacter(t *testing.T) {
 
 func TestAFieldTakesOnlyWhatIsPrintableAndFits(t *testing.T) {
 	f := Field{Limit: 6}
-	if f.Type("\b\ba\n\x1b\u202eé\b界界b"); f.Text != "a界b" {
+	f.Type("\b\ba\n\x1b\u202eé\b界界b")
+	if f.Text != "a界b" {
 		t.Errorf("the field holds %q", f.Text)
 	}
 }

@@ -51,7 +51,8 @@ func watch(m *match) *tally {
 		}
 		for id := range w.Fighters.All() {
 			for _, sample := range w.Poses.Moves(id) {
-				if t.samples++; sample.Clamped {
+				t.samples++
+				if sample.Clamped {
 					t.clamped++
 				}
 			}
@@ -86,7 +87,8 @@ func TestHardBotOutfencesEasy(t *testing.T) {
 	addBot(t, m.Authority())
 	addBot(t, m.Authority())
 	got := watch(m)
-	if m.Run(3 * time.Minute); got.hits[1] < 3*max(got.hits[0], 3) {
+	m.Run(3 * time.Minute)
+	if got.hits[1] < 3*max(got.hits[0], 3) {
 		t.Errorf("easy hit %d times, and hard %d", got.hits[0], got.hits[1])
 	}
 }
@@ -98,7 +100,8 @@ func TestBotWalksRoundAPillarToItsFoe(t *testing.T) {
 		awaitFight(m)
 		m.World().Poses.Place(m.ID(0), pillar.Add(pillar.Unit()), 0)
 		m.World().Poses.Place(bot, pillar.Sub(pillar.Unit().Scale(2)), 0)
-		if m.RunUntil(20*time.Second, func() bool { return got.hits[bot.Seat()] > 0 }); got.clamped > 0 {
+		m.RunUntil(20*time.Second, func() bool { return got.hits[bot.Seat()] > 0 })
+		if got.clamped > 0 {
 			t.Errorf("%d poses were clamped", got.clamped)
 		}
 	}

@@ -33,7 +33,8 @@ func TestCheckpointOnEveryTickChangesNothing(t *testing.T) {
 			t.Fatalf("the worlds differ after tick %d (%v)", unbroken.Authority().Tick(), err)
 		}
 	}
-	if t.Logf("%d ticks, %d blows", rehearsed.Authority().Tick(), seen.blows()); seen.blows() < 5 {
+	t.Logf("%d ticks, %d blows", rehearsed.Authority().Tick(), seen.blows())
+	if seen.blows() < 5 {
 		t.Error("too few blows were struck to show much")
 	}
 }
@@ -48,7 +49,8 @@ func TestFightGoesOnUnderANewHost(t *testing.T) {
 		seen := watch(m)
 		m.RunUntil(3*time.Second, m.Migrated)
 		m.RunUntil(time.Minute, func() bool { return seen.hits[0]+seen.hits[1] > 0 })
-		if t.Logf("%d of %d samples were clamped", seen.clamped, seen.samples); seen.clamped > seen.samples/10 {
+		t.Logf("%d of %d samples were clamped", seen.clamped, seen.samples)
+		if seen.clamped > seen.samples/10 {
 			t.Error("honest players were taken for cheats")
 		}
 	}

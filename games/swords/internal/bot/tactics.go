@@ -42,7 +42,8 @@ func (t *turn) watch() {
 	if t.Heeded || t.now-t.Noticed < t.reaction {
 		return
 	}
-	if t.Cover, t.Heeded = t.Threat, true; t.Threat != middle && t.rand.Float64() < t.misread {
+	t.Cover, t.Heeded = t.Threat, true
+	if t.Threat != middle && t.rand.Float64() < t.misread {
 		t.Cover = 1 + (t.Threat+uint8(t.rand.IntN(2)))%3 // one of the other two
 	}
 }

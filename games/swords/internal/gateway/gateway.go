@@ -91,7 +91,8 @@ func (g *Gateway) handle(e enet.Event) {
 	if e.Kind == enet.Connected {
 		g.serial++
 		newcomer := newGuest(g.game, e.Peer, g.serial)
-		if g.guests = append(g.guests, newcomer); e.Code != withJoin {
+		g.guests = append(g.guests, newcomer)
+		if e.Code != withJoin {
 			newcomer.join(nil)
 		}
 		return

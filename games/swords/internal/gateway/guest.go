@@ -117,7 +117,8 @@ func (g *guest) dismiss(reason string) {
 
 // leave gives up the seat. ENet has no way to prove that a later connection is the same player's, so none is kept.
 func (g *guest) leave() {
-	if g.gone = true; g.client != nil {
+	g.gone = true
+	if g.client != nil {
 		g.client.Close()
 	}
 }
@@ -133,7 +134,8 @@ func (g *guest) announce(id riposte.PlayerID, state pb.Connection_State, message
 // send disconnects a guest that is too far behind to be told what it must not miss.
 func (g *guest) send(delivery enet.Delivery, packet *pb.Packet) {
 	var err error
-	if g.message, err = (proto.MarshalOptions{}).MarshalAppend(g.message[:0], packet); err == nil {
+	g.message, err = (proto.MarshalOptions{}).MarshalAppend(g.message[:0], packet)
+	if err == nil {
 		err = g.peer.Send(0, delivery, g.message)
 	}
 	if errors.Is(err, enet.ErrBusy) && delivery == enet.Reliable {

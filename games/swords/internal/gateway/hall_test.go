@@ -93,7 +93,8 @@ func (h *hall) step() {
 		if c.pose != nil && c.connected {
 			since := time.Since(h.began)
 			state := stateOf(0, c.rig.Apply(c.pose(since.Seconds())), since)
-			if state.Correction = c.applied; c.untimed {
+			state.Correction = c.applied
+			if c.untimed {
 				state.Microseconds = nil
 			}
 			packet := &pb.Packet{Kind: &pb.Packet_PlayerState{PlayerState: state}}

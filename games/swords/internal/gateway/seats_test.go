@@ -95,7 +95,8 @@ func TestUnknownKindIsSkippedAndGarbageIsAnswered(t *testing.T) {
 	inHall(t, riposte.AuthorityConfig{}, func(h *hall) {
 		c := h.enter()
 		_ = c.peer.Send(0, enet.Reliable, []byte{15<<3 | 2, 0})
-		if h.run(time.Second); c.hungUp {
+		h.run(time.Second)
+		if c.hungUp {
 			h.Fatal("a packet of a later version ended the connection")
 		}
 		_ = c.peer.Send(0, enet.Reliable, []byte("hello"))

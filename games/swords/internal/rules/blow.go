@@ -108,7 +108,8 @@ func (w *World) landBlows(now riposte.Tick) {
 		if victim == nil || victim.Health == 0 || w.Round.Get().Phase != Fighting {
 			continue
 		}
-		if victim.Health = max(victim.Health-blow.Damage, 0); victim.Health == 0 {
+		victim.Health = max(victim.Health-blow.Damage, 0)
+		if victim.Health == 0 {
 			attacker := w.Fighters.Edit(id)
 			attacker.Kills = min(attacker.Kills+1, maxCount)
 		}

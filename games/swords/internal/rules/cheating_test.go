@@ -63,7 +63,8 @@ func TestCheatsAreCorrectedAndScoreNoHit(t *testing.T) {
 				return s.View(ann).Poses.Mine(s.ID(ann)).Faults&c.fault != 0
 			})
 			s.Match.Run(2 * time.Second)
-			if s.expect(0, 0); s.fencers[ann].felt != rules.Flesh {
+			s.expect(0, 0)
+			if s.fencers[ann].felt != rules.Flesh {
 				t.Error("the cheat never reached Bob, even on Ann's screen")
 			}
 		})
@@ -93,7 +94,8 @@ func TestHonestChargeScores(t *testing.T) {
 		f.step.Z = -4.5 * ramp(t, 0, 4.5/rules.WalkSpeed)
 		return f
 	}, open)
-	if s.expect(1, 0); s.View(ann).Poses.Mine(s.ID(ann)).Corrections != 0 {
+	s.expect(1, 0)
+	if s.View(ann).Poses.Mine(s.ID(ann)).Corrections != 0 {
 		t.Error("Ann was corrected")
 	}
 }
@@ -105,7 +107,8 @@ func TestPersistentOffenderIsWarnedAndThenLosesTheRound(t *testing.T) {
 		s.fighter(ann).Health != rules.MaxHealth-rules.FoulDamage {
 		t.Fatalf("%+v leaves %+v", fouls, s.fighter(ann))
 	}
-	if s.await(rules.Over); s.World().Round.Get().Winner != s.ID(bob) {
+	s.await(rules.Over)
+	if s.World().Round.Get().Winner != s.ID(bob) {
 		t.Errorf("%+v", s.World().Round.Get())
 	}
 }

@@ -163,7 +163,8 @@ func (w *World) crossBlades(now riposte.Tick, mine, theirs stroke, contact Conta
 		return
 	}
 	clash := defender.Ready(now) && defence.speed() >= max(MinSpeed, clashShare*attack.speed())
-	if attacker.Stopped = now + stopTime; clash {
+	attacker.Stopped = now + stopTime
+	if clash {
 		defender.Stopped = now + stopTime
 	} else {
 		defender.Riposte = now + riposteTime

@@ -55,7 +55,8 @@ func TestBladeMustBeSwungToWound(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newBout(t, "rtt=20ms")
 			s.play(2*time.Second, r, open)
-			if s.expect(0, 0); s.fencers[ann].felt != rules.Flesh {
+			s.expect(0, 0)
+			if s.fencers[ann].felt != rules.Flesh {
 				t.Error("the blade never touched Bob")
 			}
 		})
@@ -78,7 +79,8 @@ func TestParryStopsACutAndEarnsARiposte(t *testing.T) {
 	s.fencers[ann].routine = open
 	s.fencers[bob].routine = func(t float64) form { return cut(t - 1.2) }
 	s.Match.Run(2 * time.Second)
-	if s.expect(1, 1); !s.fencers[ann].hits[0].Riposte || s.fighter(ann).Health != rules.MaxHealth-42 {
+	s.expect(1, 1)
+	if !s.fencers[ann].hits[0].Riposte || s.fighter(ann).Health != rules.MaxHealth-42 {
 		t.Errorf("%+v", s.fencers[ann].hits)
 	}
 }
@@ -126,7 +128,8 @@ func TestWhenScreensDisagree(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newBout(t, "rtt=200ms")
 			s.play(2*time.Second, cut, c.bob)
-			if s.expect(c.hits, c.parries); s.fencers[ann].felt != c.annSaw {
+			s.expect(c.hits, c.parries)
+			if s.fencers[ann].felt != c.annSaw {
 				t.Errorf("Ann's screen showed contact %d, want %d", s.fencers[ann].felt, c.annSaw)
 			}
 		})
@@ -160,7 +163,8 @@ func TestBlowsThatCrossBothLandWhoeverIsNearer(t *testing.T) {
 		f.grip.Y = 0
 		return f
 	})
-	if s.expect(2, 0); s.World().Round.Get().Phase != rules.Over || s.World().Round.Get().Winner != 0 {
+	s.expect(2, 0)
+	if s.World().Round.Get().Phase != rules.Over || s.World().Round.Get().Winner != 0 {
 		t.Errorf("%+v, want a draw", s.World().Round.Get())
 	}
 }
@@ -173,7 +177,8 @@ func TestPillarShieldsFromABladeThatPassesThroughIt(t *testing.T) {
 		f.grip.Z = -0.15
 		return f
 	}, open)
-	if s.expect(0, 0); s.fencers[ann].felt != rules.Flesh {
+	s.expect(0, 0)
+	if s.fencers[ann].felt != rules.Flesh {
 		t.Error("the blade never touched Bob")
 	}
 }

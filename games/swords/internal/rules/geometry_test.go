@@ -51,7 +51,8 @@ func TestWalkingNeverEntersStone(t *testing.T) {
 		step := geom.AxisAngle(geom.V3(0, 1, 0), float64(heading)*math.Pi/180).Rotate(geom.V3(0, 0, WalkSpeed/30))
 		for range 150 {
 			went := Walk(head, step)
-			if head = head.Add(went); Clearance(head) < berth-1e-9 || went.Len() > 1.01*step.Len() {
+			head = head.Add(went)
+			if Clearance(head) < berth-1e-9 || went.Len() > 1.01*step.Len() {
 				t.Fatalf("heading %d: a step of %v led to %v", heading, went, head)
 			}
 		}

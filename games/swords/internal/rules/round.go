@@ -132,7 +132,8 @@ func (w *World) decide(now riposte.Tick) {
 		}
 	}
 	if winner := w.Fighters.Edit(r.Winner); winner != nil {
-		if winner.Wins++; winner.Wins >= r.WinsNeeded {
+		winner.Wins++
+		if winner.Wins >= r.WinsNeeded {
 			r.Final, r.Ends = true, r.Ends+pauseTime
 		}
 	}

@@ -39,7 +39,8 @@ func TestHealthiestWinsWhenTimeIsUp(t *testing.T) {
 	s := newSalle(t, usual, rules.Settings{Wins: 2, RoundTime: 2 * time.Second})
 	s.await(rules.Fighting)
 	s.setHealth(ann, 99)
-	if s.await(rules.Over); s.World().Round.Get().Winner != s.ID(bob) {
+	s.await(rules.Over)
+	if s.World().Round.Get().Winner != s.ID(bob) {
 		t.Errorf("%+v", s.World().Round.Get())
 	}
 }
@@ -74,7 +75,8 @@ func TestGhostsAndTheShieldedNeitherWoundNorParry(t *testing.T) {
 			s.play(time.Second, cut, guarded)
 			s.expect(0, 0)
 			s.play(time.Second, open, cut)
-			if s.expect(0, 0); s.World().Round.Get().Phase != rules.Fighting {
+			s.expect(0, 0)
+			if s.World().Round.Get().Phase != rules.Fighting {
 				t.Error("the round ended")
 			}
 		})
@@ -84,7 +86,8 @@ func TestGhostsAndTheShieldedNeitherWoundNorParry(t *testing.T) {
 func TestPlayerWhoDropsLosesTheRoundAndTheOtherWaits(t *testing.T) {
 	s := newBout(t, usual)
 	s.Client(bob).Suspend()
-	if s.await(rules.Over); s.World().Round.Get().Winner != s.ID(ann) {
+	s.await(rules.Over)
+	if s.World().Round.Get().Winner != s.ID(ann) {
 		t.Errorf("%+v", s.World().Round.Get())
 	}
 	s.await(rules.Waiting)
@@ -106,7 +109,8 @@ func TestScoreIsKeptForAsLongAsTheOpponentsSeat(t *testing.T) {
 	s.Client(bob).Suspend()
 	s.await(rules.Waiting)
 	s.Authority().Kick(id, "")
-	if s.Match.Run(time.Second); s.fighter(ann).Wins != 0 {
+	s.Match.Run(time.Second)
+	if s.fighter(ann).Wins != 0 {
 		t.Errorf("with nobody to wait for, Ann has %+v", s.fighter(ann))
 	}
 }
@@ -116,7 +120,8 @@ func TestVictimMayLeaveWhileABlowWaits(t *testing.T) {
 	s.play(0, cut, open)
 	s.RunUntil(time.Second, func() bool { return s.fighter(ann).Spent != 0 })
 	s.Authority().Kick(s.ID(bob), "")
-	if s.await(rules.Over); s.fighter(ann).Wins != 1 || s.fighter(ann).Kills != 0 {
+	s.await(rules.Over)
+	if s.fighter(ann).Wins != 1 || s.fighter(ann).Kills != 0 {
 		t.Errorf("%+v", s.fighter(ann))
 	}
 }
@@ -130,7 +135,8 @@ func TestSpeechCarriesOnlySoFar(t *testing.T) {
 		if err := s.View(ann).Voice.Say([]byte("en garde")); err != nil {
 			t.Fatal(err)
 		}
-		if s.Match.Run(time.Second); heard != want {
+		s.Match.Run(time.Second)
+		if heard != want {
 			t.Errorf("at %v m Bob heard %d frames, want %d", distance, heard, want)
 		}
 	}

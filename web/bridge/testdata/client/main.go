@@ -68,7 +68,8 @@ func main() {
 			return a / b, nil
 		},
 		Later: func(_ context.Context, text string) (string, error) {
-			if time.Sleep(time.Millisecond); text == "" {
+			time.Sleep(time.Millisecond)
+			if text == "" {
 				return "", errors.New("nothing to say")
 			}
 			return text + "!", nil

@@ -106,7 +106,8 @@ func (g *Guest) Frame(f Front, now time.Time) (err error) {
 	g.lastFrame = now
 	var view *riposte.View[rules.World]
 	if in := f.Input(); g.client != nil {
-		if view, err = g.client.Frame(in); err != nil {
+		view, err = g.client.Frame(in)
+		if err != nil {
 			f.End(err)
 			g.hangUp()
 		}

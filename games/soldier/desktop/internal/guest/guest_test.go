@@ -150,7 +150,8 @@ func TestLeavingFreesTheSeat(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m := newMatch(t)
 		w := m.open("ann")
-		if w.leave = true; w.playASecond() || len(m.players()) > 0 || len(w.ended) > 0 {
+		w.leave = true
+		if w.playASecond() || len(m.players()) > 0 || len(w.ended) > 0 {
 			t.Errorf("the players are %+v, and the window was told %v", m.players(), w.ended)
 		}
 	})
@@ -172,10 +173,12 @@ func TestEndIsToldOnceAndAnotherVisitCanFollow(t *testing.T) {
 		w := m.open("ann")
 		id := m.players()[0].ID
 		m.do(func(a *authority) { a.Kick(id, "bedtime") })
-		if w.playASecond(); w.playASecond() || len(w.ended) != 1 {
+		w.playASecond()
+		if w.playASecond() || len(w.ended) != 1 {
 			t.Fatalf("after a kick, the window drew %d views and was told %v", w.views, w.ended)
 		}
-		if w.entry = (&front.Entry{Name: "ann"}); !w.playASecond() {
+		w.entry = (&front.Entry{Name: "ann"})
+		if !w.playASecond() {
 			t.Errorf("the next visit showed nothing: %v", w.ended)
 		}
 	})

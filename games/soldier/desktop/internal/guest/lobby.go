@@ -47,7 +47,8 @@ func (l *Lobby) Choose(c front.Choice) {
 		config.Serve = l.referee.Serve
 	}
 	// Where hosting is turned off, a quick match only joins, and the party refuses to host.
-	if c.Listing.Region = config.Filter.Region; c.Host || c.Match == "" && config.Serve != nil {
+	c.Listing.Region = config.Filter.Region
+	if c.Host || c.Match == "" && config.Serve != nil {
 		config.Listing = &c.Listing
 	}
 	l.guest.Party = &config

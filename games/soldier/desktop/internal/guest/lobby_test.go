@@ -51,7 +51,8 @@ func (s *shopper) enter(c front.Choice) {
 		s.t.Fatal(err)
 	}
 	for deadline := time.Now().Add(time.Minute); s.sees == ""; time.Sleep(10 * time.Millisecond) {
-		if _ = s.guest.Frame(s, time.Now()); time.Now().After(deadline) {
+		_ = s.guest.Frame(s, time.Now())
+		if time.Now().After(deadline) {
 			s.t.Fatal("no view came")
 		}
 	}
@@ -71,7 +72,8 @@ func TestOneGuestHostsAndAnotherFindsTheMatch(t *testing.T) {
 	if err != nil || !hosting || len(page.Matches) != 1 || page.Matches[0].ID != code {
 		t.Fatalf("Ann hosts %q (%v), and the list is %+v, %v", code, hosting, page, err)
 	}
-	if ben.enter(front.Choice{Match: code, Password: "pike"}); ben.sees != "Cinder" {
+	ben.enter(front.Choice{Match: code, Password: "pike"})
+	if ben.sees != "Cinder" {
 		t.Errorf("Ben is on %s", ben.sees)
 	}
 }

@@ -71,7 +71,8 @@ func (p *Profile) Remember(name string) error {
 }
 
 func (p *Profile) makeKey() (err error) {
-	if p.Key, err = transport.NewKey(nil); err != nil {
+	p.Key, err = transport.NewKey(nil)
+	if err != nil {
 		return err
 	}
 	text, err := p.Key.MarshalText()
@@ -104,7 +105,8 @@ func (p *Profile) write(name string, line []byte) error {
 	}
 	defer os.Remove(draft.Name())
 	_, err = draft.Write(append(line, '\n'))
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+	err = errors.Join(err, draft.Sync(), draft.Close())
+	if err != nil {
 		return err
 	}
 	return os.Rename(draft.Name(), filepath.Join(p.dir, name))

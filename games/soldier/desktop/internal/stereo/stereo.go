@@ -115,7 +115,8 @@ func (v *voice) addNext(sum *[2]float32) {
 		v.gain[side] += ease * (v.target[side] - v.gain[side])
 		sum[side] += v.gain[side] * v.samples[v.next]
 	}
-	if v.next++; v.loop && v.next == len(v.samples) {
+	v.next++
+	if v.loop && v.next == len(v.samples) {
 		v.next = 0
 	}
 }

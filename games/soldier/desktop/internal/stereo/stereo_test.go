@@ -50,7 +50,8 @@ func TestLoopIsSilentWhileNoFramesAreDrawn(t *testing.T) {
 	if got := listen(t, &s, sound.Rate)[sound.Rate-1]; got != [2]float32{} {
 		t.Errorf("after a second without a frame: %v", got)
 	}
-	if s.Sustain(); !near(listen(t, &s, 1)[0], [2]float32{1, 0}) {
+	s.Sustain()
+	if !near(listen(t, &s, 1)[0], [2]float32{1, 0}) {
 		t.Error("the next frame did not bring it back")
 	}
 }

@@ -51,7 +51,8 @@ func (w *Window) Devices() controls.Devices { return w.devices }
 
 // OpenSpeaker returns the sound card, or nil and why there is none. Call it once.
 func (w *Window) OpenSpeaker() (_ sound.Backend, err error) {
-	if w.player, err = playOnCard(&w.stream); err != nil {
+	w.player, err = playOnCard(&w.stream)
+	if err != nil {
 		return nil, err
 	}
 	return &w.stream, nil

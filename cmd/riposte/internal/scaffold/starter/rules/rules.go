@@ -51,7 +51,8 @@ func step(s *riposte.Sim[World, Input]) {
 
 func score(w *World, id riposte.PlayerID) {
 	player := w.Players.Edit(id)
-	if player.Score++; player.Score < Goal {
+	player.Score++
+	if player.Score < Goal {
 		return
 	}
 	w.Wins.Emit(Win{Winner: id})
