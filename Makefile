@@ -71,7 +71,7 @@ record-api:
 # The packages that have goroutines.
 race:
 	go test -race $(call skip,APageOfTenThousand|BuildServesOnly) \
-		./socket ./connect ./examples/chat ./play ./web $(call long,./app) ./internal/admin ./internal/inbox ./lobby/... ./internal/lobby/... ./internal/nat/... ./party ./steam
+		./socket ./connect ./examples/chat ./play ./web $(call long,./app) ./internal/hosting/admin ./internal/net/inbox ./lobby/... ./internal/matchmaking/... ./internal/net/nat/... ./party ./steam
 
 portable:
 	go test -tags portable ./socket ./connect ./play

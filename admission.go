@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/input"
-	"github.com/riposte-net/riposte/internal/replica"
+	"github.com/riposte-net/riposte/internal/codec/input"
+	"github.com/riposte-net/riposte/internal/codec/replica"
 	"github.com/riposte-net/riposte/transport"
 )
 

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/bitpack"
-	"github.com/riposte-net/riposte/internal/replica"
-	"github.com/riposte-net/riposte/internal/succession"
+	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/engine/succession"
 	"github.com/riposte-net/riposte/transport"
 )
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
-	wire "github.com/riposte-net/riposte/internal/input"
+	wire "github.com/riposte-net/riposte/internal/codec/input"
 	"github.com/riposte-net/riposte/ripostetest"
 )
 

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/riposte-net/riposte/internal/checkpoint"
-	"github.com/riposte-net/riposte/internal/replica"
-	"github.com/riposte-net/riposte/internal/store"
+	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/engine/checkpoint"
+	"github.com/riposte-net/riposte/internal/engine/store"
 )
 
 // Checkpoint returns all that decides the match's future, for [Restore]: the world with every audience's fields, its

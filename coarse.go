@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/riposte-net/riposte/internal/store"
+	"github.com/riposte-net/riposte/internal/engine/store"
 )
 
 // A field that rounding holds still may be harmless: a body that rests on a slope, or a speed at its limit. So the

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/riposte-net/riposte/bitpack"
-	"github.com/riposte-net/riposte/internal/schema"
+	"github.com/riposte-net/riposte/internal/codec/schema"
 	"github.com/riposte-net/riposte/transport"
 )
 

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/riposte-net/riposte/internal/replica"
-	"github.com/riposte-net/riposte/internal/schema"
-	"github.com/riposte-net/riposte/internal/store"
+	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/codec/schema"
+	"github.com/riposte-net/riposte/internal/engine/store"
 )
 
 // Compare returns nil if the newest state that a client has received is exactly its player's part of the live world,

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/bitpack"
-	"github.com/riposte-net/riposte/internal/input"
-	"github.com/riposte-net/riposte/internal/store"
+	"github.com/riposte-net/riposte/internal/codec/input"
+	"github.com/riposte-net/riposte/internal/engine/store"
 	"github.com/riposte-net/riposte/transport"
 )
 

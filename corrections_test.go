@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/internal/store"
+	"github.com/riposte-net/riposte/internal/engine/store"
 	"github.com/riposte-net/riposte/ripostetest"
 )
 

@@ -1,8 +1,8 @@
 package riposte
 
 import (
-	"github.com/riposte-net/riposte/internal/replica"
-	"github.com/riposte-net/riposte/internal/store"
+	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/engine/store"
 )
 
 // draw fills the view's world.

@@ -2,9 +2,9 @@ package riposte
 
 import (
 	"github.com/riposte-net/riposte/bitpack"
-	"github.com/riposte-net/riposte/internal/entropy"
-	"github.com/riposte-net/riposte/internal/replica"
-	"github.com/riposte-net/riposte/internal/schema"
+	"github.com/riposte-net/riposte/internal/codec/entropy"
+	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/codec/schema"
 	"github.com/riposte-net/riposte/transport"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/riposte-net/riposte/bitpack"
-	"github.com/riposte-net/riposte/internal/replica"
-	"github.com/riposte-net/riposte/internal/schema"
+	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/codec/schema"
 )
 
 // eventQueue is a client's events that wait for its view to reach them.

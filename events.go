@@ -5,7 +5,7 @@ import (
 	"iter"
 	"unsafe"
 
-	"github.com/riposte-net/riposte/internal/schema"
+	"github.com/riposte-net/riposte/internal/codec/schema"
 )
 
 // Events is things that happen once, such as a hit. An event reaches each view reliably and in order, when that view

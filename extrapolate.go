@@ -5,7 +5,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/riposte-net/riposte/internal/store"
+	"github.com/riposte-net/riposte/internal/engine/store"
 )
 
 // Drawing is a client's choice of how its view hides the latency. It may change at any time, and lag compensation

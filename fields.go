@@ -6,9 +6,9 @@ import (
 
 	"github.com/riposte-net/riposte/bitpack"
 	"github.com/riposte-net/riposte/geom"
-	"github.com/riposte-net/riposte/internal/input"
-	"github.com/riposte-net/riposte/internal/replica"
-	"github.com/riposte-net/riposte/internal/schema"
+	"github.com/riposte-net/riposte/internal/codec/input"
+	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/codec/schema"
 )
 
 // Fields collects the description of a struct. Every row, event, command and input type has a method

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/input"
-	"github.com/riposte-net/riposte/internal/replica"
-	"github.com/riposte-net/riposte/internal/schema"
+	"github.com/riposte-net/riposte/internal/codec/input"
+	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/codec/schema"
 )
 
 // Game is a game's rules. W is its world, and I is what a player does in one tick: a struct with a Describe method.

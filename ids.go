@@ -1,8 +1,8 @@
 package riposte
 
 import (
-	"github.com/riposte-net/riposte/internal/input"
-	"github.com/riposte-net/riposte/internal/replica"
+	"github.com/riposte-net/riposte/internal/codec/input"
+	"github.com/riposte-net/riposte/internal/codec/replica"
 )
 
 // Tick counts the steps of a match. The first is 1, so zero can mean never.

@@ -18,14 +18,14 @@ const module = "github.com/riposte-net/riposte"
 
 // layers lists the library from the bottom up. A package may import those before it, in its own layer too.
 var layers = [][]string{
-	{"geom", "interest", "bitpack", "internal/schema", "internal/entropy", "internal/inspect"},
-	{"internal/replica", "internal/store", "internal/input", "internal/timing", "transport", "netsim"},
-	{"internal/checkpoint", "internal/replay", "internal/succession"},
+	{"geom", "interest", "bitpack", "internal/codec/schema", "internal/codec/entropy", "internal/engine/inspect"},
+	{"internal/codec/replica", "internal/engine/store", "internal/codec/input", "internal/codec/timing", "transport", "netsim"},
+	{"internal/engine/checkpoint", "internal/engine/replay", "internal/engine/succession"},
 	{".", "vr", "voice"},
-	{"internal/version", "internal/admin", "internal/origin", "internal/https"},
-	{"internal/inbox", "internal/script", "internal/rtc", "socket", "enet", "connect", "internal/nat"},
-	{"lobby", "internal/lobby", "lobby/lan", "steam"},
-	{"play", "party", "ripostetest", "internal/agones"},
+	{"internal/version", "internal/hosting/admin", "internal/net/origin", "internal/net/https"},
+	{"internal/net/inbox", "internal/script", "internal/net/rtc", "socket", "enet", "connect", "internal/net/nat"},
+	{"lobby", "internal/matchmaking", "lobby/lan", "steam"},
+	{"play", "party", "ripostetest", "internal/hosting/agones"},
 	{"web"},
 	{"app"},
 }
@@ -72,8 +72,8 @@ var wasm = []string{"GOOS=js", "GOARCH=wasm"}
 
 func TestImportsPointDown(t *testing.T) {
 	forTests := []string{
-		"internal/browsertest", "internal/journey", "internal/realdata", "internal/redistest", "internal/steamtest",
-		"internal/testgame",
+		"internal/testing/browsertest", "internal/testing/journey", "internal/testing/realdata", "internal/testing/redistest", "internal/testing/steamtest",
+		"internal/testing/testgame",
 	}
 	for _, env := range [][]string{nil, wasm} {
 		for pkg, imports := range goList(t, env, `{{join .Imports " "}}`, "-e", "./...") {

@@ -3,7 +3,7 @@ package riposte
 import (
 	"reflect"
 
-	"github.com/riposte-net/riposte/internal/inspect"
+	"github.com/riposte-net/riposte/internal/engine/inspect"
 )
 
 func init() {

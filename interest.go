@@ -3,8 +3,8 @@ package riposte
 import (
 	"iter"
 
-	"github.com/riposte-net/riposte/internal/replica"
-	"github.com/riposte-net/riposte/internal/store"
+	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/engine/store"
 )
 
 // Survey is what Game.Interest works with. The world is read-only, but for its [Scratch] fields.

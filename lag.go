@@ -3,8 +3,8 @@ package riposte
 import (
 	"time"
 
-	"github.com/riposte-net/riposte/internal/input"
-	"github.com/riposte-net/riposte/internal/store"
+	"github.com/riposte-net/riposte/internal/codec/input"
+	"github.com/riposte-net/riposte/internal/engine/store"
 )
 
 func (r *rules) lag(d time.Duration) Lag { return Lag(min(r.ticks(d)*input.LagUnit, input.MaxLag)) }

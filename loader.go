@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/riposte-net/riposte/internal/checkpoint"
-	"github.com/riposte-net/riposte/internal/replica"
-	"github.com/riposte-net/riposte/internal/store"
+	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/engine/checkpoint"
+	"github.com/riposte-net/riposte/internal/engine/store"
 )
 
 // A loader fills a new world from an image, and refuses what no authority could have reached.

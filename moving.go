@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/bitpack"
-	"github.com/riposte-net/riposte/internal/checkpoint"
+	"github.com/riposte-net/riposte/internal/engine/checkpoint"
 	"github.com/riposte-net/riposte/transport"
 )
 

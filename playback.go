@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/riposte-net/riposte/internal/checkpoint"
-	"github.com/riposte-net/riposte/internal/replay"
-	"github.com/riposte-net/riposte/internal/replica"
-	"github.com/riposte-net/riposte/internal/store"
+	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/engine/checkpoint"
+	"github.com/riposte-net/riposte/internal/engine/replay"
+	"github.com/riposte-net/riposte/internal/engine/store"
 )
 
 // A playback draws a file's ticks into a view's world. Its reader keeps a tick ahead of the one that is shown, to have

@@ -7,9 +7,9 @@ import (
 	"unsafe"
 
 	"github.com/riposte-net/riposte/geom"
-	"github.com/riposte-net/riposte/internal/input"
-	"github.com/riposte-net/riposte/internal/replica"
-	"github.com/riposte-net/riposte/internal/store"
+	"github.com/riposte-net/riposte/internal/codec/input"
+	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/engine/store"
 )
 
 // predictor runs a player's own rows, and those of shared tables, ahead of the authority.

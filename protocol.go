@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/bitpack"
-	"github.com/riposte-net/riposte/internal/input"
-	"github.com/riposte-net/riposte/internal/replica"
+	"github.com/riposte-net/riposte/internal/codec/input"
+	"github.com/riposte-net/riposte/internal/codec/replica"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -19,7 +19,7 @@ import (
 //	                          <-   level
 //	ready                     ->
 //	                          <-   start               the player has a seat, and a new stream of snapshots begins
-//	acknowledgement, inputs   <->  snapshot, report    unreliable; see internal/replica and internal/input
+//	acknowledgement, inputs   <->  snapshot, report    unreliable; see internal/codec/replica and internal/codec/input
 //	                          <-   model               a code fitted to the match; see tuning.go
 //	model, with no contents   ->                       the client has it
 //	command                   <->  events              reliable; see eventlog.go

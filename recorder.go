@@ -5,12 +5,12 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/riposte-net/riposte/internal/checkpoint"
-	"github.com/riposte-net/riposte/internal/input"
-	"github.com/riposte-net/riposte/internal/replica"
-	"github.com/riposte-net/riposte/internal/schema"
-	"github.com/riposte-net/riposte/internal/store"
-	"github.com/riposte-net/riposte/internal/succession"
+	"github.com/riposte-net/riposte/internal/codec/input"
+	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/codec/schema"
+	"github.com/riposte-net/riposte/internal/engine/checkpoint"
+	"github.com/riposte-net/riposte/internal/engine/store"
+	"github.com/riposte-net/riposte/internal/engine/succession"
 	"github.com/riposte-net/riposte/transport"
 )
 

@@ -6,9 +6,9 @@ import (
 	"io"
 	"unsafe"
 
-	"github.com/riposte-net/riposte/internal/replay"
-	"github.com/riposte-net/riposte/internal/replica"
-	"github.com/riposte-net/riposte/internal/store"
+	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/engine/replay"
+	"github.com/riposte-net/riposte/internal/engine/store"
 )
 
 // Recording is a match that is being written down for a [Replay]. Use it only on the match's goroutine.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/replay"
+	"github.com/riposte-net/riposte/internal/engine/replay"
 )
 
 // Why a file cannot be played.

@@ -8,8 +8,8 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/riposte-net/riposte/internal/input"
-	"github.com/riposte-net/riposte/internal/replica"
+	"github.com/riposte-net/riposte/internal/codec/input"
+	"github.com/riposte-net/riposte/internal/codec/replica"
 )
 
 // After a restore, the match waits up to maxGather for its people, and they count as away after maxAbsence of play.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/riposte-net/riposte/internal/schema"
+	"github.com/riposte-net/riposte/internal/codec/schema"
 )
 
 // Results is what the rules hand to the host's program, such as a finished round for a league table. It is never sent

@@ -6,9 +6,9 @@ import (
 	"unsafe"
 
 	"github.com/riposte-net/riposte/bitpack"
-	"github.com/riposte-net/riposte/internal/input"
-	"github.com/riposte-net/riposte/internal/replica"
-	"github.com/riposte-net/riposte/internal/timing"
+	"github.com/riposte-net/riposte/internal/codec/input"
+	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/codec/timing"
 )
 
 // A session is a client's play on one level: one stream of snapshots, and the two clocks that follow it.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/checkpoint"
-	"github.com/riposte-net/riposte/internal/succession"
+	"github.com/riposte-net/riposte/internal/engine/checkpoint"
+	"github.com/riposte-net/riposte/internal/engine/succession"
 	"github.com/riposte-net/riposte/transport"
 )
 

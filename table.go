@@ -3,8 +3,8 @@ package riposte
 import (
 	"iter"
 
-	"github.com/riposte-net/riposte/internal/replica"
-	"github.com/riposte-net/riposte/internal/store"
+	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/engine/store"
 )
 
 // Table is entities that come and go, such as bullets or monsters.

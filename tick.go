@@ -3,7 +3,7 @@ package riposte
 import (
 	"unsafe"
 
-	"github.com/riposte-net/riposte/internal/store"
+	"github.com/riposte-net/riposte/internal/engine/store"
 )
 
 // prepare readies the world for the next tick, to which whatever the host does meanwhile belongs.

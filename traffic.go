@@ -1,6 +1,6 @@
 package riposte
 
-import "github.com/riposte-net/riposte/internal/replica"
+import "github.com/riposte-net/riposte/internal/codec/replica"
 
 // Traffic is the bytes that an authority has spent on one thing, for all players together.
 type Traffic struct {

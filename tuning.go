@@ -4,7 +4,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/replica"
+	"github.com/riposte-net/riposte/internal/codec/replica"
 )
 
 // tuner fits the match's compression to its traffic. It samples what is sent for a period, has a model fitted to that

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/entropy"
-	"github.com/riposte-net/riposte/internal/replica"
-	"github.com/riposte-net/riposte/internal/schema"
-	"github.com/riposte-net/riposte/internal/store"
+	"github.com/riposte-net/riposte/internal/codec/entropy"
+	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/codec/schema"
+	"github.com/riposte-net/riposte/internal/engine/store"
 )
 
 // instance is one copy of a game's world: the game's struct, and the machinery that its fields lead to.

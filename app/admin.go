@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/app/internal/vitals"
-	"github.com/riposte-net/riposte/internal/admin"
+	"github.com/riposte-net/riposte/internal/hosting/admin"
 	"github.com/riposte-net/riposte/transport"
 )
 

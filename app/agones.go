@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/internal/agones"
+	"github.com/riposte-net/riposte/internal/hosting/agones"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/play"
 )

@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/riposte-net/riposte/app"
-	"github.com/riposte-net/riposte/internal/agones"
-	"github.com/riposte-net/riposte/internal/agones/agonestest"
-	lobbyserver "github.com/riposte-net/riposte/internal/lobby/server"
+	"github.com/riposte-net/riposte/internal/hosting/agones"
+	"github.com/riposte-net/riposte/internal/hosting/agones/agonestest"
+	lobbyserver "github.com/riposte-net/riposte/internal/matchmaking/server"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )

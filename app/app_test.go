@@ -18,7 +18,7 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/app"
-	"github.com/riposte-net/riposte/internal/testgame"
+	"github.com/riposte-net/riposte/internal/testing/testgame"
 	"github.com/riposte-net/riposte/play"
 	"github.com/riposte-net/riposte/socket"
 )

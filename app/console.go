@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/admin"
+	"github.com/riposte-net/riposte/internal/hosting/admin"
 )
 
 // A console is a command's output, which any goroutine may write to.

@@ -6,8 +6,8 @@ import (
 	"net/netip"
 	"slices"
 
-	"github.com/riposte-net/riposte/internal/https"
-	"github.com/riposte-net/riposte/internal/origin"
+	"github.com/riposte-net/riposte/internal/net/https"
+	"github.com/riposte-net/riposte/internal/net/origin"
 )
 
 type httpsFlags = https.Flags

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/app"
-	lobbyserver "github.com/riposte-net/riposte/internal/lobby/server"
+	lobbyserver "github.com/riposte-net/riposte/internal/matchmaking/server"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/internal/testgame"
+	"github.com/riposte-net/riposte/internal/testing/testgame"
 	"github.com/riposte-net/riposte/play"
 	"github.com/riposte-net/riposte/socket"
 	"github.com/riposte-net/riposte/transport"

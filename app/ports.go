@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"syscall"
 
-	"github.com/riposte-net/riposte/internal/https"
+	"github.com/riposte-net/riposte/internal/net/https"
 	"github.com/riposte-net/riposte/socket"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/internal/testgame"
+	"github.com/riposte-net/riposte/internal/testing/testgame"
 )
 
 func lastFrame(t *testing.T, path string) *testgame.World {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/riposte-net/riposte/internal/testgame"
+	"github.com/riposte-net/riposte/internal/testing/testgame"
 )
 
 func TestReplaySaysWhatIsWrongWithAFile(t *testing.T) {

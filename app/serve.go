@@ -7,7 +7,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/riposte-net/riposte/internal/admin"
+	"github.com/riposte-net/riposte/internal/hosting/admin"
 )
 
 // defaultListen is loopback: nobody else can join until the host says so.

@@ -14,7 +14,7 @@ import (
 	"github.com/riposte-net/riposte/app/internal/hall"
 	"github.com/riposte-net/riposte/app/internal/spool"
 	"github.com/riposte-net/riposte/app/internal/vitals"
-	"github.com/riposte-net/riposte/internal/admin"
+	"github.com/riposte-net/riposte/internal/hosting/admin"
 	"github.com/riposte-net/riposte/transport"
 	"github.com/riposte-net/riposte/web"
 )

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/riposte-net/riposte/app"
-	"github.com/riposte-net/riposte/internal/testgame"
+	"github.com/riposte-net/riposte/internal/testing/testgame"
 )
 
 func writeFile(t *testing.T, path, text string) string {

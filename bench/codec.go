@@ -10,8 +10,8 @@ import (
 
 	"github.com/riposte-net/riposte/bench/internal/quake"
 	"github.com/riposte-net/riposte/bitpack"
-	"github.com/riposte-net/riposte/internal/realdata"
-	"github.com/riposte-net/riposte/internal/replica"
+	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/testing/realdata"
 	"github.com/riposte-net/riposte/transport"
 )
 

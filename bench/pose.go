@@ -16,7 +16,7 @@ import (
 	"github.com/riposte-net/riposte/bench/internal/recording"
 	"github.com/riposte-net/riposte/games/swords/practice"
 	"github.com/riposte-net/riposte/geom"
-	"github.com/riposte-net/riposte/internal/realdata"
+	"github.com/riposte-net/riposte/internal/testing/realdata"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/vr"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/riposte-net/riposte/internal/realdata"
+	"github.com/riposte-net/riposte/internal/testing/realdata"
 )
 
 func TestRecordedPlayersAreDrawnTrulyAndNeverCorrected(t *testing.T) {

@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"github.com/riposte-net/riposte/internal/realdata"
+	"github.com/riposte-net/riposte/internal/testing/realdata"
 )
 
 // Bytes do not depend on the machine, so these hold the figures that docs/performance.md gives.

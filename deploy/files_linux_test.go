@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/riposte-net/riposte/internal/agones"
-	"github.com/riposte-net/riposte/internal/agones/agonestest"
+	"github.com/riposte-net/riposte/internal/hosting/agones"
+	"github.com/riposte-net/riposte/internal/hosting/agones/agonestest"
 	"github.com/riposte-net/riposte/lobby"
 )
 

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/realdata"
+	"github.com/riposte-net/riposte/internal/testing/realdata"
 	"github.com/riposte-net/riposte/transport"
 )
 

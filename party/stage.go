@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/internal/nat"
+	"github.com/riposte-net/riposte/internal/net/nat"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/play"
 	"github.com/riposte-net/riposte/transport"

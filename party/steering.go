@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/internal/nat"
-	"github.com/riposte-net/riposte/internal/succession"
+	"github.com/riposte-net/riposte/internal/engine/succession"
+	"github.com/riposte-net/riposte/internal/net/nat"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/play"
 	"github.com/riposte-net/riposte/transport"

@@ -4,7 +4,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/nat"
+	"github.com/riposte-net/riposte/internal/net/nat"
 	"github.com/riposte-net/riposte/transport"
 )
 

@@ -4,7 +4,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/inbox"
+	"github.com/riposte-net/riposte/internal/net/inbox"
 	"github.com/riposte-net/riposte/transport"
 )
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/internal/succession"
+	"github.com/riposte-net/riposte/internal/engine/succession"
 )
 
 // lobby stands in for the real one's sockets. The lease, and each machine's part in it, are the real ones.

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/internal/succession"
+	"github.com/riposte-net/riposte/internal/engine/succession"
 )
 
 // FirstHost is the number of the machine that a match starts on, which has no player.

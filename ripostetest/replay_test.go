@@ -15,7 +15,7 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/geom"
-	"github.com/riposte-net/riposte/internal/testgame"
+	"github.com/riposte-net/riposte/internal/testing/testgame"
 	"github.com/riposte-net/riposte/ripostetest"
 	"github.com/riposte-net/riposte/transport"
 )

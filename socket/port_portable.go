@@ -11,7 +11,7 @@ import (
 	"golang.org/x/net/ipv4"
 	"golang.org/x/net/ipv6"
 
-	"github.com/riposte-net/riposte/internal/inbox"
+	"github.com/riposte-net/riposte/internal/net/inbox"
 	"github.com/riposte-net/riposte/transport"
 )
 

@@ -6,7 +6,7 @@ import (
 	"net/netip"
 	"strconv"
 
-	"github.com/riposte-net/riposte/internal/lobby/notice"
+	"github.com/riposte-net/riposte/internal/matchmaking/notice"
 	"github.com/riposte-net/riposte/lobby"
 )
 

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/steamtest"
+	"github.com/riposte-net/riposte/internal/testing/steamtest"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/steam"
 	"github.com/riposte-net/riposte/transport"

@@ -5,7 +5,7 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/geom"
-	"github.com/riposte-net/riposte/internal/timing"
+	"github.com/riposte-net/riposte/internal/codec/timing"
 )
 
 // Avatar is another player as they are to be drawn in one frame.

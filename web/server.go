@@ -29,7 +29,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/riposte-net/riposte/internal/origin"
+	"github.com/riposte-net/riposte/internal/net/origin"
 	"github.com/riposte-net/riposte/transport"
 )
 

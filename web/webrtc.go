@@ -18,7 +18,7 @@ import (
 	"github.com/pion/ice/v4"
 	"github.com/pion/webrtc/v4"
 
-	"github.com/riposte-net/riposte/internal/rtc"
+	"github.com/riposte-net/riposte/internal/net/rtc"
 )
 
 const maxOffer = 16 << 10 // bytes; a browser's offer of one data channel is under 1,000

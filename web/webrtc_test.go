@@ -13,7 +13,7 @@ import (
 	"github.com/pion/ice/v4"
 	"github.com/pion/webrtc/v4"
 
-	"github.com/riposte-net/riposte/internal/rtc"
+	"github.com/riposte-net/riposte/internal/net/rtc"
 	"github.com/riposte-net/riposte/transport"
 )
 

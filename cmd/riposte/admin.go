@@ -9,9 +9,9 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/riposte-net/riposte/internal/admin"
-	"github.com/riposte-net/riposte/internal/lobby/server"
-	"github.com/riposte-net/riposte/internal/nat/relay"
+	"github.com/riposte-net/riposte/internal/hosting/admin"
+	"github.com/riposte-net/riposte/internal/matchmaking/server"
+	"github.com/riposte-net/riposte/internal/net/nat/relay"
 )
 
 // storePatience is how long a scrape waits for the store.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/riposte-net/riposte/internal/agones"
-	"github.com/riposte-net/riposte/internal/lobby/server"
+	"github.com/riposte-net/riposte/internal/hosting/agones"
+	"github.com/riposte-net/riposte/internal/matchmaking/server"
 )
 
 // agonesFlags let a lobby in a Kubernetes pod ask for game servers.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/riposte-net/riposte/internal/agones/agonestest"
+	"github.com/riposte-net/riposte/internal/hosting/agones/agonestest"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )

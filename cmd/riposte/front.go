@@ -6,8 +6,8 @@ import (
 	"net"
 	"strings"
 
-	"github.com/riposte-net/riposte/internal/https"
-	"github.com/riposte-net/riposte/internal/lobby/server"
+	"github.com/riposte-net/riposte/internal/matchmaking/server"
+	"github.com/riposte-net/riposte/internal/net/https"
 	"github.com/riposte-net/riposte/lobby"
 )
 

@@ -8,7 +8,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/riposte-net/riposte/internal/replay"
+	"github.com/riposte-net/riposte/internal/engine/replay"
 )
 
 type inspectCommand struct {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/riposte-net/riposte/internal/replay"
-	"github.com/riposte-net/riposte/internal/schema"
-	"github.com/riposte-net/riposte/internal/store"
+	"github.com/riposte-net/riposte/internal/codec/schema"
+	"github.com/riposte-net/riposte/internal/engine/replay"
+	"github.com/riposte-net/riposte/internal/engine/store"
 )
 
 // An export writes a replay's entries as lines.

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/riposte-net/riposte/internal/replay"
-	"github.com/riposte-net/riposte/internal/schema"
+	"github.com/riposte-net/riposte/internal/codec/schema"
+	"github.com/riposte-net/riposte/internal/engine/replay"
 )
 
 // csvFormat has a column for each field of each table. A line fills those of its own.

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/riposte-net/riposte/internal/replay"
-	"github.com/riposte-net/riposte/internal/testgame"
+	"github.com/riposte-net/riposte/internal/engine/replay"
+	"github.com/riposte-net/riposte/internal/testing/testgame"
 )
 
 // Both were written in the first format, and every later version must read them. Never make them again.

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/admin"
-	"github.com/riposte-net/riposte/internal/https"
-	"github.com/riposte-net/riposte/internal/lobby/server"
+	"github.com/riposte-net/riposte/internal/hosting/admin"
+	"github.com/riposte-net/riposte/internal/matchmaking/server"
+	"github.com/riposte-net/riposte/internal/net/https"
 )
 
 type lobbyCommand struct {

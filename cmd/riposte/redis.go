@@ -7,9 +7,9 @@ import (
 
 	"github.com/redis/go-redis/v9/logging"
 
-	"github.com/riposte-net/riposte/internal/admin"
-	"github.com/riposte-net/riposte/internal/lobby/redis"
-	"github.com/riposte-net/riposte/internal/lobby/server"
+	"github.com/riposte-net/riposte/internal/hosting/admin"
+	"github.com/riposte-net/riposte/internal/matchmaking/redis"
+	"github.com/riposte-net/riposte/internal/matchmaking/server"
 )
 
 // openStore gives the lobby its Redis, if it has one. Without Redis it is unready, so that a balancer prefers another,

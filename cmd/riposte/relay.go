@@ -10,9 +10,9 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/riposte-net/riposte/internal/lobby/server"
-	"github.com/riposte-net/riposte/internal/nat"
-	"github.com/riposte-net/riposte/internal/nat/relay"
+	"github.com/riposte-net/riposte/internal/matchmaking/server"
+	"github.com/riposte-net/riposte/internal/net/nat"
+	"github.com/riposte-net/riposte/internal/net/nat/relay"
 	"github.com/riposte-net/riposte/lobby"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/riposte-net/riposte/internal/lobby/server"
+	"github.com/riposte-net/riposte/internal/matchmaking/server"
 )
 
 func TestRelayIsOfferedOnlyToThoseWhoCanReachIt(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/riposte-net/riposte/internal/browsertest"
+	"github.com/riposte-net/riposte/internal/testing/browsertest"
 	"github.com/riposte-net/riposte/transport"
 )
 

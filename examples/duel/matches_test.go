@@ -6,7 +6,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/riposte-net/riposte/internal/browsertest"
+	"github.com/riposte-net/riposte/internal/testing/browsertest"
 )
 
 func TestPagesShareAPortButNotAMatch(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/riposte-net/riposte/examples/swarm/internal/rules"
-	"github.com/riposte-net/riposte/internal/browsertest"
+	"github.com/riposte-net/riposte/internal/testing/browsertest"
 )
 
 // screen is the client's probe.

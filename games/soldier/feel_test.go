@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/riposte-net/riposte/internal/realdata"
+	"github.com/riposte-net/riposte/internal/testing/realdata"
 )
 
 // badLink runs sixteen players on the link that the published figures are for. The runs here are shorter than those.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/riposte-net/riposte/app"
 	"github.com/riposte-net/riposte/games/soldier/internal/setup"
-	"github.com/riposte-net/riposte/internal/browsertest"
-	"github.com/riposte-net/riposte/internal/steamtest"
+	"github.com/riposte-net/riposte/internal/testing/browsertest"
+	"github.com/riposte-net/riposte/internal/testing/steamtest"
 )
 
 func steamUser(s *steamtest.Steam) []string {

@@ -19,7 +19,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/redistest"
+	"github.com/riposte-net/riposte/internal/testing/redistest"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
-	"github.com/riposte-net/riposte/internal/lobby/server"
+	"github.com/riposte-net/riposte/internal/matchmaking/server"
 )
 
 // timed also fails a migration that is slow, which takes a quiet machine.

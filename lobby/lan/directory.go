@@ -21,7 +21,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/lobby/notice"
+	"github.com/riposte-net/riposte/internal/matchmaking/notice"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )

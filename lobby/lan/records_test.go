@@ -8,7 +8,7 @@ import (
 
 	dns "golang.org/x/net/dns/dnsmessage"
 
-	"github.com/riposte-net/riposte/internal/lobby/notice"
+	"github.com/riposte-net/riposte/internal/matchmaking/notice"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )

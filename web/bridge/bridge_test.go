@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/riposte-net/riposte/internal/browsertest"
+	"github.com/riposte-net/riposte/internal/testing/browsertest"
 	"github.com/riposte-net/riposte/transport"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/riposte-net/riposte/internal/browsertest"
+	"github.com/riposte-net/riposte/internal/testing/browsertest"
 )
 
 func TestAFriendOnTheLANGetsASecurePage(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"syscall/js"
 
-	"github.com/riposte-net/riposte/internal/rtc"
+	"github.com/riposte-net/riposte/internal/net/rtc"
 )
 
 // carriers are a WebSocket and a data channel that are opened at once. The server takes both for one session, so play

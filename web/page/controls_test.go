@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/browsertest"
+	"github.com/riposte-net/riposte/internal/testing/browsertest"
 )
 
 func TestDevicesReachTheGame(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/internal/browsertest"
+	"github.com/riposte-net/riposte/internal/testing/browsertest"
 )
 
 func TestASeatIsTakenOnDemandAndOutlivesItsPage(t *testing.T) {

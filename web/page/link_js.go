@@ -5,8 +5,8 @@ import (
 	"syscall/js"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/inbox"
-	"github.com/riposte-net/riposte/internal/rtc"
+	"github.com/riposte-net/riposte/internal/net/inbox"
+	"github.com/riposte-net/riposte/internal/net/rtc"
 	"github.com/riposte-net/riposte/transport"
 )
 

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/internal/browsertest"
-	"github.com/riposte-net/riposte/internal/testgame"
+	"github.com/riposte-net/riposte/internal/testing/browsertest"
+	"github.com/riposte-net/riposte/internal/testing/testgame"
 	"github.com/riposte-net/riposte/play"
 	"github.com/riposte-net/riposte/socket"
 	"github.com/riposte-net/riposte/transport"

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/internal/browsertest"
+	"github.com/riposte-net/riposte/internal/testing/browsertest"
 )
 
 var absence = flag.Duration("absence", 0, "how much longer than a timeout tabs stay in the background")

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/browsertest"
+	"github.com/riposte-net/riposte/internal/testing/browsertest"
 )
 
 // recorder tapes what the microphone gives the page, and what the page gives the loudspeakers, at 8 kHz. Each piece is

@@ -7,7 +7,7 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/app/internal/hall"
-	"github.com/riposte-net/riposte/internal/testgame"
+	"github.com/riposte-net/riposte/internal/testing/testgame"
 	"github.com/riposte-net/riposte/socket"
 	"github.com/riposte-net/riposte/transport"
 	"github.com/riposte-net/riposte/web"

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/inbox"
+	"github.com/riposte-net/riposte/internal/net/inbox"
 	"github.com/riposte-net/riposte/socket"
 	"github.com/riposte-net/riposte/transport"
 )

@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/riposte-net/riposte/internal/schema"
+	"github.com/riposte-net/riposte/internal/codec/schema"
 )
 
 // Slots is how many entities a match can have.

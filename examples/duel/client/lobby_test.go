@@ -5,7 +5,7 @@ package main
 import (
 	"testing"
 
-	"github.com/riposte-net/riposte/internal/browsertest"
+	"github.com/riposte-net/riposte/internal/testing/browsertest"
 )
 
 // Duel's page has no word about lobbies, and here comes from the very server that goes.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/riposte-net/riposte/geom"
-	"github.com/riposte-net/riposte/internal/browsertest"
+	"github.com/riposte-net/riposte/internal/testing/browsertest"
 )
 
 const program = "github.com/riposte-net/riposte/games/soldier"

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/browsertest"
+	"github.com/riposte-net/riposte/internal/testing/browsertest"
 )
 
 func TestAMatchOutlivesTheTabThatHostedIt(t *testing.T) {

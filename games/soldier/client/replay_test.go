@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/riposte-net/riposte/internal/browsertest"
+	"github.com/riposte-net/riposte/internal/testing/browsertest"
 )
 
 func TestAReplayFollowsAnyPlayer(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/browsertest"
+	"github.com/riposte-net/riposte/internal/testing/browsertest"
 )
 
 // standIns count the sounds that are started, and give the page a gamepad that a test can work.

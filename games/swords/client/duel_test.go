@@ -10,7 +10,7 @@ import (
 
 	"github.com/riposte-net/riposte/games/swords/internal/rules"
 	"github.com/riposte-net/riposte/geom"
-	"github.com/riposte-net/riposte/internal/browsertest"
+	"github.com/riposte-net/riposte/internal/testing/browsertest"
 )
 
 // radiansPerPixel is the mouse's, as in desk.ts.

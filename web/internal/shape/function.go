@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/riposte-net/riposte/internal/inspect"
+	"github.com/riposte-net/riposte/internal/engine/inspect"
 )
 
 // A Function is one that a page may call.

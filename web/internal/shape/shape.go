@@ -20,7 +20,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/inspect"
+	"github.com/riposte-net/riposte/internal/engine/inspect"
 )
 
 type kind uint8

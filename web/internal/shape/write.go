@@ -7,7 +7,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/riposte-net/riposte/internal/inspect"
+	"github.com/riposte-net/riposte/internal/engine/inspect"
 )
 
 var little = binary.LittleEndian

@@ -5,7 +5,7 @@ import (
 	"syscall/js"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/inbox"
+	"github.com/riposte-net/riposte/internal/net/inbox"
 	"github.com/riposte-net/riposte/internal/script"
 	"github.com/riposte-net/riposte/transport"
 )

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/riposte-net/riposte/internal/browsertest"
+	"github.com/riposte-net/riposte/internal/testing/browsertest"
 )
 
 // frame is what the browser client reports.

@@ -9,7 +9,7 @@ import (
 	"github.com/riposte-net/riposte/games/soldier/internal/mapfile"
 	"github.com/riposte-net/riposte/games/soldier/internal/maptest"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
-	"github.com/riposte-net/riposte/internal/realdata"
+	"github.com/riposte-net/riposte/internal/testing/realdata"
 )
 
 // noWayHome is a map whose middle passage is closed to carriers. The survey finds no other.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/riposte-net/riposte/games/soldier/internal/arena"
 	"github.com/riposte-net/riposte/geom"
-	"github.com/riposte-net/riposte/internal/realdata"
+	"github.com/riposte-net/riposte/internal/testing/realdata"
 )
 
 // smallPMS is a map of one icy triangle, with one active spawn point and one that is not.

@@ -10,7 +10,7 @@ import (
 	"github.com/riposte-net/riposte/games/soldier/internal/mapfile"
 	"github.com/riposte-net/riposte/games/soldier/internal/maptest"
 	"github.com/riposte-net/riposte/geom"
-	"github.com/riposte-net/riposte/internal/realdata"
+	"github.com/riposte-net/riposte/internal/testing/realdata"
 )
 
 // field has each team's start and flag at its own end.

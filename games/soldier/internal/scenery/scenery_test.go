@@ -16,7 +16,7 @@ import (
 	"github.com/riposte-net/riposte/games/soldier/internal/paint"
 	"github.com/riposte-net/riposte/games/soldier/internal/paint/painttest"
 	"github.com/riposte-net/riposte/geom"
-	"github.com/riposte-net/riposte/internal/realdata"
+	"github.com/riposte-net/riposte/internal/testing/realdata"
 )
 
 func load(t *testing.T, path string) *arena.Map {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/geom"
-	"github.com/riposte-net/riposte/internal/testgame"
+	"github.com/riposte-net/riposte/internal/testing/testgame"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/voice"
 	"github.com/riposte-net/riposte/web/page"

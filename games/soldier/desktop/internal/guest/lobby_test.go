@@ -9,7 +9,7 @@ import (
 	"github.com/riposte-net/riposte/games/soldier/internal/front"
 	"github.com/riposte-net/riposte/games/soldier/internal/referee"
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
-	"github.com/riposte-net/riposte/internal/lobby/server"
+	"github.com/riposte-net/riposte/internal/matchmaking/server"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/party"
 	"github.com/riposte-net/riposte/transport"

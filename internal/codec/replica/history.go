@@ -1,0 +1,140 @@
+package replica
+
+import (
+	"slices"
+
+	"github.com/riposte-net/riposte/internal/codec/schema"
+)
+
+// History is the authority's record of the world at recent snapshots. It keeps only the rows that changed, in the
+// forms in which they are sent.
+type History struct {
+	layout Layout
+	tables []tableHistory
+	coded  codedRows
+
+	samples *Samples
+	tally   *Tally
+
+	projected []int64
+	draft     draft
+}
+
+type tableHistory struct {
+	Table
+	slots      []slot
+	identities []Identity // beside the slots
+	log        log
+	fresh      int64 // the log's first record since the last snapshot
+	// A record is the form for everyone and then, if it differs, the owner's.
+	offset [2]int
+
+	all      []Interest // every live slot, unless stale
+	allStale bool
+}
+
+// A slot is what every viewer needs to know of a row. It fills one cache line.
+type slot struct {
+	trail
+	changed [2]int64 // the last tick at which each audience's form did
+	born    int64    // when the identity last changed
+
+	codedTick int64
+	coded     int32 // heads a list of codedRows, if codedTick is the present
+
+	owner uint32
+	alive bool
+}
+
+// NewHistory returns the history of an empty world.
+func NewHistory(layout Layout) *History {
+	h := &History{layout: layout, projected: make([]int64, 2*schema.MaxColumns)}
+	for _, table := range layout.Tables {
+		t := tableHistory{Table: table, log: log{width: len(table.Forms[schema.Everyone].Columns)}}
+		if owner := table.Forms[schema.Owner]; owner != table.Forms[schema.Everyone] {
+			t.offset[schema.Owner] = t.log.width
+			t.log.width += len(owner.Columns)
+		}
+		h.tables = append(h.tables, t)
+	}
+	return h
+}
+
+// Put records a row as it stands for the snapshot at tick, which must not have been sent yet. Ticks start at 1.
+func (h *History) Put(table int, index int32, id Identity, row []int64, tick int64) {
+	t := &h.tables[table]
+	for int(index) >= len(t.slots) {
+		t.slots, t.identities = append(t.slots, slot{}), append(t.identities, Identity{})
+		t.log.floors = append(t.log.floors, make([]int64, t.log.width)...)
+	}
+	t.log.expire(tick-h.layout.Horizon, t.slots)
+	s := &t.slots[index]
+	if !s.alive {
+		s.alive, t.allStale = true, true
+	}
+	var last []int64
+	if s.oldest == 0 || t.identities[index] != id {
+		t.identities[index], s.owner, s.born = id, id.Owner, tick
+	} else {
+		last = t.log.at(index, &s.trail, tick)
+	}
+
+	record, changed := h.projected[:t.log.width], false
+	for audience, form := range t.Forms {
+		if audience > 0 && form == t.Forms[0] {
+			s.changed[audience] = s.changed[0]
+			break
+		}
+		part := t.form(record, schema.Audience(audience))
+		form.Project(part, row)
+		if s.born == tick || !slices.Equal(part, t.form(last, schema.Audience(audience))) {
+			s.changed[audience], changed = tick, true
+		}
+	}
+	if changed {
+		t.log.put(index, &s.trail, tick, record)
+	}
+}
+
+// Remove records that a slot's row was destroyed.
+func (h *History) Remove(table int, index int32) {
+	if t := &h.tables[table]; t.live(index) != nil {
+		t.slots[index].alive, t.allStale = false, true
+	}
+}
+
+// Holds reports whether a slot's live row has an identity.
+func (h *History) Holds(table int, index int32, id Identity) bool {
+	t := &h.tables[table]
+	return t.live(index) != nil && t.identities[index] == id
+}
+
+// All returns every live row of a table, as the interests of a viewer who sees everything.
+func (h *History) All(table int) []Interest {
+	t := &h.tables[table]
+	if t.allStale {
+		t.all, t.allStale = t.all[:0], false
+		for i := range t.slots {
+			if t.slots[i].alive {
+				t.all = append(t.all, Interest{Slot: int32(i), Weight: 1})
+			}
+		}
+	}
+	return t.all
+}
+
+func (t *tableHistory) live(index int32) *slot {
+	if int(index) < len(t.slots) && t.slots[index].alive {
+		return &t.slots[index]
+	}
+	return nil
+}
+
+func (t *tableHistory) form(record []int64, audience schema.Audience) []int64 {
+	return record[t.offset[audience]:][:len(t.Forms[audience].Columns)]
+}
+
+// at returns a slot's row as it stood at a tick, or the oldest that is known.
+func (t *tableHistory) at(index int32, tick int64, audience schema.Audience) []int64 {
+	return t.form(t.log.at(index, &t.slots[index].trail, tick), audience)
+}

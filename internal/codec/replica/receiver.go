@@ -1,0 +1,297 @@
+package replica
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/entropy"
+	"github.com/riposte-net/riposte/internal/codec/schema"
+)
+
+// Receiver is a client's copy of the world and its recent past.
+type Receiver struct {
+	// Skims has Read admit each part and decode none of its rows, which leaves the reader short of the trailer.
+	Skims bool
+
+	viewer  uint32
+	horizon int64
+	memory  int64
+	tables  []trackTable
+	begun   []arrival // the base, and every snapshot since of which a part arrived
+
+	models [2]placedModel
+	model  *Model // of the part being read
+
+	held    []*Track
+	updates []pendingUpdate
+	next    []int64
+}
+
+type arrival struct {
+	Mark
+	parts  uint16
+	count  int // of parts, once the last has told it
+	closed bool
+}
+
+func (a *arrival) whole() bool { return a.count > 0 && int(a.parts) == 1<<a.count-1 }
+
+type pendingUpdate struct {
+	table int
+	track *Track
+}
+
+// Outcome is what reading a part achieved.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Ignored Outcome = iota // stale, repeated or a probe; the reader is not at the trailer
+	Partial                // the snapshot lacks other parts
+	Whole
+)
+
+// NewReceiver returns the other end of NewSender.
+func NewReceiver(layout Layout, viewer uint32, start Mark) *Receiver {
+	r := &Receiver{viewer: viewer, horizon: layout.Horizon, memory: layout.memory(),
+		next: make([]int64, schema.MaxColumns)}
+	r.begun = append(make([]arrival, 0, recall), arrival{Mark: start, closed: true})
+	for _, table := range layout.Tables {
+		r.tables = append(r.tables, trackTable{Table: table})
+	}
+	return r
+}
+
+// Tick returns the newest snapshot's.
+func (r *Receiver) Tick() int64 { return r.begun[len(r.begun)-1].Tick }
+
+func (r *Receiver) base() int64 { return r.begun[0].Tick }
+
+// Read decodes a part, and leaves the reader at its trailer. After an error the Receiver is of no more use.
+func (r *Receiver) Read(in *bitpack.Reader) (Outcome, error) {
+	h := readHeader(in, len(r.tables))
+	got := r.admit(in, &h)
+	if got != nil && !r.Skims {
+		r.updates, r.model = r.updates[:0], r.placed(h.place).Model
+		first, last := h.tables(len(r.tables))
+		for table := first; table <= last && in.Err() == nil; table++ {
+			r.readMarks(in, table, &h)
+		}
+		for _, u := range r.updates {
+			r.readUpdate(in, u)
+		}
+	}
+	switch {
+	case in.Err() != nil:
+		return Ignored, fmt.Errorf("reading a snapshot: %w", in.Err())
+	case got == nil:
+		return Ignored, nil
+	case got.whole():
+		got.closed = true
+		return Whole, nil
+	default:
+		return Partial, nil
+	}
+}
+
+// admit returns the snapshot that a part belongs to, or nil if the part is not to be decoded.
+func (r *Receiver) admit(in *bitpack.Reader, h *header) *arrival {
+	newest := r.begun[len(r.begun)-1]
+	base := Widen(h.base, newest.Number)
+	mark := Mark{Number: base + h.numbers}
+	if in.Err() != nil || mark.Number < newest.Number || mark.Number == newest.Number && newest.closed {
+		return nil
+	}
+	if mark.Number <= r.placed(h.place).after && !h.probe {
+		return nil // its model has been replaced
+	}
+	i := slices.IndexFunc(r.begun, func(a arrival) bool { return a.Number == base })
+	if i < 0 {
+		if mark.Number > newest.Number { // else a probe against a later base has overtaken it
+			in.Fail(errMalformed)
+		}
+		return nil
+	}
+	mark.Tick = r.begun[i].Tick + h.ticks
+	if mark != newest.Mark {
+		if mark.Number == newest.Number || mark.Tick <= newest.Tick || mark.Tick > MaxTick || len(r.begun)-i >= recall {
+			in.Fail(errMalformed)
+			return nil
+		}
+		r.begun = append(slices.Delete(r.begun, 0, i), arrival{Mark: mark})
+		for table := range r.tables {
+			r.tables[table].forget(min(r.base(), mark.Tick-r.horizon), min(r.base(), mark.Tick-r.memory))
+		}
+	}
+	got := &r.begun[len(r.begun)-1]
+	got.closed = h.probe
+	if h.probe || got.parts>>h.index&1 != 0 {
+		return nil
+	}
+	got.parts |= 1 << h.index
+	if h.last {
+		got.count = h.index + 1
+	}
+	return got
+}
+
+func (r *Receiver) readMarks(in *bitpack.Reader, table int, h *header) {
+	t := &r.tables[table]
+	r.held = r.held[:0]
+	for _, track := range t.covered(table, h) {
+		if age := track.past.find(r.base()); age < track.past.len() && track.version(age).state() == Present {
+			r.held = append(r.held, track)
+		}
+	}
+
+	quiet := in.Bool()
+	complete := quiet || in.Bool()
+	held, firstUpdate, next := r.held, len(r.updates), 0
+	for !quiet && in.Bool() {
+		isFlip := !in.Bool()
+		switch {
+		case isFlip:
+			held = r.pass(in, table, held, orderFlip)
+			if in.Err() == nil {
+				r.expect(table, held[:1], false)
+				held = held[1:]
+			}
+		case !in.Bool():
+			held = r.pass(in, table, held, orderRemove)
+			if in.Err() == nil {
+				r.readRemoval(in, held[0])
+				held = held[1:]
+			}
+		default:
+			next += in.Count(orderSlot, t.Limit-1-next)
+			r.readNamed(in, table, int32(next))
+			next++
+		}
+	}
+	r.expect(table, held, true)
+	// A held row that was sent as new is not also updated.
+	updates := slices.DeleteFunc(r.updates[firstUpdate:], func(u pendingUpdate) bool { return r.isCurrent(u.track) })
+	r.updates = r.updates[:firstUpdate+len(updates)]
+
+	if complete {
+		r.confirm(t.covered(table, h), updates)
+	}
+}
+
+// covered returns the tracks within a part's range.
+func (t *trackTable) covered(table int, h *header) []*Track {
+	from, to := 0, len(t.tracks)
+	if h.start.table() == table {
+		from, _ = t.search(h.start.slot())
+	}
+	if h.end.table() == table {
+		to, _ = t.search(h.end.slot())
+	}
+	return t.tracks[from:max(from, to)]
+}
+
+// pass reads how many held rows do as expected, and returns the rest, of which there is at least one.
+func (r *Receiver) pass(in *bitpack.Reader, table int, held []*Track, order int) []*Track {
+	n := in.Count(order, len(held)-1)
+	r.expect(table, held[:n], true)
+	return held[n:]
+}
+
+// expect queues an update for each track that the base carried, or else for each that it did not.
+func (r *Receiver) expect(table int, tracks []*Track, carried bool) {
+	for _, track := range tracks {
+		if (track.past.tick(track.past.find(r.base())) == r.base()) == carried {
+			r.updates = append(r.updates, pendingUpdate{table, track})
+		}
+	}
+}
+
+// confirm notes that the tracks which get no update stood still until now.
+func (r *Receiver) confirm(tracks []*Track, updates []pendingUpdate) {
+	for _, track := range tracks {
+		if len(updates) > 0 && updates[0].track == track {
+			updates = updates[1:]
+		} else {
+			track.version(0)[wordThrough] = r.Tick()
+		}
+	}
+}
+
+func (r *Receiver) isCurrent(track *Track) bool {
+	return track.past.len() > 0 && track.past.tick(0) == r.Tick()
+}
+
+// push adds the present snapshot's version to a track. It keeps the two versions that an update may refer to.
+func (r *Receiver) push(in *bitpack.Reader, track *Track) version {
+	if r.isCurrent(track) {
+		in.Fail(errMalformed)
+		return track.version(0)
+	}
+	past := &track.past
+	v := version(past.push(r.Tick(), past.startedBy(2, r.base()) && past.startedBy(1, r.Tick()-r.horizon)))
+	v[wordThrough] = r.Tick()
+	return v
+}
+
+func (r *Receiver) readRemoval(in *bitpack.Reader, track *Track) {
+	state := Absent
+	if in.Bool() {
+		state = Destroyed
+	}
+	// A removal is repeated until it is acknowledged, and must not crowd out the row's last version.
+	if track.past.len() == 0 || track.version(0).state() == Present {
+		r.push(in, track).set(state, Identity{})
+	} else if state == Destroyed {
+		track.version(0).set(state, Identity{})
+	}
+}
+
+func (r *Receiver) readNamed(in *bitpack.Reader, table int, slot int32) {
+	t, isCreate := &r.tables[table], in.Bool()
+	if in.Err() != nil {
+		return
+	}
+	track := t.track(slot)
+	if !isCreate {
+		r.readRemoval(in, track)
+		return
+	}
+	if in.Bool() {
+		r.readReturn(in, table, track)
+		return
+	}
+	id := readIdentity(in, r.Tick())
+	v, form := r.push(in, track), t.Forms[id.audience(r.viewer)]
+	v.set(Present, id)
+	r.model.code(table, id.audience(r.viewer)).Read(in, form, v.row(form), &entropy.Context{Tick: r.Tick()})
+}
+
+func (r *Receiver) readReturn(in *bitpack.Reader, table int, track *Track) {
+	v := r.push(in, track)
+	if age := track.past.find(r.base()) + 1; age < track.past.len() && track.version(age).state() == Present {
+		r.readChange(in, table, track, v, age, false)
+	} else {
+		in.Fail(errMalformed)
+	}
+}
+
+func (r *Receiver) readUpdate(in *bitpack.Reader, u pendingUpdate) {
+	v, past := r.push(in, u.track), &u.track.past
+	age := past.find(r.base())
+	hasPrior := age+1 < past.len() && u.track.version(age).continues(u.track.version(age+1)) &&
+		past.tick(age+1) >= r.Tick()-r.horizon
+	r.readChange(in, u.table, u.track, v, age, hasPrior)
+}
+
+// readChange reads a version that is coded against the one of some age.
+func (r *Receiver) readChange(in *bitpack.Reader, table int, track *Track, v version, age int, hasPrior bool) {
+	id := track.version(age).identity()
+	form := r.tables[table].Forms[id.audience(r.viewer)]
+	x := entropy.Context{Tick: r.Tick(), Base: track.version(age).row(form), BaseTick: track.past.tick(age)}
+	if hasPrior {
+		x.Prior, x.PriorTick = track.version(age+1).row(form), track.past.tick(age+1)
+	}
+	v.set(Present, id)
+	r.model.code(table, id.audience(r.viewer)).Read(in, form, v.row(form), &x)
+}

@@ -1,0 +1,236 @@
+package replica
+
+import (
+	"math/bits"
+
+	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/schema"
+)
+
+// Snapshot is what a Sender needs to make one.
+type Snapshot struct {
+	Tick int64
+	// Count numbers the History's snapshots. It keeps a row that skips some in one phase for all viewers.
+	Count int64
+	// Interests lists, for each table, what the viewer may see, in order of slot.
+	Interests [][]Interest
+	// Budget is the bytes to aim for. The viewer's own rows and removals go out regardless, as does one other row.
+	Budget int
+	// PartSize is the most bytes in a part, Trailer included.
+	PartSize int
+	// Trailer ends every part.
+	Trailer *bitpack.Writer
+}
+
+// Sender makes one client's snapshots.
+type Sender struct {
+	history *History
+	viewer  uint32
+	entries [][]entry // for each table, in order of slot
+
+	first   int64 // the number before the first snapshot's
+	number  int64 // the newest snapshot
+	settled int64 // the fate of this one and all before it is known
+	applied int64 // and, up to this one, is in the entries
+	base    Mark  // the newest settled one that the client began
+
+	model, proposed *Model
+	place           bool // where the client keeps model
+
+	rationed bool
+	sent     [recall]sentSnapshot
+}
+
+// An entry is what the Sender knows of one slot on the client.
+type entry struct {
+	slot     int32
+	priority float32
+	// carried and removed have a bit for each snapshot that mentioned the slot, from the newest up.
+	carried, removed uint64
+	// acked is the tick of the version that the client held at the base, or 0 if it held none; prior is the one before.
+	// If the row has gone out of view, prior is the last version that the client held, and left is when it went.
+	acked, prior, left int64
+	// offered is when the row was last sent as new, and offers how often it has been since it last changed.
+	offered int64
+	offers  uint8
+	shown   bool // the row was in view at the last snapshot
+}
+
+type sentSnapshot struct {
+	tick      int64
+	parts     int
+	ends      [maxParts]key
+	delivered uint16
+	deferred  tableSet // the tables that were not complete
+}
+
+type tableSet [2]uint64
+
+func (s *tableSet) add(table int)      { s[table/64] |= 1 << (table % 64) }
+func (s *tableSet) has(table int) bool { return s[table/64]>>(table%64)&1 != 0 }
+
+// reached reports whether the part that covered a slot was decoded.
+func (s *sentSnapshot) reached(k key) bool {
+	for part, end := range s.ends[:s.parts] {
+		if k < end {
+			return s.delivered>>part&1 != 0
+		}
+	}
+	return false
+}
+
+// NewSender starts a stream to a client that holds nothing. Its Receiver must start from the same mark, whose tick is
+// before the first snapshot's and whose number is not less than any that the client has been sent.
+func NewSender(h *History, viewer uint32, start Mark) *Sender {
+	n := start.Number
+	return &Sender{
+		history: h, viewer: viewer, entries: make([][]entry, len(h.tables)),
+		first: n, number: n, settled: n, applied: n, base: start,
+	}
+}
+
+// Number returns the newest snapshot's.
+func (s *Sender) Number() int64 { return s.number }
+
+// Rationed reports whether the newest snapshot held rows back for want of budget.
+func (s *Sender) Rationed() bool { return s.rationed }
+
+func (s *Sender) sentAs(number int64) *sentSnapshot { return &s.sent[number%recall] }
+
+// Send makes a snapshot and hands over its parts, each valid during the call.
+func (s *Sender) Send(snap *Snapshot, emit func(part []byte)) {
+	d := &s.history.draft
+	if s.number-s.settled >= window {
+		d.probe(s, emit)
+		return
+	}
+	s.number++
+	*s.sentAs(s.number) = sentSnapshot{tick: snap.Tick}
+	d.items = d.items[:0]
+	s.history.begin(snap.Tick)
+	for table, interests := range snap.Interests {
+		s.history.preload(table, interests)
+		s.survey(table, interests, snap)
+	}
+	s.applied = s.settled
+	d.choose(s, snap)
+	d.write(s, snap, emit)
+}
+
+// survey brings a table's entries up to date, merges them with the viewer's interests, and drafts what each needs.
+func (s *Sender) survey(table int, interests []Interest, snap *Snapshot) {
+	t, d := &s.history.tables[table], &s.history.draft
+	inFlight := uint64(1)<<(s.number-s.settled) - 1
+	news := (uint64(1)<<(s.number-s.applied) - 1) &^ inFlight
+	last := s.sentAs(s.number - 1)
+	old, merged := s.entries[table], d.entries[:0]
+	stride := s.strideOf(news, snap.Tick)
+	for len(old) > 0 || len(interests) > 0 {
+		if n := s.keepStride(&stride, table, old, interests, len(merged)); n > 0 {
+			merged, old, interests = append(merged, old[:n]...), old[n:], interests[n:]
+			continue
+		}
+		if len(old) > 0 && (len(interests) == 0 || old[0].slot <= interests[0].Slot) {
+			merged, old = append(merged, old[0]), old[1:]
+		} else {
+			merged = append(merged, entry{slot: interests[0].Slot})
+		}
+		e := &merged[len(merged)-1]
+		e.carried, e.removed = e.carried<<1, e.removed<<1
+		s.settle(e, table, news)
+
+		it := item{key: keyOf(table, e.slot), entry: int32(len(merged) - 1), held: e.acked != 0}
+		it.expected = it.held && e.acked == s.base.Tick
+		row := t.live(e.slot)
+		wanted := len(interests) > 0 && interests[0].Slot == e.slot
+		// A row on the fringe stays in view, and its slot's next row does not inherit that.
+		e.shown = wanted && row != nil && (!interests[0].Fringe || e.shown && row.born <= last.tick)
+		switch {
+		case e.shown:
+			s.draftRow(&it, e, row, inFlight, snap.Tick, last.deferred.has(table))
+			if it.action != keep {
+				s.pace(&it, e, &interests[0], snap.Count, e.acked >= row.born && e.removed&inFlight == 0)
+			}
+		case e.acked != 0 || e.carried&inFlight != 0:
+			it.action, it.destroyed, e.offers = remove, row == nil || row.born > max(e.acked, e.offered), 0
+		case !s.mayReturn(e, row, snap.Tick):
+			merged = merged[:len(merged)-1]
+		}
+		if wanted {
+			interests = interests[1:]
+		}
+		if it.held || it.action != keep {
+			d.items = append(d.items, it)
+		}
+	}
+	d.entries = merged
+	if len(merged) > cap(s.entries[table]) {
+		s.entries[table] = make([]entry, 0, 2*len(merged)) // room for the view to get busier
+	}
+	s.entries[table] = append(s.entries[table][:0], merged...)
+}
+
+// pace holds back a row that the client has until its turn, and from then on lets its claim grow.
+func (s *Sender) pace(it *item, e *entry, i *Interest, count int64, has bool) {
+	if i.Skip > 0 && has && e.priority == 0 && (count+int64(i.Slot))%(int64(i.Skip)+1) != 0 {
+		it.action = keep
+		s.sentAs(s.number).deferred.add(it.key.table())
+		return
+	}
+	e.priority += i.Weight
+}
+
+// settle applies the snapshots whose fate has become known, oldest first.
+func (s *Sender) settle(e *entry, table int, news uint64) {
+	for news &= e.carried | e.removed; news != 0; {
+		age := bits.Len64(news) - 1
+		news &^= 1 << age
+		sent := s.sentAs(s.number - int64(age))
+		switch {
+		case !sent.reached(keyOf(table, e.slot)):
+		case e.carried>>age&1 != 0:
+			e.acked, e.prior = sent.tick, e.acked
+		case e.acked != 0:
+			e.acked, e.prior, e.left = 0, e.acked, sent.tick
+		}
+	}
+}
+
+// mayReturn reports whether both ends still have the last version that the client held of a row that left its view.
+func (s *Sender) mayReturn(e *entry, row *slot, tick int64) bool {
+	return e.acked == 0 && row != nil && e.prior >= max(row.born, row.oldest) && e.left > tick-s.history.layout.memory()
+}
+
+// maxOffers is how often a new row that does not change is sent before the Sender waits to hear of it. Sending it in
+// every snapshot for a round trip would cost a shooter more than all its players do.
+const maxOffers = 2
+
+// draftRow decides what a row in view needs.
+func (s *Sender) draftRow(it *item, e *entry, row *slot, inFlight uint64, tick int64, deferring bool) {
+	it.audience = audienceOf(row.owner, s.viewer)
+	changed := row.changed[it.audience]
+	if e.acked >= row.born {
+		// While some rows are deferred, silence does not tell the client that this one has stopped. A repeat does.
+		seemsToMove := deferring && e.prior >= row.born && e.prior < changed
+		if changed <= e.acked && e.removed&inFlight == 0 && !seemsToMove {
+			return
+		}
+		if e.acked >= row.oldest {
+			it.action, it.base = update, e.acked
+			if e.prior >= max(row.born, tick-s.history.layout.Horizon) {
+				it.gap = uint16(e.acked - e.prior)
+			}
+			return
+		}
+	}
+	if changed > e.offered || e.carried&inFlight == 0 {
+		e.offers = 0
+	}
+	// Prediction starts from each snapshot, so each must hold all the rows that are predicted.
+	if e.offers < maxOffers || it.audience == schema.Owner || s.history.tables[it.key.table()].Urgent {
+		it.action = create
+		if s.mayReturn(e, row, tick) {
+			it.base = e.prior
+		}
+	}
+}

@@ -1,0 +1,295 @@
+// Package store holds the live rows of a world as the game's own structs, without knowing their types.
+package store
+
+import (
+	"cmp"
+	"math/bits"
+	"reflect"
+	"slices"
+	"unsafe"
+
+	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/codec/schema"
+)
+
+// NoSlot is the slot of a row that a client predicted: only the authority knows where it goes.
+const NoSlot = -1
+
+// Row is one entity. Its Data stays where it is while it lives.
+type Row struct {
+	replica.Identity
+	ID   uint64
+	Data unsafe.Pointer
+	Slot int32
+	kept bool // see Sweep
+}
+
+// Departure is a row that a view has lost.
+type Departure struct {
+	ID        uint64
+	Destroyed bool
+}
+
+// Table is the rows of one type.
+type Table struct {
+	*schema.Plan
+	Number int
+	Limit  int
+	// Shared is set if everyone predicts all the rows.
+	Shared bool
+	// Extrapolated is set if rows may be drawn ahead, by Rule unless that is nil.
+	Extrapolated bool
+	Rule         func(values []int64, ticks float64)
+	// Shown collects, on the authority, what one viewer may see. It is nil if all may see everything.
+	Shown *replica.Selection
+	// Gone lists, in a view, the rows that went in this frame.
+	Gone []Departure
+
+	slots []*Row
+	live  bitset
+	owned [][]*Row // by their owner's seat, in order of ID
+	count int
+
+	kind    reflect.Type
+	spare   []*Row
+	removed []*Row // since the last Recycle
+	made    int
+
+	journal journal
+}
+
+// NewTable returns an empty table of structs of one type.
+func NewTable(number int, plan *schema.Plan, kind reflect.Type, limit int) *Table {
+	return &Table{Plan: plan, Number: number, Limit: limit, kind: kind}
+}
+
+// An id has the table's number in bits 56 to 62, and below it one of
+//
+//	generation (32 bits), slot (24)           if bit 63 is clear
+//	tick (36 bits), seat (12), ordinal (8)    if it is set: both ends can work out the id of a predicted row
+const (
+	predictedID = 1 << 63
+	seatMask    = 1<<replica.SeatBits - 1
+)
+
+// IDOf returns the id of a row in the table with a number.
+func IDOf(number int, slot int32, id replica.Identity) uint64 {
+	table := uint64(number) << 56
+	if id.Born != 0 {
+		return predictedID | table | uint64(id.Born)<<20 | uint64(id.Owner&seatMask)<<8 | uint64(id.Ordinal)
+	}
+	return table | uint64(id.Generation)<<24 | uint64(slot)
+}
+
+// Len returns the number of rows.
+func (t *Table) Len() int { return t.count }
+
+// At returns the row in a slot, or nil.
+func (t *Table) At(slot int) *Row {
+	if uint(slot) < uint(len(t.slots)) {
+		return t.slots[slot]
+	}
+	return nil
+}
+
+// Find returns the row with an id, or nil.
+func (t *Table) Find(id uint64) *Row {
+	if id&predictedID == 0 {
+		if r := t.At(int(id & (replica.MaxSlots - 1))); r != nil && r.ID == id {
+			return r
+		}
+		return nil
+	}
+	owned := t.bySeat(uint32(id >> 8))
+	if i, found := search(owned, id); found {
+		return owned[i]
+	}
+	return nil
+}
+
+func (t *Table) bySeat(owner uint32) []*Row {
+	if seat := int(owner & seatMask); seat < len(t.owned) {
+		return t.owned[seat]
+	}
+	return nil
+}
+
+func search(rows []*Row, id uint64) (int, bool) {
+	return slices.BinarySearchFunc(rows, id, func(r *Row, id uint64) int { return cmp.Compare(r.ID, id) })
+}
+
+// Next returns the row in the first used slot from the one given, or nil.
+func (t *Table) Next(slot int32) *Row {
+	if next := t.live.next(slot); next >= 0 {
+		return t.slots[next]
+	}
+	return nil
+}
+
+// NextOwned returns an owner's row with the lowest id from the one given, or nil.
+func (t *Table) NextOwned(owner uint32, id uint64) *Row {
+	owned := t.bySeat(owner)
+	for i, _ := search(owned, id); i < len(owned); i++ {
+		if owned[i].Owner == owner {
+			return owned[i]
+		}
+	}
+	return nil
+}
+
+// PredictedBy reports whether a player's client predicts a row.
+func (t *Table) PredictedBy(player uint32, row replica.Identity) bool {
+	return t.Shared || player != 0 && row.Owner == player
+}
+
+// predicted calls visit, which may remove the row, with each that a player's client predicts.
+func (t *Table) predicted(player uint32, visit func(*Row)) {
+	for r := t.NextOwned(player, 0); r != nil; r = t.NextOwned(player, r.ID+1) {
+		visit(r)
+	}
+	if !t.Shared {
+		return
+	}
+	for r := t.Next(0); r != nil; r = t.Next(r.Slot + 1) {
+		if r.Owner != player {
+			visit(r)
+		}
+	}
+}
+
+// Put returns the row with a slot and an identity. If there is none it makes one, whose data the caller must set, in
+// place of whatever had its slot or its id.
+func (t *Table) Put(slot int32, identity replica.Identity) *Row {
+	r := t.At(int(slot))
+	if r != nil && r.Identity == identity {
+		return r
+	}
+	t.Remove(r)
+	id := IDOf(t.Number, slot, identity)
+	r = t.Find(id)
+	if r != nil && r.Slot == slot && r.Identity == identity {
+		return r
+	}
+	t.Remove(r)
+
+	r = t.newRow()
+	*r = Row{Identity: identity, ID: id, Data: r.Data, Slot: slot}
+	t.count++
+	if slot != NoSlot {
+		t.slots = extend(t.slots, int(slot))
+		t.slots[slot] = r
+		t.live.add(slot)
+	}
+	if seat := int(r.Owner & seatMask); r.Owner != 0 {
+		t.owned = extend(t.owned, seat)
+		i, _ := search(t.owned[seat], id)
+		t.owned[seat] = slices.Insert(t.owned[seat], i, r)
+	}
+	return r
+}
+
+// Remove takes a row, or nil, out of the table.
+func (t *Table) Remove(r *Row) {
+	if r == nil {
+		return
+	}
+	if r.Slot != NoSlot {
+		t.slots[r.Slot] = nil
+		t.live.remove(r.Slot)
+	}
+	if seat := r.Owner & seatMask; r.Owner != 0 {
+		i, _ := search(t.owned[seat], r.ID)
+		t.owned[seat] = slices.Delete(t.owned[seat], i, i+1)
+	}
+	t.count--
+	t.removed = append(t.removed, r)
+}
+
+// Recycle frees the memory of removed rows for new ones. Until then, the game may still hold pointers to them.
+func (t *Table) Recycle() { t.spare, t.removed = append(t.spare, t.removed...), t.removed[:0] }
+
+// Load is Put, and sets the row's data and keeps it from the next Sweep.
+func (t *Table) Load(slot int32, identity replica.Identity, values []int64) {
+	r := t.Put(slot, identity)
+	t.Unpack(r.Data, values)
+	r.kept = true
+}
+
+// Unloaded ranges over the rows with a slot that have not been loaded since the last Sweep.
+func (t *Table) Unloaded(yield func(*Row) bool) {
+	for r := t.Next(0); r != nil && (r.kept || yield(r)); {
+		r = t.Next(r.Slot + 1)
+	}
+}
+
+// Depart removes a row, and lists it in Gone.
+func (t *Table) Depart(r *Row, destroyed bool) {
+	t.Gone = append(t.Gone, Departure{r.ID, destroyed})
+	t.Remove(r)
+}
+
+// Sweep removes the rows that were not loaded since the last sweep. Those with no slot are the given owner's.
+func (t *Table) Sweep(owner uint32) {
+	for r := t.Next(0); r != nil; r = t.Next(r.Slot + 1) {
+		t.sweep(r)
+	}
+	for r := t.NextOwned(owner, predictedID); r != nil; r = t.NextOwned(owner, r.ID+1) {
+		if r.Slot == NoSlot {
+			t.sweep(r)
+		}
+	}
+	t.Recycle()
+}
+
+func (t *Table) sweep(r *Row) {
+	if !r.kept {
+		t.Remove(r)
+	}
+	r.kept = false
+}
+
+// newRow takes a spare row. Rows are made in batches, so that neighbours share cache lines and growth is rare.
+func (t *Table) newRow() *Row {
+	if len(t.spare) == 0 {
+		n := min(max(t.made, 16), t.Limit, 1024)
+		rows, data := make([]Row, n), reflect.MakeSlice(reflect.SliceOf(t.kind), n, n)
+		t.made += n
+		t.spare, t.removed = slices.Grow(t.spare, t.made), slices.Grow(t.removed, t.made)
+		for i := n - 1; i >= 0; i-- {
+			rows[i].Data = data.Index(i).Addr().UnsafePointer()
+			t.spare = append(t.spare, &rows[i])
+		}
+	}
+	r := t.spare[len(t.spare)-1]
+	t.spare = t.spare[:len(t.spare)-1]
+	return r
+}
+
+// extend makes i a valid index of s.
+func extend[T any](s []T, i int) []T {
+	if i < len(s) {
+		return s
+	}
+	return slices.Grow(s, i+1-len(s))[:i+1]
+}
+
+type bitset []uint64
+
+func (b *bitset) add(i int32) {
+	*b = extend(*b, int(i/64))
+	(*b)[i/64] |= 1 << (i % 64)
+}
+
+func (b *bitset) remove(i int32) { (*b)[i/64] &^= 1 << (i % 64) }
+
+func (b *bitset) has(i int32) bool { return int(i>>6) < len(*b) && (*b)[i>>6]>>(i&63)&1 != 0 }
+
+// next returns the lowest member from i up, or -1.
+func (b *bitset) next(i int32) int32 {
+	for ; int(i/64) < len(*b); i = i&^63 + 64 {
+		if rest := (*b)[i/64] >> (i % 64); rest != 0 {
+			return i + int32(bits.TrailingZeros64(rest))
+		}
+	}
+	return -1
+}

@@ -1,0 +1,90 @@
+package notice_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/riposte-net/riposte/internal/matchmaking/notice"
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/transport"
+)
+
+var duel = lobby.Listing{
+	Game: "duel", Version: "7", Name: "Zoë's", Mode: "ctf", Map: "pit", Region: "eu", Seats: 4, Bots: 1,
+	Address: "192.0.2.9:7777", Page: "https://duel.example/", Password: "swordfish", Private: true, Dedicated: true,
+}
+
+func hosted(t *testing.T, seated int) lobby.Match {
+	m, err := notice.New(duel, transport.PublicKey{1})
+	m.ID = "id"
+	if err == nil {
+		m, err = notice.Revise(m, duel, seated)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func read(fields ...notice.Field) (lobby.Match, error) {
+	values := map[string]string{}
+	for _, f := range fields {
+		values[f.Key] = f.Value
+	}
+	return notice.Read("id", func(key string) string { return values[key] })
+}
+
+func TestANoticeHoldsAllButThePassword(t *testing.T) {
+	want := hosted(t, 3)
+	fields := notice.Write(want)
+	if got, err := read(fields...); err != nil || got != want || !got.Locked || got.Free != 1 {
+		t.Errorf("read %v (%v), want %v", got, err, want)
+	}
+	if strings.Contains(fmt.Sprint(fields, want), duel.Password) {
+		t.Error("the password is shown")
+	}
+	if _, err := read(fields[:len(fields)-1]...); !errors.Is(err, lobby.ErrNotFound) {
+		t.Errorf("half a notice gave %v", err)
+	}
+}
+
+func TestAStrangersNoticeIsHeldToTheLimits(t *testing.T) {
+	for key, value := range map[string]string{
+		"name": "a\nb", "map": strings.Repeat("x", 65), "seats": "many", "players": "-1", "bots": "99999",
+		"key": "short", "page": "javascript:alert(1)", "address": "nowhere", "game": "",
+	} {
+		_, err := read(append(notice.Write(hosted(t, 0)), notice.Field{Key: key, Value: value})...)
+		if !errors.Is(err, lobby.ErrInvalid) {
+			t.Errorf("%s=%q gave %v", key, value, err)
+		}
+	}
+}
+
+func TestPagesCoverThePublicMatchesOnceInOrder(t *testing.T) {
+	var all []lobby.Match
+	for _, id := range "ecadb" {
+		all = append(all, lobby.Match{ID: string(id), Listing: lobby.Listing{Private: id == 'c'}})
+	}
+	first := notice.Page(lobby.Filter{Limit: 3}, slices.Clone(all))
+	last := notice.Page(lobby.Filter{Limit: 3, After: first.Next}, all)
+	ids := ""
+	for _, m := range slices.Concat(first.Matches, last.Matches) {
+		ids += m.ID
+	}
+	if ids != "abde" || first.Next != "d" || last.Next != "" {
+		t.Errorf("the pages are %v and %v", first, last)
+	}
+}
+
+func TestAFullOrLockedMatchIsRefusedEarly(t *testing.T) {
+	for request, want := range map[lobby.Request]error{
+		{}: lobby.ErrPassword, {Password: "x"}: lobby.ErrFull, {Password: "x", Spectator: true}: nil, {Resume: true}: nil,
+	} {
+		if _, err := notice.Admit(hosted(t, 4), request); !errors.Is(err, want) {
+			t.Errorf("%+v gave %v, want %v", request, err, want)
+		}
+	}
+}

@@ -1,0 +1,123 @@
+package server
+
+import (
+	"fmt"
+	"math/bits"
+	"time"
+
+	"github.com/riposte-net/riposte/internal/engine/succession"
+	"github.com/riposte-net/riposte/lobby"
+)
+
+const (
+	// slowPing is the interval of pings to all but the host of a match that migrates.
+	slowPing = 5 * time.Second
+	// listedFor is how long a silent host's match is offered, and keptFor how long its entry waits for a successor.
+	listedFor, keptFor = 12 * time.Second, 30 * time.Second
+)
+
+// An entry is all that is known of a match. One with no ID does not exist.
+type entry struct {
+	ID    string           `json:"id"`
+	Lease succession.Lease `json:"lease"`
+	Host  lobby.Peer       `json:"host"`
+	// Socket is the one that last renewed the lease, so that the late closing of an older one means nothing.
+	Socket string `json:"socket,omitempty"`
+	// Listing has only Migrate while the entry is a stub, made from a grant that a player brought back.
+	Listing lobby.Listing `json:"listing"`
+	Lock    []byte        `json:"lock,omitempty"` // a MAC of the password
+	// Ended keeps a player who missed the end from bringing the match back.
+	Ended bool `json:"ended,omitempty"`
+	// Recalled is when the entry was made again from a grant, if it was.
+	Recalled time.Time `json:"recalled,omitzero"`
+	seats
+}
+
+func (e *entry) stub() bool { return e.Listing.Game == "" }
+
+func (e *entry) exists() bool { return e.ID != "" && !e.Ended }
+
+func (e *entry) hosted(now time.Time) bool {
+	return e.exists() && !e.stub() && !e.Lease.Closed && !e.Lease.Yielded && now.Sub(e.Lease.Heard) < listedFor
+}
+
+func (e *entry) free(now time.Time) int {
+	if e.Listing.Closing {
+		return 0
+	}
+	return max(e.Listing.Seats-e.taken(now), 0)
+}
+
+var errSettling = lobby.ErrUnavailable.Because("the lobby is finding out who has a seat in the match: try again")
+
+// promise reserves a seat, or says why not.
+func (e *entry) promise(p lobby.Peer, now time.Time) error {
+	switch {
+	case e.Listing.Closing:
+		return lobby.ErrFull.Because("the match is closing, and takes no more players")
+	case !e.holds(p) && e.free(now) > 0 && now.Sub(e.Recalled) < settleTime:
+		return errSettling
+	case !e.reserve(p, e.Listing.Seats, now):
+		return lobby.ErrFull.Because("the match is full (%d of %[1]d)", e.Listing.Seats)
+	}
+	return nil
+}
+
+func (e *entry) match(now time.Time) lobby.Match {
+	return lobby.Match{
+		ID: e.ID, Listing: e.Listing, Locked: e.Lock != nil, Players: len(e.Seated), Free: e.free(now),
+		Host: e.Host, HostKey: e.Lease.Grant.Host, Epoch: e.Lease.Grant.Epoch,
+	}
+}
+
+// A headline is the part of an entry whose changes are pushed to everyone in the match.
+type headline struct {
+	grant               succession.Grant
+	gone, stub, ended   bool
+	address, page, name string
+}
+
+func (e *entry) headline() headline {
+	l := &e.Listing
+	return headline{e.Lease.Grant, e.Lease.Closed, e.stub(), e.Ended, l.Address, l.Page, l.Name}
+}
+
+const tagAll, tagListed, tagQuick, tagGrows = "all", "listed", "quick", "grows"
+
+// tags index an entry. They go stale as reservations lapse, until the next heartbeat.
+func (e *entry) tags(now time.Time) []string {
+	if e.Listing.Private || !e.hosted(now) {
+		return []string{tagAll}
+	}
+	l := &e.Listing
+	tags := filterTags(lobby.Filter{Game: l.Game, Version: l.Version, Mode: l.Mode, Map: l.Map, Region: l.Region})
+	for free, n := e.free(now), 1; n <= free; n *= 2 {
+		tags = append(tags, freeTag(n))
+	}
+	if e.Lock == nil {
+		tags = append(tags, tagQuick)
+		if l.Grows {
+			tags = append(tags, tagGrows)
+		}
+	}
+	return append(tags, tagAll)
+}
+
+// filterTags returns tags that every match which passes a filter has.
+func filterTags(f lobby.Filter) []string {
+	tags := []string{tagListed}
+	for _, field := range [][2]string{
+		{"game", f.Game}, {"version", f.Version}, {"mode", f.Mode}, {"map", f.Map}, {"region", f.Region},
+	} {
+		if field[1] != "" {
+			tags = append(tags, field[0]+"="+field[1])
+		}
+	}
+	if f.Free > 0 {
+		tags = append(tags, freeTag(f.Free))
+	}
+	return tags
+}
+
+// freeTag rounds down to a power of two, so that a match has few of them.
+func freeTag(seats int) string { return fmt.Sprint("free>=", 1<<(bits.Len(uint(seats))-1)) }

@@ -1,0 +1,230 @@
+//go:build !js
+
+package server_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
+
+	"github.com/riposte-net/riposte/internal/matchmaking/server"
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// A raw is a socket that sends whatever it is told to.
+type raw struct {
+	*rig
+	conn     *websocket.Conn
+	messages chan lobby.Message
+	hello    lobby.Message
+}
+
+func (r *rig) raw() *raw {
+	conn, _, err := websocket.Dial(r.Context(), lobbyURL+"/v1/socket", nil) //nolint:bodyclose // Dial closes it
+	check(err)
+	s := &raw{rig: r, conn: conn, messages: make(chan lobby.Message, 64)}
+	go func() {
+		defer close(s.messages)
+		defer func() { _ = conn.CloseNow() }()
+		for m := (lobby.Message{}); wsjson.Read(r.Context(), conn, &m) == nil; m = (lobby.Message{}) {
+			s.messages <- m
+		}
+	}()
+	s.hello = s.next("hello")
+	return s
+}
+
+// next returns the next message of a kind, or a zero one if the socket closes.
+func (s *raw) next(op string) lobby.Message {
+	for m := range s.messages {
+		if m.Op == op {
+			return m
+		}
+	}
+	return lobby.Message{}
+}
+
+func (s *raw) loginAs(claimed transport.PublicKey, held transport.Key) lobby.Message {
+	m := lobby.Message{Op: "login", Peer: lobby.Peer{Key: claimed}, HostKey: held.Public()}
+	m.Proof = must(lobby.Proof(held, s.hello.Challenge, s.hello.Key, m.Peer))
+	m.HostProof = m.Proof
+	return s.ask(m)
+}
+
+func (s *raw) login(key transport.Key) { s.equal("login", s.loginAs(key.Public(), key).Error, nil) }
+
+func (s *raw) ask(m lobby.Message) lobby.Message { return s.say(string(must(json.Marshal(m)))) }
+
+func (s *raw) say(text string) lobby.Message {
+	_ = s.conn.Write(s.Context(), websocket.MessageText, []byte(text)) // a closed socket gives no answer
+	return s.next("answer")
+}
+
+func TestLoginMustProveItsKey(t *testing.T) {
+	run(t, server.Config{}, func(r *rig) {
+		r.refuses(lobby.ErrForbidden)(nil, r.raw().loginAs(newKey().Public(), newKey()).Error)
+		r.refuses(lobby.ErrInvalid)(nil, r.raw().ask(lobby.Message{Op: "list"}).Error)
+	})
+}
+
+func TestBadRequestsAreRefusedByName(t *testing.T) {
+	run(t, server.Config{}, func(r *rig) {
+		s := r.raw()
+		s.login(newKey())
+		hosting := func(field string) string {
+			return `{"op":"host","listing":{"game":"duel","seats":2,` + field + `}}`
+		}
+		for request, want := range map[string]string{
+			`{`: "malformed", `{"op":7}`: "malformed", `{"op":"dance"}`: `no op "dance"`, `null`: "no op",
+			`{"op":"host"}`: "no listing", `{"op":"join"}`: "no request", `{"op":"find"}`: "no request",
+			`{"op":"quick"}`: "no filter", `{"op":"resume"}`: "grant", `{"op":"claim"}`: "in a match",
+			`{"op":"signal"}`: "between", `{"op":"update"}`: "host",
+			`{"op":"list","filter":{"limit":201}}`:                                        "0 to 200",
+			`{"op":"quick","filter":{"game":"race"},"listing":{"game":"duel","seats":2}}`: "its own filter",
+			hosting(`"name":"` + strings.Repeat("n", 65) + `"`):                           "65 bytes",
+			hosting(`"name":"a\nb"`):                                                      "control",
+			hosting(`"seats":4096`):                                                       "1 to 4095",
+			hosting(`"address":"nowhere"`):                                                "HOST:PORT",
+			hosting(`"page":"javascript:alert(1)"`):                                       "http or https",
+		} {
+			if answer := s.say(request); answer.Error == nil || !strings.Contains(answer.Error.Text, want) {
+				t.Errorf("%s was answered with %v, which lacks %q", request, answer.Error, want)
+			}
+		}
+		r.equal("the answer to too much", s.say(strings.Repeat(" ", lobby.MaxMessage+1)).Op, "")
+	})
+}
+
+func TestLargestMatchFitsAMessage(t *testing.T) {
+	run(t, server.Config{}, func(r *rig) {
+		l := lobby.Listing{Game: "duel", Seats: lobby.MaxSeats, Dedicated: true}
+		host, m := r.host(l)
+		check(host.Update(l, make([]transport.PublicKey, lobby.MaxSeats)))
+		r.wait(time.Second)
+		r.equal("players", must(host.Find(r.Context(), m.ID)).Players, lobby.MaxSeats)
+	})
+}
+
+func TestLimitsRefuseAndRecover(t *testing.T) {
+	run(t, server.Config{Limits: server.Limits{Matches: 1, Sockets: 4, SocketsPerAddress: 3, Rate: 1}}, func(r *rig) {
+		limited := r.refuses(lobby.ErrLimit)
+		host, _ := r.host(duel())
+		second, third := r.peer(), r.peer()
+		limited(second.Host(r.Context(), duel()))
+		limited(r.connect(lobby.Config{}))
+		response, _ := r.get("/v1/matches")
+		r.equal("status past the rate", response.StatusCode, http.StatusTooManyRequests)
+
+		r.from = "192.0.2.2"
+		r.peer()
+		limited(r.connect(lobby.Config{}))
+		host.Close()
+		r.wait(time.Minute)
+		must(second.Host(r.Context(), duel()))
+		r.peer()
+		for range 200 {
+			check(third.Leave(r.Context()))
+		}
+		limited(nil, third.Leave(r.Context()))
+	})
+}
+
+func TestGuessingCodesIsSlowForTheGuesserAlone(t *testing.T) {
+	run(t, server.Config{BehindProxy: true}, func(r *rig) {
+		_, m := r.host(duel())
+		r.header = http.Header{"X-Forwarded-For": {"192.0.2.1, 2001:db8::1"}}
+		guesser := r.peer()
+		for i := range 20 {
+			r.refuses(lobby.ErrNotFound)(guesser.Find(r.Context(), fmt.Sprintf("%08d", i)))
+		}
+		r.header = http.Header{"X-Forwarded-For": {"2001:db8::2"}}
+		r.refuses(lobby.ErrLimit)(r.peer().Join(r.Context(), lobby.Request{Match: m.ID}))
+		r.header = nil
+		must(r.peer().Find(r.Context(), m.ID))
+		r.wait(3 * time.Second)
+		must(guesser.Find(r.Context(), m.ID))
+	})
+}
+
+func TestSignalsGoOnlyBetweenAHostAndItsPlayers(t *testing.T) {
+	run(t, server.Config{}, func(r *rig) {
+		c, stranger := r.company(), r.peer()
+		check(c.first.Signal(r.Context(), c.Host, "offer"))
+		r.equal("at the host", <-c.host.Signals(), lobby.Signal{From: c.first.Self(), Data: "offer"})
+		check(c.host.Signal(r.Context(), c.first.Self(), "answer"))
+		r.equal("at the player", <-c.first.Signals(), lobby.Signal{From: c.Host, Data: "answer"})
+
+		r.refuses(lobby.ErrForbidden)(nil, c.first.Signal(r.Context(), c.second.Self(), "psst"))
+		r.refuses(lobby.ErrForbidden)(nil, stranger.Signal(r.Context(), c.Host, "psst"))
+		r.refuses(lobby.ErrInvalid)(nil, c.first.Signal(r.Context(), c.Host, strings.Repeat("x", lobby.MaxSignal+1)))
+		check(c.host.Signal(r.Context(), stranger.Self(), "psst"))
+		r.wait(time.Second)
+		r.equal("astray", len(stranger.Signals())+len(c.second.Signals())+len(c.host.Signals()), 0)
+	})
+}
+
+func TestRelayCredentialsGoToThoseInAMatchAndStayFresh(t *testing.T) {
+	ice := func(h server.Holder) []lobby.ICEServer {
+		minute := time.Now().Format("4")
+		return []lobby.ICEServer{{URLs: []string{"turn:" + h.LobbyHost}, Username: h.Match, Credential: minute}}
+	}
+	run(t, server.Config{ICE: ice}, func(r *rig) {
+		host, m := r.host(duel())
+		guest, stranger := r.join(lobby.Request{Match: m.ID}), r.peer()
+		r.equal("the guest's", guest.State().ICE, "[{[turn:lobby.test] "+m.ID+" 0}]")
+		r.wait(6 * time.Minute)
+		r.equal("the host's, later", host.State().ICE, "[{[turn:lobby.test] "+m.ID+" 5}]")
+		r.equal("the stranger's", stranger.State().ICE, "[]")
+	})
+}
+
+func TestAccountsAreAskedAndNamedInTickets(t *testing.T) {
+	account := func(_ *http.Request, _ transport.PublicKey, token string) (string, error) {
+		if token == "" {
+			return "", errors.New("sign in first")
+		}
+		return "account of " + token, nil
+	}
+	run(t, server.Config{Account: account}, func(r *rig) {
+		r.refuses(lobby.ErrAccount)(r.connect(lobby.Config{}))
+		ann := must(r.connect(lobby.Config{Token: func() string { return "ann" }}))
+		must(ann.Host(r.Context(), duel()))
+		r.equal("account", must(ann.Admit(must(ann.Ticket(r.Context())), ann.key, false)).Account, "account of ann")
+	})
+}
+
+func TestAccountServiceAdmitsRefusesOrFails(t *testing.T) {
+	key := newKey().Public()
+	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var asked struct{ Key, Token string }
+		check(json.NewDecoder(r.Body).Decode(&asked))
+		switch asked.Token {
+		case "good":
+			fmt.Fprintf(w, `{"account":%q}`, asked.Key)
+		case "banned":
+			http.Error(w, `{"error":"banned until May"}`, http.StatusForbidden)
+		default:
+			fmt.Fprint(w, "<html>")
+		}
+	}))
+	defer service.Close()
+	ask, request := server.AskAccounts(service.URL), new(http.Request)
+	if account, err := ask(request, key, "good"); account != key.String() || err != nil {
+		t.Errorf("got %q, %v", account, err)
+	}
+	if _, err := ask(request, key, "banned"); err == nil || err.Error() != "banned until May" {
+		t.Errorf("a ban gave %v", err)
+	}
+	if _, err := ask(request, key, "odd"); !errors.Is(err, lobby.ErrUnavailable) {
+		t.Errorf("a broken service gave %v", err)
+	}
+}

@@ -1,0 +1,80 @@
+package relay
+
+import (
+	"crypto/hmac"
+	"crypto/sha1"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pion/stun/v4"
+	"github.com/pion/turn/v5"
+
+	"github.com/riposte-net/riposte/internal/net/nat"
+)
+
+const credentialLife = time.Hour
+
+// A secret makes credentials as coturn's use-auth-secret expects them. The user name is "EXPIRY:HOLDER", with the time
+// in Unix seconds, and the password is its HMAC-SHA1 in base64.
+type secret string
+
+func (s secret) password(username string) string {
+	mac := hmac.New(sha1.New, []byte(s))
+	mac.Write([]byte(username))
+	return base64.StdEncoding.EncodeToString(mac.Sum(nil))
+}
+
+func (s secret) servers(holder string, urls []string) (servers []nat.Server) {
+	username := fmt.Sprintf("%d:%s", time.Now().Add(credentialLife).Unix(), holder)
+	for _, url := range urls {
+		server := nat.Server{URLs: []string{url}}
+		if strings.HasPrefix(url, "turn") {
+			server.Username, server.Credential = username, s.password(username)
+		}
+		servers = append(servers, server)
+	}
+	return servers
+}
+
+// authenticate lets expired credentials keep up the allocation that they made, for a match may outlast them.
+func (s secret) authenticate(r *turn.RequestAttributes) (holder string, key []byte, ok bool) {
+	stamp, holder, _ := strings.Cut(r.Username, ":")
+	expiry, err := strconv.ParseInt(stamp, 10, 64)
+	if err != nil || holder == "" || r.Method == stun.MethodAllocate && expiry < time.Now().Unix() {
+		return "", nil, false
+	}
+	return holder, turn.GenerateAuthKey(r.Username, r.Realm, s.password(r.Username)), true
+}
+
+// Outside stands for STUN and TURN servers that someone else runs.
+type Outside struct {
+	urls   []string
+	secret secret
+}
+
+// NewOutside takes URLs such as "turn:192.0.2.1:3478", and the secret that those servers share: coturn's
+// static-auth-secret. STUN servers need none.
+func NewOutside(urls []string, sharedSecret string) (*Outside, error) {
+	o := &Outside{secret: secret(sharedSecret)}
+	for _, text := range urls {
+		url, err := stun.ParseURI(text)
+		if err != nil {
+			return nil, fmt.Errorf("%q is no URL such as turn:HOST:3478 or stun:HOST:3478: %w", text, err)
+		}
+		if sharedSecret == "" && (url.Scheme == stun.SchemeTypeTURN || url.Scheme == stun.SchemeTypeTURNS) {
+			return nil, fmt.Errorf("%s needs the secret that it shares with the lobby", text)
+		}
+		o.urls = append(o.urls, url.String())
+	}
+	if len(o.urls) == 0 {
+		return nil, errors.New("no STUN or TURN server is named")
+	}
+	return o, nil
+}
+
+// Servers returns the servers with credentials that last an hour.
+func (o *Outside) Servers(holder string) []nat.Server { return o.secret.servers(holder, o.urls) }
