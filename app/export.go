@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/riposte-net/riposte/internal/files"
 	"github.com/riposte-net/riposte/web"
 )
 
@@ -64,13 +65,13 @@ func (inv *invocation[W, I]) export(ctx context.Context, flags exportFlags) erro
 	return nil
 }
 
-func writeFolder(dir string, files map[string][]byte) error {
-	for name, data := range files {
+func writeFolder(dir string, contents map[string][]byte) error {
+	for name, data := range contents {
 		path := filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			return err
 		}
-		if err := os.WriteFile(path, data, 0o644); err != nil {
+		if err := files.Write(path, data, 0o644); err != nil {
 			return err
 		}
 	}

@@ -2,25 +2,21 @@ package app
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/app/internal/inspector"
+	"github.com/riposte-net/riposte/internal/files"
 	"github.com/riposte-net/riposte/ripostetest"
 )
 
-// A simReport is the page that sim --report writes. Its draft is made before the run, so that a bad path wastes no
-// time, and replaces an earlier report only once it is whole.
+// A simReport is the page that sim --report writes. Its path is tried before the run, so that a bad one wastes no time.
 type simReport struct {
-	draft   *os.File // nil if none was asked for
-	monitor *inspector.Monitor
+	monitor *inspector.Monitor // nil if none was asked for
 }
 
 func (inv *invocation[W, I]) tickRate() int { return cmp.Or(inv.Game.TickRate, 60) }
@@ -34,13 +30,8 @@ func (inv *invocation[W, I]) openReport(path string, config *ripostetest.SimConf
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, mistake("--report: %s is not a file: give a name such as run.html", path)
 	}
-	var err error
-	r.draft, err = os.CreateTemp(filepath.Dir(path), ".report-*")
-	if err != nil {
-		if cause, ok := errors.AsType[*fs.PathError](err); ok {
-			err = cause.Err // the draft's name would only puzzle
-		}
-		return nil, fmt.Errorf("--report: cannot write %s: %w", path, err)
+	if err := files.Writable(path); err != nil {
+		return nil, fmt.Errorf("--report: %w", err)
 	}
 	earlier := *config
 	config.OnStart = func(a *riposte.Authority[W, I]) error {
@@ -61,15 +52,8 @@ func (inv *invocation[W, I]) openReport(path string, config *ripostetest.SimConf
 	return r, nil
 }
 
-func (r *simReport) discard() {
-	if r.draft != nil {
-		_ = r.draft.Close()
-		_ = os.Remove(r.draft.Name())
-	}
-}
-
 func (inv *invocation[W, I]) writeReport(r *simReport, flags simFlags, figures ripostetest.Figures, own Figures) error {
-	if r.draft == nil {
+	if r.monitor == nil {
 		return nil
 	}
 	figures.Traffic = nil // it is drawn
@@ -83,11 +67,7 @@ func (inv *invocation[W, I]) writeReport(r *simReport, flags simFlags, figures r
 	}
 	page, err := r.monitor.Report(inv.Title, run)
 	if err == nil {
-		_, err = r.draft.Write(page)
-	}
-	err = cmp.Or(err, r.draft.Chmod(0o644), r.draft.Close())
-	if err == nil {
-		err = os.Rename(r.draft.Name(), flags.Report)
+		err = files.Write(flags.Report, page, 0o644)
 	}
 	if err != nil {
 		return fmt.Errorf("--report: %w", err)

@@ -93,7 +93,7 @@ func (s *server[W, I]) prepare() error {
 	if err != nil {
 		return err
 	}
-	s.key, err = loadKey(s.flags.Key)
+	s.key, err = LoadKey(s.flags.Key)
 	if err != nil {
 		return fmt.Errorf("--key: %w", err)
 	}

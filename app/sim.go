@@ -81,7 +81,6 @@ func (inv *invocation[W, I]) sim(ctx context.Context, flags simFlags) error {
 	if err != nil {
 		return err
 	}
-	defer report.discard()
 	endRecording, err := inv.recordSim(flags.recordFlag, &config)
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/riposte-net/riposte/internal/files"
 	"github.com/riposte-net/riposte/web/internal/declare"
 	"github.com/riposte-net/riposte/web/internal/gotool"
 )
@@ -85,5 +86,5 @@ func (g *game) writeTypes(folder string) (path string, err error) {
 	if old, _ := os.ReadFile(path); bytes.Equal(old, fresh) {
 		return path, nil
 	}
-	return path, os.WriteFile(path, fresh, 0o644)
+	return path, files.Write(path, fresh, 0o644)
 }

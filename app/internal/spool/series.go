@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"github.com/riposte-net/riposte/internal/files"
 )
 
 // Series makes files named a.replay, a-2.replay, a-3.replay and so on, and passes over the names that are taken.
@@ -30,10 +32,7 @@ func (s *Series) Check() error {
 	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
 		return fmt.Errorf("there is no folder %s to write in", folder)
 	}
-	probe, err := os.CreateTemp(folder, ".probe")
-	if err == nil {
-		return errors.Join(probe.Close(), os.Remove(probe.Name()))
-	} else if errors.Is(err, fs.ErrPermission) {
+	if errors.Is(files.Writable(s.Path), fs.ErrPermission) {
 		return fmt.Errorf("writing in %s: %w", folder, fs.ErrPermission)
 	}
 	return nil

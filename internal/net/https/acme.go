@@ -15,6 +15,8 @@ import (
 
 	"golang.org/x/crypto/acme"
 	"golang.org/x/crypto/acme/autocert"
+
+	"github.com/riposte-net/riposte/internal/files"
 )
 
 // After a failure the wait doubles between these. The manager remembers one for a minute, and authorities allow few.
@@ -59,11 +61,7 @@ func checkWritable(dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	trial, err := os.CreateTemp(dir, "")
-	if err != nil {
-		return err
-	}
-	return errors.Join(trial.Close(), os.Remove(trial.Name()))
+	return files.Writable(filepath.Join(dir, "certificates"))
 }
 
 func (c *issued) get(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {

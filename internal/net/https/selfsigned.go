@@ -14,6 +14,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/riposte-net/riposte/internal/files"
 )
 
 const (
@@ -58,11 +60,5 @@ func selfSign(path string, now time.Time) error {
 	}
 	text := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}),
 		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: secret})...)
-	// A game and a lobby may share the file, so neither must see half of it.
-	draft := path + "." + rand.Text()
-	defer os.Remove(draft)
-	if err := os.WriteFile(draft, text, 0o600); err != nil {
-		return fmt.Errorf("write a self-signed certificate to %s: %w", path, errors.Unwrap(err))
-	}
-	return os.Rename(draft, path)
+	return files.Write(path, text, 0o600) // a game and a lobby may share it, so neither must see half
 }

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/riposte-net/riposte/internal/files"
 )
 
 // Path names the file for the version of a thing that a key stands for, or returns "" if there is no cache. The default
@@ -39,14 +41,5 @@ func Store(path string, data []byte) error {
 			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}
-	draft, err := os.CreateTemp(dir, "draft")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(data)
-	if err := errors.Join(err, draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
+	return files.Write(path, data, 0o600)
 }

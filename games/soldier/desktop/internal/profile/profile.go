@@ -7,22 +7,19 @@
 package profile
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/riposte-net/riposte/app"
 	"github.com/riposte-net/riposte/transport"
 )
 
 const (
 	keyFile  = "player.key"
 	nameFile = "name.txt"
-	maxLine  = 1024 // bytes that are read of either
+	maxLine  = 1024 // bytes that are read of the name
 )
 
 // A Profile is a player's identity.
@@ -44,70 +41,35 @@ func Open(dir string) (*Profile, error) {
 		}
 		dir = filepath.Join(config, "soldier-fight")
 	}
-	p := &Profile{dir: dir}
-	if name, err := p.read(nameFile); err == nil { // a name is easily typed again
-		p.Name = strings.ToValidUTF8(string(name), "")
-	}
-	text, err := p.read(keyFile)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		err = p.makeKey()
-	case err == nil && (len(text) == 0 || p.Key.UnmarshalText(text) != nil):
-		err = fmt.Errorf("%s holds no key: restore it, or delete it to be a new player", filepath.Join(dir, keyFile))
-	}
+	key, err := app.LoadKey(filepath.Join(dir, keyFile))
 	if err != nil {
 		return nil, err
 	}
-	return p, nil
+	return &Profile{Key: key, Name: readName(filepath.Join(dir, nameFile)), dir: dir}, nil
 }
 
-// Remember keeps a name for the next run.
+// Remember keeps a name for the next run. If the disk is full, the earlier one stands.
 func (p *Profile) Remember(name string) error {
 	if name == p.Name {
 		return nil
 	}
 	p.Name = name
-	return p.write(nameFile, []byte(name))
-}
-
-func (p *Profile) makeKey() (err error) {
-	p.Key, err = transport.NewKey(nil)
-	if err != nil {
+	path := filepath.Join(p.dir, nameFile)
+	if err := os.WriteFile(path+".new", []byte(name+"\n"), 0o600); err != nil {
 		return err
 	}
-	text, err := p.Key.MarshalText()
-	if err != nil {
-		return err
-	}
-	return p.write(keyFile, text)
+	return os.Rename(path+".new", path)
 }
 
-// read returns a file's first line, without what an editor may have put around it.
-func (p *Profile) read(name string) ([]byte, error) {
-	file, err := os.Open(filepath.Join(p.dir, name))
+// readName returns a file's first line, without what an editor may have put around it. It reports no error, since a
+// name is easily typed again.
+func readName(path string) string {
+	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return ""
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxLine))
-	line, _, _ := bytes.Cut(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\n"))
-	return bytes.TrimSpace(line), err
-}
-
-// write makes a file that only the user can read, whole or not at all.
-func (p *Profile) write(name string, line []byte) error {
-	if err := os.MkdirAll(p.dir, 0o700); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(p.dir, name+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(append(line, '\n'))
-	err = errors.Join(err, draft.Sync(), draft.Close())
-	if err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), filepath.Join(p.dir, name))
+	text, _ := io.ReadAll(io.LimitReader(file, maxLine))
+	line, _, _ := strings.Cut(strings.TrimPrefix(string(text), "\ufeff"), "\n")
+	return strings.ToValidUTF8(strings.TrimSpace(line), "")
 }
