@@ -19,8 +19,8 @@ const (
 	rereadEvery = 10 * time.Second
 )
 
-// files are a chain and its key in PEM, perhaps in one file, which another program may renew.
-type files struct {
+// certFiles are a chain and its key in PEM, perhaps in one file, which another program may renew.
+type certFiles struct {
 	chain, key string
 	log        *slog.Logger
 	current    atomic.Pointer[tls.Certificate]
@@ -28,7 +28,7 @@ type files struct {
 
 // openFiles makes a self-signed certificate if one file is to hold everything and does not exist. That is kept, so that
 // each visitor need accept it only once.
-func openFiles(chain, key string, log *slog.Logger) (_ *files, err error) {
+func openFiles(chain, key string, log *slog.Logger) (_ *certFiles, err error) {
 	if chain == "" {
 		chain, err = inConfigFolder("https.pem")
 		if err != nil {
@@ -40,16 +40,16 @@ func openFiles(chain, key string, log *slog.Logger) (_ *files, err error) {
 			return nil, err
 		}
 	}
-	f := &files{chain: chain, key: cmp.Or(key, chain), log: log}
+	f := &certFiles{chain: chain, key: cmp.Or(key, chain), log: log}
 	c, err := f.load(time.Now())
 	f.current.Store(c)
 	return f, err
 }
 
-func (f *files) get(*tls.ClientHelloInfo) (*tls.Certificate, error) { return f.current.Load(), nil }
+func (f *certFiles) get(*tls.ClientHelloInfo) (*tls.Certificate, error) { return f.current.Load(), nil }
 
 // keep holds on to the certificate that it has while the files are wrong, as they are in the middle of a renewal.
-func (f *files) keep(ctx context.Context) {
+func (f *certFiles) keep(ctx context.Context) {
 	for complaint := ""; sleep(ctx, rereadEvery); {
 		c, err := f.load(time.Now())
 		if err != nil {
@@ -66,7 +66,7 @@ func (f *files) keep(ctx context.Context) {
 	}
 }
 
-func (f *files) load(now time.Time) (*tls.Certificate, error) {
+func (f *certFiles) load(now time.Time) (*tls.Certificate, error) {
 	chain, chainErr := readPEM(f.chain)
 	key, keyErr := readPEM(f.key)
 	if err := cmp.Or(chainErr, keyErr); err != nil {

@@ -76,7 +76,7 @@ func (f *Front) SchemeAt(ip netip.Addr) string {
 
 // SelfSigned reports whether their browsers will warn of the certificate.
 func (f *Front) SelfSigned() bool {
-	kept, ok := f.certificates.(*files)
+	kept, ok := f.certificates.(*certFiles)
 	return ok && madeHere(kept.current.Load())
 }
 

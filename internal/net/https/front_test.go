@@ -53,7 +53,7 @@ func serve(t *testing.T, flags Flags, peer string) (*Front, string) {
 func visit(t *testing.T, front *Front, link string, header http.Header) string {
 	trusted := x509.NewCertPool()
 	if front.SelfSigned() {
-		trusted.AddCert(front.certificates.(*files).current.Load().Leaf)
+		trusted.AddCert(front.certificates.(*certFiles).current.Load().Leaf)
 	}
 	r, err := http.NewRequestWithContext(t.Context(), http.MethodGet, link, nil)
 	check(t, err)
