@@ -32,7 +32,7 @@ type visitor struct {
 }
 
 func (h hello) visitor(key transport.PublicKey, addr transport.Addr) Visitor {
-	return Visitor{Key: key, Addr: addr, Name: printable(h.name, maxPlayerName), Spectator: h.spectator, Ticket: h.ticket}
+	return Visitor{Key: key, Addr: addr, Name: Printable(h.name, maxPlayerName), Spectator: h.spectator, Ticket: h.ticket}
 }
 
 // Visitor returns who has a seat, as of their latest connection. It reports false for a bot, or for nobody.

@@ -143,7 +143,7 @@ func (c ClientConfig) dialing(r *rules) (dial transport.ClientConfig, h hello, e
 	if c.Tab == 0 && err == nil {
 		err = binary.Read(cmp.Or(c.Rand, rand.Reader), binary.LittleEndian, &c.Tab)
 	}
-	h = hello{schema: r.schema, version: r.version, name: printable(c.Name, maxPlayerName), tab: c.Tab}
+	h = hello{schema: r.schema, version: r.version, name: Printable(c.Name, maxPlayerName), tab: c.Tab}
 	h.spectator, h.ticket, h.epoch, h.role = c.Spectator, c.Ticket, c.Epoch, c.Role
 	err = errors.Join(err, checkEntry(c.Ticket, c.Role))
 	return transport.ClientConfig{

@@ -135,8 +135,9 @@ func Delay(f *Fields, v *Lag) Field {
 	return f.field(func(b *schema.Builder) { b.Split(unsafe.Pointer(v), input.LagBits, input.LagBits) })
 }
 
-// String describes text of up to limit bytes, which is at most 512. Longer text is cut between characters, and
-// bytes that are not UTF-8 are dropped. A player's text may still hold control characters or markup.
+// String describes text of up to limit bytes, which is at most 512. Longer text is cut between characters, so that an
+// accent or a joined emoji is never split, and bytes that are not UTF-8 are dropped. Line breaks and other control
+// characters stay: [Printable] takes them out of a player's text.
 func String[T ~string](f *Fields, v *T, limit int) Field {
 	limit = f.within(unsafe.Pointer(v), limit, 1, schema.MaxText, "bytes")
 	return f.field(func(b *schema.Builder) { b.Text(unsafe.Pointer(v), limit) })

@@ -138,7 +138,7 @@ func (a *Authority[W, I]) loadSeats(l *loader) error {
 			continue
 		}
 		row := (*seatRow)(a.world.roster.rows.table.At(n).Data)
-		row.name, row.away = printable(row.name, maxPlayerName), record.awayUntil != 0
+		row.name, row.away = Printable(row.name, maxPlayerName), record.awayUntil != 0
 		s.id, s.bot, s.awayUntil, s.commands = id, row.bot, record.awayUntil, record.commands
 		s.Key, s.tab, s.Name, s.Spectator = record.key, record.tab, row.name, n >= a.rules.maxPlayers
 		if record.hosting {

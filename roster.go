@@ -2,10 +2,9 @@ package riposte
 
 import (
 	"iter"
-	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
+
+	"github.com/riposte-net/riposte/internal/text"
 )
 
 // Player is someone who has a seat.
@@ -118,20 +117,6 @@ func (w *world) appendNotices(to []Notice) []Notice {
 	return to
 }
 
-// printable returns the start of some text, without whatever could break a line or turn the text around it.
-func printable(text string, limit int) string {
-	const zeroWidthJoiner, zeroWidthNonJoiner = '\u200d', '\u200c' // emoji and Persian need them
-	var b strings.Builder
-	for _, r := range strings.TrimSpace(strings.ToValidUTF8(text, "")) {
-		if unicode.IsSpace(r) {
-			r = ' '
-		}
-		if b.Len()+utf8.RuneLen(r) > limit {
-			break
-		}
-		if unicode.IsGraphic(r) || r == zeroWidthJoiner || r == zeroWidthNonJoiner {
-			b.WriteRune(r)
-		}
-	}
-	return strings.TrimSpace(b.String())
-}
+// Printable makes a player's text safe to show, as is done to their name. It returns one line of up to limit bytes, cut
+// between characters, without what could steer a terminal or turn the text around it. Markup stays.
+func Printable(typed string, limit int) string { return text.Printable(typed, limit) }

@@ -89,7 +89,7 @@ func (a *Authority[W, I]) occupy(n int, name string, p *peer) PlayerID {
 			addAtRest(t, n, id)
 		}
 	}
-	*w.roster.Edit(id) = seatRow{name: cmp.Or(printable(name, maxPlayerName), fmt.Sprint("Player ", n+1)), bot: s.bot}
+	*w.roster.Edit(id) = seatRow{name: cmp.Or(Printable(name, maxPlayerName), fmt.Sprint("Player ", n+1)), bot: s.bot}
 	a.announce(Joined, id, "")
 	if a.game.Join != nil && !s.Spectator {
 		a.game.Join(&a.sim, id)
@@ -100,7 +100,7 @@ func (a *Authority[W, I]) occupy(n int, name string, p *peer) PlayerID {
 func (a *Authority[W, I]) announce(kind NoticeKind, id PlayerID, reason string) {
 	player, _ := a.world.findPlayer(id)
 	a.world.notices.Emit(noticeRow{
-		Kind: kind, Player: id, Name: player.Name, Spectator: player.Spectator, Reason: printable(reason, maxReason),
+		Kind: kind, Player: id, Name: player.Name, Spectator: player.Spectator, Reason: Printable(reason, maxReason),
 	})
 }
 

@@ -4,8 +4,9 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"github.com/riposte-net/riposte/internal/text"
 )
 
 // Limits of a Listing.
@@ -67,7 +68,7 @@ func (l Listing) Check() error {
 			return ErrInvalid.Because("the listing's %s is %d bytes, and the limit is %d",
 				field.name, len(field.text), field.most)
 		}
-		if !utf8.ValidString(field.text) || strings.ContainsFunc(field.text, disruptive) {
+		if !utf8.ValidString(field.text) || strings.ContainsFunc(field.text, text.Disruptive) {
 			return ErrInvalid.Because("the listing's %s must be UTF-8 with no control characters", field.name)
 		}
 	}
@@ -84,11 +85,6 @@ func (l Listing) Check() error {
 		return ErrInvalid.Because("the listing's page %q is not an http or https URL", l.Page)
 	}
 	return nil
-}
-
-// disruptive reports whether a character could break a line or reorder the text around it.
-func disruptive(r rune) bool {
-	return unicode.IsControl(r) || '\u2028' <= r && r <= '\u202e' || '\u2066' <= r && r <= '\u2069'
 }
 
 func isAddress(text string) bool {

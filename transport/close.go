@@ -5,6 +5,8 @@ import (
 	"errors"
 	"strings"
 	"time"
+
+	"github.com/riposte-net/riposte/internal/text"
 )
 
 const (
@@ -61,7 +63,7 @@ func refusalFarewell(err error) farewell {
 }
 
 func (f farewell) append(b []byte) []byte {
-	reason := strings.ToValidUTF8(f.reason[:min(len(f.reason), maxReason)], "")
+	reason := strings.ToValidUTF8(text.Cut(f.reason, maxReason), "")
 	return append(binary.AppendUvarint(append(b, frameClose, f.code), f.segments), reason...)
 }
 
@@ -73,7 +75,7 @@ func parseFarewell(data []byte) (farewell, bool) {
 	if n <= 0 || len(data)-1-n > maxReason {
 		return farewell{}, false
 	}
-	return farewell{data[0], segments, printable(data[1+n:])}, true
+	return farewell{data[0], segments, text.Blank(string(data[1+n:]))}, true
 }
 
 func (f farewell) err() error {

@@ -2,8 +2,6 @@ package transport
 
 import (
 	"errors"
-	"strings"
-	"unicode"
 )
 
 // Why a message was not sent.
@@ -75,13 +73,3 @@ func (c *Closed) Error() string {
 
 // Unwrap returns ErrClosed.
 func (c *Closed) Unwrap() error { return ErrClosed }
-
-// printable makes a peer's text safe for a terminal or a log line.
-func printable(text []byte) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, string(text))
-}

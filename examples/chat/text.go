@@ -1,9 +1,6 @@
 package main
 
-import (
-	"strings"
-	"unicode"
-)
+import "github.com/riposte-net/riposte"
 
 // The limits on text, in bytes.
 const (
@@ -12,11 +9,4 @@ const (
 )
 
 // plain drops whatever could steer a terminal or fake a line: escapes, line breaks, changes of direction.
-func plain(text []byte) string {
-	return strings.Map(func(r rune) rune {
-		if !unicode.IsGraphic(r) {
-			return -1
-		}
-		return r
-	}, strings.ToValidUTF8(string(text), ""))
-}
+func plain(text []byte) string { return riposte.Printable(string(text), len(text)) }

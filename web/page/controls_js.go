@@ -3,10 +3,10 @@ package page
 import (
 	"slices"
 	"strconv"
-	"strings"
 	"syscall/js"
-	"unicode"
 	"unicode/utf8"
+
+	"github.com/riposte-net/riposte/internal/text"
 )
 
 const (
@@ -119,13 +119,7 @@ func (c *Controls) paste(e js.Value) {
 	if asking() {
 		return
 	}
-	text := e.Get("clipboardData").Call("getData", "text/plain").String()
-	c.write(strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text))
+	c.write(text.Blank(e.Get("clipboardData").Call("getData", "text/plain").String()))
 }
 
 func (c *Controls) write(text string) {

@@ -144,7 +144,7 @@ func (b *Builder) Text(p unsafe.Pointer, limit int) {
 	for left := limit; left > 0; left -= textChunk {
 		columns = append(columns, Column{Kind: Opaque, Max: 1<<(8*min(left, textChunk)) - 1})
 	}
-	b.add(p, text, columns...)
+	b.add(p, chunked, columns...)
 }
 
 // Split describes the unsigned integer at p as several columns of the given widths, from its low end, so that an id

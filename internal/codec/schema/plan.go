@@ -4,10 +4,10 @@ import (
 	"math"
 	"reflect"
 	"strings"
-	"unicode/utf8"
 	"unsafe"
 
 	"github.com/riposte-net/riposte/geom"
+	"github.com/riposte-net/riposte/internal/text"
 )
 
 // Plan converts between one struct type and its rows. A Builder makes it, and has checked every offset and type that
@@ -34,7 +34,7 @@ const (
 	scaled                // a float, in steps
 	exact                 // a float, whole
 	rotation              // a geom.Quat
-	text                  // a length, then textChunk bytes a column
+	chunked               // a string: its length, then textChunk bytes a column
 	split                 // an unsigned integer, its bits dealt out to the columns from the low end
 )
 
@@ -71,8 +71,8 @@ func (p *Plan) Pack(row []int64, at unsafe.Pointer) (clamped int) {
 			row[s.column] = c.Clamp(v)
 		case rotation:
 			ok = packRotation(row[s.column:], *(*geom.Quat)(field), c.Max)
-		case text:
-			ok = packText(row[s.column:s.column+s.count], *(*string)(field), int(c.Max))
+		case chunked:
+			packText(row[s.column:s.column+s.count], *(*string)(field), int(c.Max))
 		case split:
 			v := uint64(loadInt(s.memory, field))
 			for k := s.column; k < s.column+s.count; k++ {
@@ -101,7 +101,7 @@ func (p *Plan) Unpack(at unsafe.Pointer, row []int64) {
 			storeFloat(s.memory, field, toFloat(c.Kind, row[s.column]))
 		case rotation:
 			*(*geom.Quat)(field) = unpackRotation(row[s.column:], c.Max)
-		case text:
+		case chunked:
 			unpackText((*string)(field), row[s.column:])
 		case split:
 			var v int64
@@ -113,18 +113,14 @@ func (p *Plan) Unpack(at unsafe.Pointer, row []int64) {
 	}
 }
 
-// packText cuts a string that is too long at the start of a character, and reports whether it fitted.
-func packText(dst []int64, s string, limit int) bool {
-	n := min(len(s), limit)
-	for 0 < n && n < len(s) && !utf8.RuneStart(s[n]) {
-		n--
-	}
+// packText cuts a string that is too long, which is no mistake: players choose how much they type.
+func packText(dst []int64, s string, limit int) {
+	s = text.Cut(s, limit)
 	clear(dst)
-	dst[0] = int64(n)
-	for i := range n {
+	dst[0] = int64(len(s))
+	for i := range len(s) {
 		dst[1+i/textChunk] |= int64(s[i]) << (i % textChunk * 8)
 	}
-	return n == len(s)
 }
 
 func unpackText(dst *string, src []int64) {

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/riposte-net/riposte/internal/net/inbox"
+	"github.com/riposte-net/riposte/internal/text"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -85,7 +85,7 @@ func (c *call) neverSpoke() bool {
 }
 
 func (h *Host) refuse(c *call, reason string) {
-	reason = strings.ToValidUTF8(reason[:min(len(reason), maxRefusal)], "")
+	reason = text.Printable(reason, maxRefusal)
 	h.config.Signal(c.to, signal{Call: c.id, From: fromHost, Refusal: reason}.encode())
 }
 

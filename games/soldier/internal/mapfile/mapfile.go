@@ -9,8 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode"
 
+	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/games/soldier/internal/arena"
 )
 
@@ -88,12 +88,4 @@ func parse(name string, data []byte) (*File, error) {
 }
 
 // title makes a name printable and short enough.
-func title(name string) string {
-	name = strings.TrimSpace(strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) {
-			return -1
-		}
-		return r
-	}, name))
-	return strings.ToValidUTF8(name[:min(len(name), arena.MaxName)], "")
-}
+func title(name string) string { return riposte.Printable(name, arena.MaxName) }

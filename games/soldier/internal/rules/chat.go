@@ -1,11 +1,6 @@
 package rules
 
-import (
-	"strings"
-	"unicode"
-
-	"github.com/riposte-net/riposte"
-)
+import "github.com/riposte-net/riposte"
 
 const (
 	// MaxChat is the longest line of chat, in bytes.
@@ -64,7 +59,7 @@ func relayChat(s *sim) {
 		}
 	}
 	for from, say := range w.Says.All() {
-		line := Line{From: from, Text: printable(say.Text)}
+		line := Line{From: from, Text: riposte.Printable(say.Text, MaxChat)}
 		line.TeamOnly = say.TeamOnly && (w.teamOf(from) != NoTeam || w.spectates(from))
 		switch {
 		case line.Text == "":
@@ -103,16 +98,3 @@ func (w *World) overhears(id riposte.PlayerID, _ riposte.Tick, line Line) bool {
 
 // Hears reports whether two players hear each other's voices: on one team, or anywhere in a deathmatch.
 func (s Score) Hears(other Score) bool { return s.Team == other.Team }
-
-// printable drops what could break a line, steer a terminal or reverse the text around it.
-func printable(text string) string {
-	return strings.TrimSpace(strings.Map(func(r rune) rune {
-		switch {
-		case unicode.IsSpace(r):
-			return ' '
-		case unicode.IsPrint(r):
-			return r
-		}
-		return -1
-	}, text))
-}

@@ -60,13 +60,10 @@ func TestTeamChatStaysInTheTeamAndSpectatorsAreOne(t *testing.T) {
 func TestChatIsOnePrintableLineAtALimitedRate(t *testing.T) {
 	m := duel(t, usual, "rtt=50ms", 100)
 	own, heard := m.listen(0), m.listen(1)
-	m.say(t, 0, Say{Text: " <b>Zoë</b>\n\x1b\u202e[2J "}, Say{Text: " \t"}, Say{Text: strings.Repeat("é", MaxChat/2)},
+	m.say(t, 0, Say{Text: " <b>Zoë</b>\n\x1b\u202e[2J "}, Say{Text: " \t"}, Say{Text: strings.Repeat("é", MaxChat)},
 		Say{"3", true}, Say{Text: "4"}, Say{Text: "5"}, Say{Text: "6"})
 	m.Run(time.Second)
 	m.say(t, 0, Say{Text: "later"})
-	if err := m.View(0).Says.Send(Say{Text: strings.Repeat("a", MaxChat+1)}); err == nil {
-		t.Error("a line past the limit was sent")
-	}
 	want := []string{"<b>Zoë</b> [2J", strings.Repeat("é", MaxChat/2), "3", "4", "later"}
 	if !slices.Equal(*heard, want) || !slices.Equal(*own, slices.Insert(slices.Clone(want), 4, "refused")) {
 		t.Errorf("the other heard %q, and the sender %q", *heard, *own)

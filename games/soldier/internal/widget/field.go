@@ -2,9 +2,9 @@ package widget
 
 import (
 	"time"
-	"unicode"
 	"unicode/utf8"
 
+	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/games/soldier/internal/paint"
 )
 
@@ -22,7 +22,7 @@ func (f *Field) Type(typed string) {
 		case r == '\b':
 			_, size := utf8.DecodeLastRuneInString(f.Text)
 			f.Text = f.Text[:len(f.Text)-size]
-		case unicode.IsPrint(r) && len(f.Text)+utf8.RuneLen(r) <= f.Limit:
+		case (r == ' ' || riposte.Printable(string(r), utf8.UTFMax) != "") && len(f.Text)+utf8.RuneLen(r) <= f.Limit:
 			f.Text += string(r)
 		}
 	}
