@@ -87,7 +87,7 @@ func (r *Results[T]) Report(v T) {
 func (r *Results[T]) Take() iter.Seq2[ResultID, T] { return r.take }
 
 func (r *Results[T]) take(yield func(ResultID, T) bool) {
-	for all, box := &r.world.results, &r.box; len(box.waiting) > 0 && box.waiting[0].tick <= all.safe; {
+	for all, box := &r.world.results, &r.box; all.ready(box); {
 		first := box.waiting[0]
 		box.waiting = slices.Delete(box.waiting, 0, 1)
 		box.Unpack(unsafe.Pointer(&r.spare), first.values)
@@ -95,4 +95,28 @@ func (r *Results[T]) take(yield func(ResultID, T) bool) {
 			return
 		}
 	}
+}
+
+// FlushResults lets out the results that wait, once the match is Done or will be updated no more: after Close, Abort,
+// HandOver or Resign. If there are any, it runs each OnTick function once more, with no events, and reports true. Package
+// play calls it. A host that resigned keeps back what its successors did not hold, since the match went on without that.
+func (a *Authority[W, I]) FlushResults() bool {
+	w := a.world
+	if replaced := a.estate.resigned && a.estate.handOverBy == 0; !replaced {
+		w.results.safe = a.tick + 1 // the tick that panicked, or the host's own doing after the last
+	}
+	if !slices.ContainsFunc(w.results.boxes, w.results.ready) {
+		return false
+	}
+	w.enter(ruling, 0)
+	empty(w.events)
+	empty(w.commands)
+	for _, f := range slices.Backward(a.onTick) {
+		defer f() // so that the one which panicked, if it does so again, keeps the results from no other
+	}
+	return true
+}
+
+func (r *results) ready(box *resultBox) bool {
+	return len(box.waiting) > 0 && box.waiting[0].tick <= r.safe
 }

@@ -25,6 +25,9 @@ func (a *Authority[W, I]) runTick() {
 	a.dismiss()
 
 	a.tick++
+	if a.estate.wanted == 0 {
+		w.results.safe = a.tick // no successor need hold them first
+	}
 	for _, f := range a.onTick {
 		f()
 	}

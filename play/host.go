@@ -51,7 +51,8 @@ type HostConfig struct {
 	Hurry func() bool
 	// OnNotice, if set, is told of joins and leaves, on the match's goroutine.
 	OnNotice func(riposte.Notice)
-	// OnUpdate, if set, runs after each Update of the authority, on the match's goroutine.
+	// OnUpdate, if set, runs after each Update of the authority, on the match's goroutine, and once more at the end if
+	// results were waiting.
 	OnUpdate func()
 	// OnTiming, if set, is told on that goroutine how late each tick began, and how long it took with its packets. Ticks
 	// that are made up for after a stall count as one.
@@ -82,7 +83,8 @@ func NewHost[W, I any](authority *riposte.Authority[W, I], config HostConfig) *H
 }
 
 // Run plays the match until ctx ends, when it returns nil, or a link fails, or the rules panic, when it returns a
-// [*PanicError]. In each case it tells the clients and closes the links. Call it once.
+// [*PanicError]. In each case it tells the clients, hands out the last results ([riposte.Authority.FlushResults])
+// and closes the links. Call it once.
 func (h *Host[W, I]) Run(ctx context.Context) error {
 	links, err := h.join()
 	if err == nil {
@@ -100,7 +102,17 @@ func (h *Host[W, I]) Run(ctx context.Context) error {
 		h.linger(farewell, func() { _ = h.exchange(links) })
 	}
 	h.chores.Wait()
-	return cmp.Or(err, links.Close())
+	return cmp.Or(err, Guard(h.flushResults), links.Close())
+}
+
+// flushResults gives the program a last turn to take them, in OnTick or in OnUpdate.
+func (h *Host[W, I]) flushResults() error {
+	waiting := true
+	err := Guard(func() error { waiting = h.authority.FlushResults(); return nil })
+	if waiting && h.config.OnUpdate != nil {
+		h.config.OnUpdate()
+	}
+	return err
 }
 
 func (h *Host[W, I]) takeLeave(links transport.Link, cause error) {
