@@ -54,6 +54,9 @@ func (a *Authority[W, I]) accept(request *transport.Request) error {
 	if err == nil && a.screen != nil {
 		err = a.screen(v.Visitor)
 	}
+	if err == nil {
+		err = a.bans.check(v.Key)
+	}
 	if err == nil && h.resumes != 0 && !h.moved && !a.holds(&v, h.resumes) {
 		err = errSeatGone
 	}

@@ -76,6 +76,7 @@ type Authority[W, I any] struct {
 	maxPlayers int // of them are for players in this match
 	peers      []*peer
 	screen     func(Visitor) error
+	bans       bans
 	grace      time.Duration
 	maxLag     Lag
 
@@ -86,6 +87,8 @@ type Authority[W, I any] struct {
 	origin time.Time
 	paused bool
 	broken bool // see Abort
+
+	hasReport bool // of the config's own
 
 	epoch     uint64
 	recorder  *recorder // nil until the first checkpoint
@@ -142,6 +145,7 @@ func NewAuthority[W, I any](game *Game[W, I], config AuthorityConfig) (*Authorit
 		maxPlayers: seats, screen: config.Admit, grace: max(cmp.Or(config.Grace, defaultGrace), 0),
 		epoch: config.Epoch, estate: estate{wanted: config.Successors}, rehearses: config.Rehearse,
 	}
+	a.hasReport = config.Report != nil
 	if !config.NoLagCompensation {
 		a.maxLag = r.lag(maxLag)
 	}
@@ -215,6 +219,14 @@ func (a *Authority[W, I]) PublicKey() transport.PublicKey { return a.server.Publ
 
 // OnTick adds a function that runs at the end of every tick, while that tick's events can still be read.
 func (a *Authority[W, I]) OnTick(f func()) { a.onTick = append(a.onTick, f) }
+
+// SetDefaultReport says where mistakes in the rules go from now on, unless the config has a Report. It is for what
+// drives the authority, and must not let a tick wait for a log.
+func (a *Authority[W, I]) SetDefaultReport(report func(error)) {
+	if !a.hasReport {
+		a.world.mistakes.report = report
+	}
+}
 
 // SetPaused stops or restarts the rules. Ticks go on being counted, players may come and go, and
 // commands reach only the OnTick functions.

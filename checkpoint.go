@@ -66,6 +66,7 @@ func (a *Authority[W, I]) capture() (*checkpoint.Image, error) {
 	r, w := a.recorder, &a.world.world
 	r.image.Tick = int64(a.tick)
 	a.captureBooks()
+	a.bans.capture(r)
 	for i, t := range w.tables {
 		r.captureRows(t, r.rows+i, r.ledgers+i)
 	}

@@ -24,6 +24,7 @@ type recorder struct {
 	seat  book[seatRecord]
 	entry book[entryRecord]
 	stamp book[resultStamp]
+	ban   book[banRecord]
 
 	values []int64
 	bytes  []byte
@@ -37,7 +38,7 @@ const (
 
 func newRecorder(w *world) *recorder {
 	r := &recorder{
-		match: newBook[matchRecord](), seat: newBook[seatRecord](), entry: newBook[entryRecord](),
+		match: newBook[matchRecord](), seat: newBook[seatRecord](), entry: newBook[entryRecord](), ban: newBook[banRecord](),
 		stamp: newBook[resultStamp](), values: make([]int64, 2*schema.MaxColumns), bytes: make([]byte, 0, 64),
 	}
 	s := &checkpoint.Schema{Game: w.rules.name, TickRate: w.rules.tickRate, Blobs: []string{"level"}}
@@ -66,6 +67,8 @@ func newRecorder(w *world) *recorder {
 	for _, box := range w.results.boxes {
 		books(box.Name, slices.Concat(r.stamp.Columns, box.Columns), maxResults)
 	}
+	books("bans", r.ban.Columns, maxBans)
+	s.LastIsOptional = true
 	for _, part := range w.saved {
 		s.Blobs = append(s.Blobs, part.name)
 	}

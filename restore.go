@@ -97,6 +97,7 @@ func (a *Authority[W, I]) load(data []byte) error {
 	if err := errors.Join(l.loadLevel(level), l.loadWorld()); err != nil {
 		return err
 	}
+	a.bans.load(l)
 	return a.loadSeats(l)
 }
 

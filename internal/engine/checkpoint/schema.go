@@ -26,6 +26,8 @@ type Schema struct {
 	Tables   []Table
 	// Blobs names what is kept as bytes.
 	Blobs []string
+	// LastIsOptional lets Match accept a schema that lacks the last of the Tables. It is not stored.
+	LastIsOptional bool
 }
 
 // Table describes one table of an image.
@@ -69,7 +71,8 @@ func (s *Schema) Match(other *Schema) error {
 			return fmt.Errorf("it is from another version of the game, in which %s differs", t.Name)
 		}
 	}
-	if len(s.Tables) != len(other.Tables) || !slices.Equal(s.Blobs, other.Blobs) {
+	lacksOptional := s.LastIsOptional && len(other.Tables) == len(s.Tables)-1
+	if len(s.Tables) != len(other.Tables) && !lacksOptional || !slices.Equal(s.Blobs, other.Blobs) {
 		return fmt.Errorf("it is from another version of %s, whose world has other fields", s.Game)
 	}
 	return nil
