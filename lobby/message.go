@@ -5,8 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 
-	"golang.org/x/crypto/curve25519"
-
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -61,12 +59,15 @@ type Message struct {
 func SeatTag(key transport.PublicKey) string { return base64.RawURLEncoding.EncodeToString(key[:6]) }
 
 // Proof shows that a peer holds its key. The peer makes it from its private key and the lobby's challenge, and the
-// lobby from the challenge's private half and the peer's key.
+// lobby from the challenge's private half and the peer's key. It waits for a [transport.ExternalKey].
 func Proof(own transport.Key, other transport.PublicKey, lobby Key, peer Peer) ([]byte, error) {
-	text, _ := own.MarshalText() // cannot fail
-	private, _ := base64.RawURLEncoding.AppendDecode(nil, text)
-	shared, err := curve25519.X25519(private, other[:])
-	if err != nil {
+	var shared []byte
+	agreed := make(chan error, 1)
+	own.Agree(other, func(secret []byte, err error) {
+		shared = secret
+		agreed <- err
+	})
+	if err := <-agreed; err != nil {
 		return nil, ErrInvalid.Because("the key is unusable: %v", err)
 	}
 	mac := hmac.New(sha256.New, shared)

@@ -23,6 +23,8 @@ type Client struct {
 	started   bool
 	retryAt   time.Duration
 
+	pending *pendingProof // nil unless the proof waits for the key
+
 	conn     *Conn // made with the proof
 	accepted bool
 }
@@ -46,7 +48,7 @@ func NewClient(config ClientConfig) (*Client, error) {
 	c.request = request{
 		kind: kindHello, version: wireVersion, token: token(random[keySize:]), match: []byte(config.Match),
 	}
-	_, hello, err := c.startNoise()
+	_, hello, err := c.startNoise(suite)
 	if err != nil {
 		return nil, fmt.Errorf("transport: start the handshake: %w", err)
 	}
@@ -54,8 +56,9 @@ func NewClient(config ClientConfig) (*Client, error) {
 	return c, nil
 }
 
-func (c *Client) startNoise() (state *noise.HandshakeState, hello []byte, err error) {
-	state, err = newNoise(true, c.config.Key, c.ephemeral, c.request.token, c.request.match)
+func (c *Client) startNoise(ciphers noise.CipherSuite) (state *noise.HandshakeState, hello []byte, err error) {
+	static := noise.DHKey{Public: c.config.Key.public[:]}
+	state, err = newNoise(ciphers, true, static, c.ephemeral, c.request.token, c.request.match)
 	if err == nil {
 		hello, _, _, err = state.WriteMessage(nil, nil)
 	}
@@ -71,7 +74,7 @@ func (c *Client) Conn() *Conn {
 }
 
 // Err returns nil while the client is connecting or connected. Then it returns a *Refusal, a *Closed, or an error that
-// matches ErrTimeout or ErrServerKey.
+// matches ErrTimeout or ErrServerKey, or that of an [ExternalKey].
 func (c *Client) Err() error {
 	if c.err == nil && c.accepted {
 		return c.conn.err
@@ -110,7 +113,7 @@ func (c *Client) Receive(p Packet) {
 		return
 	}
 	r, ok := parseReply(p.Data)
-	if !ok || r.token != c.request.token || !c.started || c.conn != nil || c.err != nil {
+	if !ok || r.token != c.request.token || !c.started || c.pending != nil || c.conn != nil || c.err != nil {
 		return
 	}
 	switch {
@@ -133,35 +136,6 @@ func (c *Client) takeVerdict(id connID) {
 	c.conn.id, c.accepted = id, true
 }
 
-// takeChallenge checks the server's key and prepares the proof. It ignores a damaged challenge.
-func (c *Client) takeChallenge(r reply, at time.Time) {
-	state, _, err := c.startNoise()
-	if err != nil {
-		return
-	}
-	limit, _, _, err := state.ReadMessage(nil, r.body)
-	if err != nil || len(limit) != 4 {
-		return
-	}
-	shown := PublicKey(state.PeerStatic())
-	if want := c.config.ServerKey; want != (PublicKey{}) && shown != want {
-		c.err = fmt.Errorf("%w: it shows %v, not %v: ask its host for the current key", ErrServerKey, shown, want)
-		return
-	}
-	password := provePassword(c.config.Password, state)
-	creds := credentials{password, c.config.MaxMessage, c.config.Protocol, c.config.Hello}
-	proof, up, down, err := state.WriteMessage(nil, creds.append(nil))
-	if err != nil {
-		return
-	}
-	s := session{up.UnsafeKey(), down.UnsafeKey(), shown, parseLimit(limit), c.watch.roundTrip(r.timing, at)}
-	c.conn = newConn(c.host, s, c.config.Server, at)
-	c.request.kind, c.request.body = kindProof, proof
-	c.watch.hear(r.timing, at)
-	c.retryAt = 0
-	clear(c.ephemeral[:])
-}
-
 // Flush runs the timers, and hands send every packet that is due. Call it at least 20 times a second while there is
 // traffic; once a second keeps an idle connection alive.
 func (c *Client) Flush(now time.Time, send func(Packet)) {
@@ -172,8 +146,11 @@ func (c *Client) Flush(now time.Time, send func(Packet)) {
 	if !c.started {
 		c.started, c.watch.start = true, now
 	}
+	c.prove()
 	switch age := now.Sub(c.watch.start); {
 	case c.err != nil:
+	case age >= c.config.Timeout && c.pending != nil:
+		c.err = fmt.Errorf("%w: the client's external key gave no answer in %v", ErrTimeout, c.config.Timeout)
 	case age >= c.config.Timeout:
 		c.err = fmt.Errorf("%w: no answer from the server in %v: check its address, and that it is running",
 			ErrTimeout, c.config.Timeout)

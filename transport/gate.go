@@ -2,6 +2,7 @@ package transport
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -73,6 +74,9 @@ type applicant struct {
 }
 
 func newGate(config Config, password string) (*gate, error) {
+	if config.Key.agree != nil {
+		return nil, errors.New("transport: a server's Key cannot be an external one: make it with NewKey")
+	}
 	var secret [keySize]byte
 	if _, err := io.ReadFull(config.Rand, secret[:]); err != nil {
 		return nil, fmt.Errorf("transport: read random bytes: %w", err)
@@ -122,7 +126,7 @@ func (g *gate) takeHello(r *request, p Packet) {
 
 // answer takes an attempt's Noise state as far as the challenge.
 func (g *gate) answer(a *attempt) error {
-	state, err := newNoise(false, g.config.Key, a.ephemeral, a.id.token, a.match)
+	state, err := newNoise(suite, false, g.config.Key.pair(), a.ephemeral, a.id.token, a.match)
 	if err != nil {
 		return err
 	}

@@ -171,13 +171,15 @@ func provePassword(password string, state *noise.HandshakeState) []byte {
 
 // newNoise starts a handshake whose ephemeral key is given. A Noise state does not survive a damaged message, so each
 // end keeps its ephemeral key and starts over with it.
-func newNoise(initiator bool, key Key, ephemeral [keySize]byte, t token, match []byte) (*noise.HandshakeState, error) {
+func newNoise(
+	ciphers noise.CipherSuite, initiator bool, static noise.DHKey, ephemeral [keySize]byte, t token, match []byte,
+) (*noise.HandshakeState, error) {
 	return noise.NewHandshakeState(noise.Config{
-		CipherSuite:   suite,
+		CipherSuite:   ciphers,
 		Pattern:       noise.HandshakeXX,
 		Initiator:     initiator,
 		Random:        bytes.NewReader(ephemeral[:]),
 		Prologue:      append(append([]byte(prologue), t[:]...), match...),
-		StaticKeypair: key.pair(),
+		StaticKeypair: static,
 	})
 }

@@ -17,7 +17,10 @@ const keySize = 32
 type Key struct {
 	private [keySize]byte
 	public  PublicKey
+	agree   *agreeFunc // set in place of private; a pointer keeps keys comparable
 }
+
+type agreeFunc = func(peer PublicKey, done func(secret []byte, err error))
 
 // PublicKey identifies a server or a player. The zero value is no key.
 type PublicKey [keySize]byte
@@ -39,7 +42,25 @@ func deriveKey(private [keySize]byte) (Key, error) {
 	if err != nil {
 		return Key{}, fmt.Errorf("make a key: %w", err)
 	}
-	return Key{private, PublicKey(public)}, nil
+	return Key{private: private, public: PublicKey(public)}, nil
+}
+
+// ExternalKey returns a key whose private half is kept elsewhere, such as in a browser's WebCrypto or in hardware.
+// Only a client can use one, and it cannot be marshalled.
+//
+// Agree starts an X25519 of the private half and a peer's key, and must not block. It calls done once, from any
+// goroutine, and the handshake goes on at the client's next Flush.
+func ExternalKey(public PublicKey, agree func(peer PublicKey, done func(secret []byte, err error))) Key {
+	return Key{public: public, agree: &agree}
+}
+
+// Agree calls done with the X25519 secret that this key shares with a peer's: at once, unless it is an [ExternalKey].
+func (k Key) Agree(peer PublicKey, done func(secret []byte, err error)) {
+	if k.agree != nil {
+		(*k.agree)(peer, done)
+		return
+	}
+	done(suite.DH(k.private[:], peer[:]))
 }
 
 // Public returns the half of the key that may be shared.
@@ -52,6 +73,9 @@ func (k Key) String() string { return "private key of " + k.public.String() }
 func (k Key) MarshalText() ([]byte, error) {
 	if k == (Key{}) {
 		return nil, nil
+	}
+	if k.agree != nil {
+		return nil, errors.New("an external key cannot be written out")
 	}
 	return base64.RawURLEncoding.AppendEncode(nil, k.private[:]), nil
 }
