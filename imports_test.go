@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"internal/codec/replica", "internal/engine/store", "internal/codec/input", "internal/codec/timing", "transport", "netsim"},
 	{"internal/engine/checkpoint", "internal/engine/replay", "internal/engine/succession"},
 	{".", "vr", "voice"},
-	{"internal/version", "internal/files", "internal/hosting/admin", "internal/net/origin", "internal/net/https"},
+	{"invite", "internal/version", "internal/files", "internal/hosting/admin", "internal/net/origin", "internal/net/https"},
 	{"internal/net/inbox", "internal/script", "internal/net/rtc", "socket", "enet", "connect", "internal/net/nat"},
 	{"lobby", "internal/matchmaking", "lobby/lan", "steam"},
 	{"play", "party", "ripostetest", "internal/hosting/agones"},

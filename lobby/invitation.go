@@ -1,9 +1,13 @@
 package lobby
 
 import (
+	"cmp"
 	"net/netip"
 	"net/url"
 	"strings"
+
+	"github.com/riposte-net/riposte/invite"
+	"github.com/riposte-net/riposte/transport"
 )
 
 // An Invitation is a link that leads to a lobby, and perhaps to one of its matches.
@@ -22,48 +26,27 @@ type Invitation struct {
 //	https://lobby.example                               a lobby
 //	https://lobby.example/join/ID                       a match, as players share it
 //	https://game.example/?lobby=LOBBY&match=ID          the page to which the lobby sends a browser
+//
+// It takes them as [invite.Parse] does.
 func ParseInvitation(text string) (Invitation, error) {
-	u, err := parseWeb(text)
-	if err != nil {
-		return Invitation{}, err
+	link, err := invite.Parse(text)
+	at := cmp.Or(link.Lobby, link.URL)
+	switch {
+	case err != nil:
+		return Invitation{}, ErrInvalid.Because("that is not a lobby's URL: %v", err)
+	case strings.HasPrefix(at, "http://:"):
+		return Invitation{}, ErrInvalid.Because("%.80q is not a lobby's URL, such as http://127.0.0.1:7780", at)
+	case link.Lobby == "" && link.Key != (transport.PublicKey{}):
+		return Invitation{}, ErrInvalid.Because("the link has a server's #key=, and a lobby's is written #lobbykey=")
 	}
-	var link Invitation
-	secrets, _ := url.ParseQuery(u.Fragment) // what can be read is enough
-	if key := secrets.Get("lobbykey"); key != "" && link.Key.UnmarshalText([]byte(key)) != nil {
-		return Invitation{}, ErrInvalid.Because("the link's key is damaged, so ask for the link again")
-	}
-	if query := u.Query(); query.Has("lobby") {
-		link.Match = query.Get("match")
-		u, err = parseWeb(query.Get("lobby"))
-		if err != nil {
-			return Invitation{}, err
-		}
-	}
-	path := strings.TrimRight(u.EscapedPath(), "/")
-	if at := strings.LastIndex(path, "/join/"); at >= 0 {
-		path, link.Match = path[:at], path[at+len("/join/"):]
-	}
-	link.Lobby = u.Scheme + "://" + u.Host + path
-	return link, nil
-}
-
-func parseWeb(text string) (*url.URL, error) {
-	whole := text
-	if scheme, _, found := strings.Cut(text, "://"); !found || strings.ContainsAny(scheme, "/?#") {
-		whole = "http://" + text
-	}
-	u, err := url.Parse(whole)
-	if err != nil || !isPage(whole) || u.Hostname() == "" {
-		return nil, ErrInvalid.Because("%.80q is not a lobby's URL, such as http://127.0.0.1:7780", text)
-	}
-	return u, nil
+	return Invitation{at, link.Match, Key(link.LobbyKey)}, nil
 }
 
 // String returns the link as players share it.
 func (l Invitation) String() string {
 	text := l.Lobby
 	if l.Match != "" {
-		text += "/join/" + l.Match
+		text += "/join/" + url.QueryEscape(l.Match)
 	}
 	if l.Key != (Key{}) {
 		text += "#lobbykey=" + l.Key.String()
