@@ -35,7 +35,7 @@ type (
 
 func sliding(move func(me *sledge, p *slopePrediction)) *slopeGame {
 	return &slopeGame{
-		Name: "slope",
+		Name: "slope", Version: "1",
 		Join: func(s *slopeSim, id riposte.PlayerID) {
 			*s.World.Sledges.Edit(id) = sledge{Speed: 1, Luck: 3, Hunger: 2}
 		},

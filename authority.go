@@ -43,7 +43,8 @@ type AuthorityConfig struct {
 	Epoch uint64
 
 	// MaxLag is the furthest that SeenBy looks into the past, up to a second. A player's lag is their round trip and
-	// about 130 ms of buffers; past this they must lead their shots. The default is 500 ms.
+	// about 130 ms of buffers; past this they must lead their shots. The default is 500 ms, and more
+	// where slow ticks or snapshots make the buffers longer.
 	MaxLag time.Duration
 	// NoLagCompensation makes every player's lag zero.
 	NoLagCompensation bool
@@ -53,7 +54,7 @@ type AuthorityConfig struct {
 	// Rand is the source of keys. The default is crypto/rand; a seeded source is for tests, and keeps no secret.
 	Rand io.Reader
 	// Report is told of each mistake in the game's rules, such as a value out of range, the first time it is made.
-	// Without it, mistakes pass in silence.
+	// The default writes to the standard logger.
 	Report func(error)
 	// Audit, if it is set, is told of the mistakes that only trial runs of the rules can find: a Predict that reads hidden
 	// state or does not repeat itself, and a step that rounds motion away. The match plays the same, but more slowly.
@@ -127,7 +128,7 @@ func NewAuthority[W, I any](game *Game[W, I], config AuthorityConfig) (*Authorit
 	if err != nil {
 		return nil, err
 	}
-	seats, maxLag := cmp.Or(config.MaxPlayers, r.maxPlayers), cmp.Or(config.MaxLag, 500*time.Millisecond)
+	seats, maxLag := cmp.Or(config.MaxPlayers, r.maxPlayers), cmp.Or(config.MaxLag, r.usualMaxLag())
 	if seats < 1 || seats > r.maxPlayers {
 		return nil, fmt.Errorf("a match of %s has from 1 to %d players, not %d", r.name, r.maxPlayers, seats)
 	}

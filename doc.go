@@ -9,7 +9,8 @@
 //	type World struct{ Players riposte.PerPlayer[Player] }
 //
 //	var game = &riposte.Game[World, Input]{
-//		Name: "walk",
+//		Name:    "walk",
+//		Version: "1",
 //		Predict: func(p *riposte.Prediction[World], in Input) {
 //			me := p.World.Players.Edit(p.Player)
 //			me.Pos = me.Pos.Add(in.Move)

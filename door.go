@@ -28,7 +28,7 @@ type Arrival struct {
 
 // NewDoor returns a door to a game's matches. Of the config it uses Rand, and the Key and Password that all must have.
 func NewDoor[W, I any](game *Game[W, I], config AuthorityConfig) (*Door, error) {
-	r, _, err := game.compile(config.Report)
+	r, _, err := game.compile(ignore) // each match reports for itself
 	if err != nil {
 		return nil, err
 	}

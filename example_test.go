@@ -21,7 +21,7 @@ func (s *Stick) Describe(f *riposte.Fields) { riposte.Vec2(f, &s.Move, -1, 1, 1)
 type Park struct{ Walkers riposte.PerPlayer[Walker] }
 
 var walk = &riposte.Game[Park, Stick]{
-	Name: "walk",
+	Name: "walk", Version: "1",
 	Predict: func(p *riposte.Prediction[Park], in Stick) {
 		me := p.World.Walkers.Edit(p.Player)
 		me.Pos = me.Pos.Add(in.Move)

@@ -76,6 +76,8 @@ func Int[T integer](f *Fields, v *T, lo, hi T) Field {
 
 // Float describes a number from lo to hi that is rounded to a whole multiple of step. Choose a step finer than the
 // smallest change that the rules make in a tick, or that change is rounded away; see [Field.Coarse] to save bytes.
+// A float32 holds 8 million steps either side of zero, or 16 million of a power of two; a range past what it holds is an
+// error at start-up.
 func Float[T float](f *Fields, v *T, lo, hi, step float64) Field {
 	return f.floats(bitpack.Scale{Min: lo, Max: hi, Step: step}, unsafe.Pointer(v))
 }
@@ -100,7 +102,8 @@ func Vec3(f *Fields, v *geom.Vec3, lo, hi, step float64) Field {
 	return f.floats(scale, unsafe.Pointer(&v.X), unsafe.Pointer(&v.Y), unsafe.Pointer(&v.Z))
 }
 
-// Angle describes radians in 2 to 32 bits. It wraps into [-π, π), and blends the shorter way round.
+// Angle describes radians in 2 to 32 bits, or up to 24 in a float32. It wraps into [-π, π), and blends the shorter way
+// round.
 func Angle[T float](f *Fields, v *T, bits int) Field {
 	half := int64(1) << (f.within(unsafe.Pointer(v), bits, 2, 32, "bits") - 1)
 	return f.field(func(b *schema.Builder) {

@@ -7,12 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/riposte-net/riposte/internal/codec/input"
 	"github.com/riposte-net/riposte/internal/codec/replica"
 	"github.com/riposte-net/riposte/internal/codec/schema"
+	"github.com/riposte-net/riposte/internal/engine/store"
 )
 
 // Game is a game's rules. W is its world, and I is what a player does in one tick: a struct with a Describe method.
@@ -27,15 +30,17 @@ type Game[W, I any] struct {
 	// even a changed jump height would make it mispredict for ever.
 	Source []fs.FS
 	// Version, if it is set, is compared in place of Source. Change it whenever Predict does. It is at most 64 bytes.
+	// A game that predicts needs one of the two; see [ErrUnversioned].
 	Version string
 
 	// TickRate is the ticks a second, up to 240. The default is 60.
 	TickRate int
-	// SnapshotRate is how often a second clients are sent the world. It must divide TickRate. The default is the
-	// highest rate up to 30 that does.
+	// SnapshotRate is how often a second clients are sent the world. That happens once in a whole number of ticks, so
+	// it must be TickRate divided by one, rounded either way. The default is the nearest to 30.
 	SnapshotRate int
-	// InputRate is how often a second a client sends its inputs, several to a packet. It must divide TickRate, which is
-	// the default. A lower rate saves packets, and the others see each input later by the wait.
+	// InputRate is how often a second a client sends its inputs, several to a packet. Like SnapshotRate it is TickRate
+	// divided by a whole number, which is 1 by default and 8 at most. A lower rate saves packets, and the others see
+	// each input later by the wait.
 	InputRate int
 	// MaxPlayers is the most seats that a match can have, up to 4,095. The default is 16.
 	MaxPlayers int
@@ -75,10 +80,18 @@ type Game[W, I any] struct {
 // ErrInvalidGame is matched by the error for a game whose settings or descriptions are wrong.
 var ErrInvalidGame = errors.New("invalid game")
 
+// ErrUnversioned is matched by what an authority or a client reports, as it starts, of a game that runs rules on its
+// clients and has neither a Version nor a Go file in its Source. The match plays, but a client that was built from other
+// rules is let in, and mispredicts.
+//
+// Nothing in a compiled program can stand in for them: a server and its page are different machine code, and a trial
+// run of the rules would reach few of their branches.
+var ErrUnversioned = errors.New("a client built from other rules cannot be refused")
+
 // Fingerprint returns what the handshake compares: the game's name, its schema and the version of its rules. It
 // returns an error if the game is wrongly described.
 func (g *Game[W, I]) Fingerprint() (string, error) {
-	r, _, err := g.compile(nil)
+	r, _, err := g.compile(ignore)
 	if err != nil {
 		return "", err
 	}
@@ -86,10 +99,11 @@ func (g *Game[W, I]) Fingerprint() (string, error) {
 }
 
 const (
-	maxTickRate  = 240
-	maxBatch     = 8
-	maxNameBytes = 64
-	maxMaxLag    = time.Second
+	maxTickRate       = 240
+	maxBatch          = 8
+	usualSnapshotRate = 30
+	maxNameBytes      = 64
+	maxMaxLag         = time.Second
 )
 
 // rules is a Game checked and worked out, without its types.
@@ -116,8 +130,11 @@ func (r *rules) duration(ticks float64) time.Duration {
 	return time.Duration(ticks / float64(r.tickRate) * float64(time.Second))
 }
 
-// compile checks the game, and makes a first copy of its world.
+// compile checks the game, and makes a first copy of its world, whose mistakes go to report or else to the log.
 func (g *Game[W, I]) compile(report func(error)) (*rules, *instance[W], error) {
+	if report == nil {
+		report = logMistake
+	}
 	if g.Name == "" || len(g.Name) > maxNameBytes || len(g.Version) > maxNameBytes {
 		return nil, nil, fmt.Errorf("%w: it needs a Name, and neither that nor its Version may pass %d bytes",
 			ErrInvalidGame, maxNameBytes)
@@ -131,11 +148,16 @@ func (g *Game[W, I]) compile(report func(error)) (*rules, *instance[W], error) {
 	if err == nil {
 		err = r.setExtrapolation(cmp.Or(g.MaxExtrapolation, 250*time.Millisecond))
 	}
-	if err == nil && r.version == "" {
-		r.version, err = hashSource(g.Source)
+	versioned := r.version != ""
+	if err == nil && !versioned {
+		r.version, versioned, err = hashSource(g.Source)
 	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("%w %s: %w", ErrInvalidGame, g.Name, err)
+	}
+	if !versioned && g.runsOnClients(&w.world) {
+		report(fmt.Errorf("%s has no Version and no Go file in its Source, so %w: embed its rules in Game.Source, "+
+			"or set Game.Version", g.Name, ErrUnversioned))
 	}
 	r.layout.Horizon = int64(r.ticks(maxMaxLag)) + int64(4+r.easing)*r.interval
 	for _, t := range w.tables {
@@ -146,24 +168,45 @@ func (g *Game[W, I]) compile(report func(error)) (*rules, *instance[W], error) {
 	return r, w, nil
 }
 
-func (r *rules) setRates(ticks, snapshots, inputs int) error {
+// runsOnClients reports whether a client runs any rule that the authority must agree with.
+func (g *Game[W, I]) runsOnClients(w *world) bool {
+	extrapolates := func(t *store.Table) bool { return t.Rule != nil }
+	return g.Predict != nil || g.Advance != nil || slices.ContainsFunc(w.tables, extrapolates)
+}
+
+func (r *rules) setRates(ticks, snapshots, inputs int) (err error) {
 	if ticks < 1 || ticks > maxTickRate {
 		return fmt.Errorf("a TickRate of %d is not within 1 to %d", ticks, maxTickRate)
 	}
-	if snapshots == 0 {
-		for snapshots = 30; ticks%snapshots != 0; {
-			snapshots--
-		}
+	r.tickRate, r.interval, r.batch = ticks, nearestInterval(ticks, usualSnapshotRate), 1
+	if snapshots != 0 {
+		r.interval, err = r.intervalOf("SnapshotRate", snapshots, int64(ticks))
 	}
-	if snapshots < 1 || ticks%snapshots != 0 {
-		return fmt.Errorf("a SnapshotRate of %d does not divide the TickRate of %d", snapshots, ticks)
+	if inputs != 0 && err == nil {
+		r.batch, err = r.intervalOf("InputRate", inputs, maxBatch)
 	}
-	inputs = cmp.Or(inputs, ticks)
-	if inputs < 1 || ticks%inputs != 0 || ticks/inputs > maxBatch {
-		return fmt.Errorf("an InputRate of %d does not divide the TickRate of %d, by %d at most", inputs, ticks, maxBatch)
+	return err
+}
+
+// nearestInterval returns the whole number of ticks in which something happens about so often a second.
+func nearestInterval(tickRate, rate int) int64 { return int64(max((tickRate+rate/2)/max(rate, 1), 1)) }
+
+// intervalOf returns the ticks between packets for a rate that the game has set.
+func (r *rules) intervalOf(setting string, rate int, longest int64) (int64, error) {
+	interval := min(nearestInterval(r.tickRate, rate), longest)
+	actual := float64(r.tickRate) / float64(interval)
+	if rate < 1 || math.Abs(actual-float64(rate)) >= 1 {
+		return 0, fmt.Errorf("its %s of %d is not the TickRate of %d divided by a whole number up to %d: try %.0f",
+			setting, rate, r.tickRate, longest, actual)
 	}
-	r.tickRate, r.interval, r.batch = ticks, int64(ticks/snapshots), int64(ticks/inputs)
-	return nil
+	return interval, nil
+}
+
+// usualMaxLag is the default of AuthorityConfig.MaxLag. A player's buffers hold about three ticks and a snapshot, so
+// where ticks are slow it grows, to leave them the same round trip.
+func (r *rules) usualMaxLag() time.Duration {
+	const roundTrip = 370 * time.Millisecond
+	return min(max(roundTrip+r.duration(float64(3+r.interval)), 500*time.Millisecond), maxMaxLag)
 }
 
 func (r *rules) setExtrapolation(limit time.Duration) error {
@@ -189,23 +232,24 @@ func (r *rules) setInput(instance any) (err error) {
 }
 
 // hashSource ignores tests and line endings, so that a checkout on Windows gives the same version.
-func hashSource(sources []fs.FS) (string, error) {
+func hashSource(sources []fs.FS) (version string, hasGo bool, err error) {
 	h := sha256.New()
 	for _, source := range sources {
 		err := fs.WalkDir(source, ".", func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() || strings.HasSuffix(path, "_test.go") {
 				return err
 			}
+			hasGo = hasGo || strings.HasSuffix(path, ".go")
 			data, err := fs.ReadFile(source, path)
 			data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 			fmt.Fprintf(h, "%q %d %s", path, len(data), data)
 			return err
 		})
 		if err != nil {
-			return "", fmt.Errorf("reading its Source: %w", err)
+			return "", false, fmt.Errorf("reading its Source: %w", err)
 		}
 	}
-	return fmt.Sprintf("%x", h.Sum(nil)[:6]), nil
+	return fmt.Sprintf("%x", h.Sum(nil)[:6]), hasGo, nil
 }
 
 func hashSchema(r *rules, w *world) string {

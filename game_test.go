@@ -2,7 +2,9 @@ package riposte_test
 
 import (
 	"errors"
+	"io/fs"
 	"testing"
+	"testing/fstest"
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/geom"
@@ -111,7 +113,10 @@ type (
 
 const speed = 2
 
-func newGame() *game { return &game{Name: "test", Predict: predict, Step: step, Bot: bot} }
+func newGame() *game {
+	source := fstest.MapFS{"rules.go": {Data: []byte("package rules")}}
+	return &game{Name: "test", Source: []fs.FS{source}, Predict: predict, Step: step, Bot: bot}
+}
 
 func predict(p *prediction, in input) {
 	w := p.World

@@ -41,7 +41,7 @@ type Replay[W any] struct {
 // NewReplay opens a recording, and keeps data, which must not change. One that is cut off or damaged opens up to its
 // last whole second.
 func NewReplay[W, I any](game *Game[W, I], data []byte) (*Replay[W], error) {
-	_, w, err := game.compile(nil)
+	_, w, err := game.compile(ignore)
 	if err != nil {
 		return nil, err
 	}

@@ -31,6 +31,10 @@ func Restore[W, I any](game *Game[W, I], data []byte, config AuthorityConfig) (*
 	if err != nil {
 		return nil, err
 	}
+	a.world.results.offset, err = drawResultOffset(config.Rand)
+	if err != nil {
+		return nil, err
+	}
 	if err := a.load(data); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrCheckpoint, err)
 	}
@@ -61,13 +65,13 @@ func (a *Authority[W, I]) rehearse() {
 	w := a.world
 	data, err := a.Checkpoint()
 	if err == nil {
-		level, safe, seats := w.level, w.results.safe, slices.Clone(a.seats)
+		level, results, seats := w.level, w.results, slices.Clone(a.seats)
 		clear(a.seats)
 		a.tick, a.secretSeed, a.publicSeed = 0, 0, 0
 		err = a.game.reset(w, a.rules, w.mistakes)
 		w.level = level // it is read-only, and slow to open
 		err = errors.Join(err, a.load(data))
-		w.results.safe = safe
+		w.results.safe, w.results.offset = results.safe, results.offset
 		for i, old := range seats {
 			s := &a.seats[i]
 			s.peer, s.inputs, s.expectedUntil, s.lag, s.seen = old.peer, old.inputs, old.expectedUntil, old.lag, old.seen

@@ -1,7 +1,11 @@
 package riposte
 
 import (
+	"cmp"
+	"crypto/rand"
+	"encoding/binary"
 	"fmt"
+	"io"
 	"iter"
 	"slices"
 	"unsafe"
@@ -20,7 +24,9 @@ type Results[T any] struct {
 	spare T
 }
 
-// ResultID names a result. No other result of any match has it, unless the matches were given one Seed.
+// ResultID names a result. No other result of any match has it, unless the matches were given one Seed or the same
+// seeded Rand. Number counts up from 1, and from a random point after each [Restore], since one checkpoint can have many
+// futures. A result that was waiting in the checkpoint keeps its id.
 type ResultID struct {
 	Match, Epoch, Number uint64
 }
@@ -30,10 +36,18 @@ func (id ResultID) String() string { return fmt.Sprintf("%016x-%d-%d", id.Match,
 
 // results is what all of a world's Results share.
 type results struct {
-	boxes        []*resultBox
-	match, epoch uint64
-	count        uint64
-	safe         Tick // those up to this tick may come out
+	boxes         []*resultBox
+	match, epoch  uint64
+	count, offset uint64 // their sum is the newest result's Number
+	safe          Tick   // those up to this tick may come out
+}
+
+// drawResultOffset returns where a restored match numbers its results from. They still fit a database's signed integer.
+func drawResultOffset(source io.Reader) (offset uint64, err error) {
+	if err := binary.Read(cmp.Or(source, rand.Reader), binary.LittleEndian, &offset); err != nil {
+		return 0, fmt.Errorf("drawing ids for results: %w", err)
+	}
+	return offset >> 2, nil
 }
 
 type resultBox struct {
@@ -79,7 +93,8 @@ func (r *Results[T]) Report(v T) {
 	values := make([]int64, len(box.Columns))
 	w.mistakes.check(box.Plan, box.Pack(values, unsafe.Pointer(&r.spare)))
 	w.results.count++
-	box.waiting = append(box.waiting, result{resultStamp{w.results.epoch, w.results.count, w.tick}, values})
+	number := w.results.offset + w.results.count
+	box.waiting = append(box.waiting, result{resultStamp{w.results.epoch, number, w.tick}, values})
 }
 
 // Take ranges over the results that are ready, the oldest first, and removes each that it yields. It is for the host's

@@ -3,6 +3,7 @@ package riposte
 import (
 	"errors"
 	"fmt"
+	"log"
 	"reflect"
 	"slices"
 	"time"
@@ -234,6 +235,10 @@ type mistakes struct {
 	report func(error)
 	seen   map[[2]string]bool
 }
+
+func logMistake(err error) { log.Print("riposte: ", err) }
+
+func ignore(error) {}
 
 func (m *mistakes) add(subject, problem string) {
 	if m.isNew(subject, problem) {

@@ -65,7 +65,7 @@ func newArena[W, I any](game *riposte.Game[W, I], s settings) (*arena[W, I], err
 	a.frame = time.Duration(float64(time.Second) / cmp.Or(s.frameRate, float64(cmp.Or(game.TickRate, 60))))
 	a.config.Seed, a.config.Rand = 0, a.chance
 	if a.config.Report == nil {
-		a.config.Report = func(err error) { a.mistake = cmp.Or(a.mistake, err) }
+		a.config.Report = a.noteMistake
 	}
 	a.config.Audit = a.config.Report
 	if s.audit != nil {
@@ -89,6 +89,13 @@ func newArena[W, I any](game *riposte.Game[W, I], s settings) (*arena[W, I], err
 		err = s.setup(a.authority.World())
 	}
 	return a, err
+}
+
+// noteMistake keeps the first. A test is one build of the rules, so they need no version.
+func (a *arena[W, I]) noteMistake(err error) {
+	if !errors.Is(err, riposte.ErrUnversioned) {
+		a.mistake = cmp.Or(a.mistake, err)
+	}
 }
 
 // dial adds a player, whose frames fall at a random point between the ticks.
@@ -157,9 +164,9 @@ func (a *arena[W, I]) step() error {
 			a.serve(m)
 		}
 	}
-	if a.host.running(a.now) {
-		a.now = a.authority.NextTick()
-	} else {
+	if next := a.authority.NextTick(); a.host.running(a.now) && next.After(a.now) {
+		a.now = next
+	} else { // no tick is coming, as after Abort
 		a.now = a.now.Add(a.frame)
 	}
 	for _, p := range a.players {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
@@ -57,6 +58,44 @@ func TestCheckpointOfTheFirstFormatStillCarriesOn(t *testing.T) {
 	}
 }
 
+func taken(a *authority) (all []number) {
+	for _, result := range a.World().Done.Take() {
+		all = append(all, result)
+	}
+	return all
+}
+
+func TestEveryFutureOfACheckpointHasItsOwnResultIDs(t *testing.T) {
+	live := botMatch(10)
+	live.World().Done.Report(number{1})
+	save := must(live.Checkpoint())
+	restore := func(config riposte.AuthorityConfig) *authority {
+		return must(riposte.Restore(ledgerGame(60), save, config))
+	}
+	seeded := func() riposte.AuthorityConfig { return riposte.AuthorityConfig{Rand: rand.NewChaCha8([32]byte{})} }
+	ids := func(a *authority) (all []riposte.ResultID) {
+		tick(a)
+		a.World().Done.Report(number{2})
+		tick(a)
+		for id := range a.World().Done.Take() {
+			all = append(all, id)
+		}
+		return all
+	}
+	first := ids(live)
+	used := slices.Clone(first)
+	for _, config := range []riposte.AuthorityConfig{{}, {}, {Seed: 7}, {Rehearse: true}, {Rehearse: true}} {
+		got := ids(restore(config))
+		if len(got) != 2 || got[0] != first[0] || slices.Contains(used, got[1]) {
+			t.Fatalf("got %v: want the waiting result's %v, and one that is none of %v", got, first[0], used)
+		}
+		used = append(used, got[1])
+	}
+	if one, other := ids(restore(seeded())), ids(restore(seeded())); !slices.Equal(one, other) {
+		t.Errorf("one seeded Rand gave %v and %v", one, other)
+	}
+}
+
 func TestNewAuthorityOnEveryTickPlaysTheSameMatch(t *testing.T) {
 	unbroken, restored := botMatch(0), botMatch(0)
 	for n := range 300 {
@@ -72,6 +111,9 @@ func TestNewAuthorityOnEveryTickPlaysTheSameMatch(t *testing.T) {
 		restored = must(riposte.Restore(ledgerGame(60), must(restored.Checkpoint()), riposte.AuthorityConfig{}))
 		tick(unbroken)
 		tick(restored)
+		if !slices.Equal(taken(unbroken), taken(restored)) { // their ids differ, as they must
+			t.Fatalf("the results differ after tick %d", unbroken.Tick())
+		}
 		if !slices.Equal(must(unbroken.Checkpoint()), must(restored.Checkpoint())) {
 			t.Fatalf("the checkpoints differ after tick %d", unbroken.Tick())
 		}

@@ -31,7 +31,7 @@ type match = ripostetest.Match[world, input]
 
 func newGame() *riposte.Game[world, input] {
 	return &riposte.Game[world, input]{
-		Name: "walk", MaxPlayers: 80,
+		Name: "walk", Version: "1", MaxPlayers: 80,
 		Predict: func(p *riposte.Prediction[world], in input) {
 			me := p.World.Walkers.Edit(p.Player)
 			me.X += me.Push

@@ -3,6 +3,7 @@ package schema
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -123,7 +124,21 @@ func (b *Builder) Integer(p unsafe.Pointer, kind Kind, lo, hi int64) {
 
 // Scaled describes the float at p, which is from lo to hi steps.
 func (b *Builder) Scaled(p unsafe.Pointer, kind Kind, lo, hi int64, step float64) {
+	reach := float64(max(hi, -lo)) * step
+	if l := b.find(p); l != nil && l.kind == reflect.Float32 && !fitsFloat32(reach, step) {
+		b.Fail("%s is a float32, which cannot hold steps of %g out to %g: make it a float64, or give it a narrower range "+
+			"or a coarser step", l.path, step, reach)
+	}
 	b.add(p, scaled, Column{Kind: kind, Min: lo, Max: hi, Step: step})
+}
+
+// fitsFloat32 reports whether no two float32s within reach of zero are further apart than a step. Past that, a change of
+// one step would be lost, and rounding a value twice could move it.
+func fitsFloat32(reach, step float64) bool {
+	const digits = 24
+	_, exponent := math.Frexp(math.Nextafter(reach, 0))
+	gap := max(math.Ldexp(1, exponent-digits), math.SmallestNonzeroFloat32)
+	return reach == 0 || reach <= math.MaxFloat32 && gap <= step
 }
 
 // Exact describes the float at p, which keeps every bit.
