@@ -115,16 +115,16 @@ func (a *Authority[W, I]) think(s *seat[I], tick Tick) {
 func (a *Authority[W, I]) commit(snapshot Tick) {
 	w := a.world
 	for _, t := range w.tables {
-		for _, slot := range t.Touched() {
+		for _, slot := range t.Touched(int64(a.tick)) {
 			if row := w.round(t, slot); row != nil {
 				a.history.Put(t.Number, slot, row.Identity, w.values, int64(snapshot))
 			} else {
-				a.history.Remove(t.Number, slot)
+				a.history.Remove(t.Number, slot, int64(snapshot))
 			}
 		}
 	}
 	for _, t := range w.memories {
-		for _, slot := range t.Touched() {
+		for _, slot := range t.Touched(int64(a.tick)) {
 			w.round(t, slot)
 		}
 	}

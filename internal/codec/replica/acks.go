@@ -62,5 +62,10 @@ func (s *Sender) ReadAck(r *bitpack.Reader) {
 			s.base = Mark{number, sent.tick}
 		}
 	}
-	s.settled = settled
+	for s.settled < settled {
+		s.settled, s.lost = s.settled+1, s.lost<<1
+		if !s.sentAs(s.settled).whole() {
+			s.lost |= 1
+		}
+	}
 }

@@ -2,6 +2,7 @@ package replica
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/riposte-net/riposte/bitpack"
@@ -76,8 +77,10 @@ func (d *draft) ration(s *Sender, budget int) {
 	for i := range d.items {
 		switch it := &d.items[i]; {
 		case !it.carries():
-		case it.audience == schema.Owner || s.history.tables[it.key.table()].Urgent:
+		case it.audience == schema.Owner || s.history.tables[it.key.table()].Urgent || s.promised(it.key):
 			budget = s.history.code(s.model, d.items[i:i+1], budget)
+		case s.need(it.key) != nil:
+			d.waiting = append(d.waiting, claim{float32(math.Inf(1)), int32(i)})
 		default:
 			d.waiting = append(d.waiting, claim{s.entries[it.key.table()][it.entry].priority, int32(i)})
 		}
@@ -130,8 +133,10 @@ func (d *draft) probe(s *Sender, emit func([]byte)) {
 }
 
 func (s *Sender) header() header {
-	ticks := s.sentAs(s.number).tick - s.base.Tick
-	return header{base: s.base.Number, numbers: s.number - s.base.Number, ticks: ticks, place: s.place}
+	return header{
+		base: s.base.Number, numbers: s.number - s.base.Number, ticks: s.Tick() - s.base.Tick,
+		place: s.place, withholding: s.withholding,
+	}
 }
 
 func (d *draft) used() int { return d.marks.Len() + d.rows.Len() }
@@ -202,6 +207,9 @@ func (d *draft) carry(s *Sender, items []item, entries []entry) {
 func (e *entry) note(a action, tick int64) {
 	switch a {
 	case create:
+		if e.carried&2 == 0 {
+			e.offers = 0
+		}
 		e.offered, e.offers = tick, min(e.offers+1, maxOffers)
 		fallthrough
 	case update:

@@ -24,6 +24,7 @@ type tableHistory struct {
 	Table
 	slots      []slot
 	identities []Identity // beside the slots
+	ended      lives
 	log        log
 	fresh      int64 // the log's first record since the last snapshot
 	// A record is the form for everyone and then, if it differs, the owner's.
@@ -71,6 +72,8 @@ func (h *History) Put(table int, index int32, id Identity, row []int64, tick int
 	s := &t.slots[index]
 	if !s.alive {
 		s.alive, t.allStale = true, true
+	} else if t.identities[index] != id {
+		h.end(t, index, tick)
 	}
 	var last []int64
 	if s.oldest == 0 || t.identities[index] != id {
@@ -96,9 +99,10 @@ func (h *History) Put(table int, index int32, id Identity, row []int64, tick int
 	}
 }
 
-// Remove records that a slot's row was destroyed.
-func (h *History) Remove(table int, index int32) {
+// Remove records that a slot's row was destroyed before the snapshot at tick.
+func (h *History) Remove(table int, index int32, tick int64) {
 	if t := &h.tables[table]; t.live(index) != nil {
+		h.end(t, index, tick)
 		t.slots[index].alive, t.allStale = false, true
 	}
 }

@@ -33,6 +33,8 @@ type arrival struct {
 	parts  uint16
 	count  int // of parts, once the last has told it
 	closed bool
+
+	withholding bool
 }
 
 func (a *arrival) whole() bool { return a.count > 0 && int(a.parts) == 1<<a.count-1 }
@@ -56,7 +58,7 @@ const (
 func NewReceiver(layout Layout, viewer uint32, start Mark) *Receiver {
 	r := &Receiver{viewer: viewer, horizon: layout.Horizon, memory: layout.memory(),
 		next: make([]int64, schema.MaxColumns)}
-	r.begun = append(make([]arrival, 0, recall), arrival{Mark: start, closed: true})
+	r.begun = append(make([]arrival, 0, recall), arrival{Mark: start, parts: 1, count: 1, closed: true})
 	for _, table := range layout.Tables {
 		r.tables = append(r.tables, trackTable{Table: table})
 	}
@@ -65,6 +67,24 @@ func NewReceiver(layout Layout, viewer uint32, start Mark) *Receiver {
 
 // Tick returns the newest snapshot's.
 func (r *Receiver) Tick() int64 { return r.begun[len(r.begun)-1].Tick }
+
+// Sound reports, once Read has returned Whole, that the client lacks no new row which the Sender has stopped repeating.
+// Such a row was in two snapshots running, from the base on.
+func (r *Receiver) Sound() bool {
+	if !r.begun[len(r.begun)-1].withholding {
+		return true
+	}
+	whole := r.begun[0].Number - 1
+	for i := range r.begun {
+		if a := &r.begun[i]; a.whole() {
+			if a.Number-whole > maxOffers {
+				return false
+			}
+			whole = a.Number
+		}
+	}
+	return true
+}
 
 func (r *Receiver) base() int64 { return r.begun[0].Tick }
 
@@ -129,7 +149,7 @@ func (r *Receiver) admit(in *bitpack.Reader, h *header) *arrival {
 	if h.probe || got.parts>>h.index&1 != 0 {
 		return nil
 	}
-	got.parts |= 1 << h.index
+	got.parts, got.withholding = got.parts|1<<h.index, h.withholding
 	if h.last {
 		got.count = h.index + 1
 	}

@@ -31,6 +31,7 @@ type rig struct {
 
 	// relevance, if it is set, amends the interest in each row that is not hidden.
 	relevance func(table int, i *Interest)
+	onWhole   func() // if it is set, is called when a snapshot has arrived whole
 	count     int64
 	tuning
 }
@@ -114,7 +115,7 @@ func (r *rig) stir() {
 		return
 	case action == 1:
 		delete(r.rows[table], slot)
-		r.history.Remove(table, slot)
+		r.history.Remove(table, slot, r.tick)
 		return
 	case action == 2 || !exists:
 		r.serial++
@@ -211,6 +212,9 @@ func (r *rig) deliver(p flight) {
 	outcome, err := r.receiver.Read(in)
 	if err != nil || outcome != Ignored && in.Bits(9) != 0x155 {
 		r.t.Fatalf("tick %d: the part did not end at its trailer: %v", r.tick, err)
+	}
+	if outcome == Whole && r.onWhole != nil {
+		r.onWhole()
 	}
 	// Whatever arrives is what the viewer could see at that tick, so nothing goes back in time or back to life.
 	for table := range r.rows {

@@ -1,7 +1,9 @@
 package replica
 
 import (
+	"cmp"
 	"math/bits"
+	"slices"
 
 	"github.com/riposte-net/riposte/bitpack"
 	"github.com/riposte-net/riposte/internal/codec/schema"
@@ -37,8 +39,13 @@ type Sender struct {
 	model, proposed *Model
 	place           bool // where the client keeps model
 
-	rationed bool
-	sent     [recall]sentSnapshot
+	needs []need     // in order of key, once Send has begun
+	ended []lastSeen // the rows that were destroyed in view, oldest first
+	lost  uint64     // a bit for each settled snapshot that did not arrive whole, from the newest up
+
+	rationed, withholding, probing bool
+
+	sent [recall]sentSnapshot
 }
 
 // An entry is what the Sender knows of one slot on the client.
@@ -50,7 +57,7 @@ type entry struct {
 	// acked is the tick of the version that the client held at the base, or 0 if it held none; prior is the one before.
 	// If the row has gone out of view, prior is the last version that the client held, and left is when it went.
 	acked, prior, left int64
-	// offered is when the row was last sent as new, and offers how often it has been since it last changed.
+	// offered is when the row was last sent as new, and offers in how many snapshots running, since it last changed.
 	offered int64
 	offers  uint8
 	shown   bool // the row was in view at the last snapshot
@@ -69,6 +76,8 @@ type tableSet [2]uint64
 func (s *tableSet) add(table int)      { s[table/64] |= 1 << (table % 64) }
 func (s *tableSet) has(table int) bool { return s[table/64]>>(table%64)&1 != 0 }
 
+func (s *sentSnapshot) whole() bool { return int(s.delivered)&(1<<s.parts-1) == 1<<s.parts-1 }
+
 // reached reports whether the part that covered a slot was decoded.
 func (s *sentSnapshot) reached(k key) bool {
 	for part, end := range s.ends[:s.parts] {
@@ -83,14 +92,19 @@ func (s *sentSnapshot) reached(k key) bool {
 // before the first snapshot's and whose number is not less than any that the client has been sent.
 func NewSender(h *History, viewer uint32, start Mark) *Sender {
 	n := start.Number
-	return &Sender{
+	s := &Sender{
 		history: h, viewer: viewer, entries: make([][]entry, len(h.tables)),
 		first: n, number: n, settled: n, applied: n, base: start,
 	}
+	s.sentAs(n).tick = start.Tick
+	return s
 }
 
 // Number returns the newest snapshot's.
 func (s *Sender) Number() int64 { return s.number }
+
+// Tick returns the newest snapshot's, or before any the start's.
+func (s *Sender) Tick() int64 { return s.sentAs(s.number).tick }
 
 // Rationed reports whether the newest snapshot held rows back for want of budget.
 func (s *Sender) Rationed() bool { return s.rationed }
@@ -100,11 +114,15 @@ func (s *Sender) sentAs(number int64) *sentSnapshot { return &s.sent[number%reca
 // Send makes a snapshot and hands over its parts, each valid during the call.
 func (s *Sender) Send(snap *Snapshot, emit func(part []byte)) {
 	d := &s.history.draft
-	if s.number-s.settled >= window {
+	defer s.reviewNeeds()
+	s.sortNeeds()
+	s.probing = s.number-s.settled >= window
+	if s.probing {
 		d.probe(s, emit)
 		return
 	}
-	s.number++
+	s.forgetEnded(snap.Tick)
+	s.number, s.withholding = s.number+1, false
 	*s.sentAs(s.number) = sentSnapshot{tick: snap.Tick}
 	d.items = d.items[:0]
 	s.history.begin(snap.Tick)
@@ -115,6 +133,21 @@ func (s *Sender) Send(snap *Snapshot, emit func(part []byte)) {
 	s.applied = s.settled
 	d.choose(s, snap)
 	d.write(s, snap, emit)
+}
+
+// inFlight has a bit for each snapshot whose fate is not yet in the entries.
+func (s *Sender) inFlight() uint64 { return 1<<(s.number-s.applied) - 1 }
+
+// entry returns a slot's, or nil.
+func (s *Sender) entry(k key) *entry {
+	entries := s.entries[k.table()]
+	i, found := slices.BinarySearchFunc(entries, k.slot(), func(e entry, slot int32) int {
+		return cmp.Compare(e.slot, slot)
+	})
+	if !found {
+		return nil
+	}
+	return &entries[i]
 }
 
 // survey brings a table's entries up to date, merges them with the viewer's interests, and drafts what each needs.
@@ -143,6 +176,9 @@ func (s *Sender) survey(table int, interests []Interest, snap *Snapshot) {
 		it.expected = it.held && e.acked == s.base.Tick
 		row := t.live(e.slot)
 		wanted := len(interests) > 0 && interests[0].Slot == e.slot
+		if e.shown && (row == nil || row.born > last.tick) {
+			s.ended = append(s.ended, lastSeen{last.tick, it.key})
+		}
 		// A row on the fringe stays in view, and its slot's next row does not inherit that.
 		e.shown = wanted && row != nil && (!interests[0].Fringe || e.shown && row.born <= last.tick)
 		switch {
@@ -172,7 +208,7 @@ func (s *Sender) survey(table int, interests []Interest, snap *Snapshot) {
 
 // pace holds back a row that the client has until its turn, and from then on lets its claim grow.
 func (s *Sender) pace(it *item, e *entry, i *Interest, count int64, has bool) {
-	if i.Skip > 0 && has && e.priority == 0 && (count+int64(i.Slot))%(int64(i.Skip)+1) != 0 {
+	if i.Skip > 0 && has && e.priority == 0 && (count+int64(i.Slot))%(int64(i.Skip)+1) != 0 && s.need(it.key) == nil {
 		it.action = keep
 		s.sentAs(s.number).deferred.add(it.key.table())
 		return
@@ -205,6 +241,10 @@ func (s *Sender) mayReturn(e *entry, row *slot, tick int64) bool {
 // every snapshot for a round trip would cost a shooter more than all its players do.
 const maxOffers = 2
 
+// lossy reports whether the link has lately lost two snapshots running more than once. A client that does so cannot
+// tell that it has every new row, unless none is withheld. See Receiver.Sound.
+func (s *Sender) lossy() bool { return bits.OnesCount64(s.lost&(s.lost>>1)) > 1 }
+
 // draftRow decides what a row in view needs.
 func (s *Sender) draftRow(it *item, e *entry, row *slot, inFlight uint64, tick int64, deferring bool) {
 	it.audience = audienceOf(row.owner, s.viewer)
@@ -227,10 +267,13 @@ func (s *Sender) draftRow(it *item, e *entry, row *slot, inFlight uint64, tick i
 		e.offers = 0
 	}
 	// Prediction starts from each snapshot, so each must hold all the rows that are predicted.
-	if e.offers < maxOffers || it.audience == schema.Owner || s.history.tables[it.key.table()].Urgent {
-		it.action = create
-		if s.mayReturn(e, row, tick) {
-			it.base = e.prior
-		}
+	predicted := it.audience == schema.Owner || s.history.tables[it.key.table()].Urgent
+	if e.offers == maxOffers && !predicted && !s.lossy() && s.need(it.key) == nil {
+		s.withholding = true
+		return
+	}
+	it.action = create
+	if s.mayReturn(e, row, tick) {
+		it.base = e.prior
 	}
 }

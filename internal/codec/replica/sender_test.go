@@ -50,7 +50,7 @@ func TestSpawnUpdateAndDestroyInAnyOrderNeverGoBack(t *testing.T) {
 		for _, change := range [snapshots]func(){
 			func() { r.place(5, 1, 10) },
 			func() { r.place(5, 1, 20) },
-			func() { delete(r.rows[0], 5); r.history.Remove(0, 5) },
+			func() { delete(r.rows[0], 5); r.history.Remove(0, 5, r.tick) },
 			func() { r.place(5, 2, 30) },
 		} {
 			parts, ticks = append(parts, r.withhold(change)...), append(ticks, r.tick)

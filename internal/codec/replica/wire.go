@@ -12,6 +12,7 @@
 //	varint   this snapshot's number, less the base's
 //	varint   this snapshot's tick, less the base's
 //	1 bit    which of the client's two models the rows are coded in; see model.go
+//	1 bit    withholding: some new row is left out, since two snapshots running that are in flight had it
 //	1 bit    the only part; if not:
 //	  1 bit    a probe, which ends here
 //	  4 bits   the part's index; 1 bit: the last part
@@ -171,24 +172,26 @@ func readKey(r *bitpack.Reader, tables int) key {
 
 // header is the start of a part.
 type header struct {
-	base       int64 // its low 16 bits
-	numbers    int64 // since the base
-	ticks      int64
-	place      bool
-	probe      bool
-	index      int
-	last       bool
-	start, end key
+	base        int64 // its low 16 bits
+	numbers     int64 // since the base
+	ticks       int64
+	place       bool
+	withholding bool
+	probe       bool
+	index       int
+	last        bool
+	start, end  key
 }
 
 // maxHeaderBits bounds header.write.
-const maxHeaderBits = 17 + 2*74 + 8 + 2*(14+42)
+const maxHeaderBits = 18 + 2*74 + 8 + 2*(14+42)
 
 func (h *header) write(w *bitpack.Writer) {
 	w.Bits(uint64(h.base), 16)
 	w.Uvarint(uint64(h.numbers-1), orderSeq)
 	w.Uvarint(uint64(h.ticks-1), orderTick)
 	w.Bool(h.place)
+	w.Bool(h.withholding)
 	only := !h.probe && h.index == 0 && h.end == endOfWorld
 	w.Bool(only)
 	if only {
@@ -213,7 +216,7 @@ func readHeader(r *bitpack.Reader, tables int) header {
 	h := header{base: int64(r.Bits(16)), last: true, end: endOfWorld}
 	h.numbers = readTicks(r, orderSeq, MaxTick) + 1
 	h.ticks = readTicks(r, orderTick, MaxTick) + 1
-	h.place = r.Bool()
+	h.place, h.withholding = r.Bool(), r.Bool()
 	if r.Bool() {
 		return h
 	}

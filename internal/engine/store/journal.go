@@ -12,6 +12,8 @@ type journal struct {
 	touched slotSet
 	changed slotSet // since the last call of Changed, once there has been one
 	watched bool
+
+	despawned despawned
 }
 
 // Vacancy is a free slot's place in the queue. It is zero for a slot that is in use.
@@ -98,6 +100,7 @@ func (t *Table) Despawn(r *Row, reusable int64) {
 		}
 		j.vacant, j.vacancies[r.Slot] = append(j.vacant, r.Slot), v
 	}
+	t.journal.despawned.add(r, reusable)
 	t.Touch(r.Slot)
 	t.Remove(r)
 }
@@ -114,7 +117,8 @@ func (t *Table) Round(r *Row, scratch []int64) int {
 func (t *Table) Touching() []int32 { return t.journal.touched.list }
 
 // Touched ends a tick, and returns the slots that were touched in it. They are valid until the next Touch.
-func (t *Table) Touched() []int32 {
+func (t *Table) Touched(tick int64) []int32 {
+	t.journal.despawned.age(tick)
 	if t.journal.watched {
 		t.journal.noteTouched()
 	}

@@ -1,0 +1,99 @@
+package replica
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// A life is the time that one row has a slot: from the first snapshot with it, to the first without.
+type life struct {
+	Identity
+	born, died int64
+}
+
+const alive = math.MaxInt64
+
+// lives is the rows of a table that were lately destroyed, oldest first, each linked to its slot's one before.
+type lives struct {
+	list      []endedLife
+	forgotten int   // how many came before the list
+	newest    []int // for each slot, a life's number, counting from 1
+}
+
+type endedLife struct {
+	life
+	before int
+}
+
+// end notes that a slot's row is gone by the snapshot at tick.
+func (h *History) end(t *tableHistory, index int32, tick int64) {
+	l := &t.ended
+	if half := len(l.list) / 2; half > 0 && l.list[half].died < tick-h.layout.Horizon {
+		l.list, l.forgotten = slices.Delete(l.list, 0, half), l.forgotten+half
+	}
+	for len(l.newest) < len(t.slots) {
+		l.newest = append(l.newest, 0)
+	}
+	l.list = append(l.list, endedLife{life{t.identities[index], t.slots[index].born, tick}, l.newest[index]})
+	l.newest[index] = l.forgotten + len(l.list)
+}
+
+// lifeOf finds a row that lives, or that died no earlier than a tick within the horizon.
+func (t *tableHistory) lifeOf(index int32, id Identity, since int64) (life, bool) {
+	if s := t.live(index); s != nil && t.identities[index] == id {
+		return life{id, s.born, alive}, true
+	}
+	l := &t.ended
+	if int(index) >= len(l.newest) {
+		return life{}, false
+	}
+	for n := l.newest[index]; n > l.forgotten; {
+		ended := &l.list[n-l.forgotten-1]
+		if ended.Identity == id {
+			return ended.life, ended.died >= since
+		}
+		n = ended.before
+	}
+	return life{}, false
+}
+
+// lastSeen is the last snapshot of a row that was destroyed in a viewer's sight.
+type lastSeen struct {
+	tick int64
+	key  key
+}
+
+func (a lastSeen) compare(b lastSeen) int {
+	return cmp.Or(cmp.Compare(a.tick, b.tick), cmp.Compare(a.key, b.key))
+}
+
+// forgetEnded drops the rows that died before the horizon of the coming snapshot.
+func (s *Sender) forgetEnded(tick int64) {
+	// Those that were last seen at one snapshot were all dead by the next that is listed.
+	n, _ := slices.BinarySearchFunc(s.ended, lastSeen{tick: tick - s.history.layout.Horizon}, lastSeen.compare)
+	if n > len(s.ended)/2 {
+		n, _ = slices.BinarySearchFunc(s.ended, lastSeen{tick: s.ended[n-1].tick}, lastSeen.compare)
+		s.ended = slices.Delete(s.ended, 0, n)
+	}
+}
+
+// Sees reports whether a row was in view at the newest snapshot, or was destroyed within the horizon and in view until
+// then. A row that came and went between two snapshots was never in view.
+func (s *Sender) Sees(table int, slot int32, id Identity) bool {
+	k, now := keyOf(table, slot), s.Tick()
+	l, ok := s.history.tables[table].lifeOf(slot, id, now-s.history.layout.Horizon)
+	if !ok || l.born > now {
+		return false
+	}
+	if l.died > now {
+		e := s.entry(k)
+		return e != nil && e.shown
+	}
+	n, _ := slices.BinarySearchFunc(s.ended, lastSeen{tick: l.died}, lastSeen.compare)
+	if n == 0 || s.ended[n-1].tick < l.born {
+		return false
+	}
+	_, found := slices.BinarySearchFunc(s.ended[:n], lastSeen{s.ended[n-1].tick, k}, lastSeen.compare)
+	return found
+}
