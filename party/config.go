@@ -8,6 +8,7 @@ import (
 	"errors"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/invite"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -72,6 +73,8 @@ func settle[W, I any](game *riposte.Game[W, I], c Config) (Config, error) {
 	if err != nil {
 		return c, err
 	}
+	pasted, _ := invite.Parse(c.Lobby) // which fails only if that did
+	c.Client.Password = cmp.Or(c.Client.Password, pasted.Password)
 	own, err := Filter(game)
 	c.Match, c.Filter.Game, c.Filter.Version = cmp.Or(c.Match, link.Match), own.Game, own.Version
 	if c.Listing != nil && err == nil {
