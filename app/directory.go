@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/netip"
 
+	"github.com/riposte-net/riposte/invite"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/lobby/lan"
 	"github.com/riposte-net/riposte/party"
@@ -71,9 +72,7 @@ func (inv *invocation[W, I]) venueIn(
 	if match.Listing.Address == "" {
 		return Venue{}, fmt.Errorf("the match %q names no address", id)
 	}
-	v := inv.venue(match.Listing.Address, flags)
-	v.config.ServerKey = cmp.Or(flags.ServerKey, match.HostKey)
-	return v, nil
+	return inv.venue(invite.Link{Address: match.Listing.Address, Key: match.HostKey}, flags), nil
 }
 
 func (inv *invocation[W, I]) firstWithRoom(ctx context.Context, dir lobby.Directory, flags guestFlags) (string, error) {

@@ -5,6 +5,8 @@ import (
 	"net/netip"
 	"path/filepath"
 	"testing"
+
+	"github.com/riposte-net/riposte/invite"
 )
 
 func portsAt(t *testing.T, listen string, flags httpsFlags) *ports {
@@ -21,6 +23,25 @@ func TestOnlyOtherMachinesAreGivenHTTPSLinks(t *testing.T) {
 	own, shared := p.ownLink(), p.link(netip.MustParseAddr("192.0.2.1"))
 	if own != "http://127.0.0.1:7777/" || shared != "https://192.0.2.1:7777/" {
 		t.Fatal(own, shared)
+	}
+}
+
+func TestAPrintedLinkLeadsNativeClientsToTheUDPPort(t *testing.T) {
+	const proxy = "https://games.test/duel/"
+	for _, c := range []struct {
+		listen string
+		flags  httpsFlags
+		want   string
+	}{
+		{"[2001:db8::1]:7777", httpsFlags{}, "[2001:db8::1]:7777"},
+		{"10.0.0.2:80", httpsFlags{Advertise: "games.test"}, "games.test:80"},
+		{"10.0.0.2:7777", httpsFlags{URL: proxy}, "games.test:7777"},
+		{"10.0.0.2:7777", httpsFlags{URL: proxy, Advertise: "[2001:db8::1]:9000"}, "[2001:db8::1]:9000"},
+	} {
+		printed := portsAt(t, c.listen, c.flags).sharedLinks()[0]
+		if link, err := invite.Parse(printed); err != nil || link.Address != c.want {
+			t.Errorf("%s leads to %q (%v), want %s", printed, link.Address, err, c.want)
+		}
 	}
 }
 

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"strings"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/invite"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/party"
 )
@@ -190,32 +190,19 @@ func (inv *invocation[W, I]) setUp(a *riposte.Authority[W, I]) error {
 	return inv.Setup(a.World())
 }
 
-// lobbyVenue takes a link to a match, or with --lobby a code, or nothing for a quick match.
-func (inv *invocation[W, I]) lobbyVenue(where string, flags guestFlags) (Venue, error) {
-	v := inv.venue(where, flags)
+// lobbyVenue takes a link to a match, or to a lobby for a quick match.
+func (inv *invocation[W, I]) lobbyVenue(link invite.Link, flags guestFlags) (Venue, error) {
+	v := inv.venue(link, flags)
+	v.Address = lobby.Invitation{Lobby: link.Lobby, Match: link.Match}.String()
 	config := party.Config{
-		Lobby: flags.Lobby, Match: where, Filter: lobby.Filter{Region: flags.Region}, Token: flags.token,
-		Client: v.config, RelayOnly: flags.RelayOnly,
+		Lobby:  lobby.Invitation{Lobby: link.Lobby, Match: link.Match, Key: lobby.Key(link.LobbyKey)}.String(),
+		Filter: lobby.Filter{Region: flags.Region}, Token: flags.token, Client: v.config, RelayOnly: flags.RelayOnly,
 	}
-	if isMatchLink(where) {
-		config.Lobby, config.Match = where, ""
-	}
-	link, err := lobby.ParseInvitation(config.Lobby)
 	switch {
-	case err != nil:
-		return v, mistake("--lobby: %w", err)
-	case strings.ContainsAny(config.Match, ".:"):
-		return v, mistake("%.80q is no match's code: to join a server by its address, leave out --lobby", where)
 	case !flags.NoHosting:
 		config.Serve, config.Quick = inv.referee().Serve, true
 		config.Listing = &lobby.Listing{Name: inv.Title, Region: flags.Region, Migrate: true}
 	}
-	link.Match, link.Key = cmp.Or(config.Match, link.Match), lobby.Key{}
-	v.Address, v.party = link.String(), &config
+	v.party = &config
 	return v, nil
-}
-
-func isMatchLink(text string) bool {
-	link, err := lobby.ParseInvitation(text)
-	return err == nil && link.Match != ""
 }

@@ -83,8 +83,8 @@ func (p *ports) ownLink() string {
 
 // sharedLinks returns the page's links for other machines.
 func (p *ports) sharedLinks() (links []string) {
-	if link := p.front.Link(); link != "" {
-		return []string{link}
+	if p.front.Link() != "" {
+		return []string{p.publicLink()}
 	}
 	ips := []netip.Addr{p.addr.Addr()}
 	if ips[0].IsUnspecified() {

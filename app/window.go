@@ -6,13 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"net/url"
-	"strings"
 	"time"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/invite"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/party"
@@ -78,32 +77,6 @@ type guestFlags struct {
 	netFlag
 }
 
-// venue takes HOST:PORT, or the link that a host printed.
-func (inv *invocation[W, I]) venue(address string, flags guestFlags) Venue {
-	address, query, _ := strings.Cut(address, "?")
-	asked, _ := url.ParseQuery(query) // what cannot be read names no match
-	return Venue{
-		Address: strings.TrimSuffix(strings.TrimPrefix(address, "http://"), "/"),
-		config: riposte.ClientConfig{
-			ServerKey: flags.ServerKey, Match: asked.Get("match"), Password: flags.Password, Report: inv.report,
-		},
-		net: flags.Net,
-	}
-}
-
-// findVenue takes whatever names a match: an address, a link, or with a directory an id or nothing.
-func (inv *invocation[W, I]) findVenue(ctx context.Context, where string, flags guestFlags) (Venue, error) {
-	switch {
-	case flags.searches():
-		return inv.searchVenue(ctx, where, flags)
-	case flags.Lobby != "" || isMatchLink(where):
-		return inv.lobbyVenue(where, flags)
-	case flags.RelayOnly:
-		return Venue{}, mistake("--relay-only needs a lobby: add --lobby URL")
-	}
-	return inv.venue(cmp.Or(where, defaultListen), flags), nil
-}
-
 type joinFlags struct {
 	Address string `arg:"" optional:"" help:"The server's HOST:PORT or a link. With --lobby, --lan or --steam, a code."`
 	guestFlags
@@ -150,7 +123,8 @@ func (s *server[W, I]) runWithWindow(ctx context.Context) error {
 
 func (s *server[W, I]) ownVenue() Venue {
 	key := s.key.Public()
-	v := s.venue(s.ports.ownLink(), guestFlags{Password: s.flags.Password, ServerKey: key})
+	own, _ := invite.Parse(s.ports.ownLink()) // it was made from an address
+	v := s.venue(own, guestFlags{Password: s.flags.Password, ServerKey: key})
 	if s.first.listed == nil {
 		if s.ports.isShared() {
 			v.Invitations = s.ports.sharedLinks()

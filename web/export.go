@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
-	"strings"
+	"regexp"
 
-	"github.com/riposte-net/riposte/internal/net/origin"
+	"github.com/riposte-net/riposte/invite"
+	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -29,28 +29,40 @@ func (c ExportConfig) Check() error {
 	return err
 }
 
+// scheme must be given, since a page from HTTPS could not reach the http that a bare address implies.
+var scheme = regexp.MustCompile(`(?i)https?(:|%3A)`)
+
 func (c ExportConfig) fields() (pageFields, error) {
-	page, link := pageFields{Title: c.Title}, cmp.Or(c.Server, c.Lobby)
-	address, fragment, _ := strings.Cut(link, "#")
-	secrets, _ := url.ParseQuery(fragment)
+	page, text := pageFields{Title: c.Title}, cmp.Or(c.Server, c.Lobby)
+	if text == "" {
+		return page, nil
+	}
+	link, err := invite.Parse(text)
 	switch {
 	case c.Server != "" && c.Lobby != "":
 		return page, errors.New("a page plays at a server or at a lobby, and both were given")
-	case link != "" && (origin.Of(address) == "" || strings.Contains(address, "?")):
-		return page, fmt.Errorf("%.80q is not a plain http or https link, such as https://game.example", link)
-	case secrets.Has("password"):
+	case err != nil:
+		return page, err
+	case link.Password != "":
 		return page, errors.New("anyone could read the password in an exported page: leave it out, and the page will ask")
-	case c.Lobby != "":
-		page.Lobby, page.LobbyKey = address, secrets.Get("lobbykey")
+	case c.Server != "" && link.Lobby != "":
+		return page, errors.New("the link leads through a lobby, and was given as a server's")
+	case !scheme.MatchString(text) || c.Server != "" && link.Match != "":
+		return page, fmt.Errorf("%.80q is not a plain http or https link, such as https://game.example", text)
 	case c.Server != "":
-		page.Server, page.Key = strings.TrimSuffix(address, "/")+"/", secrets.Get("key")
+		page.Server, page.Key = link.URL+"/", keyText(link.Key)
+		return page, nil
 	}
-	if key := cmp.Or(page.Key, page.LobbyKey); key != "" {
-		if _, err := transport.ParsePublicKey(key); err != nil {
-			return page, fmt.Errorf("the link's key is damaged: %w", err)
-		}
+	at, err := lobby.ParseInvitation(text)
+	page.Lobby, page.LobbyKey = lobby.Invitation{Lobby: at.Lobby, Match: at.Match}.String(), keyText(link.LobbyKey)
+	return page, err
+}
+
+func keyText(key transport.PublicKey) string {
+	if key == (transport.PublicKey{}) {
+		return ""
 	}
-	return page, nil
+	return key.String()
 }
 
 // Export returns the files of the client's page by their paths, with index.html at the top. Each program is also there

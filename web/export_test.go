@@ -35,14 +35,18 @@ func TestExportWritesAPageThatNeedsNoServer(t *testing.T) {
 func TestAnExportKnowsWhereToPlayOrSaysWhyNot(t *testing.T) {
 	key := strings.Repeat("B", 42) + "A"
 	for config, want := range map[ExportConfig]string{
-		{Server: "https://game.example/play"}:               `riposte-server" content="https://game.example/play/"`,
-		{Server: "https://game.example/#key=" + key}:        `riposte-key" content="` + key,
-		{Lobby: "https://lobby.example#lobbykey=" + key}:    `"lobbykey=" + "` + key,
-		{Lobby: "https://lobby.example/</script>"}:          `\u003c/script\u003e`,
-		{Server: "game.example:7777"}:                       "not a plain http or https link",
-		{Server: "https://game.example/#key=short"}:         "key is damaged",
-		{Server: "https://game.example/#password=secret"}:   "anyone could read the password",
-		{Server: "http://a.example", Lobby: "http://b.org"}: "both were given",
+		{Server: "https://game.example/play"}:                 `riposte-server" content="https://game.example/play/"`,
+		{Server: "https://game.example/#key=" + key}:          `riposte-key" content="` + key,
+		{Lobby: "https://lobby.example#lobbykey=" + key}:      `"lobbykey=" + "` + key,
+		{Lobby: "https://lobby.example/</script>"}:            `%3C/script%3E`,
+		{Server: " <HTTPS://game.example%23key=" + key + ">"}: `riposte-key" content="` + key,
+		{Server: "https://game.example/#kye=" + key}:          "wrong name",
+		{Server: "https://game.example/#lobbykey=" + key}:     "through a lobby",
+		{Lobby: "https://lobby.example/#key=" + key}:          "#lobbykey=",
+		{Server: "game.example:7777"}:                         "not a plain http or https link",
+		{Server: "https://game.example/#key=short"}:           "key is damaged",
+		{Server: "https://game.example/#password=secret"}:     "anyone could read the password",
+		{Server: "http://a.example", Lobby: "http://b.org"}:   "both were given",
 	} {
 		files, err := clientWith("", nil).Export(config)
 		if got := fmt.Sprintf("%v %s", err, files["index.html"]); !strings.Contains(got, want) {

@@ -9,12 +9,18 @@ import (
 	"os"
 
 	"github.com/riposte-net/riposte/connect"
+	"github.com/riposte-net/riposte/invite"
 	"github.com/riposte-net/riposte/transport"
 )
 
 // join says each line of in and prints the room's talk to out, until in, the context or the connection ends.
 func join(ctx context.Context, address, name string, in io.Reader, out io.Writer) error {
-	conn, err := connect.Dialer{Protocol: protocol, Hello: []byte(name), MaxMessage: 2 * maxLine}.Dial(ctx, address)
+	link, err := invite.Parse(address)
+	if err != nil {
+		return err
+	}
+	dialer := connect.Dialer{Protocol: protocol, ServerKey: link.Key, Hello: []byte(name), MaxMessage: 2 * maxLine}
+	conn, err := dialer.Dial(ctx, link.Address)
 	if err != nil {
 		return err
 	}

@@ -95,7 +95,7 @@ func TestAServerBehindNginxAndNAT(t *testing.T) {
 			duel, "serve", "--listen=:7777", "--lobby=127.0.0.1:7780",
 			"--url=https://games.test/play/", "--advertise=" + publicIP + ":9000",
 		}, both...)...)
-		game.await("Players can open https://games.test/play/\n")
+		game.await("Players can open https://games.test/play/#udp=203.0.113.7:9000\n")
 		m.run(t, "", "bash", "-c", `exec 3<>/dev/tcp/127.0.0.1/7777; printf 'HEAD /client.wasm HTTP/1.0\n\n' >&3; cat <&3`)
 		browser := browsertest.Launch(t, browsertest.NoFlags, "ignore-certificate-errors",
 			"host-resolver-rules=MAP *.test "+publicIP+", MAP * ~NOTFOUND")
@@ -115,7 +115,8 @@ func TestAServerBehindNginxAndNAT(t *testing.T) {
 		game.await("ann.*" + visitor)
 
 		if !testing.Short() {
-			here.run(t, "", duel, "bots", "--join", publicIP+":9000", "--players=1", "--duration=1s")
+			here.run(t, "", duel, "bots", "--join", "https://games.test/play/#udp="+publicIP+":9000",
+				"--players=1", "--duration=1s")
 			browser.JoinListed("https://games.test/lobby/").AwaitPlaying()
 		}
 

@@ -2,10 +2,12 @@
 package match
 
 import (
+	"errors"
 	"log"
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/examples/ebiten/internal/rules"
+	"github.com/riposte-net/riposte/invite"
 	"github.com/riposte-net/riposte/play"
 	"github.com/riposte-net/riposte/socket"
 	"github.com/riposte-net/riposte/transport"
@@ -24,13 +26,22 @@ func Host(udp *socket.Socket) (*Client, error) {
 	return host.RunAndJoin(rules.Game, riposte.ClientConfig{Report: report})
 }
 
-// Join starts to join the match at an address. The client's Frame tells how that went.
+// Join starts to join the match at an address or a link. The client's Frame tells how that went.
 func Join(address string) (*Client, error) {
-	udp, server, err := socket.Dial(address)
+	link, err := invite.Parse(address)
 	if err != nil {
 		return nil, err
 	}
-	return play.Join(rules.Game, udp, riposte.ClientConfig{Server: server, Report: report})
+	if link.Lobby != "" {
+		return nil, errors.New("this game has no lobby: give its host's address")
+	}
+	udp, server, err := socket.Dial(link.Address)
+	if err != nil {
+		return nil, err
+	}
+	return play.Join(rules.Game, udp, riposte.ClientConfig{
+		Server: server, ServerKey: link.Key, Match: link.Match, Password: link.Password, Report: report,
+	})
 }
 
 func report(err error) { log.Print(err) }
