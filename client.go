@@ -52,8 +52,12 @@ type ClientConfig struct {
 // ClientStats describes a client's connection, and how smooth its view has been.
 type ClientStats struct {
 	transport.Stats
-	// Snapshots counts those that arrived whole, and Corrections those of them that moved a predicted row.
+	// Snapshots counts those that arrived whole, and Corrections those of them in which a predicted row was not as
+	// predicted: in any field that the player is sent, or in being there at all. What Step does to such a row counts.
 	Snapshots, Corrections uint64
+	// PositionCorrections counts those that the player could see as a jump: they changed a Lerp field, or any field if
+	// the predicted rows have none.
+	PositionCorrections uint64
 	// Frames counts those that had a view, and StalledFrames those of them that were past the newest snapshot.
 	Frames, StalledFrames uint64
 	// LongestGap is the longest wait from one snapshot to the next.

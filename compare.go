@@ -3,64 +3,56 @@ package riposte
 import (
 	"errors"
 	"fmt"
+	"slices"
 
-	"github.com/riposte-net/riposte/internal/codec/replica"
 	"github.com/riposte-net/riposte/internal/codec/schema"
 	"github.com/riposte-net/riposte/internal/engine/store"
 )
 
-// Compare returns nil if the newest state that a client has received is exactly its player's part of the live world,
-// and otherwise names the first difference. It is for tests, once the match has been paused for a while.
-func (a *Authority[W, I]) Compare(c *Client[W, I]) (err error) {
+// Compare returns nil if a client's latest view is exactly its player's part of the live world, and otherwise names the
+// first difference. It is for tests, once the match has been paused for a while.
+//
+// A client draws ahead even then. So the rows that it predicts must be the authority's after the inputs since the last
+// snapshot, and those that it extrapolates must be the authority's moved on by their rule.
+func (a *Authority[W, I]) Compare(c *Client[W, I]) error {
 	if err := c.Err(); err != nil {
 		return err
 	}
-	if c.session == nil || c.viewed.level.hash != a.world.level.hash || a.seatOf(c.session.me) == nil ||
-		a.seatOf(c.session.me).peer == nil {
+	s := c.session
+	if s == nil || c.viewed.level.hash != a.world.level.hash || a.seatOf(s.me) == nil || a.seatOf(s.me).peer == nil {
 		return errors.New("the client is not playing the authority's level")
 	}
-	a.survey([]*peer{a.seatOf(c.session.me).peer}, func(p *peer) {
-		for _, t := range a.world.tables {
-			err = errors.Join(err, compareTable(t, a.interests(t, p.id), c.session.received, p.id))
-		}
-	})
-	return err
+	want, err := a.game.newWorld(a.rules, new(mistakes))
+	if err != nil {
+		return err
+	}
+	a.survey([]*peer{a.seatOf(s.me).peer}, func(p *peer) { a.copySent(&want.world, p.id, &c.viewed.world) })
+	var present, next store.Frame
+	if s.active {
+		s.load(s.received, s.confirmed)
+		err = compareWorlds("prediction", &c.predicted.world, &want.world, s.me)
+		s.predictAgain(&present, &next)
+	}
+	if err != nil {
+		return err
+	}
+	s.drawStill(&want.world)
+	present.Draw(want.tables, &next, s.now-float64(s.view.Tick), &s.fade, want.values)
+	want.sweep(s.me)
+	return compareWorlds("view", &c.viewed.world, &want.world, s.me)
 }
 
-func compareTable(t *store.Table, interests []replica.Interest, received *replica.Receiver, me PlayerID) error {
-	got, held := make([]int64, len(t.Columns)), 0
-	draw := func(track *replica.Track) (replica.Identity, bool) {
-		if track == nil {
-			return replica.Identity{}, false
-		}
-		return received.Newest(got, t.Number, track)
-	}
-	for _, track := range received.Tracks(t.Number) {
-		if _, present := draw(track); present {
-			held++
-		}
-	}
-	for _, i := range interests {
-		identity, present := draw(received.Track(t.Number, i.Slot))
-		row := t.At(int(i.Slot))
-		if !present && i.Fringe {
-			continue
-		}
-		held--
-		if !present || row == nil || row.Identity != identity {
-			return fmt.Errorf("%s: the client lacks the row in slot %d", t.Name, i.Slot)
-		}
-		for column, want := range asSentTo(me, t, row) {
-			if got[column] != want {
-				return fmt.Errorf("%s, slot %d: %s is %d steps on the client and %d on the authority",
-					t.Name, i.Slot, t.Columns[column].Name, got[column], want)
+// copySent fills a world with the rows that a player is sent. They may lack one on the fringe, so it is copied only if
+// their view has it.
+func (a *Authority[W, I]) copySent(into *world, to PlayerID, view *world) {
+	for n, t := range a.world.tables {
+		for _, i := range a.interests(t, to) {
+			if row := t.At(int(i.Slot)); row != nil && (!i.Fringe || view.tables[n].Find(row.ID) != nil) {
+				into.tables[n].Load(row.Slot, row.Identity, asSentTo(to, t, row))
 			}
 		}
 	}
-	if held != 0 {
-		return fmt.Errorf("%s: the client has %d rows that are gone, or that it may not see", t.Name, held)
-	}
-	return nil
+	into.sweep(to)
 }
 
 func asSentTo(viewer PlayerID, t *store.Table, row *store.Row) []int64 {
@@ -68,9 +60,71 @@ func asSentTo(viewer PlayerID, t *store.Table, row *store.Row) []int64 {
 	if PlayerID(row.Owner) == viewer {
 		form = t.Forms[schema.Owner]
 	}
-	values, sent := make([]int64, len(t.Columns)), make([]int64, len(form.Columns))
-	t.Pack(values, row.Data)
+	values, sent := valuesOf(t, row), make([]int64, len(form.Columns))
 	form.Project(sent, values)
 	form.Expand(values, sent)
 	return values
+}
+
+func valuesOf(t *store.Table, row *store.Row) []int64 {
+	values := make([]int64, len(t.Columns))
+	t.Pack(values, row.Data)
+	return values
+}
+
+// predictAgain runs from the snapshot that has just been loaded, and gives the two frames between which the player's
+// rows should be drawn. It leaves the client's own prediction as it was.
+func (p *predictor[W, I]) predictAgain(present, next *store.Frame) {
+	p.capture(present)
+	for tick := p.confirmed + 1; tick <= p.inputs.Tick(); tick++ {
+		p.run(p.inputs.At(tick), present)
+	}
+	p.run(p.inputs.Pending(), next)
+	p.present.Restore(p.world.tables, uint32(p.me))
+}
+
+// drawStill draws the rows that are not predicted, in a world in which none has moved for a while.
+func (s *session[W, I]) drawStill(w *world) {
+	for n, t := range w.tables {
+		for row := t.Next(0); row != nil; row = t.Next(row.Slot + 1) {
+			if drawn := s.viewed.tables[n]; !s.predicts(drawn, row.Identity) {
+				still := valuesOf(t, row)
+				values := slices.Clone(still)
+				s.viewed.drawAhead(drawn, values, s.view.Remote, s.view.Ahead, func(into []int64, _ float64) bool {
+					copy(into, still)
+					return true
+				})
+				t.Load(row.Slot, row.Identity, values)
+			}
+		}
+	}
+}
+
+func compareWorlds(what string, got, want *world, me PlayerID) error {
+	for n, t := range want.tables {
+		if err := compareTables(got.tables[n], t, me); err != nil {
+			return fmt.Errorf("%s, in the %s: %w", t.Name, what, err)
+		}
+	}
+	return nil
+}
+
+func compareTables(got, want *store.Table, me PlayerID) error {
+	for row := range want.Rows(uint32(me)) {
+		held := got.Find(row.ID)
+		if held == nil || held.Identity != row.Identity {
+			return fmt.Errorf("the client lacks the row %#x", row.ID)
+		}
+		has := valuesOf(got, held)
+		for k, value := range valuesOf(want, row) {
+			if has[k] != value {
+				return fmt.Errorf("%s is %d steps on the client and %d by the authority, in the row %#x",
+					want.Columns[k].Name, has[k], value, row.ID)
+			}
+		}
+	}
+	if extra := got.Len() - want.Len(); extra != 0 {
+		return fmt.Errorf("the client has %d rows that are gone, or that it may not see", extra)
+	}
+	return nil
 }

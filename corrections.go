@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/bitpack"
-	"github.com/riposte-net/riposte/internal/codec/input"
 	"github.com/riposte-net/riposte/internal/engine/store"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -23,7 +22,7 @@ var correctionChannel = transport.Reliable(3)
 
 const maxMismatches = 12
 
-// A Correction is a snapshot that moved a player's predicted rows, and why it did.
+// A Correction is a snapshot that showed a player's predicted rows to be wrong, and how they were.
 type Correction struct {
 	Player PlayerID
 	// The prediction went wrong after the tick Since, and by Tick, which is the snapshot's.
@@ -99,18 +98,24 @@ func (t *tracer) read(r *bitpack.Reader, tables []*store.Table, now Tick) error 
 	return r.Err()
 }
 
-// correct reconciles the prediction with the newest whole snapshot, and tells whoever is tracing if that moved it.
+// A verdict is what a snapshot showed of the prediction.
+type verdict struct {
+	wrong     bool // in any row or field
+	moved     bool // so that a row is now in another place
+	explained bool // the tracer holds why
+}
+
+// correct reconciles the prediction with the newest whole snapshot, and tells whoever is tracing if it was wrong.
 func (s *session[W, I]) correct() {
-	if tracing := s.asked || s.tracer.tell != nil; !tracing {
-		s.trail = nil
-	} else if s.trail == nil {
-		s.trail = store.NewTrail(s.rules.interval, input.Memory)
-	}
-	moved, explained := s.reconcile(s.received, s.whole, &s.tracer)
-	if moved {
+	s.trail.Detailed = s.asked || s.tracer.tell != nil
+	v := s.reconcile(s.received, s.whole, &s.tracer)
+	if v.wrong {
 		s.stats.Corrections++
 	}
-	if !moved || !explained {
+	if v.moved {
+		s.stats.PositionCorrections++
+	}
+	if !v.wrong || !v.explained {
 		return
 	}
 	s.tracer.report(s.me, s.world.tables)
@@ -123,7 +128,7 @@ func (s *session[W, I]) correct() {
 // explain compares a snapshot, which has just become the present, with what was predicted for its tick. It reports
 // false if that is not known, because tracing has only begun or the clock was turned back.
 func (p *predictor[W, I]) explain(into *tracer, since, tick int64) bool {
-	if p.trail == nil || since == 0 || p.trail.At(tick) == nil {
+	if !p.trail.Detailed || since == 0 || p.trail.At(tick) == nil {
 		return false
 	}
 	into.since, into.tick = since, tick

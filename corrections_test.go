@@ -145,3 +145,55 @@ func TestInputBufferGrowsWithJitter(t *testing.T) {
 		t.Errorf("%.1f inputs wait on a calm link, and %.1f on a rough one", calm, rough)
 	}
 }
+
+func TestEveryMispredictionCountsAndOnlyAJumpMovesThePlayer(t *testing.T) {
+	stepping := func(change func(*world, riposte.PlayerID)) *game {
+		g := newGame()
+		g.Step = func(s *sim) {
+			for p := range s.Players() {
+				change(s.World, p.ID)
+			}
+		}
+		return g
+	}
+	overwritten := stepping(func(w *world, id riposte.PlayerID) { w.Runners.Edit(id).Held = 1 })
+	overwritten.Predict = func(p *prediction, _ input) { p.World.Runners.Edit(p.Player).Held = 2 }
+	for name, c := range map[string]struct {
+		game         *game
+		wrong, moves bool
+	}{
+		"a position":                   {stepping(func(w *world, id riposte.PlayerID) { w.Runners.Edit(id).Pos.X++ }), true, true},
+		"a count":                      {stepping(func(w *world, id riposte.PlayerID) { w.Runners.Edit(id).Held++ }), true, false},
+		"a row":                        {stepping(func(w *world, id riposte.PlayerID) { w.Darts.SpawnFor(id, dart{}) }), true, false},
+		"what every replay overwrites": {overwritten, true, false},
+		"a secret, and the ping":       {stepping(func(w *world, id riposte.PlayerID) { w.Runners.Edit(id).Secret++ }), false, false},
+	} {
+		m := ripostetest.NewMatch(t, c.game, ripostetest.Net("rtt=100ms,jitter=5ms"))
+		m.Run(time.Second)
+		heard, before := traced(m.Client(0)), m.Client(0).Stats()
+		m.Run(5 * time.Second)
+		after := m.Client(0).Stats()
+		isRight := func(n uint64, all bool) bool { return all && n > 130 || !all && n == 0 }
+		wrong, moves := after.Corrections-before.Corrections, after.PositionCorrections-before.PositionCorrections
+		if !isRight(wrong, c.wrong) || !isRight(uint64(len(*heard)), c.wrong) || !isRight(moves, c.moves) {
+			t.Errorf("%s: of 150 snapshots, %d corrected, %d were traced and %d moved", name, wrong, len(*heard), moves)
+		}
+	}
+}
+
+func TestPositionOnAGridIsCorrectedToo(t *testing.T) {
+	type board struct{ Pawns riposte.PerPlayer[number] }
+	g := &riposte.Game[board, struct{}]{
+		Name: "grid", Predict: func(*riposte.Prediction[board], struct{}) {},
+		Bot: func(*riposte.View[board]) (none struct{}) { return none },
+		Step: func(s *riposte.Sim[board, struct{}]) {
+			for p := range s.Players() {
+				s.World.Pawns.Edit(p.ID).N++
+			}
+		},
+	}
+	config := ripostetest.SimConfig[board, struct{}]{Players: 1, Duration: 5 * time.Second}
+	if f, err := ripostetest.Simulate(t.Context(), g, config); err != nil || f.CorrectedShare < 0.9 || f.MispredictedShare < 0.9 {
+		t.Errorf("got %+v and %v", f, err)
+	}
+}

@@ -70,3 +70,16 @@ func (c *Client[W, I]) Claim(seat PlayerID) error {
 
 // Impersonate makes a client predict as if it were another player.
 func (c *Client[W, I]) Impersonate(id PlayerID) { c.session.me, c.view.Me = id, id }
+
+// SpoilView changes the view's rows as no game can.
+func (c *Client[W, I]) SpoilView(spoil func(*W)) {
+	c.viewed.enter(ruling, 0)
+	spoil(&c.viewed.state)
+	c.viewed.enter(viewing, c.session.me)
+}
+
+// SkipReconciling makes the client take its prediction to start from the newest snapshot, which it does not.
+func (c *Client[W, I]) SkipReconciling(now time.Time) {
+	c.listen(now)
+	c.session.confirmed = c.session.whole
+}

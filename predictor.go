@@ -29,7 +29,7 @@ type predictor[W, I any] struct {
 	present   store.Frame // the player's rows at the newest input's tick
 	other     store.Frame // scratch
 	fade      store.Fade
-	trail     *store.Trail // nil unless corrections are traced
+	trail     *store.Trail
 
 	context Prediction[W]
 	input   I
@@ -70,9 +70,7 @@ func (p *predictor[W, I]) capture(into *store.Frame) {
 // step predicts the tick after the present.
 func (p *predictor[W, I]) step(in *input.Input) {
 	p.run(in, &p.present)
-	if p.trail != nil {
-		p.trail.Keep(in.Tick, &p.present)
-	}
+	p.trail.Keep(in.Tick, &p.present)
 }
 
 // rewind takes back the ticks after one. The next reconcile makes the rows agree.
@@ -81,14 +79,13 @@ func (p *predictor[W, I]) rewind(tick int64) {
 	p.confirmed = 0
 }
 
-// reconcile starts again from a snapshot, replays the inputs since, and reports whether that moved anything, and
-// whether the tracer now holds why.
+// reconcile starts again from a snapshot, replays the inputs since, and reports what that corrected.
 //
 // It replays even when the player's own rows were as predicted, because Predict may read any row.
-func (p *predictor[W, I]) reconcile(received *replica.Receiver, tick int64, why *tracer) (moved, explained bool) {
+func (p *predictor[W, I]) reconcile(received *replica.Receiver, tick int64, why *tracer) (v verdict) {
 	since := p.confirmed
 	if tick == since {
-		return false, false
+		return v
 	}
 	p.confirmed = tick
 	overtaken := tick > p.inputs.Tick()
@@ -96,16 +93,22 @@ func (p *predictor[W, I]) reconcile(received *replica.Receiver, tick int64, why 
 		p.inputs.Restart(tick)
 	}
 	if !p.active {
-		return false, false
+		return v
 	}
 	p.load(received, tick)
 	p.present, p.other = p.other, p.present
 	p.capture(&p.present)
-	explained = p.explain(why, since, tick)
+	v.wrong = since != 0 && p.trail.Missed(tick, &p.present)
+	v.explained = p.explain(why, since, tick)
 	for next := tick + 1; next <= p.inputs.Tick(); next++ {
 		p.step(p.inputs.At(next))
 	}
-	return !overtaken && p.fade.Add(p.world.tables, &p.other, &p.present), explained
+	if !overtaken {
+		p.fade.Add(p.world.tables, &p.other, &p.present)
+		v.wrong = v.wrong || p.trail.Changed(&p.other, &p.present)
+		v.moved = v.wrong && p.trail.Moved(&p.other, &p.present)
+	}
+	return v
 }
 
 func (p *predictor[W, I]) predicts(t *store.Table, row replica.Identity) bool {

@@ -9,6 +9,7 @@ import (
 	"github.com/riposte-net/riposte/internal/codec/input"
 	"github.com/riposte-net/riposte/internal/codec/replica"
 	"github.com/riposte-net/riposte/internal/codec/timing"
+	"github.com/riposte-net/riposte/internal/engine/store"
 )
 
 // A session is a client's play on one level: one stream of snapshots, and the two clocks that follow it.
@@ -53,6 +54,8 @@ func newSession[W, I any](c *Client[W, I], st start) *session[W, I] {
 		advance: c.game.Advance, world: c.predicted, me: st.player, dice: st.seed, lagLimit: st.maxLag,
 		inputs: input.NewOutbox(c.rules.inputRules, st.mark.Tick),
 	}
+	roster := c.predicted.roster.rows.table.Number
+	s.trail = store.NewTrail(c.predicted.tables, roster, uint32(st.player), c.rules.interval, input.Memory)
 	c.view.Me, c.view.Remote, c.view.Spectator = st.player, 0, st.player.Seat() >= c.rules.maxPlayers
 	if !c.view.Spectator {
 		s.predict = c.game.Predict

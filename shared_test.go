@@ -49,6 +49,7 @@ func sharedMatch(t *testing.T, net string) (m *match, at func(player int) geom.V
 
 func TestSharedRowAnswersAtOnceAndCorrectsOnlyTheOthers(t *testing.T) {
 	m, at := sharedMatch(t, "rtt=150ms")
+	const spawn = 1 // which nobody predicted
 	m.SetInput(0, input{Hold: true})
 	m.Step()
 	if at(0).Y == 0 || at(1).Y != 0 {
@@ -64,7 +65,7 @@ func TestSharedRowAnswersAtOnceAndCorrectsOnlyTheOthers(t *testing.T) {
 		}
 	}
 	lifter, other := m.Client(0).Stats().Corrections, m.Client(1).Stats().Corrections
-	if lifter != 0 || other == 0 || at(0).Y != at(1).Y {
+	if lifter != spawn || other <= spawn || at(0).Y != at(1).Y {
 		t.Errorf("after %d and %d corrections they have the crate at %v and %v", lifter, other, at(0), at(1))
 	}
 	mustConverge(t, m)

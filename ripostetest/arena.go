@@ -247,6 +247,9 @@ func (p *player[W, I]) look(game *riposte.Game[W, I]) {
 // time for a late packet to spoil it.
 func (a *arena[W, I]) converge() error {
 	const patience, steady = time.Minute, time.Second
+	if err := a.deliverInputs(); err != nil {
+		return err
+	}
 	a.authority.SetPaused(true)
 	defer a.authority.SetPaused(false)
 	deadline, since := a.now.Add(patience), a.now
@@ -261,6 +264,22 @@ func (a *arena[W, I]) converge() error {
 			if since.After(deadline) {
 				return err
 			}
+		}
+	}
+	return nil
+}
+
+// deliverInputs plays on through the ticks that the players have already predicted, and a moment more for an input that
+// is late. A paused match would take their presses and do nothing with them.
+func (a *arena[W, I]) deliverInputs() error {
+	const late = 250 * time.Millisecond
+	var lead time.Duration
+	for _, p := range a.players {
+		lead = max(lead, p.client.Stats().InputLead)
+	}
+	for end := a.now.Add(lead + late); a.now.Before(end); {
+		if err := a.step(); err != nil {
+			return err
 		}
 	}
 	return nil

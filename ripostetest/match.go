@@ -148,8 +148,9 @@ func (m *Match[W, I]) Hide(player int, d time.Duration) {
 	m.arena.players[player].hiddenUntil = m.arena.now.Add(d)
 }
 
-// Converged holds the world still until the links have settled, and returns the first difference between a connected
-// client's state and the authority's view for it, or nil. The match then goes on.
+// Converged plays on until the inputs that are on their way have counted, and then holds the world still until the links
+// have settled. It returns the first difference between a connected client's view and the authority's for it, as
+// [riposte.Authority.Compare] finds it, or nil. The match then goes on.
 func (m *Match[W, I]) Converged() error { return m.arena.converge() }
 
 // Link returns a player's link.

@@ -46,7 +46,7 @@ type SimConfig[W, I any] struct {
 
 // Figures is how a simulated match went.
 type Figures struct {
-	// Converged is whether, with the world held still afterwards, every client came to equal the authority's view for
+	// Converged is whether, with the world held still afterwards, every client's view came to equal the authority's for
 	// it. If not, Divergence names a difference.
 	Converged  bool   `json:"converged"`
 	Divergence string `json:"divergence,omitempty"`
@@ -57,8 +57,10 @@ type Figures struct {
 	// The mean for a player, with 28 bytes of IP and UDP headers a packet.
 	DownBytesPerSecond float64 `json:"down_bytes_per_s"`
 	UpBytesPerSecond   float64 `json:"up_bytes_per_s"`
-	// CorrectedShare is the share of snapshots that moved a player's own predicted rows.
-	CorrectedShare float64 `json:"corrected_share"`
+	// CorrectedShare is the share of snapshots that moved a player's own predicted position, and MispredictedShare of
+	// those that corrected anything at all. See PositionCorrections and Corrections in [riposte.ClientStats].
+	CorrectedShare    float64 `json:"corrected_share"`
+	MispredictedShare float64 `json:"mispredicted_share"`
 	// StalledShare is the share of frames in which the view had run out of snapshots.
 	StalledShare float64 `json:"stalled_share"`
 	// ViewDelayMillis is the 95th percentile of the time from the frame that made one player's input for a tick to the
@@ -156,7 +158,8 @@ func (a *arena[W, I]) measure(ctx context.Context, config SimConfig[W, I]) (Figu
 	return Figures{
 		DownBytesPerSecond: (after.down - before.down) / playerSeconds,
 		UpBytesPerSecond:   (after.up - before.up) / playerSeconds,
-		CorrectedShare:     (after.corrections - before.corrections) / max(after.snapshots-before.snapshots, 1),
+		CorrectedShare:     (after.moves - before.moves) / max(after.snapshots-before.snapshots, 1),
+		MispredictedShare:  (after.corrections - before.corrections) / max(after.snapshots-before.snapshots, 1),
 		StalledShare:       (after.stalls - before.stalls) / max(after.frames-before.frames, 1),
 		ViewDelayMillis:    delays.percentile(0.95),
 		Traffic:            flows(a.authority.Traffic(), playerSeconds),
@@ -172,7 +175,7 @@ func flows(traffic []riposte.Traffic, playerSeconds float64) (all []Flow) {
 }
 
 type totals struct {
-	down, up, snapshots, corrections, frames, stalls float64
+	down, up, snapshots, corrections, moves, frames, stalls float64
 }
 
 func (a *arena[W, I]) totals() (t totals) {
@@ -182,6 +185,7 @@ func (a *arena[W, I]) totals() (t totals) {
 		t.up += float64(p.bytesUp)
 		t.snapshots += float64(s.Snapshots)
 		t.corrections += float64(s.Corrections)
+		t.moves += float64(s.PositionCorrections)
 		t.frames += float64(s.Frames)
 		t.stalls += float64(s.StalledFrames)
 	}

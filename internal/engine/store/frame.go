@@ -114,8 +114,8 @@ func (d *Fade) Shrink(by float64) {
 	}
 }
 
-// Add takes in the difference between two predictions of one tick, and reports whether it moved anything.
-func (d *Fade) Add(tables []*Table, before, after *Frame) (moved bool) {
+// Add takes in the difference between two predictions of one tick.
+func (d *Fade) Add(tables []*Table, before, after *Frame) {
 	offsets := extend(d.spare[:0], len(after.values))
 	clear(offsets)
 	for i := range after.rows {
@@ -130,7 +130,6 @@ func (d *Fade) Add(tables []*Table, before, after *Frame) (moved bool) {
 		fading, isFading := d.at.match(t, r, values)
 		for k := range values {
 			c := &t.Columns[k]
-			moved = moved || c.Lerp && was[k] != values[k]
 			// A rotation's columns jump when it changes sign, so the way between two of them may be the long one.
 			if !c.Lerp || teleported || c.Kind == schema.Rotation {
 				continue
@@ -143,5 +142,4 @@ func (d *Fade) Add(tables []*Table, before, after *Frame) (moved bool) {
 	}
 	d.at.rows, d.at.values = append(d.at.rows[:0], after.rows...), append(d.at.values[:0], after.values...)
 	d.offsets, d.spare, d.left = offsets, d.offsets, 1
-	return moved
 }

@@ -3,6 +3,7 @@ package store
 
 import (
 	"cmp"
+	"iter"
 	"math/bits"
 	"reflect"
 	"slices"
@@ -135,6 +136,22 @@ func (t *Table) NextOwned(owner uint32, id uint64) *Row {
 		}
 	}
 	return nil
+}
+
+// Rows ranges over all the rows. Those with no slot are the given owner's.
+func (t *Table) Rows(owner uint32) iter.Seq[*Row] {
+	return func(yield func(*Row) bool) {
+		for r := t.Next(0); r != nil; r = t.Next(r.Slot + 1) {
+			if !yield(r) {
+				return
+			}
+		}
+		for r := t.NextOwned(owner, predictedID); r != nil; r = t.NextOwned(owner, r.ID+1) {
+			if r.Slot == NoSlot && !yield(r) {
+				return
+			}
+		}
+	}
 }
 
 // PredictedBy reports whether a player's client predicts a row.

@@ -1,13 +1,28 @@
 package store
 
-import "github.com/riposte-net/riposte/internal/codec/schema"
+import (
+	"math/bits"
 
-// A Trail keeps what was predicted for the ticks of coming snapshots. The present shows only the effects of a
-// misprediction, and its cause shows at the tick of the snapshot that brings the news.
+	"github.com/riposte-net/riposte/internal/codec/schema"
+)
+
+// A Trail keeps what one player's client predicted for the ticks of coming snapshots. The present shows only the
+// lasting effects of a misprediction, and its cause shows at the tick of the snapshot that brings the news.
 type Trail struct {
+	// Detailed keeps each prediction whole, for At. Otherwise only a digest of it is kept.
+	Detailed bool
+
+	tables   []*Table
+	viewer   uint32
+	roster   int // the table that has the player's ping, which no rule predicts
 	interval int64
-	ticks    []int64
-	frames   []Frame
+	kept     []prediction
+}
+
+type prediction struct {
+	tick   int64
+	digest uint64
+	frame  Frame // has no rows unless the trail was Detailed
 }
 
 // A Difference is one way in which a snapshot is not what was predicted.
@@ -22,28 +37,84 @@ type Difference struct {
 const WholeRow = -1
 
 // NewTrail returns a trail for predictions that run up to reach ticks past a snapshot.
-func NewTrail(interval, reach int64) *Trail {
-	n := reach/interval + 1
-	return &Trail{interval: interval, ticks: make([]int64, n), frames: make([]Frame, n)}
+func NewTrail(tables []*Table, roster int, viewer uint32, interval, reach int64) *Trail {
+	kept := make([]prediction, reach/interval+1)
+	return &Trail{tables: tables, viewer: viewer, roster: roster, interval: interval, kept: kept}
 }
 
-func (t *Trail) place(tick int64) int { return int(tick / t.interval % int64(len(t.ticks))) }
+func (t *Trail) place(tick int64) *prediction { return &t.kept[tick/t.interval%int64(len(t.kept))] }
 
-// Keep copies the newest prediction for a tick.
+// Keep notes the newest prediction for a tick.
 func (t *Trail) Keep(tick int64, f *Frame) {
-	if tick%t.interval == 0 {
-		n := t.place(tick)
-		t.ticks[n] = tick
-		t.frames[n].copy(f)
+	if tick%t.interval != 0 {
+		return
+	}
+	p := t.place(tick)
+	p.tick, p.digest, p.frame.rows = tick, t.digest(f), p.frame.rows[:0]
+	if t.Detailed {
+		p.frame.copy(f)
 	}
 }
 
-// At returns what was predicted for a tick, or nil if that was not kept.
+// At returns what was predicted for a tick, or nil if that was not kept whole.
 func (t *Trail) At(tick int64) *Frame {
-	if n := t.place(tick); t.ticks[n] == tick {
-		return &t.frames[n]
+	if p := t.place(tick); p.tick == tick && len(p.frame.rows) > 0 {
+		return &p.frame
 	}
 	return nil
+}
+
+// Missed reports whether a tick was predicted, and its snapshot has other rows or other values.
+func (t *Trail) Missed(tick int64, truth *Frame) bool {
+	p := t.place(tick)
+	return p.tick == tick && p.digest != t.digest(truth)
+}
+
+// Changed reports whether two predictions of one tick differ in a row, or in any field that the player is sent.
+func (t *Trail) Changed(before, after *Frame) bool {
+	return len(before.rows) > 0 && t.digest(before) != t.digest(after)
+}
+
+// Moved reports whether a row is in another place in the second of two predictions of one tick. A place is a Lerp
+// field. Where the rows have none, as on a grid, any field may be one.
+func (t *Trail) Moved(before, after *Frame) bool {
+	blends := false
+	for _, r := range after.rows {
+		old := before.find(r.table, r.id)
+		for k, is := range after.values[r.from:r.to] {
+			c := &t.tables[r.table].Columns[k]
+			if !c.Lerp || !r.sends(c, t.viewer) {
+				continue
+			}
+			if old != nil && before.values[old.from+k] != is {
+				return true
+			}
+			blends = true
+		}
+	}
+	return !blends && t.Changed(before, after)
+}
+
+// digest sums up which rows a frame has, and the values that the player is sent.
+func (t *Trail) digest(f *Frame) (sum uint64) {
+	mix := func(v uint64) { sum = bits.RotateLeft64((sum^v)*0x9e3779b97f4a7c15, 29) + 1 }
+	for _, r := range f.rows {
+		if r.table == t.roster {
+			continue
+		}
+		mix(r.id)
+		for k, v := range f.values[r.from:r.to] {
+			if r.sends(&t.tables[r.table].Columns[k], t.viewer) {
+				mix(uint64(v))
+			}
+		}
+	}
+	return sum
+}
+
+// sends reports whether a viewer is sent one of the row's columns.
+func (r *frameRow) sends(c *schema.Column, viewer uint32) bool {
+	return c.Audience == schema.Everyone || c.Audience == schema.Owner && r.Owner == viewer
 }
 
 func (f *Frame) copy(from *Frame) {
@@ -60,12 +131,8 @@ func (f *Frame) Differ(list []Difference, tables []*Table, truth *Frame, viewer 
 			list = note(list, tables, Difference{r.table, WholeRow, 1})
 			continue
 		}
-		audience := schema.Everyone
-		if r.Owner == viewer {
-			audience = schema.Owner
-		}
 		for k, is := range truth.values[r.from:r.to] {
-			if c, was := &tables[r.table].Columns[k], f.values[guess.from+k]; is != was && c.Audience <= audience {
+			if c, was := &tables[r.table].Columns[k], f.values[guess.from+k]; is != was && r.sends(c, viewer) {
 				list = note(list, tables, Difference{r.table, k, gap(c, is, was)})
 			}
 		}
