@@ -166,7 +166,7 @@ func NewAuthority[W, I any](game *Game[W, I], config AuthorityConfig) (*Authorit
 	a.sim = Sim[W, I]{World: &w.state, authority: a}
 	a.botView = View[W]{World: &w.state, world: &w.world}
 	a.surveyor, a.serve = Survey[W]{World: &w.state, world: &w.world}, a.sendSnapshot
-	a.tuner.init(r.layout)
+	a.tuner.init(r)
 	a.attach()
 	a.prepare()
 	if config.Audit != nil {

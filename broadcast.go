@@ -16,7 +16,7 @@ func (a *Authority[W, I]) broadcast() {
 			a.viewers = append(a.viewers, p)
 		}
 	}
-	a.tuner.tune(a.history, a.rules, a.tick, len(a.viewers))
+	a.tune()
 	a.snapshot.Tick, a.snapshot.Count = int64(a.tick), int64(a.tick)/a.rules.interval
 	a.survey(a.viewers, a.serve)
 }
@@ -40,7 +40,9 @@ func (a *Authority[W, I]) sendSnapshot(p *peer) {
 	snap, w := &a.snapshot, &a.writer
 	w.Reset()
 	w.Bits(kindModel, 8)
-	if p.stream.Propose(w, a.tuner.model) {
+	own := a.tuner.viewer(p, a.tick)
+	a.history.SampleSent(a.tuner.samplesOf(&own.fitter))
+	if p.stream.Propose(w, a.tuner.shared.model, own.model) {
 		p.send(w.Bytes())
 	}
 	for _, t := range a.world.tables {

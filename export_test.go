@@ -12,7 +12,28 @@ import (
 )
 
 // Model returns the model that the authority has adopted, or nil, so that a test can act during a switch.
-func (a *Authority[W, I]) Model() *replica.Model { return a.tuner.model }
+func (a *Authority[W, I]) Model() *replica.Model { return a.tuner.shared.model }
+
+// ModelOf returns the model of the private data that a seat is sent, or nil.
+func (a *Authority[W, I]) ModelOf(seat int) *replica.Model {
+	if v := a.tuner.bySeat[seat]; v != nil {
+		return v.model
+	}
+	return nil
+}
+
+// Rations reports whether a seat's last snapshot had no room for some rows.
+func (a *Authority[W, I]) Rations(seat int) bool {
+	p := a.seats[seat].peer
+	return p != nil && p.stream != nil && p.stream.Rationed()
+}
+
+// ClearPings takes the measured round trips out of the roster. They are public, and rise when a link is full.
+func (a *Authority[W, I]) ClearPings() {
+	for id := range a.world.roster.All() {
+		a.world.roster.Edit(id).pingMillis = 0
+	}
+}
 
 // Age makes a match that nobody has joined look as if it had run for some time.
 func (a *Authority[W, I]) Age(now time.Time, d time.Duration) {

@@ -53,7 +53,7 @@ type Game[W, I any] struct {
 
 	// FilterRoster is for matches of many hundreds, in which a list of everyone would cost more than the game. A view's
 	// Players are then only its own and those whom Interest shows in a filtered PerPlayer table, if the world has one,
-	// and its Notices only its own.
+	// and its Notices only its own. It saves bandwidth and keeps no secret, like [Table.FilterForBandwidth].
 	FilterRoster bool
 
 	// Configure sets the limits and filters of tables. It runs once on each copy of the world, and must not add to it.
@@ -162,7 +162,9 @@ func (g *Game[W, I]) compile(report func(error)) (*rules, *instance[W], error) {
 	r.layout.Horizon = int64(r.ticks(maxMaxLag)) + int64(4+r.easing)*r.interval
 	for _, t := range w.tables {
 		urgent := t.Number < len(w.single) || t.Shared
-		r.layout.Tables = append(r.layout.Tables, replica.Table{Table: t.Table, Limit: t.Limit, Urgent: urgent})
+		r.layout.Tables = append(r.layout.Tables, replica.Table{
+			Table: t.Table, Limit: t.Limit, Urgent: urgent, Filtered: t.Shown != nil, Secret: t.Secret,
+		})
 	}
 	r.schema = hashSchema(r, &w.world)
 	return r, w, nil

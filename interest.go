@@ -85,9 +85,9 @@ func (a *Authority[W, I]) interests(t *store.Table, viewer PlayerID) []replica.I
 	return t.Shown.Take()
 }
 
-func (r *rows[T]) filter() {
+func (r *rows[T]) filter(secret bool) {
 	if r.world.configurable(r.table.Name) {
-		r.table.Shown = new(replica.Selection)
+		r.table.Shown, r.table.Secret = new(replica.Selection), secret
 	}
 }
 
@@ -113,8 +113,13 @@ func (r *rows[T]) misshown() {
 	r.world.mistakes.add(r.table.Name, problem)
 }
 
-// Filter makes the table's rows reach a player only if Game.Interest shows them. Call it from Game.Configure.
-func (t *Table[T]) Filter() { t.rows.filter() }
+// Filter makes the table's rows reach a player only if Game.Interest shows them. Nothing that a player is sent depends
+// on the values of the others. Call it from Game.Configure.
+func (t *Table[T]) Filter() { t.rows.filter(true) }
+
+// FilterForBandwidth is Filter for rows that are no secret. They are compressed once for all who see them, which costs a
+// large match less, in a code that everyone is sent and that may quote any row. OwnerOnly and AuthorityOnly still hold.
+func (t *Table[T]) FilterForBandwidth() { t.rows.filter(false) }
 
 // Show puts a row in the present viewer's snapshot. Call it from Game.Interest. A row that is shown twice, as for a
 // team that shares its sight, gets the larger Weight and the smaller Every, and is on the Fringe only if both say so.
@@ -135,8 +140,12 @@ func (t *Table[T]) gone(yield func(ID, bool) bool) {
 	}
 }
 
-// Filter makes a player's row reach others only if Game.Interest shows it. Call it from Game.Configure.
-func (p *PerPlayer[T]) Filter() { p.rows.filter() }
+// Filter makes a player's row reach others only if Game.Interest shows it, like [Table.Filter]. Call it from
+// Game.Configure.
+func (p *PerPlayer[T]) Filter() { p.rows.filter(true) }
+
+// FilterForBandwidth is Filter for rows that are no secret, like [Table.FilterForBandwidth].
+func (p *PerPlayer[T]) FilterForBandwidth() { p.rows.filter(false) }
 
 // Show puts a player's row in the present viewer's snapshot. Call it from Game.Interest.
 func (p *PerPlayer[T]) Show(id PlayerID, relevance Relevance) {

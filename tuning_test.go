@@ -68,6 +68,32 @@ func TestBytesFallOnceTheMatchHasAModel(t *testing.T) {
 	mustConverge(t, m)
 }
 
+func TestBytesOfFilteredRowsFallToo(t *testing.T) {
+	for name, filter := range map[string]func(*riposte.Table[crate]){
+		"Filter": (*riposte.Table[crate]).Filter, "FilterForBandwidth": (*riposte.Table[crate]).FilterForBandwidth,
+	} {
+		g := hoppingGame()
+		g.Configure = func(w *world) { filter(&w.Crates) }
+		g.Interest = func(s *riposte.Survey[world]) {
+			for range s.Viewers() {
+				for id := range s.World.Crates.All() {
+					s.World.Crates.Show(id, riposte.Relevance{})
+				}
+			}
+		}
+		m := ripostetest.NewMatch(t, g, ripostetest.Net("rtt=50ms"))
+		plain := bytesIn(m, 0, time.Second)
+		m.Run(2 * time.Second)
+		if fitted := bytesIn(m, 0, time.Second); fitted > plain/2 {
+			t.Errorf("with %s a second takes %v bytes, and took %v in the plain code", name, fitted, plain)
+		}
+		if shared := m.Authority().Model() != nil; shared != (name == "FilterForBandwidth") {
+			t.Errorf("with %s, the match has a shared model: %v", name, shared)
+		}
+		mustConverge(t, m)
+	}
+}
+
 func TestModelIsRefittedWhenTheGameChanges(t *testing.T) {
 	h := habit(shiver)
 	m := ripostetest.NewMatch(t, gameOfHabit(40, &h))

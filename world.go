@@ -96,7 +96,7 @@ func (g *Game[W, I]) reset(w *instance[W], r *rules, m *mistakes) error {
 	w.numberTables()
 	w.roster.rows.table.Limit, w.guesses = r.maxSeats, make([]int64, 3*schema.MaxColumns)
 	if g.FilterRoster {
-		w.roster.Filter()
+		w.roster.FilterForBandwidth()
 		w.notices.Filter(func(to PlayerID, _ Tick, n noticeRow) bool { return n.Player == to })
 	}
 	if g.Configure != nil {

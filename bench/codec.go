@@ -92,18 +92,20 @@ type codecStream struct {
 }
 
 func replay(m quake.Match, fit bool) (result codecMatch, err error) {
-	s := &codecStream{layout: replica.Layout{Tables: []replica.Table{{Table: m.Table, Limit: quake.Slots}}, Horizon: 1100}}
+	// Quake III sends a client only the entities that it could see.
+	entities := replica.Table{Table: m.Table, Limit: quake.Slots, Filtered: true, Secret: true}
+	s := &codecStream{layout: replica.Layout{Tables: []replica.Table{entities}, Horizon: 1100}}
 	s.history, s.tally = replica.NewHistory(s.layout), replica.NewTally(s.layout)
-	samples := replica.NewSamples(s.layout)
+	samples := replica.NewPrivateSamples(s.layout, 1)
 	s.history.Count(s.tally)
-	s.history.Sample(samples)
+	s.history.SampleSent(samples)
 
 	result.Exact = true
 	measured := 0
 	for i, snap := range m.Snapshots {
 		inMeasure := snap.Millis-m.Snapshots[0].Millis >= fitMillis
 		if inMeasure && fit && s.model == nil {
-			s.history.Sample(nil)
+			s.history.SampleSent(nil)
 			s.model, _ = samples.Fit(nil)
 			result.ModelBytes = s.model.Size()
 		}
@@ -152,7 +154,7 @@ func (s *codecStream) acknowledge(snap quake.Snapshot) bool {
 
 func (s *codecStream) send(snap quake.Snapshot) (err error) {
 	var w bitpack.Writer
-	if s.sender.Propose(&w, s.model) {
+	if s.sender.Propose(&w, nil, s.model) {
 		err = s.receiver.Adopt(bitpack.NewReader(w.Bytes()))
 		s.sender.Confirm()
 	}

@@ -58,7 +58,7 @@ func (m *Match) game() *riposte.Game[World, input] {
 		Name: "crowd", TickRate: Rate, MaxPlayers: m.config.Clients, FilterRoster: true,
 		Configure: func(w *World) {
 			w.Entities.SetLimit(perClient*m.config.Clients + m.config.Idle)
-			w.Entities.Filter()
+			w.Entities.FilterForBandwidth()
 		},
 		Join:     func(s *riposte.Sim[World, input], id riposte.PlayerID) { m.spawn(s.World, id) },
 		Step:     m.wander,

@@ -112,8 +112,10 @@ func (s *source) habitual(n int) (all []sample) {
 	return all
 }
 
+const maxSamples = 6144
+
 func selection(f *schema.Form, all []sample) *Samples {
-	s := NewSamples(f)
+	s := NewSamples(f, maxSamples)
 	for _, x := range all {
 		if s.Wants() {
 			s.Add(x.row, &x.Context)

@@ -56,21 +56,6 @@ func TestFitFindsWhatAColumnFollows(t *testing.T) {
 	}
 }
 
-func TestACodeQuotesNoValueThatOnlyItsOwnerIsSent(t *testing.T) {
-	const secret = 900_017
-	rows := life(1, 600, func(r *rand.Rand, row []int64, _ int64) {
-		row[0] = []int64{secret, r.Int64N(1 << 30)}[r.IntN(2)]
-	})
-	for audience, want := range map[schema.Audience]bool{schema.Everyone: true, schema.Owner: false} {
-		column := wide
-		column.Audience = audience
-		code := fit(schema.NewTable("", []schema.Column{column, wide}).Forms[schema.Owner], rows)
-		if quoted := code.update != nil && slices.Contains(code.update.fields[0].common.values, secret); quoted != want {
-			t.Errorf("for audience %v, the code quotes the value: %v", audience, quoted)
-		}
-	}
-}
-
 func TestSameSamplesGiveTheSameCode(t *testing.T) {
 	for seed := range uint64(6) {
 		s := newSource(seed, 8)

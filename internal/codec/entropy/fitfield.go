@@ -5,8 +5,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-
-	"github.com/riposte-net/riposte/internal/codec/schema"
 )
 
 // A change is a sample in which the column being fitted changed.
@@ -18,23 +16,20 @@ type change struct {
 
 const (
 	periods = 16
-	// Predictors are compared on this many changes.
-	maxTrials = 256
+	// Predictors are first compared on a few changes, and the most promising then on more.
+	firstTrials, finalists, maxTrials = 32, 6, 256
 )
 
 func fitField(changes []change, i int) fieldCode {
-	trials := make([]change, min(len(changes), maxTrials))
-	for k := range trials {
-		trials[k] = changes[k*len(changes)/len(trials)]
-	}
-	var best fieldCode
-	least := math.MaxInt
-	// The best predictor may be another once the common values are out of its way.
-	for _, common := range [][]int64{nil, commonValues(changes, i, choosePredictor(trials, i, new(fieldCode)))} {
+	best := fieldCode{common: newDictionary(nil)}
+	best.predictor = choosePredictor(changes, i, &best)
+	least := best.fitTables(changes, i) + described(best.describe)
+	if common := commonValues(changes, i, best.predictor); len(common) > 0 {
+		// The best predictor may be another once the common values are out of its way.
 		f := fieldCode{common: newDictionary(common)}
-		f.predictor = choosePredictor(trials, i, &f)
-		if bits := f.fitTables(changes, i) + described(f.describe); bits < least {
-			best, least = f, bits
+		f.predictor = choosePredictor(changes, i, &f)
+		if f.fitTables(changes, i)+described(f.describe) < least {
+			best = f
 		}
 	}
 	for _, c := range changes {
@@ -43,31 +38,66 @@ func fitField(changes []change, i int) fieldCode {
 	return best
 }
 
+// A candidate is a predictor, and about how many bits some trials take with it.
+type candidate struct {
+	predictor
+	bits int
+}
+
 // choosePredictor tries every rule with every source, for a field that has its common values.
-func choosePredictor(trials []change, i int, f *fieldCode) (best predictor) {
-	least, counts := math.MaxInt, make([]int, f.symbols())
+func choosePredictor(changes []change, i int, f *fieldCode) predictor {
+	if len(changes) == 0 {
+		return predictor{}
+	}
+	giveWay()
+	var all []candidate
 	for r := range ruleCount {
-		giveWay()
-		for source := 0; len(trials) > 0 && source < r.sources(i, len(trials[0].row)); source++ {
-			p := predictor{rule: r, source: source}
-			p.bind(trials[0].columns, i)
-			// A more elaborate rule must earn its place.
-			bits := 2 * int(r)
-			if r >= byLine {
-				bits += factorBits
-				if !p.fitFactor(trials, i) {
-					continue
-				}
-			}
-			clear(counts)
-			for _, c := range trials {
-				bits += count(counts, f.symbol(c.row[i], p.residual(c.view, i)))
-			}
-			bits += information(counts)
-			if bits < least {
-				best, least = p, bits
+		for source := range r.sources(i, len(changes[0].row)) {
+			all = append(all, candidate{predictor: predictor{rule: r, source: source}})
+		}
+	}
+	trials := spread(changes, maxTrials)
+	if len(trials) > firstTrials {
+		all = f.shortlist(all, spread(changes, firstTrials), len(trials), i)
+	}
+	// The first rule needs no factor, so one candidate is always left.
+	return f.shortlist(append(all, candidate{}), trials, len(trials), i)[0].predictor
+}
+
+// spread returns up to n of some changes, evenly spaced.
+func spread(changes []change, n int) []change {
+	some := make([]change, min(len(changes), n))
+	for k := range some {
+		some[k] = changes[k*len(changes)/len(some)]
+	}
+	return some
+}
+
+// shortlist returns the best few candidates in order, by some trials that stand for a greater number.
+func (f *fieldCode) shortlist(all []candidate, trials []change, standFor, i int) []candidate {
+	best, counts := make([]candidate, 0, finalists+1), make([]int, f.symbols())
+	for _, c := range all {
+		c.bind(trials[0].columns, i)
+		// A more elaborate rule must earn its place.
+		c.bits = 2 * int(c.rule)
+		if c.rule >= byLine {
+			c.bits += factorBits
+			if !c.fitFactor(trials, i) {
+				continue
 			}
 		}
+		clear(counts)
+		raw := 0
+		for _, t := range trials {
+			raw += count(counts, f.symbol(t.row[i], c.residual(t.view, i)))
+		}
+		c.bits += (raw + information(counts)) * standFor / len(trials)
+		rank := len(best)
+		for rank > 0 && c.bits < best[rank-1].bits {
+			rank--
+		}
+		best = slices.Insert(best, rank, c)
+		best = best[:min(len(best), finalists)]
 	}
 	return best
 }
@@ -96,7 +126,7 @@ func (p *predictor) fitFactor(trials []change, i int) bool {
 			total += weight
 		}
 	}
-	if len(ratios) < len(trials)/4 {
+	if len(ratios) < max(len(trials)/4, 1) {
 		return false
 	}
 	slices.SortFunc(ratios, func(a, b ratio) int { return cmp.Compare(a.value, b.value) })
@@ -113,9 +143,6 @@ func (p *predictor) fitFactor(trials []change, i int) bool {
 // commonValues returns the values that save more than they cost to describe. A value that is sent many times in a short
 // while is one change waiting for its acknowledgement, and says nothing of the future.
 func commonValues(changes []change, i int, p predictor) []int64 {
-	if len(changes) > 0 && changes[0].columns[i].Audience != schema.Everyone {
-		return nil // everyone is sent the code, so it must not quote a secret
-	}
 	saved, seenIn := map[int64]int{}, map[int64]uint{}
 	for _, c := range changes {
 		if residual := p.residual(c.view, i); residual != 0 {
@@ -132,20 +159,28 @@ func commonValues(changes []change, i int, p predictor) []int64 {
 }
 
 // fitTables picks the clue and its cuts, fits the Huffman codes, and returns about how many bits the changes then take.
-func (f *fieldCode) fitTables(changes []change, i int) (least int) {
-	var best [][]int
-	least = math.MaxInt
-	for c := range clueCount {
-		giveWay()
-		byValue, raw := make([][]int, clueValues), 0
-		for value := range byValue {
-			byValue[value] = make([]int, f.symbols())
+func (f *fieldCode) fitTables(changes []change, i int) int {
+	// The search counts only the symbols that occur, which are few.
+	var occurring []int
+	places, counts := make([]int, len(changes)), make([]int, f.symbols())
+	raw := 0
+	for k, ch := range changes {
+		symbol := f.symbol(ch.row[i], f.residual(ch.view, i))
+		if counts[symbol] == 0 {
+			occurring = append(occurring, symbol)
 		}
-		for _, ch := range changes {
-			raw += count(byValue[c.value(ch.view, i, f.wrap, *ch.lastResidual)], f.symbol(ch.row[i], f.residual(ch.view, i)))
+		raw += count(counts, symbol)
+		places[k] = slices.Index(occurring, symbol)
+	}
+	best, least := [][]int{counts}, information(counts)
+	for c := noClue + 1; c < clueCount && len(changes) >= minSamples; c++ {
+		h := histogram{symbols: len(occurring), below: make([]int, (clueValues+1)*len(occurring))}
+		for k, ch := range changes {
+			h.row(uint8(c.value(ch.view, i, f.wrap, *ch.lastResidual)) + 1)[places[k]]++
 		}
-		if cuts, groups, bits := split(byValue); bits+raw < least {
-			f.clue, f.cuts, best, least = c, cuts, groups, bits+raw
+		h.accumulate()
+		if edges, bits := h.split(); bits < least {
+			f.clue, f.cuts, best, least = c, edges[1:len(edges)-1], h.groups(edges, occurring, f.symbols()), bits
 		}
 	}
 	for _, counts := range best {
@@ -157,54 +192,5 @@ func (f *fieldCode) fitTables(changes []change, i int) (least int) {
 		}
 		f.tables = append(f.tables, fitHuffman(counts))
 	}
-	return least
-}
-
-// split cuts a clue's values into runs, one cut at a time for as long as that pays. It returns each run's counts.
-func split(byValue [][]int) (cuts []uint8, groups [][]int, bits int) {
-	below := [][]int{make([]int, len(byValue[0]))} // running totals
-	for _, counts := range byValue {
-		below = append(below, combine(below[len(below)-1], counts, 1))
-	}
-	group := make([]int, len(below[0]))
-	bitsOf := func(from, to uint8) int {
-		for symbol := range group {
-			group[symbol] = below[to][symbol] - below[from][symbol]
-		}
-		return information(group)
-	}
-	// A cut changes only the run that it falls in.
-	edges := []uint8{0, clueValues}
-	bits = bitsOf(0, clueValues)
-	for range maxTables - 1 {
-		best, gain := uint8(0), 0
-		for i, from := range edges[:len(edges)-1] {
-			to := edges[i+1]
-			whole := bitsOf(from, to)
-			for cut := from + 1; cut < to; cut++ {
-				if slices.Max(byValue[cut]) == 0 {
-					continue
-				}
-				if g := whole - bitsOf(from, cut) - bitsOf(cut, to); g > gain {
-					best, gain = cut, g
-				}
-			}
-		}
-		if gain == 0 {
-			break
-		}
-		edges, bits = slices.Sorted(slices.Values(append(edges, best))), bits-gain
-	}
-	for i, from := range edges[:len(edges)-1] {
-		groups = append(groups, combine(below[edges[i+1]], below[from], -1))
-	}
-	return append(cuts, edges[1:len(edges)-1]...), groups, bits
-}
-
-func combine(a, b []int, sign int) []int {
-	sum := slices.Clone(a)
-	for i, n := range b {
-		sum[i] += sign * n
-	}
-	return sum
+	return least + raw
 }

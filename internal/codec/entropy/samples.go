@@ -1,29 +1,44 @@
 package entropy
 
 import (
+	"encoding/binary"
+
 	"github.com/riposte-net/riposte/bitpack"
 	"github.com/riposte-net/riposte/internal/codec/schema"
 )
 
-// Samples is an even selection of the rows of one form that were sent over some time, each with its context.
+// Samples is an even selection of the rows of one form that were sent over some time, each with its context. A sample is
+//
+//	2 bytes    the length of the rest
+//	3 varints  the row's tick, the base's and the prior's
+//	the row, the base and the prior, as far as they exist, each in the plain code against the one before
 type Samples struct {
-	form  *schema.Form
-	words []int64 // for each: its three ticks, then the row, the base and the prior
-	seen  int
+	form        *schema.Form
+	data        []byte
+	count, most int
+	seen        int
 	// One row in 2^thinning is kept, and skip more are passed over before the next.
 	thinning, skip int
+
+	scratch bitpack.Writer
 }
 
 const (
-	maxSamples     = 6144
+	// sampleBytes is the room for an average sample. Fewer are kept of rows that take more.
+	sampleBytes = 128
+	// maxSampleWords bounds the samples once they are unpacked for a fit.
 	maxSampleWords = 1 << 20
+
+	orderSampleTick = 12
 )
 
-// NewSamples returns an empty selection, which takes its memory when it gets its first row.
-func NewSamples(f *schema.Form) *Samples { return &Samples{form: f} }
+// NewSamples returns an empty selection of at most so many rows. It takes memory as it fills.
+func NewSamples(f *schema.Form, most int) *Samples {
+	return &Samples{form: f, most: min(most, maxSampleWords/(3+3*len(f.Columns)))}
+}
 
 // Reset empties the selection.
-func (s *Samples) Reset() { *s = Samples{form: s.form, words: s.words[:0]} }
+func (s *Samples) Reset() { s.data, s.count, s.seen, s.thinning, s.skip = s.data[:0], 0, 0, 0, 0 }
 
 // Wants counts a row that was sent, and reports whether to Add it.
 func (s *Samples) Wants() bool {
@@ -32,29 +47,42 @@ func (s *Samples) Wants() bool {
 	return s.skip < 0
 }
 
-func (s *Samples) stride() int { return 3 + 3*len(s.form.Columns) }
-
 // Add keeps a row. When there is no room, every second one goes, and half as many are kept from then on.
 func (s *Samples) Add(row []int64, x *Context) {
-	stride := s.stride()
-	if s.words == nil {
-		s.words = make([]int64, 0, min(maxSamples, maxSampleWords/stride)*stride)
+	if s.count >= s.most || len(s.data) >= s.most*sampleBytes {
+		s.thin()
 	}
-	if len(s.words) == cap(s.words) {
-		kept := len(s.words) / stride / 2
-		for i := range kept {
-			copy(s.words[i*stride:], s.words[(2*i+scatter(i, 1))*stride:][:stride])
+	w, against := &s.scratch, Context{Tick: x.Tick}
+	w.Reset()
+	for _, tick := range [...]int64{x.Tick, x.BaseTick, x.PriorTick} {
+		w.Uvarint(uint64(tick), orderSampleTick)
+	}
+	for _, version := range [...][]int64{row, x.Base, x.Prior} {
+		if version != nil {
+			WritePlain(w, s.form, version, &against)
+			against.Base = version
 		}
-		s.words, s.thinning = s.words[:kept*stride], s.thinning+1
 	}
-	at := len(s.words)
-	s.words = s.words[:at+stride]
-	s.words[at], s.words[at+1], s.words[at+2] = x.Tick, x.BaseTick, x.PriorTick
-	for part, values := range [...][]int64{row, x.Base, x.Prior} {
-		copy(s.words[at+3+part*len(row):], values)
-	}
+	s.data = append(binary.LittleEndian.AppendUint16(s.data, uint16(len(w.Bytes()))), w.Bytes()...)
+	s.count++
 	// A fixed gap could fall in step with the rows of a snapshot, and see only some of them.
 	s.skip = scatter(s.seen, s.thinning) + scatter(^s.seen, s.thinning)
+}
+
+func (s *Samples) thin() {
+	rest, kept := s.data, s.data[:0]
+	for i := range s.count / 2 {
+		var pair [2][]byte
+		pair[0], rest = cutSample(rest)
+		pair[1], rest = cutSample(rest)
+		kept = append(kept, pair[scatter(i, 1)]...)
+	}
+	s.data, s.count, s.thinning = kept, s.count/2, s.thinning+1
+}
+
+func cutSample(data []byte) (first, rest []byte) {
+	end := 2 + int(binary.LittleEndian.Uint16(data))
+	return data[:end], data[end:]
 }
 
 // scatter returns some bits that look random.
@@ -66,21 +94,40 @@ func scatter(n, width int) int {
 // views returns the samples, those of updates apart from those of new rows.
 func (s *Samples) views() (updates, creates []view) {
 	n := len(s.form.Columns)
-	for words := s.words; len(words) > 0; words = words[s.stride():] {
-		x := &Context{Tick: words[0], BaseTick: words[1], PriorTick: words[2]}
-		if x.BaseTick != 0 {
-			x.Base = words[3+n:][:n]
-		}
-		if x.PriorTick != 0 {
-			x.Prior = words[3+2*n:][:n]
-		}
-		if v := newView(x, s.form, words[3:][:n]); x.Base == nil {
+	words, contexts, rest := make([]int64, 3*n*s.count), make([]Context, s.count), s.data
+	updates = make([]view, 0, s.count)
+	for i := range contexts {
+		var sample []byte
+		sample, rest = cutSample(rest)
+		row := s.unpack(sample, words[3*n*i:], &contexts[i])
+		if v := newView(&contexts[i], s.form, row); v.Base == nil {
 			creates = append(creates, v)
 		} else {
 			updates = append(updates, v)
 		}
 	}
 	return updates, creates
+}
+
+// unpack returns a sample's row and sets its context, all in some words.
+func (s *Samples) unpack(sample []byte, words []int64, x *Context) (row []int64) {
+	var r bitpack.Reader
+	r.Reset(sample[2:])
+	for _, tick := range [...]*int64{&x.Tick, &x.BaseTick, &x.PriorTick} {
+		*tick = int64(r.Uvarint(orderSampleTick))
+	}
+	n := len(s.form.Columns)
+	row = words[:n]
+	ReadPlain(&r, s.form, row, &Context{Tick: x.Tick})
+	if x.BaseTick != 0 {
+		x.Base = words[n:][:n]
+		ReadPlain(&r, s.form, x.Base, &Context{Tick: x.Tick, Base: row})
+	}
+	if x.PriorTick != 0 {
+		x.Prior = words[2*n:][:n]
+		ReadPlain(&r, s.form, x.Prior, &Context{Tick: x.Tick, Base: x.Base})
+	}
+	return row
 }
 
 // cost returns the bits that some samples take in a code.

@@ -18,14 +18,23 @@ type codedRows struct {
 // A way is all that a slot's bits depend on, in one snapshot.
 type way struct {
 	base     int64 // a tick, or 0 for a new row
-	model    *Model
+	code     *code
 	gap      uint16 // the ticks from the prior to the base, or 0; it is within the horizon
 	audience schema.Audience
+	copied   []int64 // begins with the base, if that is not to be taken from the History
+}
+
+func (s *Sender) way(it *item) way {
+	w := way{base: it.base, code: s.model.code(it.key.table(), it.audience), gap: it.gap, audience: it.audience}
+	if it.copied {
+		w.copied = s.copies.row(s.entries[it.key.table()][it.entry].copy)
+	}
+	return w
 }
 
 type codedRow struct {
 	base       int64
-	model      *Model
+	code       *code
 	gap        uint16
 	audience   schema.Audience
 	used       bool
@@ -66,7 +75,7 @@ func (h *History) anticipate(k key, s *slot, elapsed int64) {
 	for i := first; i >= 0 && int(i) < len(c.before); i = c.before[i].next {
 		old := &c.before[i]
 		if base := old.base + elapsed; old.used && old.gap != 0 && base-int64(old.gap) >= max(s.born, s.oldest) {
-			h.encode(k, s, way{base, old.model, old.gap, old.audience})
+			h.encode(k, s, way{base: base, code: old.code, gap: old.gap, audience: old.audience})
 		}
 	}
 }
@@ -86,21 +95,20 @@ func (h *History) preload(table int, interests []Interest) {
 
 // code notes in the items that carry a row where its bits are, until they have overspent a budget, and returns what is
 // left of that. It always codes the first. The work is done once, however many clients ask.
-func (h *History) code(m *Model, items []item, budget int) int {
-	c := &h.coded
+func (s *Sender) code(items []item, budget int) int {
+	h, c := s.history, &s.history.coded
 	for n := 0; n < len(items) && (budget >= 0 || n == 0); n++ {
 		it := &items[n]
 		if !it.carries() {
 			continue
 		}
-		s := &h.tables[it.key.table()].slots[it.key.slot()]
-		if s.codedTick != c.tick {
-			s.codedTick, s.coded = c.tick, endOfList
+		row := &h.tables[it.key.table()].slots[it.key.slot()]
+		if row.codedTick != c.tick {
+			row.codedTick, row.coded = c.tick, endOfList
 		}
-		r := c.find(s.coded, it, m)
+		r := c.find(row.coded, it, s.model.code(it.key.table(), it.audience))
 		if r == nil {
-			h.encode(it.key, s, it.way(m))
-			r = &c.rows[s.coded]
+			r = h.encode(it.key, row, s.way(it))
 		}
 		it.from, it.bits, r.used = r.from, int32(r.bits), true
 		budget -= it.cost()
@@ -108,17 +116,18 @@ func (h *History) code(m *Model, items []item, budget int) int {
 	return budget
 }
 
-func (c *codedRows) find(first int32, it *item, m *Model) *codedRow {
+func (c *codedRows) find(first int32, it *item, in *code) *codedRow {
 	for i := first; i != endOfList; i = c.rows[i].next {
-		if r := &c.rows[i]; r.base == it.base && r.gap == it.gap && r.audience == it.audience && r.model == m {
+		if r := &c.rows[i]; r.base == it.base && r.gap == it.gap && r.audience == it.audience && r.code == in {
 			return r
 		}
 	}
 	return nil
 }
 
-// encode heads a slot's list with its bits in one more way. A new row's begin with its identity.
-func (h *History) encode(k key, s *slot, w way) {
+// encode makes a slot's bits in one more way, and heads its list with them if another viewer could use them. A new
+// row's begin with its identity.
+func (h *History) encode(k key, s *slot, w way) *codedRow {
 	c, t := &h.coded, &h.tables[k.table()]
 	from := c.bits.Len()
 	if w.base == 0 {
@@ -126,12 +135,15 @@ func (h *History) encode(k key, s *slot, w way) {
 	}
 	var x entropy.Context
 	row := t.context(&x, k.slot(), w, c.tick)
-	w.model.code(k.table(), w.audience).Write(&c.bits, t.Forms[w.audience], row, &x, nil)
+	w.code.Write(&c.bits, t.Forms[w.audience], row, &x, nil)
 	c.rows = append(c.rows, codedRow{
-		base: w.base, model: w.model, gap: w.gap, audience: w.audience,
+		base: w.base, code: w.code, gap: w.gap, audience: w.audience,
 		from: int32(from), bits: int16(c.bits.Len() - from), next: s.coded,
 	})
-	s.coded = int32(len(c.rows) - 1)
+	if !w.code.private {
+		s.coded = int32(len(c.rows) - 1)
+	}
+	return &c.rows[len(c.rows)-1]
 }
 
 // context returns a slot's row, and sets x to what it is coded against.
@@ -140,7 +152,9 @@ func (t *tableHistory) context(x *entropy.Context, index int32, w way, tick int6
 	from, n := t.offset[w.audience], len(t.Forms[w.audience].Columns)
 	row := l.record(index, number)[from:][:n]
 	x.Tick, x.BaseTick = tick, w.base
-	if w.base != 0 {
+	if w.copied != nil {
+		x.Base = w.copied[:n]
+	} else if w.base != 0 {
 		number = l.back(number, w.base)
 		x.Base = l.record(index, number)[from:][:n]
 	}

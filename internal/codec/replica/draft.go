@@ -39,11 +39,10 @@ type item struct {
 	held       bool
 	expected   bool
 	destroyed  bool
+	copied     bool // the base is in the Sender's copies
 }
 
 func (it *item) carries() bool { return it.action == update || it.action == create }
-
-func (it *item) way(m *Model) way { return way{it.base, m, it.gap, it.audience} }
 
 // A claim is an item that competes for the budget.
 type claim struct {
@@ -64,7 +63,7 @@ func (it *item) cost() int {
 func (d *draft) choose(s *Sender, snap *Snapshot) {
 	// A quarter of the parts are left for marks, and for the space that is lost at each part's end.
 	budget := 8 * min(snap.Budget, snap.PartSize*maxParts*3/4)
-	s.rationed = s.history.code(s.model, d.items, budget) < 0
+	s.rationed = s.code(d.items, budget) < 0
 	if s.rationed {
 		d.ration(s, budget)
 	}
@@ -78,7 +77,7 @@ func (d *draft) ration(s *Sender, budget int) {
 		switch it := &d.items[i]; {
 		case !it.carries():
 		case it.audience == schema.Owner || s.history.tables[it.key.table()].Urgent || s.promised(it.key):
-			budget = s.history.code(s.model, d.items[i:i+1], budget)
+			budget = s.code(d.items[i:i+1], budget)
 		case s.need(it.key) != nil:
 			d.waiting = append(d.waiting, claim{float32(math.Inf(1)), int32(i)})
 		default:
@@ -91,7 +90,7 @@ func (d *draft) ration(s *Sender, budget int) {
 	for rank, c := range d.waiting {
 		it := &d.items[c.item]
 		if budget >= 0 || rank == 0 {
-			budget = s.history.code(s.model, d.items[c.item:c.item+1], budget) - perChoice
+			budget = s.code(d.items[c.item:c.item+1], budget) - perChoice
 		}
 		if budget < 0 && rank > 0 {
 			it.action = keep
@@ -185,7 +184,7 @@ func (d *draft) spliceExpected(s *Sender, items []item, entries []entry, room in
 		e.carried, e.priority = e.carried|1, 0
 		d.rows.Splice(&h.coded.bits, int(it.from), int(it.bits))
 	}
-	h.observe(s.model, items[:n])
+	s.observe(items[:n])
 	return n
 }
 
@@ -201,7 +200,7 @@ func (d *draft) carry(s *Sender, items []item, entries []entry) {
 	default:
 		return
 	}
-	s.history.observe(s.model, items[:1])
+	s.observe(items[:1])
 }
 
 func (e *entry) note(a action, tick int64) {

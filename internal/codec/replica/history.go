@@ -51,7 +51,8 @@ type slot struct {
 func NewHistory(layout Layout) *History {
 	h := &History{layout: layout, projected: make([]int64, 2*schema.MaxColumns)}
 	for _, table := range layout.Tables {
-		t := tableHistory{Table: table, log: log{width: len(table.Forms[schema.Everyone].Columns)}}
+		public := len(table.Forms[schema.Everyone].Columns)
+		t := tableHistory{Table: table, log: log{width: public, public: public}}
 		if owner := table.Forms[schema.Owner]; owner != table.Forms[schema.Everyone] {
 			t.offset[schema.Owner] = t.log.width
 			t.log.width += len(owner.Columns)
@@ -67,6 +68,7 @@ func (h *History) Put(table int, index int32, id Identity, row []int64, tick int
 	for int(index) >= len(t.slots) {
 		t.slots, t.identities = append(t.slots, slot{}), append(t.identities, Identity{})
 		t.log.floors = append(t.log.floors, make([]int64, t.log.width)...)
+		t.log.floorTicks = append(t.log.floorTicks, 0)
 	}
 	t.log.expire(tick-h.layout.Horizon, t.slots)
 	s := &t.slots[index]

@@ -1,5 +1,7 @@
 package replica
 
+import "slices"
+
 // log is the recent past of one table on the authority: a ring of every changed record, in order of time, each linked
 // to its slot's record before. A snapshot's records lie side by side, so a pass over them reads memory in order, where
 // a ring for each slot would put every row on a page of its own. A record that falls behind the horizon becomes its
@@ -10,6 +12,8 @@ type log struct {
 	mask       int64
 	tail, head int64 // count every record there has been
 	floors     []int64
+	floorTicks []int64 // from when each floor held
+	public     int     // the width of a record's form for everyone
 }
 
 // A record's heading is its tick and slot, and then the number of its slot's record before.
@@ -18,7 +22,7 @@ const headingWords = 2
 // A trail is one slot's way into a log.
 type trail struct {
 	newest int64 // a record's number; below the tail, it means the floor
-	oldest int64 // the tick from which the slot's past is known, or 0 if it has none
+	oldest int64 // the tick from which the slot's form for everyone is known, or 0 if it has no past
 }
 
 func (l *log) entry(number int64) []int64 {
@@ -89,7 +93,11 @@ func (l *log) expire(until int64, slots []slot) {
 		if tick > until {
 			return
 		}
-		slots[slot].oldest = tick
-		copy(l.floor(slot), entry[headingWords:])
+		floor, record := l.floor(slot), entry[headingWords:]
+		if !slices.Equal(floor[:l.public], record[:l.public]) {
+			slots[slot].oldest = tick
+		}
+		l.floorTicks[slot] = tick
+		copy(floor, record)
 	}
 }

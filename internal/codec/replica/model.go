@@ -8,71 +8,94 @@ import (
 	"github.com/riposte-net/riposte/internal/codec/schema"
 )
 
-// Model is a code for every form of a world. A nil Model is the plain code throughout.
+// Model has codes for some of a world's forms, and leaves the rest to the plain code, as a nil Model does them all.
 //
 // A Receiver has two places for models, and a part's header says which one it uses. A new model goes reliably into the
 // place that is not in use, with the number of the last snapshot that may have used what was there before. The Sender
-// switches once the client says that it has it. So no order of arrival can pair a part with the wrong model.
+// switches once the client says that it has it. So no order of arrival can pair a part with the wrong model. It goes as
+//
+//	1 bit    the place
+//	36 bits  that number
+//	for each form, 1 bit: whether its code differs from that in the other place; if so, the code
 type Model struct {
-	codes     [][2]entropy.Code // by table and audience
+	codes [][2]*code // by table and audience
+	size  int
+}
+
+type code struct {
+	entropy.Code
 	described bitpack.Writer
+	private   bool // it is one viewer's
 }
 
-var plainCode entropy.Code
+func newCode(c entropy.Code, private bool) *code {
+	described := &code{Code: c, private: private}
+	c.Describe(&described.described)
+	return described
+}
 
-func (m *Model) code(table int, audience schema.Audience) *entropy.Code {
+var plainCode = newCode(entropy.Code{}, false)
+
+func (m *Model) code(table int, audience schema.Audience) *code {
 	if m == nil {
-		return &plainCode
+		return plainCode
 	}
-	return &m.codes[table][audience]
+	return m.codes[table][audience]
 }
 
-// Size returns the bytes that the model takes to send.
-func (m *Model) Size() int { return (m.described.Len() + 7) / 8 }
-
-// Samples is a selection of the rows that a History's Senders sent.
-type Samples struct {
-	layout Layout
-	forms  [][2]*entropy.Samples
-}
-
-// NewSamples returns an empty selection.
-func NewSamples(layout Layout) *Samples {
-	s := &Samples{layout: layout}
-	for _, t := range layout.Tables {
-		s.forms = append(s.forms, [2]*entropy.Samples{entropy.NewSamples(t.Forms[0]), entropy.NewSamples(t.Forms[1])})
-	}
-	return s
-}
-
-// Sample has the rows that are sent from now on added to a selection, or to none if it is nil.
-func (h *History) Sample(into *Samples) { h.samples = into }
-
-// Fit returns a model for the samples, which it empties, and about how many bits that would have saved over the present
-// one. It takes long, and touches nothing of a History that is not sampling into them.
-func (s *Samples) Fit(present *Model) (m *Model, saved int64) {
-	m = &Model{codes: make([][2]entropy.Code, len(s.forms))}
-	for table, forms := range s.forms {
-		for audience, samples := range forms {
-			code, bits := entropy.Fit(samples, *present.code(table, schema.Audience(audience)), MaxRowBits)
-			code.Describe(&m.described)
-			m.codes[table][audience], saved = code, saved+bits
-			samples.Reset()
+// newModel asks for the code of each form of a world, in order.
+func newModel(tables int, forms func(table int) [2]*schema.Form, of func(table int, a schema.Audience) *code) *Model {
+	m := &Model{codes: make([][2]*code, tables)}
+	for table := range m.codes {
+		c := of(table, schema.Everyone)
+		m.codes[table] = [2]*code{c, c}
+		if f := forms(table); f[schema.Owner] != f[schema.Everyone] {
+			m.codes[table][schema.Owner] = of(table, schema.Owner)
 		}
 	}
-	return m, saved
+	return m
 }
 
-// Propose writes the message that gives the client a model. It reports false, and writes nothing, if the client has
-// that one or has yet to confirm another.
-func (s *Sender) Propose(w *bitpack.Writer, m *Model) bool {
-	if m == s.model || s.proposed != nil {
+func (l *Layout) forms(table int) [2]*schema.Form { return l.Tables[table].Forms }
+
+// Size returns the bytes that the model takes to send to a client that has the one which it was fitted to replace.
+func (m *Model) Size() int { return (m.size + 7) / 8 }
+
+// Propose writes the message that gives the client the codes of two models: the one that all share, and the viewer's
+// own. It reports false, and writes nothing, if the client has those or has yet to confirm others.
+func (s *Sender) Propose(w *bitpack.Writer, shared, own *Model) bool {
+	l := &s.history.layout
+	wanted := func(table int, audience schema.Audience) *code {
+		if l.Tables[table].isPrivate(audience) {
+			return own.code(table, audience)
+		}
+		return shared.code(table, audience)
+	}
+	if s.proposed != nil || s.model.has(len(l.Tables), wanted) {
 		return false
 	}
-	s.proposed = m
 	w.Bool(!s.place)
 	w.Int(s.number, 0, MaxTick)
-	w.Splice(&m.described, 0, m.described.Len())
+	s.proposed = newModel(len(l.Tables), l.forms, func(table int, audience schema.Audience) *code {
+		c := wanted(table, audience)
+		differs := c != s.model.code(table, audience)
+		w.Bool(differs)
+		if differs {
+			w.Splice(&c.described, 0, c.described.Len())
+		}
+		return c
+	})
+	return true
+}
+
+func (m *Model) has(tables int, of func(table int, a schema.Audience) *code) bool {
+	for table := range tables {
+		for audience := range schema.Authority {
+			if m.code(table, audience) != of(table, audience) {
+				return false
+			}
+		}
+	}
 	return true
 }
 
@@ -98,16 +121,17 @@ func (r *Receiver) placed(second bool) *placedModel {
 
 // Adopt takes in what Propose wrote. A malformed model is refused whole.
 func (r *Receiver) Adopt(in *bitpack.Reader) error {
-	place := r.placed(in.Bool())
-	m := placedModel{&Model{codes: make([][2]entropy.Code, len(r.tables))}, in.Int(0, MaxTick)}
-	for table := range r.tables {
-		for audience, form := range r.tables[table].Forms {
-			m.codes[table][audience] = entropy.Parse(in, form)
+	second, after := in.Bool(), in.Int(0, MaxTick)
+	forms := func(table int) [2]*schema.Form { return r.tables[table].Forms }
+	m := newModel(len(r.tables), forms, func(table int, audience schema.Audience) *code {
+		if in.Bool() {
+			return &code{Code: entropy.Parse(in, forms(table)[audience])}
 		}
-	}
+		return r.placed(!second).code(table, audience)
+	})
 	if err := in.Err(); err != nil {
 		return fmt.Errorf("reading a model: %w", err)
 	}
-	*place = m
+	*r.placed(second) = placedModel{m, after}
 	return nil
 }

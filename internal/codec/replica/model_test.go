@@ -20,16 +20,28 @@ type tuning struct {
 
 // prepareModels fits models to successive spells of the world, without proposing any.
 func (r *rig) prepareModels(n int) {
-	samples, last := NewSamples(r.layout), (*Model)(nil)
-	r.history.Sample(samples)
+	shared, own, last := NewSharedSamples(r.layout), NewPrivateSamples(r.layout, 1), (*Model)(nil)
+	r.history.SampleSent(own)
 	for range n {
 		for range 15 {
 			r.step(30, perfect, faults{delay: 3})
+			r.history.SampleShared(shared, r.tick, 1, 3)
 		}
-		last, _ = samples.Fit(last)
+		// One model serves as both: each fit keeps the codes of the other kind.
+		last, _ = shared.Fit(last)
+		last, _ = own.Fit(last)
 		r.models = append(r.models, last)
 	}
-	r.history.Sample(nil)
+	r.history.SampleSent(nil)
+}
+
+// prepareDistinctModels gives a rig of one table n models, none of which has another's code.
+func (r *rig) prepareDistinctModels(n int) {
+	r.prepareModels(1)
+	for c := r.models[0].code(0, 0).Code; len(r.models) < n; {
+		again := newCode(c, false)
+		r.models = append(r.models, &Model{codes: [][2]*code{{again, again}}})
+	}
 }
 
 func (r *rig) exchangeModels() {
@@ -45,7 +57,7 @@ func (r *rig) exchangeModels() {
 		r.switches++
 	}
 	var w bitpack.Writer
-	if r.sender.Propose(&w, r.model) {
+	if r.sender.Propose(&w, r.model, r.model) {
 		r.proposal, r.adoptAt = w.Bytes(), r.tick+r.Int64N(r.modelDelay+1)
 	}
 }
@@ -55,7 +67,7 @@ func richRig(t testing.TB, seed uint64) (*rig, uint64) {
 	for ; ; seed++ {
 		r := newRig(t, seed)
 		r.prepareModels(1)
-		if r.models[0].Size() >= 100 {
+		if len(r.proposalOf(r.models[0])) >= 100 {
 			return r, seed
 		}
 	}
@@ -63,7 +75,7 @@ func richRig(t testing.TB, seed uint64) (*rig, uint64) {
 
 // use plays until both ends have switched to a model.
 func (r *rig) use(m *Model, down faults) {
-	for r.model = m; r.sender.model != m; {
+	for r.model = m; !r.sender.model.has(len(r.rows), m.code); {
 		r.step(8, down, perfect)
 	}
 }
@@ -71,13 +83,13 @@ func (r *rig) use(m *Model, down faults) {
 // proposalOf returns the message that would give a new client a model.
 func (r *rig) proposalOf(m *Model) []byte {
 	var w bitpack.Writer
-	NewSender(r.history, viewer, Mark{Tick: 1}).Propose(&w, m)
+	NewSender(r.history, viewer, Mark{Tick: 1}).Propose(&w, m, m)
 	return w.Bytes()
 }
 
 func TestPartThatOutlivesItsModelIsIgnored(t *testing.T) {
 	r := newLineRig(t, 1)
-	r.prepareModels(3)
+	r.prepareDistinctModels(3)
 	r.use(r.models[0], perfect)
 	r.packets = nil
 	r.step(30, faults{delay: 1000}, lost)
@@ -92,10 +104,10 @@ func TestPartThatOutlivesItsModelIsIgnored(t *testing.T) {
 
 func TestOnlyOneModelIsProposedAtATime(t *testing.T) {
 	r := newLineRig(t, 1)
-	r.prepareModels(2)
+	r.prepareDistinctModels(2)
 	proposes := func(m *Model) bool {
 		var w bitpack.Writer
-		return r.sender.Propose(&w, m) || w.Len() > 0
+		return r.sender.Propose(&w, m, m) || w.Len() > 0
 	}
 	r.sender.Confirm()
 	if proposes(nil) || !proposes(r.models[0]) || proposes(r.models[0]) || proposes(r.models[1]) {

@@ -32,7 +32,7 @@ func (s *Sender) Backs(table int, slot int32, tick int64) bool {
 	case e == nil || !e.shown:
 		return true
 	case row != nil:
-		tick = min(tick, row.changed[audienceOf(row.owner, s.viewer)])
+		tick = min(tick, max(row.changed[audienceOf(row.owner, s.viewer)], e.left))
 	}
 	n := s.need(k)
 	return s.has(e, tick) || n != nil && n.promised >= tick

@@ -74,7 +74,9 @@ func newRig(t testing.TB, seed uint64) *rig {
 		for i := range columns {
 			columns[i] = randomColumn(r.Rand)
 		}
-		r.layout.Tables = append(r.layout.Tables, Table{schema.NewTable("table", columns), 1 << r.IntN(9), false})
+		r.layout.Tables = append(r.layout.Tables, Table{
+			Table: schema.NewTable("table", columns), Limit: 1 << r.IntN(9), Filtered: true, Secret: seed%2 == 1,
+		})
 	}
 	return r.start()
 }

@@ -43,6 +43,8 @@ type Sender struct {
 	ended []lastSeen // the rows that were destroyed in view, oldest first
 	lost  uint64     // a bit for each settled snapshot that did not arrive whole, from the newest up
 
+	copies copies
+
 	rationed, withholding, probing bool
 
 	sent [recall]sentSnapshot
@@ -60,7 +62,8 @@ type entry struct {
 	// offered is when the row was last sent as new, and offers in how many snapshots running, since it last changed.
 	offered int64
 	offers  uint8
-	shown   bool // the row was in view at the last snapshot
+	shown   bool   // the row was in view at the last snapshot
+	copy    uint32 // where in the Sender's copies the version may be that the client held as the row left
 }
 
 type sentSnapshot struct {
@@ -124,7 +127,7 @@ func (s *Sender) Send(snap *Snapshot, emit func(part []byte)) {
 	s.forgetEnded(snap.Tick)
 	s.number, s.withholding = s.number+1, false
 	*s.sentAs(s.number) = sentSnapshot{tick: snap.Tick}
-	d.items = d.items[:0]
+	d.items, s.copies.began = d.items[:0], s.copies.head
 	s.history.begin(snap.Tick)
 	for table, interests := range snap.Interests {
 		s.history.preload(table, interests)
@@ -189,7 +192,10 @@ func (s *Sender) survey(table int, interests []Interest, snap *Snapshot) {
 			}
 		case e.acked != 0 || e.carried&inFlight != 0:
 			it.action, it.destroyed, e.offers = remove, row == nil || row.born > max(e.acked, e.offered), 0
-		case !s.mayReturn(e, row, snap.Tick):
+			if t.Secret {
+				s.conceal(table, e, row, snap.Tick)
+			}
+		case !s.mayReturn(table, e, row, snap.Tick):
 			merged = merged[:len(merged)-1]
 		}
 		if wanted {
@@ -232,11 +238,6 @@ func (s *Sender) settle(e *entry, table int, news uint64) {
 	}
 }
 
-// mayReturn reports whether both ends still have the last version that the client held of a row that left its view.
-func (s *Sender) mayReturn(e *entry, row *slot, tick int64) bool {
-	return e.acked == 0 && row != nil && e.prior >= max(row.born, row.oldest) && e.left > tick-s.history.layout.memory()
-}
-
 // maxOffers is how often a new row that does not change is sent before the Sender waits to hear of it. Sending it in
 // every snapshot for a round trip would cost a shooter more than all its players do.
 const maxOffers = 2
@@ -248,14 +249,14 @@ func (s *Sender) lossy() bool { return bits.OnesCount64(s.lost&(s.lost>>1)) > 1 
 // draftRow decides what a row in view needs.
 func (s *Sender) draftRow(it *item, e *entry, row *slot, inFlight uint64, tick int64, deferring bool) {
 	it.audience = audienceOf(row.owner, s.viewer)
-	changed := row.changed[it.audience]
+	changed := max(row.changed[it.audience], e.left) // whether it changed while out of view may be a secret
 	if e.acked >= row.born {
 		// While some rows are deferred, silence does not tell the client that this one has stopped. A repeat does.
 		seemsToMove := deferring && e.prior >= row.born && e.prior < changed
 		if changed <= e.acked && e.removed&inFlight == 0 && !seemsToMove {
 			return
 		}
-		if e.acked >= row.oldest {
+		if e.acked >= s.oldestBase(it.key.table(), e, row, tick) {
 			it.action, it.base = update, e.acked
 			if e.prior >= max(row.born, tick-s.history.layout.Horizon) {
 				it.gap = uint16(e.acked - e.prior)
@@ -273,7 +274,7 @@ func (s *Sender) draftRow(it *item, e *entry, row *slot, inFlight uint64, tick i
 		return
 	}
 	it.action = create
-	if s.mayReturn(e, row, tick) {
-		it.base = e.prior
+	if s.mayReturn(it.key.table(), e, row, tick) {
+		it.base, it.copied = e.prior, s.copies.has(e.copy, e.prior)
 	}
 }

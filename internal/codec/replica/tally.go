@@ -36,27 +36,29 @@ func NewTally(layout Layout) *Tally {
 func (h *History) Count(into *Tally) { h.tally = into }
 
 // observe shows some rows of one table, which are being sent, to whatever is sampling or counting.
-func (h *History) observe(m *Model, items []item) {
+func (s *Sender) observe(items []item) {
+	h := s.history
 	for i := 0; i < len(items) && (h.samples != nil || h.tally != nil); i++ {
 		it := &items[i]
-		if sampled := h.samples != nil && h.samples.forms[it.key.table()][it.audience&1].Wants(); sampled || h.tally != nil {
-			h.examine(m, it, sampled)
+		sampled := h.samples.wants(it.key.table(), it.audience)
+		if sampled || h.tally != nil {
+			h.examine(it, s.way(it), sampled)
 		}
 	}
 }
 
-func (h *History) examine(m *Model, it *item, sampled bool) {
+func (h *History) examine(it *item, w way, sampled bool) {
 	table, tick := it.key.table(), h.coded.tick
 	t := &h.tables[table]
 	var x entropy.Context
-	row := t.context(&x, it.key.slot(), it.way(m), tick)
+	row := t.context(&x, it.key.slot(), w, tick)
 	if sampled {
 		h.samples.forms[table][it.audience].Add(row, &x)
 	}
 	if tally, form := h.tally, t.Forms[it.audience]; tally != nil {
 		tally.form = append(tally.form[:0], make([]int64, len(row))...)
 		tally.scratch.Reset()
-		m.code(table, it.audience).Write(&tally.scratch, form, row, &x, tally.form)
+		w.code.Write(&tally.scratch, form, row, &x, tally.form)
 		for i, bits := range tally.form {
 			tally.Tables[table].Columns[form.Source(i)] += bits
 		}

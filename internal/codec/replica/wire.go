@@ -76,6 +76,8 @@ type Table struct {
 	*schema.Table
 	Limit  int  // slots
 	Urgent bool // its rows are sent whatever the budget
+	// Filtered is set if viewers are shown only some of the rows, and Secret if they must learn nothing of the others.
+	Filtered, Secret bool
 }
 
 // Mark names a snapshot. Numbers count one client's snapshots.

@@ -43,6 +43,8 @@ type Table struct {
 	Rule         func(values []int64, ticks float64)
 	// Shown collects, on the authority, what one viewer may see. It is nil if all may see everything.
 	Shown *replica.Selection
+	// Secret is set if a viewer must learn nothing of the rows that they are not shown.
+	Secret bool
 	// Gone lists, in a view, the rows that went in this frame.
 	Gone []Departure
 

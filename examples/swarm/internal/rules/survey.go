@@ -11,8 +11,8 @@ const (
 )
 
 func configure(w *World) {
-	w.Ships.Filter()
-	w.Motes.Filter()
+	w.Ships.FilterForBandwidth()
+	w.Motes.FilterForBandwidth()
 }
 
 // survey shows each player what is around their ship. The grid is filled once, for all of them.
