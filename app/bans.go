@@ -1,33 +1,35 @@
 package app
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net/netip"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/pelletier/go-toml/v2"
+	"github.com/gofrs/flock"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/files"
 	"github.com/riposte-net/riposte/transport"
 )
 
 const (
-	banFormat   = 1
-	maxBans     = 10_000
-	maxBanBytes = 8 << 20
+	maxBans = 10_000
+	// banLockTimeout is how long a change waits for another server that is changing the same file.
+	banLockTimeout, banLockPoll = 10 * time.Second, 5 * time.Millisecond
 )
 
 // A ban keeps out whoever has its key or comes from its address. Either may be left out.
 type ban struct {
-	Key     transport.PublicKey `toml:"key,omitempty"`
+	Key     transport.PublicKey `toml:"key,omitzero"`
 	Address network             `toml:"address,omitempty"`
 	Name    string              `toml:"name,omitempty"`
 	Reason  string              `toml:"reason,omitempty"`
@@ -63,23 +65,18 @@ func (n *network) UnmarshalText(text []byte) (err error) {
 	return nil
 }
 
-type banFile struct {
-	Version int   `toml:"version"`
-	Bans    []ban `toml:"ban,omitempty"`
-}
-
 // A banList is the bans in force. A match reads them without waiting for a change, which may write a file.
 type banList struct {
 	path string // empty if the bans end with the server
 	bans atomic.Pointer[[]ban]
 
 	mu   sync.Mutex
-	seen fs.FileInfo // the file as it was last read, or nil if there was none
+	file *banFile // as it was last read or written
 }
 
 // openBans reads the list in a file, which need not exist yet.
 func openBans(path string) (*banList, error) {
-	l := &banList{path: path}
+	l := &banList{path: path, file: new(banFile)}
 	l.bans.Store(new([]ban))
 	if _, err := os.Stat(filepath.Dir(path)); err != nil {
 		return nil, err
@@ -99,17 +96,6 @@ func (l *banList) admit(v riposte.Visitor) error {
 	return nil
 }
 
-// stale reports whether the file has changed since it was read.
-func (l *banList) stale() bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	now, _ := os.Stat(l.path)
-	if now == nil || l.seen == nil {
-		return now != nil || l.seen != nil
-	}
-	return !now.ModTime().Equal(l.seen.ModTime()) || now.Size() != l.seen.Size()
-}
-
 // read takes the bans from the file. After an error, those in force stand.
 func (l *banList) read() error {
 	l.mu.Lock()
@@ -121,60 +107,78 @@ func (l *banList) readLocked() error {
 	if l.path == "" {
 		return nil
 	}
-	l.seen, _ = os.Stat(l.path)
-	var file banFile
-	err := readTOML(l.path, maxBanBytes, &file)
-	switch {
-	case file.Version > banFormat: // which explains an unknown key too
-		return fmt.Errorf("%s has version %d, and this program reads %d: update it", l.path, file.Version, banFormat)
-	case err != nil && !errors.Is(err, fs.ErrNotExist):
+	text, err := files.ReadText(l.path, maxBanBytes)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
-	case len(file.Bans) > 0 && file.Version != banFormat:
-		return fmt.Errorf("%s must begin with version = %d", l.path, banFormat)
-	case len(file.Bans) > maxBans:
-		return fmt.Errorf("%s has %d bans, and the limit is %d", l.path, len(file.Bans), maxBans)
 	}
-	for i, b := range file.Bans {
-		if b.Key == (transport.PublicKey{}) && !b.Address.IsValid() {
-			return fmt.Errorf("%s: ban %d has neither a key nor an address", l.path, i+1)
-		}
+	if !bytes.Equal(text, l.file.text) { // a file's time and size can miss an edit
+		l.take(parseBans(l.path, text))
 	}
-	l.bans.Store(&file.Bans)
-	return nil
+	return l.file.err
 }
 
-// change edits the list as the file now has it, so that the host's own edits are kept and a file that cannot be read is
-// never replaced. After an error nothing has changed.
-func (l *banList) change(edit func([]ban) []ban) error {
+func (l *banList) take(file *banFile) {
+	l.file = file
+	if file.err == nil {
+		l.bans.Store(&file.bans)
+	}
+}
+
+// add puts a ban in force, and in the file.
+func (l *banList) add(ctx context.Context, b ban) error {
+	return l.change(ctx, func(f *banFile) ([]byte, error) {
+		if len(f.bans) == maxBans {
+			return nil, fmt.Errorf("there are %d bans, which is the limit: lift one, or ban a range of addresses", maxBans)
+		}
+		return f.edited(func(ban) bool { return false }, b)
+	})
+}
+
+// lift removes every ban of the same key and address.
+func (l *banList) lift(ctx context.Context, lifted ban) error {
+	return l.change(ctx, func(f *banFile) ([]byte, error) {
+		return f.edited(func(b ban) bool { return b.Key == lifted.Key && b.Address == lifted.Address })
+	})
+}
+
+// change edits the file as it now is, under a lock, so that the host's edits and other servers' bans are kept, and a
+// file that cannot be read is never replaced. After an error the edit has not been made.
+func (l *banList) change(ctx context.Context, edit func(*banFile) ([]byte, error)) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if l.path != "" {
+		lock, err := lockBans(ctx, l.path)
+		if err != nil {
+			return err
+		}
+		defer lock.Close()
+	}
 	if err := l.readLocked(); err != nil {
 		return err
 	}
-	bans := edit(slices.Clone(l.all()))
-	if len(bans) > maxBans {
-		return fmt.Errorf("there are %d bans, which is the limit: lift one, or ban a range of addresses", maxBans)
-	}
-	if l.path != "" {
-		if err := writeBans(l.path, bans); err != nil {
-			return fmt.Errorf("save the bans: %w", err)
-		}
-		l.seen, _ = os.Stat(l.path)
-	}
-	l.bans.Store(&bans)
-	return nil
-}
-
-// writeBans replaces the file in one step, so that a crash leaves the old list or the new.
-func writeBans(path string, bans []ban) error {
-	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
+	text, err := edit(l.file)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(draft.Name())
-	err = toml.NewEncoder(draft).Encode(banFile{Version: banFormat, Bans: bans})
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
+	file := parseBans(l.path, text)
+	err = file.err
+	if err == nil && l.path != "" {
+		err = files.Write(l.path, text, 0o600)
 	}
-	return os.Rename(draft.Name(), path)
+	if err != nil {
+		return fmt.Errorf("save the bans: %w", err)
+	}
+	l.take(file)
+	return nil
+}
+
+// lockBans locks a file beside the list, since the list itself is replaced at each change.
+func lockBans(ctx context.Context, path string) (*flock.Flock, error) {
+	ctx, cancel := context.WithTimeout(ctx, banLockTimeout)
+	defer cancel()
+	lock := flock.New(files.Target(path)+".lock", flock.SetPermissions(0o666))
+	if _, err := lock.TryLockContext(ctx, banLockPoll); err != nil {
+		return nil, fmt.Errorf("save the bans: lock %s: %w", lock.Path(), err)
+	}
+	return lock, nil
 }

@@ -32,6 +32,7 @@ type match[W, I any] struct {
 	gateway   transport.Link // or nil
 	monitor   *inspector.Monitor
 	measured  *vitals.Match
+	ejected   []riposte.Visitor // for a ban, the latest last
 
 	room     *hall.Room // nil if the match has the ports to itself
 	prospect hall.Prospect
@@ -98,6 +99,7 @@ func (m *match[W, I]) newAuthority() (err error) {
 		m.Watch(m.authority, m.log)
 	}
 	m.crew.authority = m.authority
+	m.passOnBans()
 	return nil
 }
 

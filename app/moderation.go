@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/transport"
 )
 
 // A guest is a player or a spectator, as the host sees them. A bot's visitor is zero.
@@ -111,7 +112,7 @@ func (m *match[W, I]) ban(ctx context.Context, args string) (string, error) {
 		err = errors.New("a bot cannot be banned: kick it")
 	}
 	if err == nil {
-		err = m.bans.change(func(bans []ban) []ban { return append(bans, banOf(g.visitor, reason)) })
+		err = m.bans.add(ctx, banOf(g.visitor, reason))
 	}
 	if err != nil {
 		return "", err
@@ -135,33 +136,40 @@ func (s *server[W, I]) listBans(context.Context, string) (string, error) {
 	return columns(rows), nil
 }
 
-func (s *server[W, I]) unban(_ context.Context, number string) (string, error) {
+func (s *server[W, I]) unban(ctx context.Context, number string) (string, error) {
 	n, err := strconv.Atoi(number)
 	all := s.bans.all()
 	if err != nil || n < 1 || n > len(all) {
 		return "", fmt.Errorf("there is no ban %.40q: type bans", number)
 	}
 	lifted := all[n-1]
-	return fmt.Sprintf("Lifted the ban of %q.", lifted.Name), s.bans.change(func(bans []ban) []ban {
-		return slices.DeleteFunc(bans, func(b ban) bool { return b.Key == lifted.Key && b.Address == lifted.Address })
-	})
+	if err := s.bans.lift(ctx, lifted); err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("Lifted the ban of %q.", lifted.Name), s.enforceBans(ctx)
 }
 
-// followBans takes up an edit of the ban file.
-func (s *server[W, I]) followBans(ctx context.Context) {
-	if !s.bans.stale() {
-		return
-	}
-	if err := s.bans.read(); err != nil {
-		s.log.Warn("the earlier bans stand", "cause", err)
-	} else if s.enforceBans(ctx) == nil {
-		s.log.Info("read the bans", "count", len(s.bans.all()))
+// followBans returns a function that takes up an edit of the ban file, and complains once of one that it cannot read.
+func (s *server[W, I]) followBans(ctx context.Context) func() {
+	enforced, complaint := s.bans.bans.Load(), ""
+	return func() {
+		if err := s.bans.read(); err == nil {
+			complaint = ""
+		} else if err.Error() != complaint {
+			complaint = err.Error()
+			s.log.Warn("the earlier bans stand", "cause", err)
+		}
+		if now := s.bans.bans.Load(); now != enforced && s.enforceBans(ctx) == nil {
+			enforced = now
+			s.log.Info("read the bans", "count", len(*now))
+		}
 	}
 }
 
 // enforceBans looks through the list off the match's goroutine, since both it and the guests may be many.
 func (s *server[W, I]) enforceBans(ctx context.Context) error {
 	for _, m := range s.matches() {
+		_ = m.host.Do(ctx, func(*riposte.Authority[W, I]) { m.passOnBans() })
 		guests, _ := m.guests(ctx) // a match that has ended has none
 		for _, g := range guests {
 			if s.bans.admit(g.visitor) != nil {
@@ -177,8 +185,33 @@ func (m *match[W, I]) ejectIfBanned(id riposte.PlayerID) {
 	if visitor, ok := m.authority.Visitor(id); ok {
 		if verdict := m.bans.admit(visitor); verdict != nil {
 			m.authority.Kick(id, verdict.Error())
+			m.ejected = append(m.ejected[max(len(m.ejected)+1-maxEjected, 0):], visitor)
+			m.passOnBans()
 		}
 	}
+}
+
+// maxEjected is how many players a match remembers having kicked for a ban.
+const maxEjected = 64
+
+// passOnBans has the bans follow a match that migrates. A later host knows players by their keys alone, so it gets
+// those of the list and of the people who were kicked for their addresses. It must run on the match's goroutine.
+func (m *match[W, I]) passOnBans() {
+	if !m.flags.Migrate {
+		return
+	}
+	var keys []transport.PublicKey
+	for _, b := range m.bans.all() {
+		if b.Key != (transport.PublicKey{}) {
+			keys = append(keys, b.Key)
+		}
+	}
+	for _, v := range m.ejected {
+		if m.bans.admit(v) != nil {
+			keys = append(keys, v.Key)
+		}
+	}
+	_ = m.authority.SetBanned(keys) // its limit is above maxBans and maxEjected together
 }
 
 func (m *match[W, I]) keepBots(ctx context.Context, n int) (err error) {

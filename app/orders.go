@@ -80,14 +80,14 @@ func (s *server[W, I]) moderate(ctx context.Context) {
 	if s.Stdin != nil {
 		go readLines(ctx, s.Stdin, lines) // not waited for, since a read cannot be interrupted
 	}
-	poll := time.NewTicker(banPoll)
+	poll, followBans := time.NewTicker(banPoll), s.followBans(ctx)
 	defer poll.Stop()
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-poll.C:
-			s.followBans(ctx)
+			followBans()
 		case line := <-lines:
 			if answer, err := all.obey(ctx, line); err != nil {
 				s.note("%v", err)

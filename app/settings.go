@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/riposte-net/riposte/internal/files"
 )
 
 const maxSettingsBytes = 256 << 10
@@ -25,8 +27,12 @@ type settingsFile string
 // BeforeResolve is kong's hook, which gives the file's values to the flags that the command line left out.
 func (settingsFile) BeforeResolve(ctx *kong.Context, trace *kong.Path) error {
 	path := string(ctx.FlagValue(trace.Flag).(settingsFile))
+	text, err := files.ReadText(path, maxSettingsBytes)
+	if err != nil {
+		return err
+	}
 	var file map[string]any
-	if err := readTOML(path, maxSettingsBytes, &file); err != nil {
+	if err := decodeTOML(path, text, &file); err != nil {
 		return err
 	}
 	values, err := flagValues(file, settingFlags(ctx), ctx.Flags(), filepath.Dir(path))
