@@ -13,10 +13,14 @@ import (
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/party"
 	"github.com/riposte-net/riposte/play"
+	"github.com/riposte-net/riposte/transport"
 )
 
 // joinLimit is how long bots waits for a server that has accepted a client to send it a world.
 const joinLimit = time.Minute
+
+// maxSilence is how long a client may have heard nothing at the end, and still count as playing.
+const maxSilence = time.Second
 
 // maxClients is the most that bots runs.
 const maxClients = 4096
@@ -41,7 +45,8 @@ type bot struct {
 	name       string
 	client     botClient // of no use if it could not join
 	joined     bool
-	err        error
+	err        error         // why it did not join, or was not playing at the end
+	silence    time.Duration // of its host, at the end
 	stats      riposte.ClientStats
 	migrations []party.Migration
 }
@@ -50,12 +55,46 @@ type bot struct {
 type botClient interface {
 	RunBot(ctx context.Context, playing func()) error
 	Stats() riposte.ClientStats
+	HostStatus() riposte.HostStatus
+	Resuming() bool
 	Close() error
 }
 
 func (b *bot) hosting() bool {
 	player, ok := b.client.(interface{ Hosting() bool })
 	return ok && player.Hosting()
+}
+
+// finish takes the figures of a client that has stopped, and finds whether it was playing to the last.
+func (b *bot) finish() {
+	b.stats = b.client.Stats()
+	if !b.joined {
+		return
+	}
+	b.silence = time.Since(b.client.HostStatus().Heard)
+	switch {
+	case b.err != nil:
+	case b.silence > maxSilence:
+		b.err = fmt.Errorf("the server had been silent for %v", b.silence.Round(time.Millisecond))
+	case b.client.Resuming():
+		b.err = errors.New("it was still trying to get its seat back")
+	}
+}
+
+// lostServer returns an error if any client lost its server without a goodbye.
+func lostServer(bots []bot) error {
+	var lost []bot
+	for _, b := range bots {
+		goodbye, closed := errors.AsType[*transport.Closed](b.err)
+		if b.joined && b.err != nil && (!closed || !goodbye.ByPeer) {
+			lost = append(lost, b)
+		}
+	}
+	if len(lost) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%d of %d clients were not playing at the end: %s: %w",
+		len(lost), len(bots), lost[0].name, lost[0].err)
 }
 
 func (inv *invocation[W, I]) bots(parent context.Context, flags botsFlags) error {
@@ -108,7 +147,7 @@ func (inv *invocation[W, I]) bots(parent context.Context, flags botsFlags) error
 	if joinErr != nil && !flags.JSON {
 		return joinErr
 	}
-	return errors.Join(joinErr, inv.print(flags.JSON, summarise(bots)))
+	return errors.Join(joinErr, lostServer(bots), inv.print(flags.JSON, summarise(bots)))
 }
 
 // awaitArrivals waits until every client has joined or failed to, and returns the first failure.
@@ -139,7 +178,7 @@ func (inv *invocation[W, I]) runBot(ctx context.Context, b *bot, arrivals chan<-
 		b.joined = true
 		arrivals <- nil
 	})
-	b.stats = b.client.Stats()
+	b.finish()
 	if b.err != nil || !b.hosting() {
 		_ = b.client.Close()
 	}
@@ -190,9 +229,9 @@ func (inv *invocation[W, I]) dialBot(venue Venue, name string) (botClient, error
 
 type botsFigures struct {
 	Joined       int     `json:"joined"`
-	Disconnects  int     `json:"disconnects"`
+	Disconnects  int     `json:"disconnects"`    // those that were not playing at the end
 	Snapshots    uint64  `json:"snapshots"`      // the fewest that any client received
-	LongestGapMS float64 `json:"longest_gap_ms"` // between snapshots, the worst, across a change of host too
+	LongestGapMS float64 `json:"longest_gap_ms"` // between snapshots, the worst, across a change of host and at the end too
 	Migrations   int     `json:"migrations"`     // the most that any client went through
 	IDsChanged   int     `json:"ids_changed"`    // in them
 }
@@ -210,7 +249,7 @@ func summarise(bots []bot) (f botsFigures) {
 		if b.err != nil {
 			f.Disconnects++
 		}
-		gap, f.Migrations = max(gap, b.stats.LongestGap), max(f.Migrations, len(b.migrations))
+		gap, f.Migrations = max(gap, b.stats.LongestGap, b.silence), max(f.Migrations, len(b.migrations))
 		for _, m := range b.migrations {
 			gap = max(gap, m.Pause)
 			if m.After != m.Before {

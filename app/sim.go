@@ -97,7 +97,11 @@ func (inv *invocation[W, I]) sim(ctx context.Context, flags simFlags) error {
 	if !flags.Traffic {
 		figures.Traffic = nil // the report's
 	}
-	return errors.Join(inv.printSim(flags, figures, own), inv.writeReport(report, flags, figures, own), recordErr)
+	err = errors.Join(inv.printSim(flags, figures, own), inv.writeReport(report, flags, figures, own), recordErr)
+	if !figures.Converged {
+		err = errors.Join(fmt.Errorf("the match did not converge: %s", figures.Divergence), err)
+	}
+	return err
 }
 
 func (inv *invocation[W, I]) printSim(flags simFlags, figures ripostetest.Figures, own Figures) error {

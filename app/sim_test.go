@@ -59,3 +59,11 @@ func TestSimReportChangesNoFigureAndLeavesOneFile(t *testing.T) {
 		}
 	}
 }
+
+func TestSimPrintsItsFiguresAndFailsWhenItDoesNotConverge(t *testing.T) {
+	out, err := run(t, "sim --players 2 --duration 3s --json --net rtt=50ms,outage=5m/301s")
+	if !strings.Contains(out, `"converged":false`) {
+		t.Fatalf("it printed %s: %v", out, err)
+	}
+	wantError(t, err, "did not converge: ")
+}

@@ -181,6 +181,14 @@ func (p *Player[W, I]) Stats() riposte.ClientStats {
 	return p.client.Stats()
 }
 
+// HostStatus returns what the player knows of the present host. It is zero until the lobby has answered.
+func (p *Player[W, I]) HostStatus() riposte.HostStatus {
+	if p.client == nil {
+		return riposte.HostStatus{}
+	}
+	return p.client.HostStatus()
+}
+
 // Close leaves the match. A host hands it over first, or ends it, which can take a few seconds.
 func (p *Player[W, I]) Close() error { return p.leave((*play.Client[W, I]).Close) }
 
