@@ -35,6 +35,7 @@ import (
 	"sync"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/output"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -57,6 +58,9 @@ type Program[W, I any] struct {
 	Window *Window
 	// Bots is the default of play's --bots.
 	Bots int
+	// Migrate turns on host migration in the matches that join and bots begin through a lobby, as their --migrate does.
+	// Successors, who may be strangers, then learn all that the rules hide.
+	Migrate bool
 	// Flags points to a struct of the game's own flags for play, serve and sim, with the tags of
 	// github.com/alecthomas/kong. It is filled in before Setup runs, from the command line and the --config file. In
 	// that file, a flag with the tag file:"" is a path from the file's folder, and one with file:"or-name" is too unless
@@ -112,21 +116,30 @@ func Main[W, I any](program Program[W, I]) {
 	if program.Stdin == nil {
 		program.Stdin = standardInput()
 	}
+	output.SurviveClosedPipes()
 	inv := &invocation[W, I]{Program: program, console: newConsole(os.Stdout, os.Stderr), sourceDir: callerDir()}
-	err := inv.execute(heedSignals(&inv.onTerm), os.Args[1:])
+	if status := inv.exitStatus(heedSignals(&inv.onTerm), os.Args[1:]); status != 0 {
+		os.Exit(status)
+	}
+}
+
+func (inv *invocation[W, I]) exitStatus(ctx context.Context, args []string) int {
+	defer inv.flush()
+	err := inv.execute(ctx, args)
 	if err == nil {
-		return
+		return 0
 	}
-	fmt.Fprintf(os.Stderr, "%s: %s\n", programName(), strings.ReplaceAll(err.Error(), "\n", "; "))
+	fmt.Fprintf(logWriter{inv.console}, "%s: %s\n", programName(), strings.ReplaceAll(err.Error(), "\n", "; "))
 	if errors.As(err, new(usageError)) {
-		os.Exit(2)
+		return 2
 	}
-	os.Exit(1)
+	return 1
 }
 
 // Run is Main for tests and for programs that do more: it returns the error, and a server stops when ctx ends.
 func Run[W, I any](ctx context.Context, program Program[W, I], args []string, stdout, stderr io.Writer) error {
 	inv := &invocation[W, I]{Program: program, console: newConsole(stdout, stderr), sourceDir: callerDir()}
+	defer inv.flush()
 	return inv.execute(ctx, args)
 }
 
@@ -151,7 +164,6 @@ func (inv *invocation[W, I]) execute(ctx context.Context, args []string) error {
 	if command == nil {
 		return err
 	}
-	defer inv.endProgress()
 	return command(ctx)
 }
 

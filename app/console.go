@@ -5,18 +5,22 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"reflect"
 	"sync"
 	"time"
 
 	"github.com/riposte-net/riposte/internal/hosting/admin"
+	"github.com/riposte-net/riposte/internal/output"
 )
 
-// A console is a command's output, which any goroutine may write to.
+// A console is a command's output, which any goroutine may write to. Only its figures wait for a reader.
 type console struct {
-	stdout, stderr io.Writer
-	log            *slog.Logger // quotes and escapes its values, so players' names stay text
-	terminal       bool         // stderr is one, so a line of progress can be rewritten
-	onlyLog        bool         // stderr is read by a program, so notes are logged and progress is left out
+	stdout       io.Writer     // for what a command prints as it ends, which is never dropped
+	lines, notes *output.Queue // to standard output and error, and one queue if those are one
+	log          *slog.Logger  // quotes and escapes its values, so players' names stay text
+	terminal     bool          // standard error is one, so a line of progress can be rewritten
+	onlyLog      bool          // it is read by a program, so notes are logged and progress is left out
+	serving      bool          // the command must be able to stop while nobody reads its lines
 
 	mu       sync.Mutex
 	width    int // of the progress line on show
@@ -24,13 +28,50 @@ type console struct {
 }
 
 func newConsole(stdout, stderr io.Writer) *console {
-	c := &console{stdout: stdout, stderr: stderr}
+	c := new(console)
+	c.notes = output.NewQueue(stderr, func(lines int) { admin.LogDropped(c.log, "stderr", lines) })
+	c.lines = c.notes
+	if !sameWriter(stdout, stderr) {
+		c.lines = output.NewQueue(stdout, func(lines int) { admin.LogDropped(c.log, "stdout", lines) })
+	}
+	c.stdout = afterQueue{c.lines, stdout}
 	if file, ok := stderr.(*os.File); ok {
 		info, err := file.Stat()
 		c.terminal = err == nil && info.Mode()&os.ModeCharDevice != 0
 	}
 	c.logAs(admin.Flags{})
 	return c
+}
+
+// sameWriter reports whether what is written to a and b ends up in one place, where its order shows.
+func sameWriter(a, b io.Writer) bool {
+	fileA, _ := a.(*os.File)
+	fileB, _ := b.(*os.File)
+	infoA, _ := fileA.Stat() // nil, if it is no file
+	infoB, _ := fileB.Stat()
+	return os.SameFile(infoA, infoB) || reflect.ValueOf(a).Comparable() && a == b
+}
+
+// afterQueue writes to a queue's writer directly, once the queue is empty.
+type afterQueue struct {
+	queue *output.Queue
+	to    io.Writer
+}
+
+func (w afterQueue) Write(p []byte) (int, error) {
+	w.queue.Wait()
+	return w.to.Write(p)
+}
+
+// flush ends the command's output.
+func (c *console) flush() {
+	c.endProgress()
+	if !c.serving {
+		c.lines.Wait()
+	} else if c.lines != c.notes {
+		c.lines.Flush()
+	}
+	c.notes.Flush()
 }
 
 // logAs must be called before other goroutines use the console.
@@ -40,7 +81,7 @@ func (c *console) logAs(flags admin.Flags) {
 
 // say prints a line on standard output.
 func (c *console) say(format string, args ...any) {
-	_, _ = c.write(c.stdout, fmt.Appendf(nil, format+"\n", args...))
+	_, _ = c.write(c.lines, fmt.Appendf(nil, format+"\n", args...))
 }
 
 // note prints a line on standard error.
@@ -49,7 +90,7 @@ func (c *console) note(format string, args ...any) {
 		c.log.Info(fmt.Sprintf(format, args...))
 		return
 	}
-	_, _ = c.write(c.stderr, fmt.Appendf(nil, format+"\n", args...))
+	_, _ = c.write(c.notes, fmt.Appendf(nil, format+"\n", args...))
 }
 
 // write takes the progress line down first.
@@ -57,7 +98,7 @@ func (c *console) write(w io.Writer, text []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.width > 0 {
-		fmt.Fprintf(c.stderr, "\r%*s\r", c.width, "")
+		fmt.Fprintf(c.notes, "\r%*s\r", c.width, "")
 		c.width = 0
 	}
 	return w.Write(text)
@@ -70,10 +111,10 @@ func (c *console) progress(text string) {
 	switch since := time.Since(c.reported); {
 	case c.reported.IsZero() || c.onlyLog:
 	case c.terminal && since > 100*time.Millisecond:
-		fmt.Fprintf(c.stderr, "\r%-*s", c.width, text)
+		fmt.Fprintf(c.notes, "\r%-*s", c.width, text)
 		c.width = max(c.width, len(text))
 	case since > 3*time.Second:
-		fmt.Fprintln(c.stderr, text)
+		fmt.Fprintln(c.notes, text)
 	default:
 		return
 	}
@@ -84,4 +125,4 @@ func (c *console) endProgress() { _, _ = c.write(io.Discard, nil) }
 
 type logWriter struct{ *console }
 
-func (w logWriter) Write(line []byte) (int, error) { return w.write(w.stderr, line) }
+func (w logWriter) Write(line []byte) (int, error) { return w.write(w.notes, line) }

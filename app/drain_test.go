@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"log/slog"
 	"os"
 	"os/exec"
 	"runtime"
@@ -102,4 +103,36 @@ func TestSIGTERMDrainsAndAnInterruptStops(t *testing.T) {
 	_ = process.Process.Signal(os.Interrupt)
 	wantError(t, <-ann.ended, "the host closed the match")
 	s.wantCleanExit()
+}
+
+type league struct{ Rounds riposte.Results[outcome] }
+
+type outcome struct{ Draw bool }
+
+func (o *outcome) Describe(f *riposte.Fields) { riposte.Bool(f, &o.Draw) }
+
+func TestADrainHandsOutTheLastRoundsResult(t *testing.T) {
+	flag, _ := startLobby(t)
+	for _, flags := range []string{"--matches=1", "--matches=2", flag + " --migrate"} {
+		// Nobody is connected, so the match ends with the first tick of the drain, whichever that is.
+		reported, taken := 0, 0
+		p := app.Program[league, struct{}]{
+			Game: &riposte.Game[league, struct{}]{Name: "league", Version: "1", Step: func(s *riposte.Sim[league, struct{}]) {
+				s.World.Rounds.Report(outcome{})
+				reported++
+			}},
+			Watch: func(a *riposte.Authority[league, struct{}], _ *slog.Logger) {
+				a.OnTick(func() {
+					for range a.World().Rounds.Take() {
+						taken++
+					}
+				})
+			},
+			Stdin: strings.NewReader("drain\n"),
+		}
+		err := app.Run(t.Context(), p, strings.Fields("serve --listen 127.0.0.1:0 "+flags), t.Output(), t.Output())
+		if err != nil || reported == 0 || taken != reported {
+			t.Errorf("with %s, %d of %d results were taken: %v", flags, taken, reported, err)
+		}
+	}
 }

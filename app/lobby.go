@@ -199,9 +199,11 @@ func (inv *invocation[W, I]) lobbyVenue(link invite.Link, flags guestFlags) (Ven
 		Filter: lobby.Filter{Region: flags.Region}, Token: flags.token, Client: v.config, RelayOnly: flags.RelayOnly,
 	}
 	switch {
+	case flags.NoHosting && flags.Migrate:
+		return v, mistake("--migrate is for a match that you begin: leave it out, or --no-hosting")
 	case !flags.NoHosting:
 		config.Serve, config.Quick = inv.referee().Serve, true
-		config.Listing = &lobby.Listing{Name: inv.Title, Region: flags.Region, Migrate: true}
+		config.Listing = &lobby.Listing{Name: inv.Title, Region: flags.Region, Migrate: inv.Migrate || flags.Migrate}
 	}
 	v.party = &config
 	return v, nil

@@ -2,6 +2,7 @@ package app_test
 
 import (
 	"context"
+	"fmt"
 	"net/http/httptest"
 	"strings"
 	"testing"
@@ -9,7 +10,9 @@ import (
 
 	"github.com/riposte-net/riposte/app"
 	lobbyserver "github.com/riposte-net/riposte/internal/matchmaking/server"
+	"github.com/riposte-net/riposte/internal/testing/testgame"
 	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/party"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -136,4 +139,44 @@ func TestMistakesAboutALobbyGetOneClearLine(t *testing.T) {
 		}
 	}
 	awaitList(t, c, func(all []lobby.Match) bool { return len(all) == 0 })
+}
+
+func TestAMatchThatBotsBeginMigratesOnlyIfTheGameOrTheHostSaysSo(t *testing.T) {
+	flag, c := startLobby(t)
+	for _, optIn := range []struct{ game, host bool }{{}, {game: true}, {host: true}} {
+		p, bots := program(), &server{t: t}
+		p.Migrate = optIn.game
+		ctx, stop := context.WithCancel(t.Context())
+		done := make(chan error)
+		go func() {
+			done <- app.Run(ctx, p, []string{"bots", "--players=1", flag, fmt.Sprint("--migrate=", optIn.host)}, bots, bots)
+		}()
+		bots.await("1 joined")
+		awaitList(t, c, func(all []lobby.Match) bool {
+			return len(all) == 1 && all[0].Listing.Migrate == (optIn.game || optIn.host)
+		})
+		stop()
+		if err := <-done; err != nil {
+			t.Fatal(err)
+		}
+		awaitList(t, c, func(all []lobby.Match) bool { return len(all) == 0 })
+	}
+}
+
+func TestABannedPlayerStaysOutUnderTheNextHost(t *testing.T) {
+	flag, _ := startLobby(t)
+	s := serveGame(t, native(), flag, "--migrate")
+	link, eve := s.await(`can join at (\S+)\n`), newPerson(t, "Eve").enter(s)
+	bots := startBots(t, flag, "--players=1")
+	defer bots.stop()
+	s.order("ban Eve", "Banned")
+	s.stop()
+	bots.await("playing again")
+	player, err := party.Join(testgame.New(), party.Config{Lobby: link, Client: eve.config})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer player.Close()
+	ctx, admitted := context.WithCancel(t.Context())
+	wantError(t, player.RunBot(ctx, admitted), "banned from this match")
 }

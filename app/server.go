@@ -56,6 +56,7 @@ func (m *match[W, I]) report(err error) { logMistake(m.log, err) }
 func logMistake(log *slog.Logger, err error) { log.Warn("mistake in the rules", "cause", err) }
 
 func (inv *invocation[W, I]) newServer(ctx context.Context, flags hostFlags, bots int) (*server[W, I], error) {
+	inv.serving = true
 	if flags.LAN {
 		flags.Listen = beyondLoopback(cmp.Or(flags.Listen, defaultListen))
 	}

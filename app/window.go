@@ -72,6 +72,7 @@ type guestFlags struct {
 	Password  string              `help:"The match's password."`
 	ServerKey transport.PublicKey `placeholder:"KEY" help:"Refuse a server that has another key."`
 	NoHosting bool                `help:"With a lobby: neither begin a match nor take one over."`
+	Migrate   bool                `help:"If you begin the match, let a player take it over. They learn all hidden state."`
 	lobbyFlags
 	searchFlags
 	netFlag

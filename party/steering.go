@@ -42,6 +42,8 @@ func (p *Player[W, I]) begin(e entry) (err error) {
 	p.session, p.match, p.ticket, p.member.HostKey = e.session, e.match, e.ticket, e.hostKey.Public()
 	switch {
 	case p.member.Follow(grantOf(e.match)) == succession.Lead:
+		// Only the host decides who may learn its hidden state, whatever the lobby answers.
+		p.match.Listing.Migrate = p.config.Listing != nil && p.config.Listing.Migrate
 		p.lead(nil)
 	case e.direct != nil:
 		p.role = p.config.role(p.match)

@@ -20,16 +20,23 @@ type Client[W, I any] struct {
 	deliver, send func(transport.Packet) // made once, since a method value allocates
 	simulated     *netsim.Link           // the same as link, once SetNet has been called
 	own           ownHost
+	mistakes      mistakeLog
 }
 
 // Join starts to join a match over a link, and does not wait: Frame tells how it went. The client closes the link,
 // at once if there is an error.
 func Join[W, I any](game *riposte.Game[W, I], link transport.Link, config riposte.ClientConfig) (*Client[W, I], error) {
+	mistakes := newMistakeLog()
+	if config.Report == nil {
+		config.Report = mistakes.report
+	}
 	client, err := riposte.NewClient(game, config)
 	if err != nil {
 		return nil, errors.Join(err, link.Close())
 	}
-	return &Client[W, I]{game: game, client: client, link: link, deliver: client.Receive, send: link.Send}, nil
+	return &Client[W, I]{
+		game: game, client: client, link: link, deliver: client.Receive, send: link.Send, mistakes: mistakes,
+	}, nil
 }
 
 // Frame takes the player's input and returns what to draw, which is valid until the next call. The view is nil until
@@ -88,6 +95,7 @@ func (c *Client[W, I]) Checkpoint() ([]byte, error) { return c.client.Checkpoint
 // Close tells the host that the player has left, and closes the link. It also stops the host of
 // [Host.RunAndJoin].
 func (c *Client[W, I]) Close() error {
+	defer c.mistakes.Flush()
 	c.client.Close()
 	_ = c.flush(time.Now()) // reports the close that was just asked for
 	err := c.link.Close()

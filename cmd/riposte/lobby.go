@@ -51,7 +51,9 @@ func (c lobbyCommand) Run(ctx context.Context, out console) error {
 	if err != nil {
 		return err
 	}
-	config.Log = c.Operator.Logger(out.stderr)
+	notes := out.queueStderr(func(lines int) { admin.LogDropped(config.Log, "stderr", lines) })
+	defer notes.Flush()
+	config.Log = c.Operator.Logger(notes)
 	site, err := openAdmin(ctx, c.Operator, config.Log)
 	if err != nil {
 		return err

@@ -19,6 +19,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/riposte-net/riposte/internal/output"
 	"github.com/riposte-net/riposte/internal/version"
 )
 
@@ -34,6 +35,14 @@ type commandLine struct {
 
 type console struct{ stdout, stderr io.Writer }
 
+// queueStderr is for a command that serves, and must neither wait for its log's reader nor die with it.
+func (c *console) queueStderr(onDropped func(lines int)) *output.Queue {
+	output.SurviveClosedPipes()
+	queue := output.NewQueue(c.stderr, onDropped)
+	c.stderr = queue
+	return queue
+}
+
 // A usageError is a mistake in the arguments.
 type usageError struct{ error }
 
@@ -46,7 +55,9 @@ func main() {
 	if err == nil {
 		return
 	}
-	fmt.Fprintln(os.Stderr, "riposte:", err)
+	last := output.NewQueue(os.Stderr, func(int) {}) // a full pipe must not keep a failed lobby from exiting
+	fmt.Fprintln(last, "riposte:", err)
+	last.Flush()
 	if errors.As(err, new(usageError)) {
 		os.Exit(2)
 	}

@@ -43,6 +43,8 @@ func (c proxyCommand) Run(ctx context.Context, out console) error {
 	if err != nil {
 		return err
 	}
+	notes := out.queueStderr(func(lines int) { fmt.Fprintf(out.stderr, "Dropped %d lines that were not read\n", lines) })
+	defer notes.Flush()
 	config.Warn = func(text string) { fmt.Fprintln(out.stderr, text) }
 	socket, err := c.listen(config.Server)
 	if err != nil {

@@ -44,11 +44,12 @@ func Program() app.Program[rules.World, rules.Input] {
 	game := rules.Game()
 	game.Bot = bots.Play
 	return app.Program[rules.World, rules.Input]{
-		Game:   game,
-		Title:  "Soldier Fight",
-		Client: "github.com/riposte-net/riposte/games/soldier/client",
-		Bots:   5,
-		Flags:  &f,
+		Game:    game,
+		Title:   "Soldier Fight",
+		Client:  "github.com/riposte-net/riposte/games/soldier/client",
+		Bots:    5,
+		Migrate: true,
+		Flags:   &f,
 		Setup: func(w *rules.World) error {
 			rotation, err := prepare()
 			if err != nil {
