@@ -130,6 +130,16 @@ func TestBrowserClientsLeaveOutServerCode(t *testing.T) {
 	}
 }
 
+func TestNoPackageAddsRoutesToTheDefaultServeMux(t *testing.T) {
+	for pkg, deps := range goList(t, nil, `{{join .Deps " "}}`, "-e", "./...") {
+		for _, registers := range []string{"expvar", "net/http/pprof", "golang.org/x/net/trace"} {
+			if slices.Contains(deps, registers) {
+				t.Errorf("%s pulls in %s", pkg, registers)
+			}
+		}
+	}
+}
+
 func impurities(t *testing.T, file string) (found []string) {
 	parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, 0)
 	if err != nil {

@@ -26,6 +26,8 @@ func (inv *invocation[W, I]) findVenue(ctx context.Context, where string, flags 
 		return inv.lobbyVenue(link, flags)
 	case flags.RelayOnly:
 		return Venue{}, mistake("--relay-only needs a lobby: add --lobby URL")
+	case flags.Migrate:
+		return Venue{}, mistake("--migrate needs a lobby: add --lobby URL")
 	case differ(link.Key, flags.ServerKey):
 		return Venue{}, mistake("--server-key is not the link's key: give one of them")
 	}

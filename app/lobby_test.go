@@ -131,6 +131,8 @@ func TestMistakesAboutALobbyGetOneClearLine(t *testing.T) {
 		serve + "--lobby " + gone.URL:                             "--lobby: lobby " + gone.URL,
 		serve + flag + " --start=-1":                              "the start is negative",
 		serve + flag + " --match-name " + strings.Repeat("x", 65): "the limit is 64",
+		"bots --migrate":                                          "add --lobby",
+		"bots --migrate --no-hosting " + flag:                     "leave it out",
 		"bots --lobby " + gone.URL:                                gone.URL,
 		"bots --join 127.0.0.1:7777 " + flag:                      "leave out --lobby",
 	} {

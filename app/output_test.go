@@ -18,8 +18,8 @@ import (
 	"github.com/riposte-net/riposte/app"
 )
 
-// serveApart runs a server as a process, whose standard output and error are a pipe that is read up to its link. The
-// order "set" makes it log 3 MB in one tick.
+// serveApart runs a server as a process, whose standard output and error are a pipe that is read up to its link.
+// The order "set" makes it log 3 MB in one tick.
 func serveApart(t *testing.T) (*server, *os.Process, *os.File) {
 	const beTheServer = "APP_TEST_SERVE_APART"
 	if os.Getenv(beTheServer) != "" {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/output"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/play"
 	"github.com/riposte-net/riposte/transport"
@@ -22,13 +23,18 @@ type Referee[W, I any] struct {
 	Watch func(*riposte.Authority[W, I])
 	// Describe keeps the listing's mode and map up to date.
 	Describe func(*W, *lobby.Listing)
-	// Report is the authority's.
+	// Report is the authority's. The default writes to the standard logger, and keeps no tick waiting.
 	Report func(error)
 }
 
 // Serve begins the stage's match or restores it, and hosts until ctx ends. If the cause is [lobby.ErrReplaced] it then
 // resigns. Otherwise it hands the match over if it can, and ends it if not. A panic is a [*play.PanicError].
 func (r Referee[W, I]) Serve(ctx context.Context, stage Stage) error {
+	if r.Report == nil {
+		mistakes := output.NewMistakeLog()
+		defer mistakes.Flush()
+		r.Report = mistakes.Report
+	}
 	var a *riposte.Authority[W, I]
 	err := play.Guard(func() (err error) {
 		a, err = r.open(stage.Term)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/output"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -20,15 +21,15 @@ type Client[W, I any] struct {
 	deliver, send func(transport.Packet) // made once, since a method value allocates
 	simulated     *netsim.Link           // the same as link, once SetNet has been called
 	own           ownHost
-	mistakes      mistakeLog
+	mistakes      output.MistakeLog
 }
 
 // Join starts to join a match over a link, and does not wait: Frame tells how it went. The client closes the link,
 // at once if there is an error.
 func Join[W, I any](game *riposte.Game[W, I], link transport.Link, config riposte.ClientConfig) (*Client[W, I], error) {
-	mistakes := newMistakeLog()
+	mistakes := output.NewMistakeLog()
 	if config.Report == nil {
-		config.Report = mistakes.report
+		config.Report = mistakes.Report
 	}
 	client, err := riposte.NewClient(game, config)
 	if err != nil {

@@ -24,6 +24,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/output"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -86,9 +87,9 @@ func NewHost[W, I any](authority *riposte.Authority[W, I], config HostConfig) *H
 // [*PanicError]. In each case it tells the clients, hands out the last results ([riposte.Authority.FlushResults])
 // and closes the links. Call it once.
 func (h *Host[W, I]) Run(ctx context.Context) error {
-	mistakes := newMistakeLog()
+	mistakes := output.NewMistakeLog()
 	defer mistakes.Flush()
-	h.authority.SetDefaultReport(mistakes.report)
+	h.authority.SetDefaultReport(mistakes.Report)
 	links, err := h.join()
 	if err == nil {
 		err = Guard(func() error { return h.serve(ctx, links) })

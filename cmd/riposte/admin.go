@@ -7,9 +7,8 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-
 	"github.com/riposte-net/riposte/internal/hosting/admin"
+	"github.com/riposte-net/riposte/internal/hosting/metrics"
 	"github.com/riposte-net/riposte/internal/matchmaking/server"
 	"github.com/riposte-net/riposte/internal/net/nat/relay"
 )
@@ -50,56 +49,36 @@ func (c lobbyCommand) announce(out console, log *slog.Logger, site *admin.Site, 
 	}
 }
 
-// A reading sends the metrics that are read at each scrape.
-type reading chan<- prometheus.Metric
-
-func (r reading) send(kind prometheus.ValueType, name, help string, value float64, labels prometheus.Labels) {
-	r <- prometheus.MustNewConstMetric(prometheus.NewDesc("riposte_"+name, help, nil, labels), kind, value)
-}
-
-func (r reading) gauge(name, help string, value int) {
-	r.send(prometheus.GaugeValue, name, help, float64(value), nil)
-}
-
-func (r reading) counter(name, help string, value uint64, labels prometheus.Labels) {
-	r.send(prometheus.CounterValue, name, help, float64(value), labels)
-}
-
-// A reader is a collector that describes nothing, since what it can read varies.
-type reader func(reading)
-
-func (reader) Describe(chan<- *prometheus.Desc)      {}
-func (f reader) Collect(to chan<- prometheus.Metric) { f(to) }
-
-func lobbyMetrics(s *server.Server) reader {
-	return func(r reading) {
+func lobbyMetrics(s *server.Server) func(*metrics.Page) {
+	return func(p *metrics.Page) {
 		ctx, cancel := context.WithTimeout(context.Background(), storePatience)
 		defer cancel()
 		stats, err := s.Stats(ctx)
-		r.gauge("lobby_sockets", "WebSockets that are open.", stats.Sockets)
-		r.counter("lobby_requests_total", "Requests on them, but for logins and heartbeats.", stats.Requests, nil)
+		p.Gauge("riposte_lobby_sockets", "WebSockets that are open.", float64(stats.Sockets))
+		p.Counter("riposte_lobby_requests_total", "Requests on them, but for logins and heartbeats.", float64(stats.Requests))
 		for code, n := range stats.Refusals {
-			r.counter("lobby_refusals_total", "Refusals, on sockets and over HTTP.", n, prometheus.Labels{"code": code})
+			p.Counter("riposte_lobby_refusals_total", "Refusals, on sockets and over HTTP.", float64(n),
+				metrics.Label{Name: "code", Value: code})
 		}
-		up := 0
+		up := 0.0
 		if err == nil {
 			up = 1
-			r.gauge("lobby_matches", "Matches in the store, with those that have just ended.", stats.Matches)
-			r.gauge("lobby_listed_matches", "Those on public offer.", stats.Listed)
+			p.Gauge("riposte_lobby_matches", "Matches in the store, with those that have just ended.", float64(stats.Matches))
+			p.Gauge("riposte_lobby_listed_matches", "Those on public offer.", float64(stats.Listed))
 		}
-		r.gauge("lobby_store_up", "1 if the store answered this scrape.", up)
+		p.Gauge("riposte_lobby_store_up", "1 if the store answered this scrape.", up)
 	}
 }
 
-func relayMetrics(s *relay.Server) reader {
-	return func(r reading) {
+func relayMetrics(s *relay.Server) func(*metrics.Page) {
+	return func(p *metrics.Page) {
 		stats := s.Stats()
-		r.gauge("relay_allocations", "Ports that are being relayed.", stats.Allocations)
-		r.counter("relay_bytes_total", "Bytes relayed.", stats.Bytes, nil)
-		r.counter("relay_refused_allocations_total", "Allocations past a quota.", stats.Refused, nil)
+		p.Gauge("riposte_relay_allocations", "Ports that are being relayed.", float64(stats.Allocations))
+		p.Counter("riposte_relay_bytes_total", "Bytes relayed.", float64(stats.Bytes))
+		p.Counter("riposte_relay_refused_allocations_total", "Allocations past a quota.", float64(stats.Refused))
 		for reason, n := range map[string]uint64{"throttled": stats.Throttled, "blocked": stats.Blocked} {
-			r.counter("relay_dropped_packets_total", "Packets past a rate, or for an address that is not allowed.", n,
-				prometheus.Labels{"reason": reason})
+			p.Counter("riposte_relay_dropped_packets_total", "Packets past a rate, or for an address that is not allowed.",
+				float64(n), metrics.Label{Name: "reason", Value: reason})
 		}
 	}
 }

@@ -88,7 +88,7 @@ func (c lobbyCommand) Run(ctx context.Context, out console) error {
 		return mistake("%w", err)
 	}
 	defer s.Close()
-	site.Metrics.MustRegister(lobbyMetrics(s))
+	site.Metrics.Add(lobbyMetrics(s))
 	link := lobbyLink(front, listener.Addr().(*net.TCPAddr), s.Key())
 	c.announce(out, config.Log, site, "Lobby at "+link.String(), about)
 	return serveUntil(ctx, front, listener, s, config.Log)

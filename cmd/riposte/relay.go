@@ -8,8 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/prometheus/client_golang/prometheus"
-
+	"github.com/riposte-net/riposte/internal/hosting/metrics"
 	"github.com/riposte-net/riposte/internal/matchmaking/server"
 	"github.com/riposte-net/riposte/internal/net/nat"
 	"github.com/riposte-net/riposte/internal/net/nat/relay"
@@ -36,7 +35,7 @@ type relayFlags struct {
 
 // start gives the lobby its STUN and TURN servers, and a line about them. Its own is on the UDP twin of its address.
 func (f relayFlags) start(
-	config *server.Config, lobbyAddr *net.TCPAddr, metrics prometheus.Registerer,
+	config *server.Config, lobbyAddr *net.TCPAddr, registry *metrics.Registry,
 ) (stop func(), about string, err error) {
 	switch {
 	case f.NoRelay:
@@ -57,7 +56,7 @@ func (f relayFlags) start(
 	if err != nil {
 		return nil, "", fmt.Errorf("%w (see --relay-listen and --no-relay)", err)
 	}
-	metrics.MustRegister(relayMetrics(s))
+	registry.Add(relayMetrics(s))
 	config.ICE = func(h server.Holder) []lobby.ICEServer {
 		if s.Addr().Addr().IsLoopback() && !isLoopback(h.LobbyHost) {
 			return nil // they came through a proxy, and cannot reach it

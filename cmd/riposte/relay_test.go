@@ -8,15 +8,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/prometheus/client_golang/prometheus"
-
+	"github.com/riposte-net/riposte/internal/hosting/metrics"
 	"github.com/riposte-net/riposte/internal/matchmaking/server"
 )
 
 func TestRelayIsOfferedOnlyToThoseWhoCanReachIt(t *testing.T) {
 	flags := relayFlags{RelayAllocations: 1, RelayRate: 1, RelayPlayerRate: 1}
 	var config server.Config
-	stop, _, err := flags.start(&config, &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}, prometheus.NewRegistry())
+	stop, _, err := flags.start(&config, &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}, new(metrics.Registry))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -39,9 +39,9 @@ type tally struct{ packets, bytes int }
 
 func (t *tally) count(p transport.Packet) { t.packets, t.bytes = t.packets+1, t.bytes+len(p.Data) }
 
-func (t *tally) moveTo(f flow) {
-	f.packets.Add(float64(t.packets))
-	f.bytes.Add(float64(t.bytes))
+func (t *tally) moveTo(f *flow) {
+	f.packets.Add(uint64(t.packets))
+	f.bytes.Add(uint64(t.bytes))
 	*t = tally{}
 }
 
@@ -54,11 +54,11 @@ func (m *Match) Tick(late, work time.Duration) {
 	for late = min(max(late, 0), StuckAfter); late >= 0; late -= p.interval {
 		p.tick.Observe((late + work).Seconds())
 		if late+work > p.interval {
-			p.lateTicks.Inc()
+			p.lateTicks.Add(1)
 		}
 	}
-	m.sent.moveTo(p.sent)
-	m.received.moveTo(p.received)
+	m.sent.moveTo(&p.sent)
+	m.received.moveTo(&p.received)
 	if now-m.sampled >= time.Second {
 		m.sampled = now
 		m.sample()
@@ -68,7 +68,7 @@ func (m *Match) Tick(late, work time.Duration) {
 // Notice counts a join or the like.
 func (m *Match) Notice(n riposte.Notice) {
 	if int(n.Kind) < len(m.process.notices) {
-		m.process.notices[n.Kind].Inc()
+		m.process.notices[n.Kind].Add(1)
 	}
 }
 
@@ -81,7 +81,7 @@ func (m *Match) sample() {
 		seats(m.visit)
 	}
 	for r, n := range m.counted {
-		m.process.players[r].Add(float64(n - before[r]))
+		m.process.players[r].Add(int64(n - before[r]))
 	}
 }
 
@@ -115,17 +115,17 @@ func (m *Match) sampleConnection(id riposte.PlayerID) {
 	if missed >= m.missedBefore[id] { // or else it is a new connection's count
 		missed -= m.missedBefore[id]
 	}
-	m.process.missedInputs.Add(float64(missed))
+	m.process.missedInputs.Add(missed)
 }
 
 // Close takes the match and its players out of the gauges.
 func (m *Match) Close() {
 	for r, n := range m.counted {
-		m.process.players[r].Sub(float64(n))
+		m.process.players[r].Add(int64(-n))
 	}
 	m.counted = [roles]int{}
-	m.sent.moveTo(m.process.sent)
-	m.received.moveTo(m.process.received)
+	m.sent.moveTo(&m.process.sent)
+	m.received.moveTo(&m.process.received)
 	m.process.forget(m)
 }
 

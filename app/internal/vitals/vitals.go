@@ -8,12 +8,11 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
-
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/hosting/metrics"
 )
 
 // StuckAfter is how long a match may go without a tick. By then its players' connections have timed out.
@@ -42,13 +41,13 @@ var (
 
 // A Process is the metrics that its matches add to. Any goroutine may use it.
 type Process struct {
-	maker    maker
+	registry *metrics.Registry
 	interval time.Duration
 
-	opened, failed, lateTicks, missedInputs prometheus.Counter
-	tick, work, rtt, loss                   prometheus.Histogram
-	players                                 [roles]prometheus.Gauge
-	notices                                 [len(noticeLabels)]prometheus.Counter
+	opened, failed, lateTicks, missedInputs atomic.Uint64
+	tick, work, rtt, loss                   *metrics.Histogram
+	players                                 [roles]atomic.Int64
+	notices                                 [len(noticeLabels)]atomic.Uint64
 	sent, received                          flow
 
 	mu      sync.Mutex
@@ -56,37 +55,21 @@ type Process struct {
 }
 
 // A flow is one direction of traffic.
-type flow struct{ packets, bytes prometheus.Counter }
+type flow struct{ packets, bytes atomic.Uint64 }
 
 // New registers the metrics of a game that has a tick in each interval.
-func New(registry prometheus.Registerer, interval time.Duration) *Process {
-	m, ticks := maker{promauto.With(registry)}, make([]float64, len(tickShares))
+func New(registry *metrics.Registry, interval time.Duration) *Process {
+	ticks := make([]float64, len(tickShares))
 	for i, share := range tickShares {
 		ticks[i] = math.Round(share*interval.Seconds()*1e6) / 1e6
 	}
 	p := &Process{
-		maker:        m,
-		interval:     interval,
-		failed:       m.counter("matches_failed_total", "Matches that a panic in the game has ended.", nil),
-		opened:       m.counter("matches_opened_total", "Matches that have opened.", nil),
-		lateTicks:    m.counter("late_ticks_total", "Ticks that ended after the next was due.", nil),
-		missedInputs: m.counter("missed_inputs_total", "Ticks that ran without a connected player's input.", nil),
-		tick:         m.histogram("tick_seconds", "From when a tick was due until its packets had left.", ticks),
-		work:         m.histogram("tick_work_seconds", "The same, from when it began.", ticks),
-		rtt: m.histogram("rtt_seconds", "Each connection's round trip, once a second.",
-			[]float64{0.01, 0.025, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.5, 1}),
-		loss: m.histogram("loss_ratio", "The share of recent packets lost to each connection, once a second.",
-			[]float64{0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5}),
-		sent: m.flow("sent"), received: m.flow("received"),
+		registry: registry, interval: interval,
+		tick: metrics.NewHistogram(ticks...), work: metrics.NewHistogram(ticks...),
+		rtt:  metrics.NewHistogram(0.01, 0.025, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.5, 1),
+		loss: metrics.NewHistogram(0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5),
 	}
-	for r, label := range roleLabels {
-		p.players[r] = m.NewGauge(prometheus.GaugeOpts{
-			Name: prefix + "players", Help: "Seats that are taken.", ConstLabels: prometheus.Labels{"role": label},
-		})
-	}
-	for kind, label := range noticeLabels {
-		p.notices[kind] = m.counter("player_events_total", "Joins, leaves and the like.", prometheus.Labels{"event": label})
-	}
+	registry.Add(p.write)
 	p.Gauge("matches", "Matches that are open.", func() int {
 		p.mu.Lock()
 		defer p.mu.Unlock()
@@ -97,11 +80,11 @@ func New(registry prometheus.Registerer, interval time.Duration) *Process {
 
 // Gauge adds a figure that is read at each scrape, on any goroutine.
 func (p *Process) Gauge(name, help string, read func() int) {
-	p.maker.NewGaugeFunc(prometheus.GaugeOpts{Name: prefix + name, Help: help}, func() float64 { return float64(read()) })
+	p.registry.Add(func(page *metrics.Page) { page.Gauge(prefix+name, help, float64(read())) })
 }
 
 // Failed counts a panic.
-func (p *Process) Failed() { p.failed.Inc() }
+func (p *Process) Failed() { p.failed.Add(1) }
 
 // Stuck returns an error if a match has had no tick for StuckAfter. Go cannot end a goroutine, so only a restart will.
 func (p *Process) Stuck() error {
@@ -120,7 +103,7 @@ func (p *Process) Open(number int, roster Roster) *Match {
 	m := &Match{process: p, number: number, roster: roster, opened: time.Now()}
 	m.missed, m.missedBefore = map[riposte.PlayerID]uint64{}, map[riposte.PlayerID]uint64{}
 	m.seats[0], m.seats[1], m.visit = roster.Players(), roster.Spectators(), m.samplePlayer
-	p.opened.Inc()
+	p.opened.Add(1)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.matches = append(p.matches, m)
@@ -135,19 +118,28 @@ func (p *Process) forget(m *Match) {
 
 const prefix = "riposte_"
 
-type maker struct{ promauto.Factory }
-
-func (m maker) counter(name, help string, labels prometheus.Labels) prometheus.Counter {
-	return m.NewCounter(prometheus.CounterOpts{Name: prefix + name, Help: help, ConstLabels: labels})
-}
-
-func (m maker) histogram(name, help string, buckets []float64) prometheus.Histogram {
-	return m.NewHistogram(prometheus.HistogramOpts{Name: prefix + name, Help: help, Buckets: buckets})
-}
-
-func (m maker) flow(direction string) flow {
-	return flow{
-		packets: m.counter(direction+"_packets_total", "Packets that matches have "+direction+".", nil),
-		bytes:   m.counter(direction+"_bytes_total", "Their bytes, without IP, UDP or a browser's headers.", nil),
+func (p *Process) write(page *metrics.Page) {
+	counter := func(name, help string, n *atomic.Uint64, labels ...metrics.Label) {
+		page.Counter(prefix+name, help, float64(n.Load()), labels...)
+	}
+	counter("matches_failed_total", "Matches that a panic in the game has ended.", &p.failed)
+	counter("matches_opened_total", "Matches that have opened.", &p.opened)
+	counter("late_ticks_total", "Ticks that ended after the next was due.", &p.lateTicks)
+	counter("missed_inputs_total", "Ticks that ran without a connected player's input.", &p.missedInputs)
+	page.Histogram(prefix+"tick_seconds", "From when a tick was due until its packets had left.", p.tick)
+	page.Histogram(prefix+"tick_work_seconds", "The same, from when it began.", p.work)
+	page.Histogram(prefix+"rtt_seconds", "Each connection's round trip, once a second.", p.rtt)
+	page.Histogram(prefix+"loss_ratio", "The share of recent packets lost to each connection, once a second.", p.loss)
+	for direction, f := range map[string]*flow{"sent": &p.sent, "received": &p.received} {
+		counter(direction+"_packets_total", "Packets that matches have "+direction+".", &f.packets)
+		counter(direction+"_bytes_total", "Their bytes, without IP, UDP or a browser's headers.", &f.bytes)
+	}
+	for r, label := range roleLabels {
+		page.Gauge(prefix+"players", "Seats that are taken.", float64(p.players[r].Load()),
+			metrics.Label{Name: "role", Value: label})
+	}
+	for kind, label := range noticeLabels {
+		counter("player_events_total", "Joins, leaves and the like.", &p.notices[kind],
+			metrics.Label{Name: "event", Value: label})
 	}
 }

@@ -1,6 +1,7 @@
 package vitals_test
 
 import (
+	"bytes"
 	"iter"
 	"slices"
 	"strings"
@@ -8,10 +9,12 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/common/expfmt"
+	"github.com/prometheus/common/model"
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/app/internal/vitals"
+	"github.com/riposte-net/riposte/internal/hosting/metrics"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -33,9 +36,10 @@ func (r *roster) PlayerStats(id riposte.PlayerID) (riposte.PlayerStats, bool) {
 }
 
 // expect checks series by name and the value of their label. A histogram's value is its count.
-func expect(t *testing.T, registry *prometheus.Registry, want map[string]float64) {
+func expect(t *testing.T, registry *metrics.Registry, want map[string]float64) {
 	t.Helper()
-	families, err := registry.Gather()
+	parser := expfmt.NewTextParser(model.LegacyValidation)
+	families, err := parser.TextToMetricFamilies(bytes.NewReader(registry.Scrape()))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -57,7 +61,7 @@ func expect(t *testing.T, registry *prometheus.Registry, want map[string]float64
 }
 
 func TestEveryTickOfAStallIsCounted(t *testing.T) {
-	registry := prometheus.NewRegistry()
+	registry := new(metrics.Registry)
 	m := vitals.New(registry, tick).Open(1, new(roster))
 	m.Tick(0, tick/2)
 	m.Tick(tick/2, tick*3/4)
@@ -67,7 +71,7 @@ func TestEveryTickOfAStallIsCounted(t *testing.T) {
 
 func TestPlayersAreSummedOverMatchesUntilTheyClose(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		registry, seats := prometheus.NewRegistry(), new(roster)
+		registry, seats := new(metrics.Registry), new(roster)
 		p := vitals.New(registry, tick)
 		first, second := p.Open(1, seats), p.Open(2, new(roster))
 		for _, seats.missed = range []uint64{5, 7, 1} { // the last is a new connection's
@@ -87,7 +91,7 @@ func TestPlayersAreSummedOverMatchesUntilTheyClose(t *testing.T) {
 
 func TestOneSilentMatchIsStuck(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p := vitals.New(prometheus.NewRegistry(), tick)
+		p := vitals.New(new(metrics.Registry), tick)
 		lively, silent := p.Open(1, new(roster)), p.Open(2, new(roster))
 		time.Sleep(vitals.StuckAfter)
 		if err := p.Stuck(); err != nil {
@@ -120,7 +124,7 @@ func (*echo) Send(transport.Packet) {}
 
 func TestCountingAllocatesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		registry := prometheus.NewRegistry()
+		registry := new(metrics.Registry)
 		m := vitals.New(registry, tick).Open(1, new(roster))
 		link := m.Count(new(echo))
 		reply := func(p transport.Packet) { link.Send(transport.Packet{Data: p.Data[:2]}) }

@@ -2,7 +2,7 @@
 //
 //	site, err := admin.Open(flags, log)
 //	defer site.Close()
-//	site.Metrics.MustRegister(ticks)
+//	site.Metrics.Add(writeTicks)
 //	site.Health(noMatchIsStuck)
 //	site.Mount(inspector)
 //
@@ -17,26 +17,24 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"net/http/pprof"
-	"regexp"
 	"sync/atomic"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"golang.org/x/net/netutil"
+
+	"github.com/riposte-net/riposte/internal/hosting/metrics"
 )
 
 const (
 	maxConnections = 256
 	maxScrapes     = 4
+	writeTimeout   = time.Minute // a profile adds its own length
 )
 
 // A Site is a process's admin address. With --admin off it takes every call, and listens nowhere.
 type Site struct {
 	// Metrics is what /metrics reports. It begins with the Go runtime's and the process's.
-	Metrics *prometheus.Registry
+	Metrics *metrics.Registry
 
 	health, readiness checks
 	started           atomic.Bool
@@ -53,7 +51,7 @@ func Open(flags Flags, log *slog.Logger) (*Site, error) {
 	if err := flags.Check(); err != nil {
 		return nil, err
 	}
-	s := &Site{Metrics: prometheus.NewRegistry(), guard: guard{flags.AdminToken}, guarded: http.NewServeMux()}
+	s := &Site{Metrics: new(metrics.Registry), guard: guard{flags.AdminToken}, guarded: http.NewServeMux()}
 	if flags.Admin == off {
 		return s, nil
 	}
@@ -62,9 +60,8 @@ func Open(flags Flags, log *slog.Logger) (*Site, error) {
 		return nil, fmt.Errorf("--admin: %w: choose another address, or off", err)
 	}
 	s.addr, s.served = listener.Addr().(*net.TCPAddr), make(chan struct{})
-	liveHeap := collectors.GoRuntimeMetricsRule{Matcher: regexp.MustCompile("^/gc/heap/live:bytes$")}
-	s.Metrics.MustRegister(collectors.NewGoCollector(collectors.WithGoCollectorRuntimeMetrics(liveHeap)),
-		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	s.Metrics.Add(metrics.Runtime)
+	s.Metrics.Add(metrics.Process)
 	s.Ready(func() error {
 		if !s.started.Load() {
 			return errors.New("starting")
@@ -74,7 +71,7 @@ func Open(flags Flags, log *slog.Logger) (*Site, error) {
 	s.server = &http.Server{
 		Handler: s.routes(), MaxHeaderBytes: 16 << 10, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		ReadTimeout: 10 * time.Second, IdleTimeout: time.Minute,
-		WriteTimeout: time.Minute, // pprof adds the length of a profile
+		WriteTimeout: writeTimeout,
 	}
 	go func() {
 		defer close(s.served)
@@ -85,18 +82,28 @@ func Open(flags Flags, log *slog.Logger) (*Site, error) {
 	return s, nil
 }
 
-// routes leaves out pprof's cmdline, since a command line may hold passwords.
 func (s *Site) routes() http.Handler {
-	metrics := promhttp.HandlerFor(s.Metrics, promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes})
-	s.guarded.Handle("GET /metrics", metrics)
-	s.guarded.HandleFunc("GET /debug/pprof/", pprof.Index)
-	s.guarded.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
-	s.guarded.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
+	s.guarded.Handle("GET /metrics", limited(s.Metrics, maxScrapes))
+	routeProfiles(s.guarded)
 	all := http.NewServeMux()
 	all.Handle("GET /healthz", &s.health)
 	all.Handle("GET /readyz", &s.readiness)
 	all.Handle("/", s.guard.before(s.guarded))
 	return all
+}
+
+// limited refuses a request while so many others are being answered.
+func limited(handler http.Handler, most int) http.HandlerFunc {
+	slots := make(chan struct{}, most)
+	return func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case slots <- struct{}{}:
+			defer func() { <-slots }()
+			handler.ServeHTTP(w, r)
+		default:
+			http.Error(w, fmt.Sprintf("%d such requests are under way: try again", most), http.StatusServiceUnavailable)
+		}
+	}
 }
 
 // Mount puts a handler behind the guard, for every path that is not the site's own. Call it once.

@@ -166,3 +166,16 @@ func TestJSONLogsDurationsAndNamedValuesAsTextDoes(t *testing.T) {
 		t.Errorf("logged %s", &log)
 	}
 }
+
+func TestProfilesAreServedAsGosToolsAskForThem(t *testing.T) {
+	const gzip = "\x1f\x8b"
+	site := open(t, admin.Flags{})
+	for path, want := range map[string]string{
+		"": "allocs", "heap?gc=1": gzip, "profile?seconds=0.01": gzip, "trace?seconds=0.01": "go 1.",
+		"profile?seconds=1e9": "seconds must be", "heap?seconds=1": "this profile takes no seconds",
+	} {
+		if status, body := ask(t, site, "GET /debug/pprof/"+path); !strings.HasPrefix(body, want) {
+			t.Errorf("%s: got %d %.40q", path, status, body)
+		}
+	}
+}
