@@ -45,7 +45,7 @@ type ClientConfig struct {
 	// Rand is the source of keys. The default is crypto/rand; a seeded source is for tests, and keeps no secret.
 	Rand io.Reader
 	// Report is told of each mistake in the game's rules, such as a value out of range, the first time it is made.
-	// The default writes to the standard logger.
+	// The default writes to the standard logger, or to a browser's console.
 	Report func(error)
 }
 

@@ -3,7 +3,6 @@ package riposte
 import (
 	"errors"
 	"fmt"
-	"log"
 	"reflect"
 	"slices"
 	"time"
@@ -235,8 +234,6 @@ type mistakes struct {
 	report func(error)
 	seen   map[[2]string]bool
 }
-
-func logMistake(err error) { log.Print("riposte: ", err) }
 
 func ignore(error) {}
 

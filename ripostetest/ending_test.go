@@ -37,3 +37,20 @@ func TestTimePassesAfterTheMatchHasEnded(t *testing.T) {
 		}
 	}
 }
+
+func TestMatchOutlivesItsHostAtAnyTickRate(t *testing.T) {
+	for _, rate := range []int{1, 10, 67, 240} {
+		m := ripostetest.NewMatch(t, ledgerGame(rate), ripostetest.Players(3), ripostetest.Migrate(2),
+			ripostetest.Net("rtt=60ms"), ripostetest.FrameRate(60))
+		m.Run(10 * time.Second)
+		if m.Host() != ripostetest.FirstHost {
+			t.Errorf("at %d ticks a second, a live host was replaced", rate)
+		}
+		id := m.ID(2)
+		m.KillHost()
+		m.RunUntil(15*time.Second, m.Migrated)
+		if err := m.Converged(); err != nil || m.ID(2) != id {
+			t.Errorf("at %d ticks a second, player %d became %d, and Converged gave %v", rate, id, m.ID(2), err)
+		}
+	}
+}

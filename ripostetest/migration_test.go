@@ -50,7 +50,6 @@ func (p *party) migrate(limit time.Duration) {
 	from, epoch := p.Now(), p.Authority().Epoch()
 	p.RunUntil(limit, func() bool { return p.Authority().Epoch() > epoch && p.Migrated() })
 	p.t.Logf("everyone plays again after %v", p.Now().Sub(from).Round(time.Millisecond))
-	p.Run(500 * time.Millisecond) // commands that come while Converged pauses the match would miss the rules
 	if err := p.Converged(); err != nil {
 		p.t.Fatal(err)
 	}
