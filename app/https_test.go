@@ -28,12 +28,14 @@ func TestOnlyOtherMachinesAreGivenHTTPSLinks(t *testing.T) {
 
 func TestAPrintedLinkLeadsNativeClientsToTheUDPPort(t *testing.T) {
 	const proxy = "https://games.test/duel/"
+	cert := filepath.Join(t.TempDir(), "https.pem")
 	for _, c := range []struct {
 		listen string
 		flags  httpsFlags
 		want   string
 	}{
 		{"[2001:db8::1]:7777", httpsFlags{}, "[2001:db8::1]:7777"},
+		{"10.0.0.2:443", httpsFlags{URL: proxy, Advertise: "203.0.113.7", Cert: cert}, "games.test:443"},
 		{"10.0.0.2:80", httpsFlags{Advertise: "games.test"}, "games.test:80"},
 		{"10.0.0.2:7777", httpsFlags{URL: proxy}, "games.test:7777"},
 		{"10.0.0.2:7777", httpsFlags{URL: proxy, Advertise: "[2001:db8::1]:9000"}, "[2001:db8::1]:9000"},

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"net"
 	"strings"
 
 	"github.com/riposte-net/riposte"
@@ -93,10 +94,15 @@ func (p *ports) publicLink() string {
 	page, udp := p.front.Link(), p.front.Address()
 	link, _ := invite.Parse(page) // the flags were checked
 	switch {
-	case udp != "" && udp != link.Address:
-		return page + "#udp=" + udp
-	case udp == "" && !p.addr.Addr().IsLoopback() && !strings.HasSuffix(link.Address, ":"+p.port()):
+	case udp == "" && !p.addr.Addr().IsLoopback() && portOf(link.Address) != p.port():
 		return page + "#udp=" + p.port()
+	case udp == "", udp == link.Address, p.front.Encrypts() && portOf(udp) == portOf(link.Address):
+		return page
 	}
-	return page
+	return page + "#udp=" + udp
+}
+
+func portOf(address string) string {
+	_, port, _ := net.SplitHostPort(address)
+	return port
 }

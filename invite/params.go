@@ -16,7 +16,13 @@ const keyLength = 43
 func (l *Link) setParams(params string, inFragment bool) error {
 	for param := range strings.SplitSeq(params, "&") {
 		name, value, _ := strings.Cut(param, "=")
-		name, value = strings.ToLower(strings.TrimSpace(unescape(name))), unescape(value)
+		name = unescape(name)
+		if inFragment || name == "match" {
+			param = unescape(param)
+		} else {
+			param = name + "=" + value // a game's own may hold another link, encoded
+		}
+		name, value = strings.ToLower(strings.TrimSpace(name)), unescape(value)
 		var err error
 		switch {
 		case name == "key":
@@ -29,7 +35,7 @@ func (l *Link) setParams(params string, inFragment bool) error {
 			err = l.setLobby(value)
 		case name == "udp" && inFragment:
 			err = l.setUDP(value)
-		case holdsKey(unescape(param), inFragment):
+		case holdsKey(param, inFragment):
 			err = errors.New("the link has a key under a wrong name: write it as #key=KEY, or #lobbykey=KEY for a lobby's")
 		case name == "match":
 			l.Match = strings.TrimRight(value, "/")

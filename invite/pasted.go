@@ -32,7 +32,8 @@ func invisible(r rune) bool {
 // cutFragment also finds a fragment whose # or = has been percent-encoded.
 func cutFragment(text string) (rest, fragment string) {
 	rest, fragment, found := strings.Cut(text, "#")
-	if before, after, _ := strings.Cut(text, "%23"); !found && (opens(after, "=") || opens(after, "%3D")) {
+	before, after, _ := strings.Cut(text, "%23")
+	if !found && !endsInLink(before) && (opens(after, "=") || opens(after, "%3D")) {
 		rest, fragment = before, after
 	}
 	if opens(fragment, "%3D") {
@@ -40,6 +41,12 @@ func cutFragment(text string) (rest, fragment string) {
 		fragment = unescape(encoded) + "&" + plain
 	}
 	return rest, fragment
+}
+
+// endsInLink reports whether the last parameter of a query is itself a link, to which an encoded # then belongs.
+func endsInLink(text string) bool {
+	_, query, _ := strings.Cut(text, "?")
+	return strings.Contains(unescape(query[strings.LastIndexByte(query, '&')+1:]), "/")
 }
 
 // opens reports whether a fragment begins with one of its usual names, and then a sign.
