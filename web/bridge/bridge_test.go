@@ -61,7 +61,8 @@ const foreignPage = `<!doctype html><link rel="icon" href="data:,"><p id="status
 <script type="module">
 	import { open } from "./static/riposte.js";
 	const query = new URLSearchParams(location.search);
-	const match = await open({ server: "/game/#" + (query.get("secrets") ?? ""), password: query.get("p") });
+	const server = query.get("server") ?? "/game/#" + (query.get("secrets") ?? "");
+	const match = await open({ server, password: query.get("p") });
 	match.join("cy");
 	setInterval(() => {
 		const view = match.frame();
@@ -88,6 +89,9 @@ func TestTheModulePlaysInAnothersPage(t *testing.T) {
 	pinned := url.QueryEscape("password=fish&key=" + stranger.Public().String())
 	browser.Load(site.URL + "/?secrets=" + pinned).AwaitText("key is not the expected one")
 	browser.Load(site.URL + "/?secrets=password%3Dfish").AwaitText("playing meadow")
+	browser.Load(site.URL + "/?secrets=" + url.QueryEscape("kye="+stranger.Public().String())).AwaitText("wrong name")
+	pasted := url.QueryEscape(" <" + strings.ToUpper(site.URL) + "/game%23password=fish> ")
+	browser.Load(site.URL + "/?server=" + pasted).AwaitText("playing meadow")
 	refused := browser.Load(site.URL + "/?p=fowl")
 	refused.AwaitText("password")
 	if text := refused.Text(); !strings.HasPrefix(text, "mine") || !strings.Contains(text, "ended") {

@@ -2,30 +2,69 @@ package page
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 	"syscall/js"
 
+	"github.com/riposte-net/riposte/invite"
 	"github.com/riposte-net/riposte/transport"
 )
 
-// serverKey returns the key that the link pins, or else the one in the page, if any.
-func serverKey() (transport.PublicKey, error) {
-	text := cmp.Or(param(params("hash"), "key"), setting("KEY"))
-	if text == "" && !keyTag.IsNull() {
-		text = keyTag.Get("content").String()
-	}
+// ownLink reads the page's query and fragment. The rest of its address names no server, and need not be http.
+func ownLink() (invite.Link, error) {
+	location := window.Get("location")
+	return invite.Parse("page/" + location.Get("search").String() + location.Get("hash").String())
+}
+
+// givenLink reads the server's link that the bridge's runtime was given, if any. It may be relative to the page.
+func givenLink() (invite.Link, error) {
+	text := setting("SERVER")
 	if text == "" {
-		return transport.PublicKey{}, nil
+		return invite.Link{}, nil
 	}
-	key, err := transport.ParsePublicKey(text)
+	if start, _, _ := strings.Cut(text, "/"); !strings.ContainsAny(start, ":%") || strings.ContainsAny(start[:1], "?#") {
+		text = window.Get("URL").New(text, window.Get("location")).Get("href").String()
+	}
+	return invite.Parse(text)
+}
+
+// directLink returns the key, password and match for the page's own server. The page's address has the first word, then
+// the bridge's options, and then the page itself.
+func directLink() (link invite.Link, err error) {
+	own, ownErr := ownLink()
+	given, givenErr := givenLink()
+	if err := cmp.Or(ownErr, givenErr); err != nil {
+		return link, err
+	}
+	if own.Lobby != "" || given.Lobby != "" {
+		return link, errors.New("the link is a lobby's: open it as it is, or give it to this page as ?lobby=URL")
+	}
+	option, optionErr := parseKey(setting("KEY"))
+	served, servedErr := parseKey(tagOf(document, "key"))
+	link.Key = cmp.Or(own.Key, option, given.Key, served)
+	link.Password = cmp.Or(own.Password, setting("PASSWORD"), given.Password)
+	link.Match = cmp.Or(own.Match, given.Match)
+	return link, cmp.Or(optionErr, servedErr)
+}
+
+func parseKey(text string) (key transport.PublicKey, err error) {
+	if text == "" {
+		return key, nil
+	}
+	key, err = transport.ParsePublicKey(text)
 	if err != nil {
-		return key, fmt.Errorf("the link's key is damaged, so ask for the link again: %w", err)
+		return key, fmt.Errorf("the server's key is damaged: %w", err)
 	}
 	return key, nil
 }
 
-func linkedPassword() string { return cmp.Or(param(params("hash"), "password"), setting("PASSWORD")) }
+// linkedPassword is for a lobby's match. The link was checked as the page opened.
+func linkedPassword() string {
+	own, _ := ownLink()
+	given, _ := givenLink()
+	return cmp.Or(own.Password, setting("PASSWORD"), given.Password)
+}
 
 // params parses the link's "search" or "hash".
 func params(part string) js.Value {

@@ -21,32 +21,31 @@ type Visitor struct {
 	Linked bool
 }
 
-// An identity is what a seat belongs to: the browser's key, and the tab's number.
+// An identity is what a seat belongs to: the browser's key for this game, and the tab's number.
 type identity struct {
 	Visitor
+	tab uint64
+
+	loaded  chan struct{} // closed once the fields below are set
 	key     transport.Key
 	keyKept bool // whether the next page will have the same key
-	tab     uint64
 }
 
-func loadIdentity() (id identity, err error) {
+// load does not wait for the key. It calls wake when that has come, and whenever it has answered a handshake.
+func (id *identity) load(game string, wake func()) {
 	link := params("search")
 	name, watch := param(link, "name"), link.Call("has", "watch").Bool()
 	id.Visitor = Visitor{Name: cmp.Or(name, browserStorage.get("name")), Spectator: watch, Linked: name != "" || watch}
 	id.takeTab()
-	kept := browserStorage.get("key")
-	id.keyKept = kept != "" && id.key.UnmarshalText([]byte(kept)) == nil
-	if id.keyKept {
-		return id, nil
-	}
-	id.key, err = transport.NewKey(nil)
-	if err != nil {
-		return id, err
-	}
-	text, err := id.key.MarshalText()
-	id.keyKept = err == nil && browserStorage.set("key", string(text))
-	return id, err
+	id.loaded = make(chan struct{})
+	go func() {
+		id.key, id.keyKept = loadKey(game, wake)
+		close(id.loaded)
+		wake()
+	}()
 }
+
+func (id *identity) hasKey() bool { return id.key != transport.Key{} }
 
 // takeTab takes the tab's record out of storage for as long as the page runs. A duplicate of the tab gets a copy of
 // that storage, and must be another player.

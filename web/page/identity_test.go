@@ -85,7 +85,7 @@ func TestEachTabIsItsOwnVisitor(t *testing.T) {
 func TestWithoutStorageAReloadFreesTheSeat(t *testing.T) {
 	m := serveLocally(t)
 	browser := browsertest.Launch(t, browsertest.NoWebRTC)
-	browser.Prepare(`for (const name of ["localStorage", "sessionStorage"])
+	browser.Prepare(`for (const name of ["localStorage", "sessionStorage", "indexedDB"])
 		Object.defineProperty(window, name, {get() { throw new DOMException("denied", "SecurityError") }})`)
 	ann := browser.Open(m.url + "?name=Ann")
 	was := m.live(ann)

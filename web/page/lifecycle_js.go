@@ -7,7 +7,7 @@ import (
 
 // ready reports whether there is a live client, which it makes as soon as the way allows.
 func (m *Match[W, I]) ready() bool {
-	if m.client == nil && m.joined && !m.unloaded && m.err == nil {
+	if m.client == nil && m.joined && !m.unloaded && m.err == nil && m.identity.hasKey() {
 		if err := m.connect(); err != nil {
 			m.fail(err)
 		}
@@ -33,6 +33,14 @@ func (m *Match[W, I]) keepAlive() {
 	m.served = time.Now()
 	if err := m.client.KeepAlive(); err != nil {
 		m.fail(err)
+	}
+}
+
+// wake serves a hidden page at once, whose next timer may be a minute away.
+func (m *Match[W, I]) wake() {
+	if document.Get("hidden").Bool() {
+		m.served = time.Time{}
+		m.keepAlive()
 	}
 }
 

@@ -5,14 +5,13 @@ import (
 	"sync"
 
 	"github.com/riposte-net/riposte/lobby"
-	"github.com/riposte-net/riposte/transport"
 )
 
 // A Lobby is the one that the page's link names, for a game that has a server browser of its own.
 type Lobby struct {
-	link  lobby.Invitation // as the page was opened
-	games lobby.Filter     // this game, in this version
-	key   transport.Key
+	link     lobby.Invitation // as the page was opened
+	games    lobby.Filter     // this game, in this version
+	identity *identity
 
 	choice Choice
 	chosen bool // by the game, which then shows what went wrong
@@ -59,8 +58,9 @@ func (l *Lobby) List(ctx context.Context, f lobby.Filter) (_ lobby.Page, err err
 	l.listing.Lock()
 	defer l.listing.Unlock()
 	if l.lister == nil {
+		<-l.identity.loaded
 		// Under the tab's own number it would take the place of the player's connection.
-		config := lobby.Config{URL: l.link.String(), Key: l.key, Tab: newTab()}
+		config := lobby.Config{URL: l.link.String(), Key: l.identity.key, Tab: newTab()}
 		l.lister, err = lobby.Dial(ctx, config)
 		if err != nil {
 			return lobby.Page{}, err

@@ -58,9 +58,8 @@ func Open[W, I any](game *riposte.Game[W, I]) *Match[W, I] {
 	on(window, "pagehide", m.hide)
 	on(window, "pageshow", m.restore)
 	window.Set("riposte", map[string]any{"probe": js.FuncOf(func(js.Value, []js.Value) any { return m.report() })})
-	var idErr error
-	m.identity, idErr = loadIdentity()
-	if err := cmp.Or(idErr, m.findWay()); err != nil {
+	m.identity.load(game.Name, m.wake)
+	if err := m.findWay(); err != nil {
 		m.end(err)
 	}
 	return m
@@ -75,7 +74,7 @@ func (m *Match[W, I]) findWay() error {
 	if param(params("search"), "lobby") == "" {
 		m.way = &direct[W, I]{onPacket: m.keepAlive}
 		m.way.Dial()
-		_, err := serverKey()
+		_, err := directLink()
 		return err
 	}
 	way, err := newLobbied(m.game, &m.identity, m.keepAlive)

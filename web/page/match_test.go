@@ -55,8 +55,13 @@ func must[T any](value T, err error) T {
 }
 
 func serve(t *testing.T, host string, config riposte.AuthorityConfig) *match {
+	return serveGame(t, testgame.New(), host, config)
+}
 
-	a, udp := must(riposte.NewAuthority(testgame.New(), config)), must(socket.Listen(host+":0"))
+func serveGame(
+	t *testing.T, game *riposte.Game[testgame.World, testgame.Input], host string, config riposte.AuthorityConfig,
+) *match {
+	a, udp := must(riposte.NewAuthority(game, config)), must(socket.Listen(host+":0"))
 	m := &match{t: t, udp: &faultyPort{PacketConn: udp.Divert()}}
 	m.tcp = &faultyListener{Listener: must(net.Listen("tcp", host+":0"))}
 	m.url = "http://" + m.tcp.Addr().String() + "/"

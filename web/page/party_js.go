@@ -25,7 +25,7 @@ type lobbied[W, I any] struct {
 
 func newLobbied[W, I any](game *riposte.Game[W, I], id *identity, keepAlive func()) (*lobbied[W, I], error) {
 	link, err := lobby.ParseInvitation(window.Get("location").Get("href").String())
-	l := &lobbied[W, I]{Lobby: &Lobby{link: link, key: id.key, choice: Choice{Match: link.Match}}}
+	l := &lobbied[W, I]{Lobby: &Lobby{link: link, identity: id, choice: Choice{Match: link.Match}}}
 	if err == nil {
 		l.games, err = party.Filter(game)
 	}

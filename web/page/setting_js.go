@@ -2,6 +2,7 @@ package page
 
 import (
 	"cmp"
+	"strings"
 	"syscall"
 	"syscall/js"
 )
@@ -30,6 +31,10 @@ func setting(name string) string {
 
 // route returns the address of one of the server's routes.
 func route(relative string) string {
-	server := cmp.Or(tagOf(document, "server"), setting("SERVER"), window.Get("location").Get("href").String())
+	given, _ := givenLink() // the page ends if it is wrong
+	if given.URL != "" && !strings.HasSuffix(given.URL, ".html") {
+		given.URL += "/"
+	}
+	server := cmp.Or(tagOf(document, "server"), given.URL, window.Get("location").Get("href").String())
 	return window.Get("URL").New(relative, server).Get("href").String()
 }

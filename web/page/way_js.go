@@ -49,11 +49,11 @@ func (d *direct[W, I]) Connect(game *riposte.Game[W, I], config riposte.ClientCo
 	if open, _ := d.best(); open == nil {
 		return nil, err
 	}
-	config.Server, config.Password, config.Match = serverAddr, linkedPassword(), param(params("search"), "match")
-	config.ServerKey, err = serverKey()
+	to, err := directLink()
 	if err != nil {
 		return nil, err
 	}
+	config.Server, config.ServerKey, config.Password, config.Match = serverAddr, to.Key, to.Password, to.Match
 	d.client, err = play.Join(game, d.link, config)
 	if err != nil {
 		return nil, err

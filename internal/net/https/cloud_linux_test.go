@@ -122,7 +122,7 @@ func TestAServerBehindNginxAndNAT(t *testing.T) {
 
 		game.order("ban 1 go away")
 		game.await("go away")
-		browser.Prepare("localStorage.clear()") // a new key, from the same address
+		browser.Prepare(`indexedDB.deleteDatabase("riposte")`) // a new key, from the same address
 		browser.Load("https://games.test/play/?name=bob").AwaitText("go away")
 	})
 }

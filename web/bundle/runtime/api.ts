@@ -115,7 +115,7 @@ export interface Match<World, Input, Send, Own, Calls> {
 
 /** A page that the game's own server serves needs none of these. */
 export interface Options {
-	/** The server's link, with any #key= or #password=. The default is this page's address. */
+	/** The server's link, with any ?match=, #key= or #password=. The default is this page's address. */
 	server?: string | URL;
 	/** The key that the server must prove, unless this page's address pins one. With none, any key is taken. */
 	key?: string;

@@ -33,13 +33,11 @@ declare class Go {
 export async function start(options: Options, stopped: (why: string) => void): Promise<Port> {
 	const go = new Go();
 	const name = `riposte${Math.random()}`;
-	const server = new URL(options.server ?? "", location.href);
-	const secrets = new URLSearchParams(server.hash.slice(1));
 	go.env = {
 		RIPOSTE_BRIDGE: name,
-		RIPOSTE_SERVER: server.href.replace(/[?#].*/, ""),
-		RIPOSTE_KEY: options.key ?? secrets.get("key") ?? "",
-		RIPOSTE_PASSWORD: options.password ?? secrets.get("password") ?? "",
+		RIPOSTE_SERVER: String(options.server ?? ""),
+		RIPOSTE_KEY: options.key ?? "",
+		RIPOSTE_PASSWORD: options.password ?? "",
 	};
 	// This module's query names its build, so no cache can pair it with another's program.
 	const beside = new URL("client.wasm", import.meta.url); // in the form that bundlers follow

@@ -1,10 +1,11 @@
 //go:build js && wasm
 
 // Client is a game with a start screen, where Enter joins under the name that has been typed. In the match the up arrow
-// walks, F2 adds lag, and Escape leaves.
+// walks, F2 adds lag, and Escape leaves. With ?game=NAME it is another game.
 package main
 
 import (
+	"syscall/js"
 	"time"
 
 	"github.com/riposte-net/riposte"
@@ -14,7 +15,12 @@ import (
 )
 
 func main() {
-	match, keys, typed := page.Open(testgame.New()), page.NewControls("F2"), ""
+	game := testgame.New()
+	query := js.Global().Get("URL").New(js.Global().Get("location")).Get("searchParams")
+	if name := query.Call("get", "game"); name.Truthy() {
+		game.Name = name.String()
+	}
+	match, keys, typed := page.Open(game), page.NewControls("F2"), ""
 	if who := match.Visitor(); who.Returning || who.Linked {
 		match.Join(who.Name, who.Spectator)
 	}
