@@ -45,6 +45,7 @@ func TestPredictionThatIgnoresTheAuthorityHasNotConverged(t *testing.T) {
 	m.Hide(0, time.Second)
 	m.Run(time.Second)
 	m.Client(0).SkipReconciling(m.Now())
+	m.Client(0).Frame(m.Now(), input{})
 	if err := m.Authority().Compare(m.Client(0)); err == nil || !strings.Contains(err.Error(), "view: runner.Held is 0") {
 		t.Errorf("got %v", err)
 	}
