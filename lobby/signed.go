@@ -114,7 +114,9 @@ func (s signed) sign(key ed25519.PrivateKey) []byte {
 
 func (k Key) open(kind byte, data []byte) (signed, bool) {
 	end := len(data) - ed25519.SignatureSize
-	if end < signedHeader || len(data) > MaxTicket || data[0] != kind || !ed25519.Verify(k[:], data[:end], data[end:]) {
+	// Anyone can sign for the zero key, which is a point of small order.
+	if k == (Key{}) || end < signedHeader || len(data) > MaxTicket || data[0] != kind ||
+		!ed25519.Verify(k[:], data[:end], data[end:]) {
 		return signed{}, false
 	}
 	return signed{
