@@ -55,7 +55,7 @@ async function theWorldIsPlayed() {
 	const later = await until((v) => (v.world.players.get(me)?.pos.x ?? 0) > 5, walk);
 	same(later.world.field === world.field, true);
 
-	await fails(() => match.send.plants({ text: "x".repeat(17) }), "Sign.Text is out of the range");
+	await fails(() => match.send.garden.pulls({ force: 4 }), "Pull.Force is out of the range");
 	match.send.plants({ text: "<b>é" });
 	const planted = (await until((v) => v.world.garden.signs.size === 2 && v.world.match.planted === 1)).world;
 	const { signs } = planted.garden;

@@ -46,9 +46,15 @@ type Sign struct{ Text string }
 
 func (s *Sign) Describe(f *riposte.Fields) { riposte.String(f, &s.Text, 16) }
 
-type Pull struct{ Sign riposte.ID }
+type Pull struct {
+	Sign  riposte.ID
+	Force int
+}
 
-func (p *Pull) Describe(f *riposte.Fields) { riposte.Ref(f, &p.Sign) }
+func (p *Pull) Describe(f *riposte.Fields) {
+	riposte.Ref(f, &p.Sign)
+	riposte.Int(f, &p.Force, 0, 3)
+}
 
 // Match shares its name with one of the module's types.
 type Match struct{ Planted int }
