@@ -14,6 +14,8 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/riposte-net/riposte/transport"
 )
@@ -102,6 +104,10 @@ var usualPorts = map[string]string{"http": "80", "https": "443"}
 
 // isHost allows a bare ":7777", which is this machine.
 func isHost(u *url.URL, hasScheme bool) bool {
+	_, zone, _ := strings.Cut(u.Host, "%")
+	if !utf8.ValidString(u.Host) || strings.ContainsFunc(zone, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return false
+	}
 	if u.Port() == "" {
 		return u.Hostname() != "" && !strings.HasSuffix(u.Host, ":")
 	}

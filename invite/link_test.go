@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/riposte-net/riposte/internal/testing/fuzztest"
 	"github.com/riposte-net/riposte/invite"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -69,7 +70,9 @@ func TestLinksAreReadHoweverTheyArePasted(t *testing.T) {
 }
 
 var mistakes = map[string][]string{
-	"neither HOST:PORT": {"", "a b", "ftp://a.test", "http://", "http://:9", "a.test:0", "a.test:65536", "u:p@a.test"},
+	"neither HOST:PORT": {
+		"", "a b", "ftp://a.test", "http://", "http://:9", "a.test:0", "a.test:65536", "u:p@a.test", "[fe80::1%é]:9",
+	},
 	"damaged": {
 		"a:9#key", "a:9#key=", "a:9?match=1#key=" + pin[1:], "a:9#key=" + pin + "A", "a:9#lobbykey=cut",
 		"a:9#key=" + transport.PublicKey{}.String(), "a:9#key=" + pin + "?match=2", "a:9?lobby=l%23lobbykey%3Dcut",
@@ -103,6 +106,7 @@ func TestAMistakeInALinkIsNamedAndItsPasswordIsNot(t *testing.T) {
 
 // Whatever is accepted reads the same when it is written out plainly, and no text before a key makes it vanish.
 func FuzzParse(f *testing.F) {
+	fuzztest.LimitMinimizing(f)
 	for text := range links {
 		for _, pasted := range pastings(text) {
 			f.Add(pasted)

@@ -2,8 +2,10 @@ package lobby_test
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
+	"github.com/riposte-net/riposte/internal/testing/fuzztest"
 	"github.com/riposte-net/riposte/lobby"
 )
 
@@ -29,4 +31,28 @@ func TestLinksAreReadInEveryForm(t *testing.T) {
 			t.Errorf("%q is %#v, %v", text, link, err)
 		}
 	}
+}
+
+// An invitation that is passed on leads to the same match of the same lobby, and pins the same key.
+func FuzzInvitation(f *testing.F) {
+	fuzztest.LimitMinimizing(f)
+	pin := "#lobbykey=" + lobby.Key{1, 2, 3}.String()
+	for _, text := range []string{
+		"127.0.0.1:7780", "<HTTPS://[::1]/play/join/ABCD/" + pin + ">", "b.test/?lobby=https%3A%2F%2Fa.test&match=A+B" + pin,
+	} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		link, err := lobby.ParseInvitation(text)
+		if err != nil || len(text) > 1000 {
+			return
+		}
+		if !strings.HasPrefix(link.Lobby, "http://") && !strings.HasPrefix(link.Lobby, "https://") {
+			t.Fatalf("the lobby is %q", link.Lobby)
+		}
+		// It may be refused, as when a match's id looks like a misplaced key, but never read as another.
+		if again, err := lobby.ParseInvitation(link.String()); err == nil && again != link {
+			t.Fatalf("%#v, passed on, is %#v", link, again)
+		}
+	})
 }

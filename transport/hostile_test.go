@@ -3,6 +3,7 @@ package transport
 import (
 	"bytes"
 	"errors"
+	"io"
 	"math/rand/v2"
 	"runtime"
 	"strings"
@@ -10,6 +11,9 @@ import (
 	"time"
 
 	"github.com/flynn/noise"
+	"golang.org/x/crypto/curve25519"
+
+	"github.com/riposte-net/riposte/internal/testing/fuzztest"
 )
 
 var dawn = time.Unix(1e9, 0)
@@ -128,6 +132,7 @@ func TestKeysRotateAsNoiseRekeysDespiteReordering(t *testing.T) {
 
 // FuzzFrames gives a connection that has data in flight the plain text of two authentic packets.
 func FuzzFrames(f *testing.F) {
+	fuzztest.LimitMinimizing(f)
 	f.Add([]byte{0, 3, 0, 0, 1, frameOlderAcks, 1, 0xff, framePing, 0x80, 'x'}, []byte{0, 5, 255, 0, 0})
 	f.Add([]byte{0, 0, 0, 0, 0, 0xf0, 0, 4, 0x80, 0, 1, 'x', 0xb0, 0x80, 0, 0}, []byte{0, 1, 0, 0, 0, frameClose, 0, 9})
 	f.Add([]byte{0, 0, 0, 0, 0, frameParity, 0x20, 0xc0, 0, 1, 1, 0x20, 0xc0, 0, 2, 1, 3, 0xa0, 0xc0, 0, 1, 1},
@@ -155,10 +160,43 @@ func FuzzFrames(f *testing.F) {
 	})
 }
 
+// A cachedSuite makes each X25519 once. A seeded handshake repeats all of them but those that a stray packet causes.
+type cachedSuite struct {
+	noise.CipherSuite
+	secrets map[string][]byte
+}
+
+func (s cachedSuite) DH(private, public []byte) (secret []byte, err error) {
+	pair := string(private) + string(public)
+	if secret := s.secrets[pair]; secret != nil {
+		return secret, nil
+	}
+	if len(s.secrets) > 1<<16 {
+		clear(s.secrets)
+	}
+	s.secrets[pair], err = s.CipherSuite.DH(private, public)
+	return s.secrets[pair], err
+}
+
+func (s cachedSuite) GenerateKeypair(random io.Reader) (noise.DHKey, error) {
+	private := make([]byte, keySize)
+	_, readErr := io.ReadFull(random, private)
+	public, err := s.DH(private, curve25519.Basepoint)
+	return noise.DHKey{Private: private, Public: public}, errors.Join(readErr, err)
+}
+
 // FuzzHandshake slips a packet to both ends at each step of a handshake, from an address that is not the client's.
 func FuzzHandshake(f *testing.F) {
+	fuzztest.LimitMinimizing(f)
+	plain := suite
+	suite = cachedSuite{plain, map[string][]byte{}}
+	f.Cleanup(func() { suite = plain })
+	key, err := deriveKey([keySize]byte{1})
+	if err != nil {
+		f.Fatal(err)
+	}
 	shake := func(t testing.TB, each func(*Server, *Client, Packet)) *Client {
-		config := Config{Rand: rand.NewChaCha8([32]byte{})}
+		config := Config{Key: key, Rand: rand.NewChaCha8([32]byte{})}
 		server, err := NewServer(ServerConfig{Config: config})
 		if err != nil {
 			t.Fatal(err)

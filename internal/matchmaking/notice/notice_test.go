@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/riposte-net/riposte/internal/matchmaking/notice"
+	"github.com/riposte-net/riposte/internal/testing/fuzztest"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -17,7 +19,7 @@ var duel = lobby.Listing{
 	Address: "192.0.2.9:7777", Page: "https://duel.example/", Password: "swordfish", Private: true, Dedicated: true,
 }
 
-func hosted(t *testing.T, seated int) lobby.Match {
+func hosted(t testing.TB, seated int) lobby.Match {
 	m, err := notice.New(duel, transport.PublicKey{1})
 	m.ID = "id"
 	if err == nil {
@@ -87,4 +89,33 @@ func TestAFullOrLockedMatchIsRefusedEarly(t *testing.T) {
 			t.Errorf("%+v gave %v, want %v", request, err, want)
 		}
 	}
+}
+
+// Any Steam user can write a lobby's keys and values. What is read from them is within the limits, is safe to show, and
+// is a notice that a host could have written.
+func FuzzListing(f *testing.F) {
+	fuzztest.LimitMinimizing(f)
+	sound := notice.Write(hosted(f, 3))
+	for i, field := range sound {
+		f.Add(uint8(i), field.Value, uint8(i+1), "1")
+	}
+	f.Fuzz(func(t *testing.T, i uint8, first string, j uint8, second string) {
+		fields := slices.Clone(sound)
+		fields[int(i)%len(fields)].Value, fields[int(j)%len(fields)].Value = first, second
+		m, err := read(fields...)
+		if err != nil {
+			if m != (lobby.Match{}) {
+				t.Fatalf("a refused notice gave %+v", m)
+			}
+			return
+		}
+		l := m.Listing
+		if l.Check() != nil || l.Migrate || m.HostKey == (transport.PublicKey{}) || m.Free < 0 || m.Free > l.Seats ||
+			strings.ContainsFunc(l.Game+l.Name+l.Mode+l.Map+l.Region+l.Address+l.Page, unicode.IsControl) {
+			t.Fatalf("read %+v", m)
+		}
+		if again, err := read(notice.Write(m)...); err != nil || again != m {
+			t.Fatalf("%+v, written again, is %+v (%v)", m, again, err)
+		}
+	})
 }

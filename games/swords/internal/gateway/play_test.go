@@ -15,6 +15,7 @@ import (
 	pb "github.com/riposte-net/riposte/games/swords/internal/gateway/swordspb"
 	"github.com/riposte-net/riposte/games/swords/internal/rules"
 	"github.com/riposte-net/riposte/geom"
+	"github.com/riposte-net/riposte/internal/testing/fuzztest"
 	"github.com/riposte-net/riposte/vr"
 )
 
@@ -128,6 +129,7 @@ func TestSpeechIsStampedWithItsSpeaker(t *testing.T) {
 
 // Whatever a guest sends, the others are sent a body that is whole and in the arena.
 func FuzzPacket(f *testing.F) {
+	fuzztest.LimitMinimizing(f)
 	nan, far := still(0), still(0)
 	nan.Head.Pos.X, nan.Hands[vr.Right].Rot.W = math.NaN(), math.Inf(1)
 	far.Head.Pos.Y, far.Hands[vr.Left].Pos.Z = 900, -1e30
