@@ -112,8 +112,10 @@ func TestAnEditThatCouldNotBeReadIsReadAgain(t *testing.T) {
 		}
 	}
 	saveAtOneTime("version = 1\n[[ban]]\naddress = '192.0.2.x'")
-	if list.read() == nil || list.read() == nil {
-		t.Error("a broken file was read")
+	for range 2 {
+		if list.read() == nil {
+			t.Error("a broken file was read")
+		}
 	}
 	saveAtOneTime("version = 1\n[[ban]]\naddress = '192.0.2.1'")
 	if err := list.read(); err != nil || len(list.all()) != 1 {

@@ -15,7 +15,7 @@ import (
 	"github.com/riposte-net/riposte/internal/files"
 )
 
-const maxSettingsBytes = 256 << 10
+const maxSettingsBytes, maxSettings = 256 << 10, 1000
 
 type configFlag struct {
 	Config settingsFile `placeholder:"FILE" help:"Take flags from a TOML file, with lines like bots = 4."`
@@ -30,6 +30,9 @@ func (settingsFile) BeforeResolve(ctx *kong.Context, trace *kong.Path) error {
 	text, err := files.ReadText(path, maxSettingsBytes)
 	if err != nil {
 		return err
+	}
+	if n := countKeys(text); n > maxSettings {
+		return fmt.Errorf("%s has %d keys, and the limit is %d", path, n, maxSettings)
 	}
 	var file map[string]any
 	if err := decodeTOML(path, text, &file); err != nil {

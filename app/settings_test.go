@@ -120,3 +120,13 @@ func TestServeTakesItsSeatsPasswordAndKeyFromAFile(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestSettingsWithTooManyKeysOrAnInvisibleSpaceSaySo(t *testing.T) {
+	for text, want := range map[string]string{
+		"a = {" + strings.Repeat("b = 1,", 999) + "c = 1}": "has 1001 keys, and the limit is 1000",
+		"seed = 1\nplayers =\u00a02":                       "no-break space",
+	} {
+		_, err := run(t, "sim --config "+writeFile(t, filepath.Join(t.TempDir(), "sim.toml"), text))
+		wantError(t, err, want)
+	}
+}

@@ -21,7 +21,8 @@ func TestAMistakeReachesTheStandardLoggerAndNoTickWaitsForIt(t *testing.T) {
 		if err != nil || s.Tick() < 100 {
 			t.Errorf("the match ended at tick %d with %v", s.Tick(), err)
 		}
-		for lines := bufio.NewScanner(unread); lines.Scan() && !strings.Contains(lines.Text(), "out of the range"); {
+		if line, _ := bufio.NewReader(unread).ReadString('\n'); !strings.Contains(line, "out of the range") {
+			t.Errorf("the log has %q", line)
 		}
 	})
 }

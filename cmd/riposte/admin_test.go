@@ -3,11 +3,14 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
@@ -64,4 +67,24 @@ func TestLobbyLogsJSONAndCountsWhatItHolds(t *testing.T) {
 	if <-done != nil {
 		t.Error("the lobby did not stop cleanly")
 	}
+}
+
+func TestALobbyWhoseLogIsNotReadGoesOnServing(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	log, stderr := io.Pipe()
+	done := make(chan error)
+	args := []string{"lobby", "--listen", "127.0.0.1:0", "--key", filepath.Join(t.TempDir(), "key")}
+	go func() { done <- run(ctx, args, console{io.Discard, stderr}) }()
+	var link string
+	must(fmt.Fscanf(log, "Lobby at %s\n", &link))
+
+	host := must(lobby.Dial(ctx, lobby.Config{URL: link, Key: must(transport.NewKey(nil))}))
+	defer host.Close()
+	must(host.Host(ctx, lobby.Listing{Game: "duel", Seats: 2}))
+	if page := must(host.List(ctx, lobby.Filter{})); len(page.Matches) != 1 {
+		t.Errorf("the list is %v", page)
+	}
+	cancel()
+	must(0, errors.Join(log.Close(), <-done))
 }
