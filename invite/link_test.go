@@ -23,14 +23,15 @@ var links = map[string]invite.Link{
 	"http://%5B::1%5D:9/": {URL: "http://[::1]:9", Address: "[::1]:9"},
 	"https://[::1]/":      {URL: "https://[::1]", Address: "[::1]:443"},
 
-	"http://a.test/#key=" + pin:                                   {URL: "http://a.test", Address: "a.test:80", Key: key},
-	"a.test:9#KEY=" + pin + "/":                                   {URL: "http://a.test:9", Address: "a.test:9", Key: key},
-	"a.test:9?key=" + pin + ".":                                   {URL: "http://a.test:9", Address: "a.test:9", Key: key},
-	"http://a.test:9/#password=100%":                              {URL: "http://a.test:9", Address: "a.test:9", Password: "100%"},
-	"https://a.test/duel/#udp=9":                                  {URL: "https://a.test/duel", Address: "a.test:9"},
-	"https://a.test/#udp=[::1]:9":                                 {URL: "https://a.test", Address: "[::1]:9"},
-	"http://a.test:9/#/menu&keys=abc":                             {URL: "http://a.test:9", Address: "a.test:9"},
-	"http://a.test:9/?state=" + pin:                               {URL: "http://a.test:9", Address: "a.test:9"},
+	"http://a.test/#key=" + pin:       {URL: "http://a.test", Address: "a.test:80", Key: key},
+	"a.test:9#KEY=" + pin + "/":       {URL: "http://a.test:9", Address: "a.test:9", Key: key},
+	"a.test:9?key=" + pin + ".":       {URL: "http://a.test:9", Address: "a.test:9", Key: key},
+	"http://a.test:9/#password=100%":  {URL: "http://a.test:9", Address: "a.test:9", Password: "100%"},
+	"https://a.test/duel/#udp=9":      {URL: "https://a.test/duel", Address: "a.test:9"},
+	"https://a.test/#udp=[::1]:9":     {URL: "https://a.test", Address: "[::1]:9"},
+	"http://a.test:9/#/menu&keys=abc": {URL: "http://a.test:9", Address: "a.test:9"},
+	"http://a.test:9/?state=" + pin:   {URL: "http://a.test:9", Address: "a.test:9"},
+
 	"a.test:9?next=" + url.QueryEscape("/b/#password=x&key="+pin): {URL: "http://a.test:9", Address: "a.test:9"},
 	"https://[::1]:9/?name=Ann&match=2#password=a+b%26c&key=" + pin: {
 		URL: "https://[::1]:9", Address: "[::1]:9", Match: "2", Password: "a b&c", Key: key,

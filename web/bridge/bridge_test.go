@@ -90,8 +90,8 @@ func TestTheModulePlaysInAnothersPage(t *testing.T) {
 	browser.Load(site.URL + "/?secrets=" + pinned).AwaitText("key is not the expected one")
 	browser.Load(site.URL + "/?secrets=password%3Dfish").AwaitText("playing meadow")
 	browser.Load(site.URL + "/?secrets=" + url.QueryEscape("kye="+stranger.Public().String())).AwaitText("wrong name")
-	pasted := url.QueryEscape(" <" + strings.ToUpper(site.URL) + "/game%23password=fish> ")
-	browser.Load(site.URL + "/?server=" + pasted).AwaitText("playing meadow")
+	pasted := url.QueryEscape(" <" + strings.ToUpper(site.URL) + "/game%23key=" + stranger.Public().String() + "> ")
+	browser.Load(site.URL + "/?server=" + pasted).AwaitText("key is not the expected one")
 	refused := browser.Load(site.URL + "/?p=fowl")
 	refused.AwaitText("password")
 	if text := refused.Text(); !strings.HasPrefix(text, "mine") || !strings.Contains(text, "ended") {
