@@ -58,11 +58,34 @@ func (w *world) sweep(me PlayerID) {
 
 // drawnIn returns a client's look into the past, which for any viewer is its own.
 func (s *session[W, I]) drawnIn(w *world) func(*store.Table, *store.Row, PlayerID, Lag, []int64) bool {
-	return func(t *store.Table, row *store.Row, _ PlayerID, lag Lag, values []int64) bool {
-		track := s.received.Track(t.Number, row.Slot)
+	return func(t *store.Table, row *store.Row, viewer PlayerID, lag Lag, values []int64) bool {
+		values = values[:len(t.Columns)]
 		moment, ahead := float64(w.tick)-lag.Ticks(), lag.ahead().Ticks()
-		return track != nil && w.drawRow(t, values[:len(t.Columns)], moment, ahead, s.drawer(t, track, row.Identity))
+		track, identity := s.received.Track(t.Number, row.Slot), row.Identity
+		if row.Slot == store.NoSlot {
+			track, identity = s.trackOf(t, row.ID, int64(moment), values)
+		}
+		return track != nil && !t.PredictedBy(uint32(viewer), identity) &&
+			w.drawRow(t, values, moment, ahead, s.drawer(t, track, identity))
 	}
+}
+
+// trackOf finds the row that had an id at a tick. It looks through the whole table for one that a player spawned.
+func (s *session[W, I]) trackOf(t *store.Table, id uint64, tick int64, values []int64) (*replica.Track, replica.Identity) {
+	tracks := s.received.Tracks(t.Number)
+	if slot := store.SlotIn(id); slot != store.NoSlot {
+		tracks = []*replica.Track{s.received.Track(t.Number, slot)}
+	}
+	for _, track := range tracks {
+		if track == nil {
+			continue
+		}
+		identity, state := s.received.At(values, t.Number, track, tick)
+		if state == replica.Present && store.IDOf(t.Number, track.Slot, identity) == id {
+			return track, identity
+		}
+	}
+	return nil, replica.Identity{}
 }
 
 // latest looks through the whole table, since a predicted row does not know its slot.

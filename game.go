@@ -161,9 +161,9 @@ func (g *Game[W, I]) compile(report func(error)) (*rules, *instance[W], error) {
 	}
 	r.layout.Horizon = int64(r.ticks(maxMaxLag)) + int64(4+r.easing)*r.interval
 	for _, t := range w.tables {
-		urgent := t.Number < len(w.single) || t.Shared
+		urgent := t.Number < len(w.single)
 		r.layout.Tables = append(r.layout.Tables, replica.Table{
-			Table: t.Table, Limit: t.Limit, Urgent: urgent, Filtered: t.Shown != nil, Secret: t.Secret,
+			Table: t.Table, Limit: t.Limit, Urgent: urgent, Shared: t.Shared, Filtered: t.Shown != nil, Secret: t.Secret,
 		})
 	}
 	r.schema = hashSchema(r, &w.world)

@@ -24,15 +24,20 @@ func (a *Authority[W, I]) lagLimit(p *peer) Lag {
 	return min(a.rules.lag(stats.RTT+4*stats.Jitter+snapshots+allowance), a.maxLag)
 }
 
-// drawnBy is the authority's look into the past.
+// drawnBy is the authority's look into the past. The row may be that of a sighting.
 func (a *Authority[W, I]) drawnBy(t *store.Table, row *store.Row, viewer PlayerID, lag Lag, values []int64) bool {
 	s := a.seatOf(viewer)
 	if s == nil || s.peer == nil || s.peer.stream == nil {
-		t.Pack(values, row.Data)
-		return true
+		if row.Data != nil {
+			t.Pack(values, row.Data)
+		}
+		return row.Data != nil
 	}
-	// A slot's new row is not in the history until the tick ends.
-	if !a.history.Holds(t.Number, row.Slot, row.Identity) {
+	slot, identity, known := row.Slot, row.Identity, true
+	if slot == store.NoSlot {
+		slot, identity, known = a.world.tables[t.Number].Locate(row.ID)
+	}
+	if !known || t.PredictedBy(uint32(viewer), identity) {
 		return false
 	}
 	now, ahead := float64(a.world.tick), min(lag.ahead(), a.rules.maxAhead).Ticks()
@@ -40,7 +45,7 @@ func (a *Authority[W, I]) drawnBy(t *store.Table, row *store.Row, viewer PlayerI
 	floor := now - a.lagLimit(s.peer).Earlier().Ticks()
 	at := func(values []int64, then float64) bool {
 		// Extrapolation reads before the moment, and so before the floor, only by as much as it then moves the row on.
-		return s.peer.stream.Drawn(values, t.Number, row.Slot, then, s.seen, int64(floor-max(moment-then, 0)))
+		return s.peer.stream.Drawn(values, t.Number, slot, identity, then, s.seen, int64(floor-max(moment-then, 0)))
 	}
 	return a.world.drawRow(t, values[:len(t.Columns)], moment, ahead, at)
 }

@@ -1,6 +1,11 @@
 package riposte
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/engine/store"
+)
 
 // PerPlayer is a table with one row for each player, which they own and their client predicts. The row starts at zero
 // when they join, and goes when they leave.
@@ -17,12 +22,25 @@ func (p *PerPlayer[T]) bind(w *world, name string) error {
 // Get returns a copy of a player's row, and whether there is one.
 func (p *PerPlayer[T]) Get(id PlayerID) (T, bool) { return p.rows.get(ofPlayer(p.rows.table, id)) }
 
-// Edit returns a player's row to change during this tick, or nil if there is no such player.
-func (p *PerPlayer[T]) Edit(id PlayerID) *T { return p.rows.edit(ofPlayer(p.rows.table, id)) }
+// Edit returns a player's row to change during this tick, or nil if there is no such player. For one who has left and
+// whom SeenBy has just given, it returns a copy whose changes are lost.
+func (p *PerPlayer[T]) Edit(id PlayerID) *T {
+	if row := ofPlayer(p.rows.table, id); row != nil {
+		return p.rows.edit(row)
+	}
+	return p.rows.editGone(uint64(id))
+}
 
-// SeenBy returns a player's row as another's screen drew it. See [Table.SeenBy].
-func (p *PerPlayer[T]) SeenBy(viewer PlayerID, lag Lag, id PlayerID) (T, bool) {
-	return p.rows.seenBy(viewer, lag, ofPlayer(p.rows.table, id))
+// SeenBy returns a player's row as another's screen drew it, even if they have since left. See [Table.SeenBy].
+func (p *PerPlayer[T]) SeenBy(viewer PlayerID, lag Lag, id PlayerID) (v T, ok bool) {
+	if row := ofPlayer(p.rows.table, id); row != nil {
+		return p.rows.seenBy(viewer, lag, row)
+	}
+	if id.Seat() < 0 {
+		return v, false
+	}
+	left := store.Row{Identity: replica.Identity{Owner: uint32(id)}, Slot: int32(id.Seat())}
+	return p.rows.seenGone(uint64(id), sighting{left, viewer, lag})
 }
 
 // Latest returns the authority's last word of a player's row. See [Table.Latest].

@@ -60,7 +60,7 @@ func (p *playback) open(file *replay.File, w *world) (err error) {
 		return true
 	}
 	w.past = func(t *store.Table, row *store.Row, _ PlayerID, _ Lag, values []int64) bool {
-		return w.latest(t, row, values)
+		return row.Data != nil && w.latest(t, row, values)
 	}
 	w.command = func(*stream, []int64) error { return nil }
 	w.signal = func(*signalLine, PlayerID, PlayerID, []byte) {}

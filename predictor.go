@@ -25,7 +25,8 @@ type predictor[W, I any] struct {
 	dice     uint64
 	inputs   *input.Outbox
 
-	confirmed int64       // the snapshot that the prediction starts from
+	confirmed int64 // the snapshot that the prediction starts from
+	baseline  baseline
 	present   store.Frame // the player's rows at the newest input's tick
 	other     store.Frame // scratch
 	fade      store.Fade
@@ -95,7 +96,10 @@ func (p *predictor[W, I]) reconcile(received *replica.Receiver, tick int64, why 
 	if !p.active {
 		return v
 	}
-	p.load(received, tick)
+	if overtaken {
+		p.baseline.tick = 0
+	}
+	p.rebase(received, since, tick)
 	p.present, p.other = p.other, p.present
 	p.capture(&p.present)
 	v.wrong = since != 0 && p.trail.Missed(tick, &p.present)
@@ -113,24 +117,6 @@ func (p *predictor[W, I]) reconcile(received *replica.Receiver, tick int64, why 
 
 func (p *predictor[W, I]) predicts(t *store.Table, row replica.Identity) bool {
 	return p.active && t.PredictedBy(uint32(p.me), row)
-}
-
-// load sets the predicted world to a snapshot.
-func (p *predictor[W, I]) load(received *replica.Receiver, tick int64) {
-	for _, t := range p.world.tables {
-		values := p.world.values[:len(t.Columns)]
-		for _, track := range received.Tracks(t.Number) {
-			identity, state := received.At(values, t.Number, track, tick)
-			slot := track.Slot
-			if PlayerID(identity.Owner) == p.me && identity.Born != 0 {
-				slot = store.NoSlot // as it was when it was predicted
-			}
-			if state == replica.Present {
-				t.Load(slot, identity, values)
-			}
-		}
-	}
-	p.world.sweep(p.me)
 }
 
 // drawOwn loads the player's rows into the view, a share of the way into the next tick.

@@ -13,6 +13,18 @@ type rows[T any] struct {
 	world *world
 	table *store.Table
 	spare T // what a refused edit writes to, and a look into the past is unpacked in
+
+	sought store.Row // scratch for seenGone
+	// seen is the rows that are gone and that SeenBy has given in one turn, by their ID or PlayerID.
+	seen     map[uint64]sighting
+	seenTurn uint64
+}
+
+// A sighting is a look into the past at a row that is gone. That row has no data, and a slot only if it was a player's.
+type sighting struct {
+	row    store.Row
+	viewer PlayerID
+	lag    Lag
 }
 
 // bindTo makes the table, and adds it to one of the world's lists.
@@ -48,10 +60,41 @@ func (r *rows[T]) edit(row *store.Row) *T {
 
 func (r *rows[T]) seenBy(viewer PlayerID, lag Lag, row *store.Row) (v T, ok bool) {
 	w := r.world
-	if row == nil || lag <= 0 || r.table.PredictedBy(uint32(viewer), row.Identity) {
+	if lag <= 0 || r.table.PredictedBy(uint32(viewer), row.Identity) {
 		return r.get(row)
 	}
 	return r.unpack(w.past(r.table, row, viewer, lag, w.values))
+}
+
+// seenGone is seenBy for a row that the table no longer has.
+func (r *rows[T]) seenGone(id uint64, s sighting) (v T, ok bool) {
+	w := r.world
+	if id == 0 || s.lag <= 0 {
+		return v, false
+	}
+	r.sought = s.row
+	v, ok = r.unpack(w.past(r.table, &r.sought, s.viewer, s.lag, w.values))
+	if !ok {
+		return v, false
+	}
+	if r.seen == nil {
+		r.seen = map[uint64]sighting{}
+	}
+	if r.seenTurn != w.turn {
+		clear(r.seen)
+	}
+	r.seen[id], r.seenTurn = s, w.turn
+	return v, true
+}
+
+// editGone returns a copy of a row that is gone if SeenBy has just given it, so that a hit on it is harmless, or nil.
+func (r *rows[T]) editGone(id uint64) *T {
+	s, seen := r.seen[id]
+	if !seen || r.seenTurn != r.world.turn {
+		return nil
+	}
+	r.spare, _ = r.seenGone(id, s)
+	return &r.spare
 }
 
 func (r *rows[T]) latest(row *store.Row) (T, bool) {

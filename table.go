@@ -28,7 +28,8 @@ func (t *Table[T]) SetLimit(rows int) {
 
 // Share makes every client predict all of the table's rows, so that a ball answers a kick at once. Any player's Predict
 // may edit and remove them, and so may Game.Advance. A client learns late of what the others do to them, as a
-// correction. They are sent whatever the budget, so keep them few. Call Share from Game.Configure.
+// correction. If a link cannot carry all their changes they take turns, and a client goes on from its own prediction of
+// those that wait. Call Share from Game.Configure.
 func (t *Table[T]) Share() {
 	if t.rows.world.configurable(t.rows.table.Name) {
 		t.rows.table.Shared = true
@@ -71,8 +72,14 @@ func (t *Table[T]) SpawnFor(owner PlayerID, v T) ID {
 // Get returns a copy of a row, and whether there is one.
 func (t *Table[T]) Get(id ID) (T, bool) { return t.rows.get(t.find(id)) }
 
-// Edit returns a row to change during this tick, or nil if there is none.
-func (t *Table[T]) Edit(id ID) *T { return t.rows.edit(t.find(id)) }
+// Edit returns a row to change during this tick, or nil if there is none. For a removed row that SeenBy has just given,
+// it returns a copy whose changes are lost.
+func (t *Table[T]) Edit(id ID) *T {
+	if row := t.find(id); row != nil {
+		return t.rows.edit(row)
+	}
+	return t.rows.editGone(uint64(id))
+}
 
 // Remove destroys a row, if there is one.
 func (t *Table[T]) Remove(id ID) {
@@ -99,13 +106,19 @@ func (t *Table[T]) Owner(id ID) PlayerID {
 }
 
 // SeenBy returns a row as a player's screen drew it, at a lag before this tick, and whether it was there. It is the
-// same blend of the same snapshots at the same precision, so a shot that hit on the screen hits here, unless a slow
-// link has held the row back for over a second. The live world is never rewound.
+// same blend of the same snapshots at the same precision, so a shot that hit on the screen hits here. The live world is
+// never rewound. AuthorityConfig.MaxLag says how old a screen is believed.
+//
+// The row may since have been removed. Edit and Remove are then harmless, and Get tells whether there is still anything
+// to kill or to score for.
 //
 // The rows that the player predicts, and all rows at no lag, are as they are now. A row that Game.Interest had not
 // shown them was not there: fall back on Get if a blind shot should still hurt.
 func (t *Table[T]) SeenBy(viewer PlayerID, lag Lag, id ID) (T, bool) {
-	return t.rows.seenBy(viewer, lag, t.find(id))
+	if row := t.find(id); row != nil {
+		return t.rows.seenBy(viewer, lag, row)
+	}
+	return t.rows.seenGone(uint64(id), sighting{store.Row{ID: uint64(id), Slot: store.NoSlot}, viewer, lag})
 }
 
 // Latest returns the authority's last word of a row in a view, neither predicted nor blended, and whether there is any.

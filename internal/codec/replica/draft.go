@@ -1,21 +1,24 @@
 package replica
 
 import (
-	"cmp"
-	"math"
-	"slices"
-
 	"github.com/riposte-net/riposte/bitpack"
 	"github.com/riposte-net/riposte/internal/codec/schema"
 )
 
 // draft is one client's snapshot in the making. All Senders of a History take turns with one.
 type draft struct {
-	items   []item // in order of key
-	entries []entry
-	waiting []claim
+	items    []item // in order of key
+	entries  []entry
+	removals int
 
-	marks, rows, packet bitpack.Writer
+	budget, space int // the bits that are left of the link's, and of the parts'
+	claims        []claim
+	swept         []int32
+	sweeps        []sweep
+	backlogs      []Backlog
+
+	marks, rows, waits, packet bitpack.Writer
+	onTime                     uint64 // the rows that the part has carried since its last wait
 }
 
 type action uint8
@@ -40,86 +43,53 @@ type item struct {
 	expected   bool
 	destroyed  bool
 	copied     bool // the base is in the Sender's copies
+	chosen     bool // by ration
 }
+
+// wait leaves an item's action to a later snapshot.
+func (it *item) wait(e *entry) { it.action, e.waited, e.behind = keep, e.waited|1, true }
 
 func (it *item) carries() bool { return it.action == update || it.action == create }
-
-// A claim is an item that competes for the budget.
-type claim struct {
-	priority float32
-	item     int32
-}
-
-// cost returns about how many bits sending an item takes, once it is coded.
-func (it *item) cost() int {
-	const perCreate = 12
-	if it.action == create {
-		return int(it.bits) + perCreate
-	}
-	return int(it.bits)
-}
-
-// choose codes the rows that fit in the budget, and defers the rest.
-func (d *draft) choose(s *Sender, snap *Snapshot) {
-	// A quarter of the parts are left for marks, and for the space that is lost at each part's end.
-	budget := 8 * min(snap.Budget, snap.PartSize*maxParts*3/4)
-	s.rationed = s.code(d.items, budget) < 0
-	if s.rationed {
-		d.ration(s, budget)
-	}
-}
-
-// ration spends a budget that is too small on the rows that have waited longest, by their weights.
-func (d *draft) ration(s *Sender, budget int) {
-	const perChoice = 4 // what it costs, on average, to mark a choice that follows no pattern
-	d.waiting = d.waiting[:0]
-	for i := range d.items {
-		switch it := &d.items[i]; {
-		case !it.carries():
-		case it.audience == schema.Owner || s.history.tables[it.key.table()].Urgent || s.promised(it.key):
-			budget = s.code(d.items[i:i+1], budget)
-		case s.need(it.key) != nil:
-			d.waiting = append(d.waiting, claim{float32(math.Inf(1)), int32(i)})
-		default:
-			d.waiting = append(d.waiting, claim{s.entries[it.key.table()][it.entry].priority, int32(i)})
-		}
-	}
-	slices.SortFunc(d.waiting, func(a, b claim) int {
-		return cmp.Or(cmp.Compare(b.priority, a.priority), cmp.Compare(a.item, b.item))
-	})
-	for rank, c := range d.waiting {
-		it := &d.items[c.item]
-		if budget >= 0 || rank == 0 {
-			budget = s.code(d.items[c.item:c.item+1], budget) - perChoice
-		}
-		if budget < 0 && rank > 0 {
-			it.action = keep
-			s.sentAs(s.number).deferred.add(it.key.table())
-		}
-	}
-}
 
 // write cuts the draft into parts, and notes in the entries what went out.
 func (d *draft) write(s *Sender, snap *Snapshot, emit func([]byte)) {
 	sent := s.sentAs(s.number)
 	h := s.header()
-	// Each table's opening and closing take up to three bits.
-	room := 8*snap.PartSize - maxHeaderBits - snap.Trailer.Len() - 3*len(s.entries)
-	for items := d.items; !h.last; h.index++ {
+	// A bit closes each table's marks, and one the waits.
+	room := 8*snap.PartSize - maxHeaderBits - snap.Trailer.Len() - len(s.entries) - 1
+	items := d.items
+	for ; !h.last && h.index < maxParts; h.index++ {
 		h.start = h.end
-		items, h.end = d.fill(s, items, h.start, room)
-		h.last = h.end == endOfWorld || h.index == maxParts-1
+		items, h.end = d.fill(s, items, &h, room)
+		h.last = h.end == endOfWorld
 		sent.ends[h.index], sent.parts = h.end, h.index+1
 
 		d.packet.Reset()
 		h.write(&d.packet)
 		d.packet.Splice(&d.marks, 0, d.marks.Len())
 		d.packet.Splice(&d.rows, 0, d.rows.Len())
+		d.packet.Splice(&d.waits, 0, d.waits.Len())
 		d.packet.Splice(snap.Trailer, 0, snap.Trailer.Len())
 		emit(d.packet.Bytes())
 		if s.history.tally != nil {
 			s.history.tally.Total += 8 * int64(len(d.packet.Bytes()))
 		}
+	}
+	s.resize(sent.parts, h.last)
+	for i := range items {
+		if it := &items[i]; it.action != keep {
+			it.wait(&s.entries[it.key.table()][it.entry])
+		}
+	}
+}
+
+// resize learns how many parts' worth of rows fit in a snapshot. Large rows pack badly, and small ones are mostly marks.
+// A snapshot that ran out of parts has no last one, and is never whole.
+func (s *Sender) resize(used int, fitted bool) {
+	if !fitted {
+		s.parts = max(s.parts/2, 1)
+	} else if used+3 <= maxParts && s.parts < usualParts {
+		s.parts++
 	}
 }
 
@@ -138,16 +108,22 @@ func (s *Sender) header() header {
 	}
 }
 
-func (d *draft) used() int { return d.marks.Len() + d.rows.Len() }
+func (d *draft) used() int { return d.marks.Len() + d.rows.Len() + d.waits.Len() }
 
 // fill writes the marks and rows of one part, and returns the items that are left and the end of the part's range.
-func (d *draft) fill(s *Sender, items []item, start key, room int) ([]item, key) {
-	const maxMarkBits = 4 + 2*slotBits
+func (d *draft) fill(s *Sender, items []item, h *header, room int) ([]item, key) {
+	const maxMarkBits, maxWaitBits = 4 + 2*slotBits, 2 + 33 + 74
 	d.marks.Reset()
 	d.rows.Reset()
-	sent, end := s.sentAs(s.number), endOfWorld
-	for table := start.table(); table < len(s.entries) && end == endOfWorld; table++ {
-		m, before := marker{w: &d.marks, complete: !sent.deferred.has(table)}, d.used()
+	d.waits.Reset()
+	d.onTime = 0
+	if h.index == 0 {
+		d.writeBacklogs(&d.marks, s.Tick())
+	}
+	// A row that is first in a part goes in it, whatever its size.
+	end, isFirst := endOfWorld, h.index > 0 || len(d.backlogs) == 0
+	for table := h.start.table(); table < len(s.entries) && end == endOfWorld; table++ {
+		m, before := marker{w: &d.marks}, d.used()
 		entries := s.entries[table]
 		for ; len(items) > 0 && items[0].key.table() == table; items = items[1:] {
 			n := d.spliceExpected(s, items, entries, room-maxMarkBits)
@@ -156,18 +132,19 @@ func (d *draft) fill(s *Sender, items []item, start key, room int) ([]item, key)
 				break
 			}
 			it := &items[0]
-			if d.used()+int(it.bits)+maxMarkBits > room && it.key != start {
+			if d.used()+int(it.bits)+maxMarkBits+maxWaitBits > room && (it.key != h.start || !isFirst) {
 				end = it.key
 				break
 			}
 			m.mark(it)
 			d.carry(s, items, entries)
 		}
-		m.close()
+		d.marks.Bool(false)
 		if s.history.tally != nil {
 			s.history.tally.Tables[table].Total += int64(d.used() - before)
 		}
 	}
+	d.waits.Bool(false)
 	return items, end
 }
 
@@ -181,9 +158,13 @@ func (d *draft) spliceExpected(s *Sender, items []item, entries []entry, room in
 			break
 		}
 		e := &entries[it.entry]
+		if e.behind {
+			break
+		}
 		e.carried, e.priority = e.carried|1, 0
 		d.rows.Splice(&h.coded.bits, int(it.from), int(it.bits))
 	}
+	d.onTime += uint64(n)
 	s.observe(items[:n])
 	return n
 }
@@ -200,7 +181,24 @@ func (d *draft) carry(s *Sender, items []item, entries []entry) {
 	default:
 		return
 	}
+	d.noteWait(s, it, &entries[it.entry])
 	s.observe(items[:1])
+}
+
+// noteWait tells the client if a row that is carried was held back, and since when if it was at rest before that.
+func (d *draft) noteWait(s *Sender, it *item, e *entry) {
+	if !e.behind || !s.history.tables[it.key.table()].blends {
+		d.onTime++
+		return
+	}
+	rested := e.acked != 0 && e.rested > e.acked
+	d.waits.Bool(true)
+	d.waits.Uvarint(d.onTime, 0)
+	d.waits.Bool(rested)
+	if rested {
+		d.waits.Uvarint(uint64(s.Tick()-e.rested), orderTick)
+	}
+	d.onTime = 0
 }
 
 func (e *entry) note(a action, tick int64) {
@@ -220,11 +218,9 @@ func (e *entry) note(a action, tick int64) {
 
 // marker writes one table's marks.
 type marker struct {
-	w        *bitpack.Writer
-	complete bool
-	opened   bool
-	passed   uint64 // held rows since the last flip or removal
-	next     int32  // the slot after the last that was named
+	w      *bitpack.Writer
+	passed uint64 // held rows since the last flip or removal
+	next   int32  // the slot after the last that was named
 }
 
 func (m *marker) mark(it *item) {
@@ -252,24 +248,4 @@ func (m *marker) mark(it *item) {
 	}
 }
 
-func (m *marker) begin(kind uint64, bits int) {
-	m.open()
-	m.w.Bits(kind<<1|1, bits+1)
-}
-
-func (m *marker) open() {
-	if !m.opened {
-		m.w.Bool(false)
-		m.w.Bool(m.complete)
-		m.opened = true
-	}
-}
-
-func (m *marker) close() {
-	if !m.opened && m.complete {
-		m.w.Bool(true)
-		return
-	}
-	m.open()
-	m.w.Bool(false)
-}
+func (m *marker) begin(kind uint64, bits int) { m.w.Bits(kind<<1|1, bits+1) }

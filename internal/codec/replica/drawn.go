@@ -1,71 +1,237 @@
 package replica
 
 import (
-	"cmp"
-	"slices"
+	"math/bits"
+
+	"github.com/riposte-net/riposte/internal/codec/schema"
 )
 
 // Drawn fills row with what Receiver.Draw gave for a slot at a moment, when the client's newest snapshot was the one
-// at tick newest. It reports false if the client did not have the slot's present row then.
+// at tick newest. It reports false if the client did not then have the row with an identity, which may since have gone.
 //
 // It needs no word from the client beyond its acknowledgements: they tell which snapshots arrived, and the entry tells
-// which of those carried the row. A client that withheld them could freeze its targets, so a row that stood still since
-// before the floor tick, or crept from long before it, is given as it was at the floor.
-func (s *Sender) Drawn(row []int64, table int, index int32, moment float64, newest, floor int64) bool {
-	t := &s.history.tables[table]
-	slot := t.live(index)
-	i, found := slices.BinarySearchFunc(s.entries[table], index, func(e entry, index int32) int {
-		return cmp.Compare(e.slot, index)
+// which of those carried the row. A client that withheld them could freeze its targets, so a row that was drawn as it
+// stood before the floor tick is given as it was at the floor, unless the Sender's own holding back accounts for that.
+func (s *Sender) Drawn(row []int64, table int, index int32, id Identity, moment float64, newest, floor int64) bool {
+	h, k := s.history, keyOf(table, index)
+	t := &h.tables[table]
+	life, ok := t.lifeOf(index, id, s.Tick()-h.layout.Horizon)
+	if !ok {
+		return false
+	}
+	tick := min(int64(moment), newest)
+	e, m := s.recordOf(k, tick)
+	if m == nil {
+		m = &h.passing
+		s.begin(m, &e, k, tick)
+		s.replay(m, &e, k, tick)
+	} else {
+		s.replay(m, &e, k, MaxTick)
+	}
+	d := drawing{t.Table.Table, &m.Track, moment, newest, h.layout.Horizon, h.projected}
+	if age := d.current(); age == m.past.len() || m.version(age).state() != Present || m.version(age).identity() != id {
+		return false
+	}
+	audience := id.audience(s.viewer)
+	form := t.Forms[audience]
+	from, share := d.draw(row, func(row []int64, age int) {
+		if m == &h.passing {
+			form.Expand(row, t.at(index, m.past.tick(age), audience))
+		} else {
+			form.Expand(row, m.version(age).row(form))
+		}
 	})
-	if slot == nil || !found {
-		return false
-	}
-	move, ok := s.spanOf(&s.entries[table][i], keyOf(table, index), moment, newest)
-	if !ok || move.from < slot.born {
-		return false
-	}
-	horizon := s.history.layout.Horizon
-	if move.from < floor && (move.other == 0 || move.other-move.from > horizon/4 || move.overdue(floor, horizon)) {
-		move = span{from: floor}
-	}
-	audience := audienceOf(slot.owner, s.viewer)
-	t.Forms[audience].Expand(row, t.at(index, move.from, audience))
-	if move.other >= max(slot.born, slot.oldest) {
-		next := s.history.projected
-		t.Forms[audience].Expand(next, t.at(index, move.other, audience))
-		t.Blend(row, next, move.share(moment, horizon))
+	if m.stale(from, share, floor, h.layout.Horizon) {
+		form.Expand(row, t.at(index, max(floor, life.born), audience))
+		return floor < life.died
 	}
 	return true
 }
 
-// spanOf returns the span that the client drew a row from at a moment, and whether it had the row.
-func (s *Sender) spanOf(e *entry, k key, moment float64, newest int64) (move span, ok bool) {
-	oldest, overtaken := newest, false
-	for age := range min(s.number-s.first, recall) {
-		sent := s.sentAs(s.number - age)
-		oldest = sent.tick
-		if sent.tick > newest || !sent.reached(k) {
-			continue
-		}
-		carried, removed := e.carried>>age&1 != 0, e.removed>>age&1 != 0
-		switch later := float64(sent.tick) > moment; {
-		case later && carried:
-			move, overtaken = span{other: sent.tick}, true
-		case later && removed:
-			move, overtaken = span{}, true
-		case ok && carried:
-			return span{move.from, sent.tick}, true
-		case removed:
-			return move, ok
-		case carried && (overtaken || move.from != 0):
-			return span{cmp.Or(move.from, sent.tick), move.other}, true
-		case carried:
-			move.from, ok = sent.tick, true // the newest word of it, so it went on as it came from the one before
-		case move.from == 0 && !sent.deferred.has(k.table()):
-			move.from = sent.tick
+// A mirror is the Track that a client has of a slot, rebuilt from the slot's entry.
+//
+// Most last for one call of Drawn, and have no values. A row whose versions are far apart is drawn from some that the
+// entry and the History no longer remember, so the Sender keeps its mirror, with values.
+type mirror struct {
+	Track
+	number int64 // the last snapshot that it has taken in
+	// waitingSince is the last snapshot that did not hold the row back, and longest the most ticks from such a one to
+	// the end of a wait.
+	waitingSince, longest int64
+	waiting               bool
+
+	period int64 // the ticks between the row's turns, at most
+	until  int64 // it is kept until this tick
+}
+
+// stale reports whether a row that was drawn some share of a leg past a version is further before the floor than loss
+// and the Sender's holding back explain. A client can slow its own link, so the budget explains a horizon at most.
+func (m *mirror) stale(from int, share float64, floor, horizon int64) bool {
+	const turns = 4 // the row's own, and three that were lost
+	allowance := min(turns*m.longest, horizon+turns*m.period)
+	shown := float64(m.version(from)[wordRested])
+	if share < 0 {
+		shown -= float64(share * float64(m.past.tick(from)-m.version(from + 1)[wordRested]))
+	} else if share > 0 {
+		// A blend over a long silence says little of where the row was meanwhile.
+		if took := m.past.tick(from-1) - m.version(from)[wordRested]; took <= horizon/4+allowance {
+			shown += float64(share * float64(took))
 		}
 	}
-	// If no remembered snapshot before the moment mentioned the row, the client had it only if it came earlier still.
-	move.from = cmp.Or(move.from, min(e.acked, oldest))
-	return move, ok || e.acked != 0 && e.offered < oldest
+	return shown+0.5 < float64(floor-allowance)
+}
+
+// recordOf returns the entry that tells of a slot at a tick, as of the newest snapshot, and its mirror if one is kept.
+func (s *Sender) recordOf(k key, tick int64) (entry, *mirror) {
+	e := s.entry(k)
+	if e == nil || e.carried == 0 || s.sentAs(s.number+1-int64(bits.Len64(e.carried))).tick > tick {
+		if r := s.retiredAfter(k, tick+1); r != nil {
+			old := r.entry
+			for range min(s.number-r.number, recall) {
+				old.shift()
+			}
+			return old, r.mirror
+		}
+	}
+	switch {
+	case e == nil:
+		return entry{}, nil
+	case e.mirrored:
+		return *e, s.mirrors[k]
+	}
+	return *e, nil
+}
+
+// begin empties a mirror, and sets it to take in the snapshots that a drawing at a tick depends on.
+func (s *Sender) begin(m *mirror, e *entry, k key, tick int64) {
+	oldest := min(s.number-s.first, recall-1) // an age
+	*m = mirror{Track: Track{past: m.past}, number: s.number - oldest}
+	m.past.count, m.waitingSince = 0, s.sentAs(m.number).tick
+	// A row that has not waited is on time, and two versions say how it moves.
+	for rest, found := e.carried&^beforeRecall, 0; rest != 0 && e.waited == 0; rest &= rest - 1 {
+		number := s.number - int64(bits.TrailingZeros64(rest))
+		if sent := s.sentAs(number); sent.tick <= tick && sent.reached(k) {
+			found++
+		}
+		if found == 2 {
+			m.number = number - 1
+			return
+		}
+	}
+	if e.carried&beforeRecall != 0 {
+		s.add(m, k, m.waitingSince)
+	}
+}
+
+// replay brings a mirror up to date with the snapshots whose fate is known, as far as its first version after a tick.
+func (s *Sender) replay(m *mirror, e *entry, k key, tick int64) {
+	m.number = max(m.number, s.number-recall+1)
+	for m.number < s.number && (m.past.len() == 0 || m.past.tick(0) <= tick) {
+		sent, bit := s.sentAs(m.number+1), uint64(1)<<(s.number-m.number-1)
+		reached := sent.reached(k)
+		if !reached && m.number >= s.settled {
+			return
+		}
+		m.number++
+		m.noteWait(sent.tick, e.waited&bit != 0)
+		switch {
+		case reached && e.carried&bit != 0:
+			s.add(m, k, sent.tick)
+		case m.past.len() == 0:
+		case reached && e.removed&bit != 0 && m.version(0).state() == Present:
+			m.push(sent.tick, m.reached(sent.tick-s.history.layout.Horizon)).set(Absent, Identity{})
+		default:
+			if (e.carried|e.removed|e.waited)&bit == 0 {
+				m.version(0)[wordRested] = sent.tick
+			}
+			if reached {
+				m.version(0)[wordHeard] = sent.tick
+			}
+		}
+	}
+}
+
+func (m *mirror) noteWait(tick int64, waited bool) {
+	if waited || m.waiting {
+		m.longest = max(m.longest, tick-m.waitingSince)
+	}
+	if !waited {
+		m.waitingSince = tick
+	}
+	m.waiting = waited
+}
+
+// add gives a mirror the version that a snapshot carried.
+func (s *Sender) add(m *mirror, k key, tick int64) {
+	t, horizon := &s.history.tables[k.table()], s.history.layout.Horizon
+	id := t.identityAt(k.slot(), tick)
+	v := m.push(tick, m != &s.history.passing && m.reached(tick-horizon))
+	v.set(Present, id)
+	if m != &s.history.passing {
+		copy(v[versionWords:], t.at(k.slot(), tick, id.audience(s.viewer)))
+	}
+	if m.past.len() > 1 && t.blends {
+		m.schedule(m.version(1)[wordRested], horizon)
+	}
+}
+
+// farBack returns the tick before which a row's last version or rest, with no newer one by the base, means that the
+// row may come to be drawn from further back than is remembered: by two such gaps and a round trip.
+func (s *Sender) farBack() int64 {
+	reach := s.history.layout.Horizon
+	if s.number-s.first >= recall {
+		reach = min(reach, s.Tick()-s.sentAs(s.number+1).tick)
+	}
+	return s.base.Tick - (reach*3/4-(s.Tick()-s.base.Tick))/2
+}
+
+// keepMirror starts, feeds and ends the mirror of a row that has waited.
+func (s *Sender) keepMirror(e *entry, k key, i *Interest, news uint64, farBack int64) {
+	const seldom = 16 // snapshots; a mirror takes each in before the entry forgets it
+	since := max(e.acked, e.rested)
+	far := e.behind && e.acked != 0 && since < farBack
+	due := e.carried&news != 0 || s.number%seldom == 0 || s.number-s.settled > 2*seldom
+	if e.mirrored && !due || !e.mirrored && !far {
+		return
+	}
+	m, now := s.mirrors[k], s.Tick()
+	if !e.mirrored {
+		m, e.mirrored = s.history.newMirror(k.table()), true
+		s.mirrors[k] = m
+		s.begin(m, e, k, 0)
+	}
+	s.replay(m, e, k, MaxTick)
+	if far {
+		m.until = max(m.until, now+3*(now-since)+2*s.history.layout.Horizon) // by when the row has caught up
+	}
+	if i != nil {
+		m.period = max(m.period, (int64(i.Skip)+1)*(now-s.sentAs(s.number-1).tick))
+	}
+	if now > m.until {
+		s.history.recycle(k.table(), s.takeMirror(e, k))
+	}
+}
+
+// takeMirror parts an entry from its mirror, if it has one.
+func (s *Sender) takeMirror(e *entry, k key) (m *mirror) {
+	if e.mirrored {
+		m, e.mirrored = s.mirrors[k], false
+		delete(s.mirrors, k)
+	}
+	return m
+}
+
+func (h *History) newMirror(table int) (m *mirror) {
+	t := &h.tables[table]
+	if n := len(t.mirrors); n > 0 {
+		m, t.mirrors = t.mirrors[n-1], t.mirrors[:n-1]
+		return m
+	}
+	return &mirror{Track: Track{past: versions{width: int32(versionWords + len(t.Forms[schema.Owner].Columns))}}}
+}
+
+func (h *History) recycle(table int, m *mirror) {
+	if m != nil {
+		h.tables[table].mirrors = append(h.tables[table].mirrors, m)
+	}
 }

@@ -18,6 +18,7 @@ type History struct {
 
 	projected []int64
 	draft     draft
+	passing   mirror
 }
 
 type tableHistory struct {
@@ -32,6 +33,9 @@ type tableHistory struct {
 
 	all      []Interest // every live slot, unless stale
 	allStale bool
+
+	blends  bool      // it has a Lerp column
+	mirrors []*mirror // spare ones
 }
 
 // A slot is what every viewer needs to know of a row. It fills one cache line.
@@ -57,8 +61,10 @@ func NewHistory(layout Layout) *History {
 			t.offset[schema.Owner] = t.log.width
 			t.log.width += len(owner.Columns)
 		}
+		t.blends = slices.ContainsFunc(table.Columns, func(c schema.Column) bool { return c.Lerp })
 		h.tables = append(h.tables, t)
 	}
+	h.passing.past.width = versionWords
 	return h
 }
 
@@ -107,12 +113,6 @@ func (h *History) Remove(table int, index int32, tick int64) {
 		h.end(t, index, tick)
 		t.slots[index].alive, t.allStale = false, true
 	}
-}
-
-// Holds reports whether a slot's live row has an identity.
-func (h *History) Holds(table int, index int32, id Identity) bool {
-	t := &h.tables[table]
-	return t.live(index) != nil && t.identities[index] == id
 }
 
 // All returns every live row of a table, as the interests of a viewer who sees everything.

@@ -58,6 +58,53 @@ func (t *tableHistory) lifeOf(index int32, id Identity, since int64) (life, bool
 	return life{}, false
 }
 
+// identityAt returns that of the row that had a slot at a tick, or none if it is forgotten.
+func (t *tableHistory) identityAt(index int32, tick int64) Identity {
+	id, l := t.identities[index], &t.ended
+	if t.slots[index].born <= tick || int(index) >= len(l.newest) {
+		return id
+	}
+	for n := l.newest[index]; n > l.forgotten; {
+		ended := &l.list[n-l.forgotten-1]
+		id, n = ended.Identity, ended.before
+		if ended.born <= tick {
+			return id
+		}
+	}
+	return Identity{}
+}
+
+// A retired entry is one that the Sender has dropped, as it stood at a snapshot. The client may still draw its row.
+type retired struct {
+	lastSeen
+	number int64
+	entry  entry
+	mirror *mirror
+}
+
+// retire keeps what Drawn needs of an entry that is dropped.
+func (s *Sender) retire(e *entry, k key) {
+	if m := s.takeMirror(e, k); m != nil || e.removed != 0 {
+		s.retired = append(s.retired, retired{lastSeen{s.Tick(), k}, s.number, *e, m})
+	}
+}
+
+// retiredAfter returns the first entry of a slot that was retired from a tick on, or nil.
+func (s *Sender) retiredAfter(k key, tick int64) *retired {
+	for list := s.retired; tick <= s.Tick(); {
+		n, _ := slices.BinarySearchFunc(list, lastSeen{tick, k}, func(r retired, to lastSeen) int { return r.compare(to) })
+		list = list[n:]
+		switch {
+		case len(list) == 0:
+			return nil
+		case list[0].key == k:
+			return &list[0]
+		}
+		tick = max(list[0].tick, tick+1)
+	}
+	return nil
+}
+
 // lastSeen is the last snapshot of a row that was destroyed in a viewer's sight.
 type lastSeen struct {
 	tick int64
@@ -75,6 +122,12 @@ func (s *Sender) forgetEnded(tick int64) {
 	if n > len(s.ended)/2 {
 		n, _ = slices.BinarySearchFunc(s.ended, lastSeen{tick: s.ended[n-1].tick}, lastSeen.compare)
 		s.ended = slices.Delete(s.ended, 0, n)
+	}
+	if half := (len(s.retired) + 1) / 2; half > 0 && s.retired[half-1].tick < tick-s.history.layout.Horizon {
+		for i := range s.retired[:half] {
+			s.history.recycle(s.retired[i].key.table(), s.retired[i].mirror)
+		}
+		s.retired = slices.Delete(s.retired, 0, half)
 	}
 }
 

@@ -13,8 +13,8 @@ type need struct {
 	promised int64
 }
 
-// Need hurries a row that is in view, in the coming snapshot: it ignores Skip, and goes before the others that wait for
-// the budget. Once it has been carried, every snapshot carries it until the client has acknowledged one.
+// Need hurries a row that is in view, or its removal, in the coming snapshot: it ignores Skip, and goes before the others
+// that wait for the budget. Once it has been carried, every snapshot carries it until one is acknowledged.
 func (s *Sender) Need(table int, slot int32) {
 	s.needs = append(s.needs, need{key: keyOf(table, slot), asked: true})
 }
@@ -22,15 +22,17 @@ func (s *Sender) Need(table int, slot int32) {
 // Backs reports whether every snapshot from the newest on, if it arrives whole, leaves the client with a slot's row as
 // it was at a tick or later, or without it if it is not in view. It is false while only probes are sent.
 //
-// A row that the client has not acknowledged is backed only if Need was called for it at that tick or later.
+// A row or a removal that the client has not acknowledged is backed only if Need was called at that tick or later.
 func (s *Sender) Backs(table int, slot int32, tick int64) bool {
 	k := keyOf(table, slot)
 	e, row := s.entry(k), s.history.tables[table].live(slot)
 	switch {
 	case s.probing || tick > s.Tick():
 		return false
-	case e == nil || !e.shown:
+	case e == nil:
 		return true
+	case !e.shown:
+		return e.removed&1 == 0 && e.waited&1 == 0 || s.promised(k)
 	case row != nil:
 		tick = min(tick, max(row.changed[audienceOf(row.owner, s.viewer)], e.left))
 	}
@@ -78,14 +80,14 @@ func (s *Sender) reviewNeeds() {
 	kept := s.needs[:0]
 	for _, n := range s.needs {
 		e := s.entry(n.key)
-		if e == nil || !e.shown {
+		if e == nil {
 			continue
 		}
-		if n.asked && !s.probing && e.carried&1 != 0 {
+		if n.asked && !s.probing && (e.carried|e.removed)&1 != 0 {
 			n.promised = s.Tick()
 		}
-		// A row that a promise did not carry has not changed since the client's version.
-		if n.promised != 0 && e.carried&1 != 0 && !s.has(e, n.promised) {
+		// A promised row that needed no action is as the client has it.
+		if n.promised != 0 && (e.carried|e.removed|e.waited)&1 != 0 && !s.has(e, n.promised) {
 			kept = append(kept, need{key: n.key, promised: n.promised})
 		}
 	}

@@ -2,6 +2,7 @@ package replica
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/riposte-net/riposte/bitpack"
@@ -22,6 +23,8 @@ type Receiver struct {
 
 	models [2]placedModel
 	model  *Model // of the part being read
+
+	backlogs, arriving []Backlog // of the newest whole snapshot, and of the newest first part
 
 	held    []*Track
 	updates []pendingUpdate
@@ -94,12 +97,18 @@ func (r *Receiver) Read(in *bitpack.Reader) (Outcome, error) {
 	got := r.admit(in, &h)
 	if got != nil && !r.Skims {
 		r.updates, r.model = r.updates[:0], r.placed(h.place).Model
+		if h.index == 0 {
+			r.readBacklogs(in)
+		}
 		first, last := h.tables(len(r.tables))
 		for table := first; table <= last && in.Err() == nil; table++ {
 			r.readMarks(in, table, &h)
 		}
 		for _, u := range r.updates {
 			r.readUpdate(in, u)
+		}
+		if in.Err() == nil {
+			r.readWaits(in, &h)
 		}
 	}
 	switch {
@@ -108,7 +117,7 @@ func (r *Receiver) Read(in *bitpack.Reader) (Outcome, error) {
 	case got == nil:
 		return Ignored, nil
 	case got.whole():
-		got.closed = true
+		got.closed, r.backlogs = true, append(r.backlogs[:0], r.arriving...)
 		return Whole, nil
 	default:
 		return Partial, nil
@@ -165,10 +174,8 @@ func (r *Receiver) readMarks(in *bitpack.Reader, table int, h *header) {
 		}
 	}
 
-	quiet := in.Bool()
-	complete := quiet || in.Bool()
 	held, firstUpdate, next := r.held, len(r.updates), 0
-	for !quiet && in.Bool() {
+	for in.Bool() {
 		isFlip := !in.Bool()
 		switch {
 		case isFlip:
@@ -193,10 +200,6 @@ func (r *Receiver) readMarks(in *bitpack.Reader, table int, h *header) {
 	// A held row that was sent as new is not also updated.
 	updates := slices.DeleteFunc(r.updates[firstUpdate:], func(u pendingUpdate) bool { return r.isCurrent(u.track) })
 	r.updates = r.updates[:firstUpdate+len(updates)]
-
-	if complete {
-		r.confirm(t.covered(table, h), updates)
-	}
 }
 
 // covered returns the tracks within a part's range.
@@ -227,14 +230,35 @@ func (r *Receiver) expect(table int, tracks []*Track, carried bool) {
 	}
 }
 
-// confirm notes that the tracks which get no update stood still until now.
-func (r *Receiver) confirm(tracks []*Track, updates []pendingUpdate) {
-	for _, track := range tracks {
-		if len(updates) > 0 && updates[0].track == track {
-			updates = updates[1:]
-		} else {
-			track.version(0)[wordThrough] = r.Tick()
+// readWaits reads which of a part's rows were held back, and notes what the part meant for each track that it covers.
+func (r *Receiver) readWaits(in *bitpack.Reader, h *header) {
+	next := func() int {
+		if in.Bool() {
+			return in.Count(0, math.MaxInt32-1)
 		}
+		return -1
+	}
+	tick, passed := r.Tick(), next()
+	first, last := h.tables(len(r.tables))
+	for table := first; table <= last; table++ {
+		for _, track := range r.tables[table].covered(table, h) {
+			switch {
+			case !r.isCurrent(track) || track.version(0).state() != Present:
+				track.version(0)[wordHeard] = tick
+			case passed != 0:
+				track.schedule(tick, r.horizon)
+				passed = max(passed-1, -1)
+			case in.Bool():
+				track.schedule(tick-readTicks(in, orderTick, tick), r.horizon)
+				passed = next()
+			default:
+				track.schedule(0, r.horizon)
+				passed = next()
+			}
+		}
+	}
+	if passed >= 0 {
+		in.Fail(errMalformed)
 	}
 }
 
@@ -248,10 +272,7 @@ func (r *Receiver) push(in *bitpack.Reader, track *Track) version {
 		in.Fail(errMalformed)
 		return track.version(0)
 	}
-	past := &track.past
-	v := version(past.push(r.Tick(), past.startedBy(2, r.base()) && past.startedBy(1, r.Tick()-r.horizon)))
-	v[wordThrough] = r.Tick()
-	return v
+	return track.push(r.Tick(), track.past.startedBy(2, r.base()) && track.reached(r.Tick()-r.horizon))
 }
 
 func (r *Receiver) readRemoval(in *bitpack.Reader, track *Track) {
@@ -299,8 +320,7 @@ func (r *Receiver) readReturn(in *bitpack.Reader, table int, track *Track) {
 func (r *Receiver) readUpdate(in *bitpack.Reader, u pendingUpdate) {
 	v, past := r.push(in, u.track), &u.track.past
 	age := past.find(r.base())
-	hasPrior := age+1 < past.len() && u.track.version(age).continues(u.track.version(age+1)) &&
-		past.tick(age+1) >= r.Tick()-r.horizon
+	hasPrior := u.track.continued(age) && past.tick(age+1) >= r.Tick()-r.horizon
 	r.readChange(in, u.table, u.track, v, age, hasPrior)
 }
 

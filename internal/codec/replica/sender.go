@@ -16,7 +16,7 @@ type Snapshot struct {
 	Count int64
 	// Interests lists, for each table, what the viewer may see, in order of slot.
 	Interests [][]Interest
-	// Budget is the bytes to aim for. The viewer's own rows and removals go out regardless, as does one other row.
+	// Budget is the bytes to aim for. A few rows go out regardless, so that none starves; see ration.go.
 	Budget int
 	// PartSize is the most bytes in a part, Trailer included.
 	PartSize int
@@ -45,6 +45,12 @@ type Sender struct {
 
 	copies copies
 
+	retired []retired // in order of tick, then key
+	mirrors map[key]*mirror
+
+	cursors []int32 // for each table, the slot at which its sweep goes on
+	parts   int     // how many a snapshot's rows may fill
+
 	rationed, withholding, probing bool
 
 	sent [recall]sentSnapshot
@@ -54,16 +60,29 @@ type Sender struct {
 type entry struct {
 	slot     int32
 	priority float32
-	// carried and removed have a bit for each snapshot that mentioned the slot, from the newest up.
-	carried, removed uint64
+	// These have a bit for each snapshot that mentioned the slot or held its change back, from the newest up.
+	carried, removed, waited uint64
 	// acked is the tick of the version that the client held at the base, or 0 if it held none; prior is the one before.
 	// If the row has gone out of view, prior is the last version that the client held, and left is when it went.
 	acked, prior, left int64
+	rested             int64 // the last snapshot at which the row needed nothing
 	// offered is when the row was last sent as new, and offers in how many snapshots running, since it last changed.
-	offered int64
-	offers  uint8
-	shown   bool   // the row was in view at the last snapshot
-	copy    uint32 // where in the Sender's copies the version may be that the client held as the row left
+	offered  int64
+	offers   uint8
+	shown    bool   // the row was in view at the last snapshot
+	behind   bool   // it has waited since the acked version
+	mirrored bool   // the Sender keeps a mirror of it
+	copy     uint32 // where in the Sender's copies the version may be that the client held as the row left
+}
+
+// beforeRecall is the bit of entry.carried which says that of all the earlier snapshots, the last to mention the slot
+// carried it.
+const beforeRecall = 1 << (recall - 1)
+
+// shift makes room for a new snapshot.
+func (e *entry) shift() {
+	e.removed, e.waited = e.removed<<1, e.waited<<1
+	e.carried = e.carried<<1 | e.carried&beforeRecall&^e.removed
 }
 
 type sentSnapshot struct {
@@ -71,15 +90,11 @@ type sentSnapshot struct {
 	parts     int
 	ends      [maxParts]key
 	delivered uint16
-	deferred  tableSet // the tables that were not complete
 }
 
-type tableSet [2]uint64
-
-func (s *tableSet) add(table int)      { s[table/64] |= 1 << (table % 64) }
-func (s *tableSet) has(table int) bool { return s[table/64]>>(table%64)&1 != 0 }
-
-func (s *sentSnapshot) whole() bool { return int(s.delivered)&(1<<s.parts-1) == 1<<s.parts-1 }
+func (s *sentSnapshot) whole() bool {
+	return int(s.delivered)&(1<<s.parts-1) == 1<<s.parts-1 && s.ends[s.parts-1] == endOfWorld
+}
 
 // reached reports whether the part that covered a slot was decoded.
 func (s *sentSnapshot) reached(k key) bool {
@@ -98,6 +113,7 @@ func NewSender(h *History, viewer uint32, start Mark) *Sender {
 	s := &Sender{
 		history: h, viewer: viewer, entries: make([][]entry, len(h.tables)),
 		first: n, number: n, settled: n, applied: n, base: start,
+		mirrors: map[key]*mirror{}, cursors: make([]int32, len(h.tables)), parts: usualParts,
 	}
 	s.sentAs(n).tick = start.Tick
 	return s
@@ -127,7 +143,7 @@ func (s *Sender) Send(snap *Snapshot, emit func(part []byte)) {
 	s.forgetEnded(snap.Tick)
 	s.number, s.withholding = s.number+1, false
 	*s.sentAs(s.number) = sentSnapshot{tick: snap.Tick}
-	d.items, s.copies.began = d.items[:0], s.copies.head
+	d.items, d.removals, s.copies.began = d.items[:0], 0, s.copies.head
 	s.history.begin(snap.Tick)
 	for table, interests := range snap.Interests {
 		s.history.preload(table, interests)
@@ -160,7 +176,7 @@ func (s *Sender) survey(table int, interests []Interest, snap *Snapshot) {
 	news := (uint64(1)<<(s.number-s.applied) - 1) &^ inFlight
 	last := s.sentAs(s.number - 1)
 	old, merged := s.entries[table], d.entries[:0]
-	stride := s.strideOf(news, snap.Tick)
+	stride, farBack := s.strideOf(news, snap.Tick), s.farBack()
 	for len(old) > 0 || len(interests) > 0 {
 		if n := s.keepStride(&stride, table, old, interests, len(merged)); n > 0 {
 			merged, old, interests = append(merged, old[:n]...), old[n:], interests[n:]
@@ -172,34 +188,39 @@ func (s *Sender) survey(table int, interests []Interest, snap *Snapshot) {
 			merged = append(merged, entry{slot: interests[0].Slot})
 		}
 		e := &merged[len(merged)-1]
-		e.carried, e.removed = e.carried<<1, e.removed<<1
+		var interest *Interest
+		if len(interests) > 0 && interests[0].Slot == e.slot {
+			interest, interests = &interests[0], interests[1:]
+		}
+		e.shift()
+		if e.behind || e.mirrored {
+			s.keepMirror(e, keyOf(table, e.slot), interest, news, farBack)
+		}
 		s.settle(e, table, news)
 
 		it := item{key: keyOf(table, e.slot), entry: int32(len(merged) - 1), held: e.acked != 0}
 		it.expected = it.held && e.acked == s.base.Tick
 		row := t.live(e.slot)
-		wanted := len(interests) > 0 && interests[0].Slot == e.slot
 		if e.shown && (row == nil || row.born > last.tick) {
 			s.ended = append(s.ended, lastSeen{last.tick, it.key})
 		}
 		// A row on the fringe stays in view, and its slot's next row does not inherit that.
-		e.shown = wanted && row != nil && (!interests[0].Fringe || e.shown && row.born <= last.tick)
+		e.shown = interest != nil && row != nil && (!interest.Fringe || e.shown && row.born <= last.tick)
 		switch {
 		case e.shown:
-			s.draftRow(&it, e, row, inFlight, snap.Tick, last.deferred.has(table))
+			s.draftRow(&it, e, row, inFlight, snap.Tick)
 			if it.action != keep {
-				s.pace(&it, e, &interests[0], snap.Count, e.acked >= row.born && e.removed&inFlight == 0)
+				s.pace(&it, e, interest, snap.Count, e.acked >= row.born && e.removed&inFlight == 0)
 			}
 		case e.acked != 0 || e.carried&inFlight != 0:
 			it.action, it.destroyed, e.offers = remove, row == nil || row.born > max(e.acked, e.offered), 0
+			d.removals++
 			if t.Secret {
 				s.conceal(table, e, row, snap.Tick)
 			}
 		case !s.mayReturn(table, e, row, snap.Tick):
+			s.retire(e, it.key)
 			merged = merged[:len(merged)-1]
-		}
-		if wanted {
-			interests = interests[1:]
 		}
 		if it.held || it.action != keep {
 			d.items = append(d.items, it)
@@ -214,12 +235,33 @@ func (s *Sender) survey(table int, interests []Interest, snap *Snapshot) {
 
 // pace holds back a row that the client has until its turn, and from then on lets its claim grow.
 func (s *Sender) pace(it *item, e *entry, i *Interest, count int64, has bool) {
-	if i.Skip > 0 && has && e.priority == 0 && (count+int64(i.Slot))%(int64(i.Skip)+1) != 0 && s.need(it.key) == nil {
-		it.action = keep
-		s.sentAs(s.number).deferred.add(it.key.table())
-		return
+	if i.Skip > 0 && has && e.priority == 0 && s.need(it.key) == nil {
+		period := int64(i.Skip) + 1
+		sinceTurn := (count+int64(i.Slot)-1)%period + 1
+		if e.rested == s.sentAs(s.number-1).tick {
+			s.backdate(e, it.key, sinceTurn-1)
+		}
+		if sinceTurn < period {
+			it.wait(e)
+			return
+		}
 	}
 	e.priority += i.Weight
+}
+
+// backdate has a row that sets off between two turns wait from the first, some snapshots ago. Its first leg then lasts
+// until its second begins.
+func (s *Sender) backdate(e *entry, k key, snapshots int64) {
+	const most = 16
+	atRest := int64(bits.TrailingZeros64((e.carried | e.removed | e.waited) >> 1))
+	snapshots = min(snapshots, most, atRest-1)
+	if snapshots <= 0 {
+		return
+	}
+	e.waited, e.behind, e.rested = e.waited|(1<<snapshots-1)<<1, true, s.sentAs(s.number-1-snapshots).tick
+	if m := s.mirrors[k]; m != nil && m.past.len() > 0 {
+		m.version(0)[wordRested] = min(m.version(0)[wordRested], e.rested)
+	}
 }
 
 // settle applies the snapshots whose fate has become known, oldest first.
@@ -231,7 +273,7 @@ func (s *Sender) settle(e *entry, table int, news uint64) {
 		switch {
 		case !sent.reached(keyOf(table, e.slot)):
 		case e.carried>>age&1 != 0:
-			e.acked, e.prior = sent.tick, e.acked
+			e.acked, e.prior, e.behind = sent.tick, e.acked, e.waited&(1<<age-1) != 0
 		case e.acked != 0:
 			e.acked, e.prior, e.left = 0, e.acked, sent.tick
 		}
@@ -247,13 +289,12 @@ const maxOffers = 2
 func (s *Sender) lossy() bool { return bits.OnesCount64(s.lost&(s.lost>>1)) > 1 }
 
 // draftRow decides what a row in view needs.
-func (s *Sender) draftRow(it *item, e *entry, row *slot, inFlight uint64, tick int64, deferring bool) {
+func (s *Sender) draftRow(it *item, e *entry, row *slot, inFlight uint64, tick int64) {
 	it.audience = audienceOf(row.owner, s.viewer)
 	changed := max(row.changed[it.audience], e.left) // whether it changed while out of view may be a secret
 	if e.acked >= row.born {
-		// While some rows are deferred, silence does not tell the client that this one has stopped. A repeat does.
-		seemsToMove := deferring && e.prior >= row.born && e.prior < changed
-		if changed <= e.acked && e.removed&inFlight == 0 && !seemsToMove {
+		if changed <= e.acked && e.removed&inFlight == 0 {
+			e.rested = tick
 			return
 		}
 		if e.acked >= s.oldestBase(it.key.table(), e, row, tick) {
@@ -268,9 +309,11 @@ func (s *Sender) draftRow(it *item, e *entry, row *slot, inFlight uint64, tick i
 		e.offers = 0
 	}
 	// Prediction starts from each snapshot, so each must hold all the rows that are predicted.
-	predicted := it.audience == schema.Owner || s.history.tables[it.key.table()].Urgent
+	t := &s.history.tables[it.key.table()]
+	predicted := it.audience == schema.Owner || t.Urgent || t.Shared
 	if e.offers == maxOffers && !predicted && !s.lossy() && s.need(it.key) == nil {
 		s.withholding = true
+		it.wait(e)
 		return
 	}
 	it.action = create

@@ -19,9 +19,9 @@ func (s *Sender) strideOf(news uint64, tick int64) stride {
 		age := bits.Len64(news) - 1
 		news &^= 1 << age
 		sent := s.sentAs(s.number - int64(age))
-		switch all := uint16(1<<sent.parts - 1); {
-		case sent.delivered&all == 0:
-		case sent.delivered&all == all && sent.ends[sent.parts-1] == endOfWorld:
+		switch {
+		case sent.delivered == 0:
+		case sent.whole():
 			st.arrived, st.acked, st.prior = st.arrived+1, sent.tick, st.acked
 		default:
 			return stride{arrived: -1}
@@ -36,7 +36,8 @@ func (s *Sender) keepStride(st *stride, table int, entries []entry, interests []
 	slots, items := s.history.tables[table].slots, s.history.draft.items
 	for ; n < len(entries) && n < len(interests) && st.arrived >= 0; n++ {
 		e, i := &entries[n], &interests[n]
-		if e.slot != i.Slot || i.Skip != 0 || !e.shown || e.removed != 0 || e.carried&st.news != st.news {
+		if e.slot != i.Slot || i.Skip != 0 || !e.shown || e.behind || e.mirrored || e.removed != 0 ||
+			e.carried&st.news != st.news {
 			break
 		}
 		acked, prior := e.acked, e.prior
@@ -50,7 +51,8 @@ func (s *Sender) keepStride(st *stride, table int, entries []entry, interests []
 		if !row.alive || acked == 0 || prior < max(row.born, st.horizon) || row.changed[audience&1] <= acked {
 			break
 		}
-		e.carried, e.acked, e.prior, e.priority = e.carried<<1, acked, prior, e.priority+i.Weight
+		e.carried, e.waited = e.carried<<1|e.carried&beforeRecall, e.waited<<1
+		e.acked, e.prior, e.priority = acked, prior, e.priority+i.Weight
 		items = append(items, item{})
 		it := &items[len(items)-1]
 		it.key, it.entry, it.base, it.gap = keyOf(table, e.slot), int32(first+n), acked, uint16(acked-prior)

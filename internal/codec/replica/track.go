@@ -17,7 +17,9 @@ type Track struct {
 type version []int64
 
 const (
-	wordThrough = iota // the last tick at which the row is known not to have changed
+	wordHeard  = iota // the last snapshot that covered the slot and left this version the newest
+	wordRested        // in a mirror, the last at which the row had not changed since
+	wordEnd           // of its leg
 	wordState
 	wordOwner
 	wordBorn
@@ -58,6 +60,19 @@ func (v version) continues(earlier version) bool {
 func (v version) row(f *schema.Form) []int64 { return v[versionWords:][:len(f.Columns)] }
 
 func (t *Track) version(age int) version { return t.past.record(age) }
+
+// continued reports whether the version of an age continues the one before.
+func (t *Track) continued(age int) bool {
+	return age+1 < t.past.len() && t.version(age).continues(t.version(age+1))
+}
+
+// push adds a version that is on time, in place of the oldest if that is spare.
+func (t *Track) push(tick int64, spare bool) version {
+	v := version(t.past.push(tick, spare))
+	v[wordHeard], v[wordRested] = tick, tick
+	v.setEnd(float64(tick))
+	return v
+}
 
 // trackTable is a client's copy of one table.
 type trackTable struct {
@@ -116,6 +131,12 @@ func (r *Receiver) Newest(row []int64, table int, track *Track) (Identity, bool)
 	return id, state == Present
 }
 
+// Carried reports whether the snapshot at a tick brought a version of a track.
+func (t *Track) Carried(tick int64) bool {
+	age := t.past.find(tick)
+	return age < t.past.len() && t.past.tick(age) == tick
+}
+
 // At fills row with the last version of a track that came by a tick.
 func (r *Receiver) At(row []int64, table int, track *Track, tick int64) (Identity, State) {
 	age := track.past.find(tick)
@@ -132,57 +153,4 @@ func (r *Receiver) At(row []int64, table int, track *Track, tick int64) (Identit
 func (r *Receiver) expand(row []int64, table int, v version) {
 	form := r.tables[table].Forms[v.identity().audience(r.viewer)]
 	form.Expand(row, v.row(form))
-}
-
-// Draw fills row with a track's row at a moment, counted in ticks. Between two versions it is their blend. Past the
-// newest it goes on a little as it was going, unless it is known to have stopped. Sender.Drawn works out the same row
-// on the authority.
-func (r *Receiver) Draw(row []int64, table int, track *Track, moment float64) (Identity, State) {
-	id, state := r.At(row, table, track, int64(moment))
-	if state != Present {
-		return id, state
-	}
-	age := track.past.find(int64(moment))
-	from, move := track.version(age), span{from: track.version(age)[wordThrough]}
-	switch {
-	case age > 0 && track.version(age-1).continues(from):
-		move.other = track.past.tick(age - 1)
-		r.expand(r.next, table, track.version(age-1))
-	case age == 0 && move.from == track.past.tick(0) && track.past.len() > 1 && from.continues(track.version(1)):
-		move.other = track.past.tick(1)
-		r.expand(r.next, table, track.version(1))
-	default:
-		return id, Present
-	}
-	r.tables[table].Blend(row, r.next, move.share(moment, r.horizon))
-	return id, Present
-}
-
-// A span is the two ticks whose versions a row is drawn from: the last at which it is known, and a later one that it
-// moves toward or an earlier one that it moves away from. If it stands still, other is 0.
-type span struct {
-	from, other int64
-}
-
-// reach returns for how many ticks a row is carried on past its newest version. Two of its own steps bridge one lost
-// update, at whatever rate it is sent. A step that spans a long rest says nothing of its speed.
-func (s span) reach(horizon int64) int64 {
-	if step := s.from - s.other; step <= horizon/2 {
-		return min(2*step, horizon/2)
-	}
-	return 0
-}
-
-// overdue reports whether a row that is being carried on has come to a stop by a tick.
-func (s span) overdue(tick, horizon int64) bool {
-	return s.other < s.from && s.from+s.reach(horizon) < tick
-}
-
-// share returns how far toward the other version the row is at a moment.
-func (s span) share(moment float64, horizon int64) float64 {
-	passed := max(moment-float64(s.from), 0)
-	if s.other < s.from {
-		passed = min(passed, float64(s.reach(horizon)))
-	}
-	return passed / float64(s.other-s.from)
 }

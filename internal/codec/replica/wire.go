@@ -17,16 +17,17 @@
 //	  1 bit    a probe, which ends here
 //	  4 bits   the part's index; 1 bit: the last part
 //	  keys     where the range starts, unless the index is 0; 1 bit and where it ends, unless with the world
-//	marks    for each table in the range:
-//	  1 bit    quiet: complete, and no marks; if not:
-//	  1 bit    complete: rows that are not mentioned are unchanged, rather than deferred
-//	  marks, each after a 1 bit, then a 0 bit:
-//	    0,  varint held rows passed over    flip: the next held row does the opposite of what is expected
-//	    10, varint held rows passed over    remove the next held row; 1 bit: destroyed, rather than out of view
-//	    11, varint slots passed over        0 and 1 bit as above: remove a row that is not held
-//	                                        10, identity and row: create
-//	                                        11, and the row against its last version: return to view
+//	backlogs in the first part, each after a 1 bit, then a 0 bit; see ration.go:
+//	  7 bits   a table; in the first eight, varints: two slots, and a tick's age
+//	marks    for each table in the range, each after a 1 bit, then a 0 bit:
+//	  0,  varint held rows passed over    flip: the next held row does the opposite of what is expected
+//	  10, varint held rows passed over    remove the next held row; 1 bit: destroyed, rather than out of view
+//	  11, varint slots passed over        0 and 1 bit as above: remove a row that is not held
+//	                                      10, identity and row: create
+//	                                      11, and the row against its last version: return to view
 //	rows     every updated row, in order
+//	waits    for the rows with Lerp columns that were held back, each after a 1 bit, then a 0 bit; see motion.go:
+//	  varint   rows passed over, new or updated; 1 bit and a varint: how many ticks ago it was last at rest
 //
 // A held row is expected to be updated if the base carried it. The acknowledgements' format is in acks.go.
 package replica
@@ -76,6 +77,7 @@ type Table struct {
 	*schema.Table
 	Limit  int  // slots
 	Urgent bool // its rows are sent whatever the budget
+	Shared bool // every client predicts all its rows
 	// Filtered is set if viewers are shown only some of the rows, and Secret if they must learn nothing of the others.
 	Filtered, Secret bool
 }

@@ -2,7 +2,6 @@
 package store
 
 import (
-	"cmp"
 	"iter"
 	"math/bits"
 	"reflect"
@@ -50,7 +49,7 @@ type Table struct {
 
 	slots []*Row
 	live  bitset
-	owned [][]*Row // by their owner's seat, in order of ID
+	owned []ownedRows // by their owner's seat
 	count int
 
 	kind    reflect.Type
@@ -97,28 +96,31 @@ func (t *Table) At(slot int) *Row {
 
 // Find returns the row with an id, or nil.
 func (t *Table) Find(id uint64) *Row {
-	if id&predictedID == 0 {
-		if r := t.At(int(id & (replica.MaxSlots - 1))); r != nil && r.ID == id {
+	if slot := SlotIn(id); slot != NoSlot {
+		if r := t.At(int(slot)); r != nil && r.ID == id {
 			return r
 		}
 		return nil
 	}
-	owned := t.bySeat(uint32(id >> 8))
-	if i, found := search(owned, id); found {
-		return owned[i]
+	if r := t.bySeat(uint32(id >> 8)).next(id); r != nil && r.ID == id {
+		return r
 	}
 	return nil
 }
 
-func (t *Table) bySeat(owner uint32) []*Row {
+// SlotIn returns the slot that is part of an id, or NoSlot if the row was predicted.
+func SlotIn(id uint64) int32 {
+	if id&predictedID != 0 {
+		return NoSlot
+	}
+	return int32(id & (replica.MaxSlots - 1))
+}
+
+func (t *Table) bySeat(owner uint32) *ownedRows {
 	if seat := int(owner & seatMask); seat < len(t.owned) {
-		return t.owned[seat]
+		return &t.owned[seat]
 	}
 	return nil
-}
-
-func search(rows []*Row, id uint64) (int, bool) {
-	return slices.BinarySearchFunc(rows, id, func(r *Row, id uint64) int { return cmp.Compare(r.ID, id) })
 }
 
 // Next returns the row in the first used slot from the one given, or nil.
@@ -132,12 +134,11 @@ func (t *Table) Next(slot int32) *Row {
 // NextOwned returns an owner's row with the lowest id from the one given, or nil.
 func (t *Table) NextOwned(owner uint32, id uint64) *Row {
 	owned := t.bySeat(owner)
-	for i, _ := search(owned, id); i < len(owned); i++ {
-		if owned[i].Owner == owner {
-			return owned[i]
-		}
+	r := owned.next(id)
+	for r != nil && r.Owner != owner {
+		r = owned.next(r.ID + 1)
 	}
-	return nil
+	return r
 }
 
 // Rows ranges over all the rows. Those with no slot are the given owner's.
@@ -201,8 +202,7 @@ func (t *Table) Put(slot int32, identity replica.Identity) *Row {
 	}
 	if seat := int(r.Owner & seatMask); r.Owner != 0 {
 		t.owned = extend(t.owned, seat)
-		i, _ := search(t.owned[seat], id)
-		t.owned[seat] = slices.Insert(t.owned[seat], i, r)
+		t.owned[seat].add(r)
 	}
 	return r
 }
@@ -217,8 +217,7 @@ func (t *Table) Remove(r *Row) {
 		t.live.remove(r.Slot)
 	}
 	if seat := r.Owner & seatMask; r.Owner != 0 {
-		i, _ := search(t.owned[seat], r.ID)
-		t.owned[seat] = slices.Delete(t.owned[seat], i, i+1)
+		t.owned[seat].remove(r)
 	}
 	t.count--
 	t.removed = append(t.removed, r)
@@ -232,6 +231,13 @@ func (t *Table) Load(slot int32, identity replica.Identity, values []int64) {
 	r := t.Put(slot, identity)
 	t.Unpack(r.Data, values)
 	r.kept = true
+}
+
+// Keep keeps a row, or nil, from the next Sweep.
+func (t *Table) Keep(r *Row) {
+	if r != nil {
+		r.kept = true
+	}
 }
 
 // Unloaded ranges over the rows with a slot that have not been loaded since the last Sweep.

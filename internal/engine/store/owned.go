@@ -1,0 +1,64 @@
+package store
+
+import (
+	"cmp"
+	"slices"
+)
+
+// ownedRows is one seat's rows in order of ID. It is cut into short runs, so that adding or removing a row moves few.
+type ownedRows struct {
+	runs [][]*Row // none is empty; past the length are spare ones
+}
+
+const maxRun = 256
+
+// search returns the place of the first row with an id or a higher one. Past the last row, that is the last run's end.
+func (o *ownedRows) search(id uint64) (run, i int) {
+	run, _ = slices.BinarySearchFunc(o.runs[:len(o.runs)-1], id, func(rows []*Row, id uint64) int {
+		return cmp.Compare(rows[len(rows)-1].ID, id)
+	})
+	i, _ = slices.BinarySearchFunc(o.runs[run], id, func(r *Row, id uint64) int { return cmp.Compare(r.ID, id) })
+	return run, i
+}
+
+// next returns the row with the lowest id from the one given, or nil.
+func (o *ownedRows) next(id uint64) *Row {
+	if o == nil || len(o.runs) == 0 {
+		return nil
+	}
+	if run, i := o.search(id); i < len(o.runs[run]) {
+		return o.runs[run][i]
+	}
+	return nil
+}
+
+func (o *ownedRows) add(r *Row) {
+	if len(o.runs) == 0 {
+		o.addRun(0, r)
+		return
+	}
+	run, i := o.search(r.ID)
+	o.runs[run] = slices.Insert(o.runs[run], i, r)
+	if rows := o.runs[run]; len(rows) == maxRun {
+		o.runs[run] = rows[:maxRun/2]
+		o.addRun(run+1, rows[maxRun/2:]...)
+	}
+}
+
+func (o *ownedRows) addRun(at int, rows ...*Row) {
+	o.runs = extend(o.runs, len(o.runs))
+	spare := o.runs[len(o.runs)-1]
+	copy(o.runs[at+1:], o.runs[at:])
+	o.runs[at] = append(spare[:0], rows...)
+}
+
+func (o *ownedRows) remove(r *Row) {
+	run, i := o.search(r.ID)
+	rows := slices.Delete(o.runs[run], i, i+1)
+	o.runs[run] = rows
+	if last := len(o.runs) - 1; len(rows) == 0 {
+		copy(o.runs[run:], o.runs[run+1:])
+		o.runs[last] = rows
+		o.runs = o.runs[:last]
+	}
+}
