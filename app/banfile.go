@@ -2,6 +2,7 @@ package app
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,7 +34,8 @@ type banFile struct {
 	version    int
 	bans       []ban
 	statements []statement
-	tables     int // headed [[ban]]
+	tables     int    // headed [[ban]]
+	heading    string // "ban" as those spell it, since the decoder reads only one spelling
 }
 
 // A statement is a heading, a key with its value, or a comment. It runs from the start of its line to the next's.
@@ -88,7 +90,7 @@ func (f *banFile) scan(path string) (known []byte, unknownKey error) {
 		switch node.Kind {
 		case unstable.ArrayTable:
 			table, within, s.ban = name+".", f.tables, f.tables
-			f.tables++
+			f.tables, f.heading = f.tables+1, name
 		case unstable.Table:
 			table, within, s.ban = name+".", allBans, allBans
 		case unstable.KeyValue:
@@ -177,5 +179,6 @@ func (f *banFile) edited(lifted func(ban) bool, added ...ban) ([]byte, error) {
 		return text, nil
 	}
 	tables, err := toml.Marshal(banDocument{Bans: added})
-	return slices.Concat(bytes.TrimRight(text, "\r\n"), []byte(strings.ReplaceAll("\n\n"+string(tables), "\n", newline))), err
+	asInFile := strings.NewReplacer("[[ban]]\n", "[["+cmp.Or(f.heading, "ban")+"]]"+newline, "\n", newline)
+	return append(bytes.TrimRight(text, "\r\n"), asInFile.Replace("\n\n"+string(tables))...), err
 }

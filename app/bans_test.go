@@ -141,6 +141,7 @@ func FuzzBanFile(f *testing.F) {
 	f.Add("version = 1 # a\r\n[[ban]]\r\naddress = '192.0.2.1'\r\n[[BAN]]\r\naddress = '192.0.2.2' # b")
 	f.Add("ban = [{address = '192.0.2.1'}, # a\n{address = '::1', since = 2026-01-01T00:00:00Z}]\nversion = 1")
 	f.Add("version = 1\n[ban]\naddress = '192.0.2.2'\nreason = \"\"\"\n#\"\"\"")
+	f.Add("version = 1\n[[BAN]]\nAddress = '192.0.2.2'")
 	f.Fuzz(func(t *testing.T, text string) {
 		before, added := parseBans("bans.toml", []byte(text)), addressBan("192.0.2.9")
 		if before.err != nil || before.version != banFormat {
