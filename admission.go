@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/riposte-net/riposte/internal/codec/input"
 	"github.com/riposte-net/riposte/internal/codec/replica"
@@ -30,6 +29,9 @@ type visitor struct {
 	tab  uint64
 	role Role
 }
+
+// is reports whether two visitors are one tab.
+func (v *visitor) is(other *visitor) bool { return v.Key == other.Key && v.tab == other.tab }
 
 func (h hello) visitor(key transport.PublicKey, addr transport.Addr) Visitor {
 	return Visitor{Key: key, Addr: addr, Name: Printable(h.name, maxPlayerName), Spectator: h.spectator, Ticket: h.ticket}
@@ -63,21 +65,23 @@ func (a *Authority[W, I]) accept(request *transport.Request) error {
 	if err != nil {
 		return err
 	}
+	s := a.seatKeptFor(&v)
+	if s == nil && a.claimed(v.Spectator, &v) >= len(a.section(v.Spectator)) {
+		return a.full(v.Spectator)
+	}
 	a.supersede(&v)
 	p := &peer{conn: request.Conn, visitor: v, signals: make([]allowance, len(a.world.lines))}
-	if s := a.seatKeptFor(&v); s != nil {
+	if s != nil {
 		p.id, s.peer, s.visitor = s.id, p, v
-	} else if a.claimed(v.Spectator) >= len(a.section(v.Spectator)) {
-		return a.full(v.Spectator)
 	}
 	a.peers = append(a.peers, p)
 	return nil
 }
 
-// claimed counts the people who have a seat in a section, or are about to.
-func (a *Authority[W, I]) claimed(spectators bool) (people int) {
+// claimed counts the people who have a seat in a section, or are about to, but for a visitor's earlier try.
+func (a *Authority[W, I]) claimed(spectators bool, but *visitor) (people int) {
 	for _, p := range a.peers {
-		if p.id == 0 && p.Spectator == spectators && p.conn.Err() == nil {
+		if p.id == 0 && p.Spectator == spectators && p.conn.Err() == nil && (but == nil || !p.is(but)) {
 			people++
 		}
 	}
@@ -102,21 +106,20 @@ func (a *Authority[W, I]) full(spectators bool) error {
 	return &transport.Refusal{Reason: transport.ErrFull, Detail: detail}
 }
 
-// How long a client may hold a place without answering an offer, and without playing.
-const maxAnswer, maxLoading = 30 * time.Second, 2 * time.Minute
-
 // admit moves each client on toward playing the present level.
 func (a *Authority[W, I]) admit() {
 	level := &a.world.level
 	for _, p := range a.peers {
 		switch waited := a.rules.duration(float64(a.tick - p.since)); {
-		case p.conn.Err() != nil:
-		case p.stage == connected || p.level != level.serial:
-			p.offer(level, a.tick)
+		case p.conn.Err() != nil || p.stage == playing: // its level's last events come first; see broadcast
+		case p.stage == connected || p.level != level.levelID:
+			a.offer(p)
 		case p.stage == ready:
 			a.begin(p)
 		case p.stage == offered && waited > maxAnswer, p.stage == downloading && waited > maxLoading:
 			p.kick("the level took too long to load")
+		case p.stage == downloading:
+			a.sendPieces(p)
 		}
 	}
 }
@@ -137,7 +140,7 @@ func (a *Authority[W, I]) begin(p *peer) {
 		p.id = a.occupy(n, p.Name, p)
 	}
 	s := a.seatOf(p.id)
-	if s == nil || p.level != a.world.level.serial {
+	if s == nil || p.level != a.world.level.levelID {
 		return // Join kicked them, or changed the level
 	}
 	if p.inputs == nil {
@@ -149,10 +152,14 @@ func (a *Authority[W, I]) begin(p *peer) {
 		row.name = cmp.Or(p.Name, row.name) // a player may return under another
 	}
 	a.setAway(s, false)
+	a.syncCommands(s)
+	s.events.Rewind()
 	mark := replica.Mark{Number: p.snapshots, Tick: int64(a.tick)}
 	p.stage, p.stream = playing, replica.NewSender(a.history, uint32(p.id), mark)
 	p.send(start{
 		hash: a.world.level.hash, player: p.id, seed: a.publicSeed, maxLag: a.maxLag, grace: a.grace, mark: mark,
-		epoch: a.epoch, migrates: a.estate.wanted > 0, commands: s.commands,
+		epoch: a.epoch, migrates: a.estate.wanted > 0, term: a.term, fork: int64(a.fork),
+		commands: s.queue.received, presses: p.inputs.Presses(), droppedCommands: min(s.queue.dropped, 2*maxKept),
 	}.encode())
+	s.queue.dropped = 0
 }

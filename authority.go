@@ -12,6 +12,7 @@ import (
 
 	"github.com/riposte-net/riposte/bitpack"
 	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/engine/events"
 	"github.com/riposte-net/riposte/internal/engine/succession"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -92,31 +93,33 @@ type Authority[W, I any] struct {
 	hasReport bool // of the config's own
 
 	epoch     uint64
+	term      uint64    // tells this authority's events from those of the match's other hosts
+	fork      Tick      // the checkpoint's that it went on from
 	recorder  *recorder // nil until the first checkpoint
 	estate    estate
 	rehearses bool
 	auditor   *auditor[W, I] // or nil
 
-	history   *replica.History
-	tuner     tuner
-	tally     *replica.Tally
-	eventBits []int64 // by stream, beside the tally
-	tracer    tracer
-	notices   []Notice
-	onTick    []func()
-	record    func() // nil unless the match is being recorded
+	history *replica.History
+	tuner   tuner
+	tally   *replica.Tally
+	events  *events.Log
+	tracer  tracer
+	notices []Notice
+	onTick  []func()
+	record  func() // nil unless the match is being recorded
 
 	sim        Sim[W, I]
 	prediction Prediction[W]
 	botView    View[W]
 	surveyor   Survey[W]
 
-	viewers  []*peer
-	serve    func(*peer)       // sendSnapshot, made once
-	coded    [2]bitpack.Writer // an event, for each audience
+	viewers  []PlayerID
+	serve    func(PlayerID) // serveViewer, made once
 	snapshot replica.Snapshot
 	reader   bitpack.Reader
 	writer   bitpack.Writer
+	piece    []byte
 }
 
 // maxCatchUp is the most lost time that an Update makes up for. After a longer stall the match resumes where it was.
@@ -165,7 +168,8 @@ func NewAuthority[W, I any](game *Game[W, I], config AuthorityConfig) (*Authorit
 	}
 	a.sim = Sim[W, I]{World: &w.state, authority: a}
 	a.botView = View[W]{World: &w.state, world: &w.world}
-	a.surveyor, a.serve = Survey[W]{World: &w.state, world: &w.world}, a.sendSnapshot
+	a.surveyor, a.serve = Survey[W]{World: &w.state, world: &w.world}, a.serveViewer
+	a.events = events.NewLog(w.eventTypes())
 	a.tuner.init(r)
 	a.attach()
 	a.prepare()
@@ -230,17 +234,21 @@ func (a *Authority[W, I]) SetDefaultReport(report func(error)) {
 }
 
 // SetPaused stops or restarts the rules. Ticks go on being counted, players may come and go, and
-// commands reach only the OnTick functions.
+// commands wait.
 func (a *Authority[W, I]) SetPaused(paused bool) { a.paused = paused }
 
-// Close ends the match and tells every client why. Go on calling Update until Done, for that to reach them.
-func (a *Authority[W, I]) Close(reason string) { a.server.Close(reason) }
+// Close ends the match and tells every client why, after their last events. Go on calling Update until Done, for that
+// to reach them.
+func (a *Authority[W, I]) Close(reason string) {
+	a.flushEvents(a.seats)
+	a.server.Close(reason)
+}
 
 // Abort is Close for a match whose rules have panicked, and may have left the world half changed. From then on Update
 // runs no tick, and only sends the goodbyes.
 func (a *Authority[W, I]) Abort(reason string) {
 	a.broken, a.notices = true, nil
-	a.server.Close(reason)
+	a.Close(reason)
 }
 
 // Done reports whether the match is closed and has nothing more to send.
@@ -265,6 +273,7 @@ func (a *Authority[W, I]) Update(now time.Time, send func(transport.Packet)) {
 		a.server.Flush(now, send)
 		return
 	}
+	a.term = cmp.Or(a.term, uint64(now.UnixNano())+a.epoch)
 	if a.origin.IsZero() || now.Sub(a.NextTick()) > maxCatchUp {
 		a.schedule(now)
 	}

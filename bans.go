@@ -53,12 +53,11 @@ func (b *banRecord) Describe(f *Fields) {
 	}
 }
 
-// capture puts the keys in the image's last table.
 func (b *bans) capture(r *recorder) {
 	if !b.changed {
 		return
 	}
-	table := len(r.image.Schema.Tables) - 1
+	table := r.bans
 	for i, key := range b.keys {
 		r.ban.row.key = key
 		r.image.Put(table, i, replica.Identity{}, r.ban.pack(r.values))
@@ -68,9 +67,9 @@ func (b *bans) capture(r *recorder) {
 }
 
 func (b *bans) load(l *loader) {
-	table := len(l.image.Schema.Tables) - 1
-	if table == len(l.from.Schema.Tables) {
-		return // the table is optional
+	table, found := l.from.Schema.Find(l.image.Schema.Tables[l.bans])
+	if !found {
+		return
 	}
 	var keys []transport.PublicKey
 	for slot := range l.from.Slots(table) {

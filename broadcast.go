@@ -6,26 +6,37 @@ import "time"
 // then skipped, for up to maxSkip, and their budgets are spent together.
 const worthSending, maxSkip = 150, 70 * time.Millisecond
 
-// broadcast sends each player the events since the last snapshot, any new model, and a snapshot.
+// broadcast sends each player any new model, a snapshot, and the events that it backs.
 func (a *Authority[W, I]) broadcast() {
 	a.viewers = a.viewers[:0]
-	for _, p := range a.peers {
-		p.events.send(p.conn)
-		p.inquire(a.tracer.tell != nil)
-		if p.stream != nil && p.conn.Err() == nil && p.level == a.world.level.serial && a.due(p) {
-			a.viewers = append(a.viewers, p)
+	for i := range a.seats {
+		s := &a.seats[i]
+		if p := s.peer; p != nil {
+			p.inquire(a.tracer.tell != nil)
+			p.isDue = p.stream != nil && p.conn.Err() == nil && p.level == a.world.level.levelID && a.due(p)
+		}
+		if s.peer != nil && s.peer.isDue || s.events != nil && s.events.Guarded() {
+			a.viewers = append(a.viewers, s.id)
 		}
 	}
 	a.tune()
 	a.snapshot.Tick, a.snapshot.Count = int64(a.tick), int64(a.tick)/a.rules.interval
 	a.survey(a.viewers, a.serve)
+	for i := range a.seats {
+		s := &a.seats[i]
+		if p := s.peer; p != nil && p.stage == playing && p.level != a.world.level.levelID {
+			a.sendLastEvents(s)
+			a.offer(p)
+		}
+	}
+	a.events.EndRound()
 }
 
 // due reports whether a peer gets this snapshot, and sets its budget.
 func (a *Authority[W, I]) due(p *peer) bool {
 	interval := Tick(a.rules.interval)
 	waited := a.rules.duration(float64(min(a.tick-p.servedAt, a.rules.skipLimit()+interval)))
-	p.budget = p.conn.Budget(waited) - p.events.sent - p.signalled
+	p.budget = p.conn.Budget(waited) - p.eventBytes - p.signalled
 	if p.budget < worthSending && p.stream.Rationed() && a.tick+interval-p.servedAt <= a.rules.skipLimit() {
 		return false
 	}
@@ -35,9 +46,23 @@ func (a *Authority[W, I]) due(p *peer) bool {
 
 func (r *rules) skipLimit() Tick { return Tick(r.ticks(maxSkip) + 0.5) }
 
-// sendSnapshot serves one viewer, once Game.Interest has shown them their rows.
-func (a *Authority[W, I]) sendSnapshot(p *peer) {
-	snap, w := &a.snapshot, &a.writer
+// serveViewer follows Game.Interest's showing one viewer their rows. One who gets no snapshot needs them only to tell
+// which events they may have.
+func (a *Authority[W, I]) serveViewer(id PlayerID) {
+	s := a.seatOf(id)
+	for _, t := range a.world.tables {
+		a.snapshot.Interests[t.Number] = a.interests(t, id)
+	}
+	a.screenEvents(s, a.snapshot.Interests)
+	if s.peer != nil && s.peer.isDue {
+		a.hurryNamedRows(s)
+		a.sendSnapshot(s)
+		a.sendEvents(s)
+	}
+}
+
+func (a *Authority[W, I]) sendSnapshot(s *seat[I]) {
+	p, snap, w := s.peer, &a.snapshot, &a.writer
 	w.Reset()
 	w.Bits(kindModel, 8)
 	own := a.tuner.viewer(p, a.tick)
@@ -45,11 +70,9 @@ func (a *Authority[W, I]) sendSnapshot(p *peer) {
 	if p.stream.Propose(w, a.tuner.shared.model, own.model) {
 		p.send(w.Bytes())
 	}
-	for _, t := range a.world.tables {
-		snap.Interests[t.Number] = a.interests(t, p.id)
-	}
 	w.Reset()
 	p.inputs.WriteReport(w, snap.Tick)
+	s.events.WriteStatus(w, snap.Tick)
 	snap.Budget = p.budget
 	p.stream.Send(snap, func(part []byte) { _ = p.conn.Send(stateChannel, part) }) // a part may always be lost
 }

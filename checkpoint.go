@@ -14,8 +14,8 @@ import (
 )
 
 // Checkpoint returns all that decides the match's future, for [Restore]: the world with every audience's fields, its
-// level, bots' memories, Saved fields, chance, the next ids, who has which seat, and the commands and results that
-// wait. Call it between ticks. It holds no private key or address, and all of the game's secrets.
+// level, bots' memories, Saved fields, chance, the next ids, who has which seat, and the commands, events and
+// results that wait. Call it between ticks. It holds no private key or address, and all of the game's secrets.
 func (a *Authority[W, I]) Checkpoint() ([]byte, error) {
 	image, err := a.capture()
 	if err != nil {
@@ -67,6 +67,7 @@ func (a *Authority[W, I]) capture() (*checkpoint.Image, error) {
 	r.image.Tick = int64(a.tick)
 	a.captureBooks()
 	a.bans.capture(r)
+	a.captureEvents()
 	for i, t := range w.tables {
 		r.captureRows(t, r.rows+i, r.ledgers+i)
 	}
@@ -123,7 +124,7 @@ func (r *recorder) captureRows(t *store.Table, rows, ledger int) {
 func (r *recorder) captureCommands(s *stream, table int) {
 	n := 0
 	for _, it := range s.items {
-		if !it.dropped {
+		if !it.dropped && !s.isStale(&it) {
 			s.Pack(r.values, it.data)
 			r.image.Put(table, n, replica.Identity{Owner: uint32(it.from)}, r.values)
 			n++

@@ -6,9 +6,11 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/engine/events"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -60,7 +62,7 @@ type ClientStats struct {
 	PositionCorrections uint64
 	// Frames counts those that had a view, and StalledFrames those of them that were past the newest snapshot.
 	Frames, StalledFrames uint64
-	// LongestGap is the longest wait from one snapshot to the next.
+	// LongestGap is the longest wait from one snapshot to the next, or until now, but for while a new level loads.
 	LongestGap time.Duration
 	// InputLead is how far past the newest snapshot the player is predicted, and ViewDelay how far before it the others
 	// are drawn.
@@ -91,28 +93,24 @@ type Client[W, I any] struct {
 	// The view's world is what the player sees. The predicted one is what Predict runs on.
 	viewed, predicted *instance[W]
 	view              View[W]
-	events            eventQueue
+	events            *events.Queue
 
-	offer   levelHash
-	levels  []openLevel // the latest few
-	session *session[W, I]
+	download download
+	levels   []openLevel // the latest few
+	session  *session[W, I]
+	ended    []*session[W, I] // those that have events left for a last view
+	drawn    *session[W, I]   // the one that the two worlds are of
 
 	tracer tracer
 	asked  bool // by this connection's authority, to report corrections
 
 	origin time.Time
 	stats  ClientStats
-	reader bitpack.Reader
-	writer bitpack.Writer
+	// When the last whole snapshot came, and when the client last ran.
+	snapshotAt, ranAt time.Time
+	reader            bitpack.Reader
+	writer            bitpack.Writer
 }
-
-type openLevel struct {
-	hash  levelHash
-	data  []byte
-	value any
-}
-
-const keptLevels = 4
 
 // NewClient starts to join a match.
 func NewClient[W, I any](game *Game[W, I], config ClientConfig) (*Client[W, I], error) {
@@ -125,6 +123,7 @@ func NewClient[W, I any](game *Game[W, I], config ClientConfig) (*Client[W, I], 
 		return nil, err
 	}
 	c := &Client[W, I]{game: game, rules: r, viewed: viewed, predicted: predicted}
+	c.events = events.NewQueue(viewed.eventTypes(), r.tickRate)
 	c.drawing, c.blind = config.Drawing, config.Blind
 	c.dial, c.hello, err = config.dialing(r)
 	if err == nil {
@@ -174,22 +173,31 @@ func (c *Client[W, I]) Receive(p transport.Packet) { c.link.Receive(p) }
 
 // Frame takes the player's controls as they are now, and returns what to draw. The view already shows their effect.
 // It is nil until the player has a seat, while a level loads, while the client is resuming, and after
-// the connection has ended.
+// the connection has ended. Each of those is preceded by one last view, if events are left to fire in it.
 func (c *Client[W, I]) Frame(now time.Time, in I) *View[W] {
 	c.listen(now)
-	if c.session == nil || c.session.whole == 0 || c.Err() != nil {
+	s := c.session
+	if len(c.ended) > 0 {
+		s = c.ended[0]
+		c.ended = slices.Delete(c.ended, 0, 1)
+	} else if s == nil || s.whole == 0 || c.Err() != nil {
 		return nil
 	}
 	empty(c.viewed.events)
-	c.session.frame(c.clock(now), in)
+	s.attach()
+	s.frame(c.clock(now), in)
+	c.view.DroppedCommands, c.outbox.dropped = c.outbox.dropped, 0
 	return &c.view
 }
 
 // Flush hands send the packets that are due. A client that draws no frames stays connected by Flush alone.
 func (c *Client[W, I]) Flush(now time.Time, send func(transport.Packet)) {
 	c.listen(now)
-	if c.session != nil && c.session.writeUpdate(&c.writer, c.clock(now)) {
-		_ = c.link.Conn().Send(stateChannel, c.writer.Bytes()) // it may always be lost
+	if s := c.session; s != nil {
+		s.backEvents()
+		for s.writeUpdate(&c.writer, c.clock(now)) {
+			_ = c.link.Conn().Send(stateChannel, c.writer.Bytes()) // it may always be lost
+		}
 	}
 	c.link.Flush(now, send)
 	c.redial(now)
@@ -213,6 +221,9 @@ func (c *Client[W, I]) Done() bool { return c.link.Done() }
 // Stats returns the present figures.
 func (c *Client[W, I]) Stats() ClientStats {
 	stats := c.stats
+	if !c.snapshotAt.IsZero() {
+		stats.LongestGap = max(stats.LongestGap, c.ranAt.Sub(c.snapshotAt))
+	}
 	if conn := c.link.Conn(); conn != nil {
 		stats.Stats = conn.Stats()
 		// The totals go on from those of earlier connections.

@@ -49,7 +49,10 @@ func (u *auditor[W, I]) trySteps() {
 // playOn returns where a field ends, in steps, with everyone's controls held, and whether it only ever crept.
 func (u *auditor[W, I]) playOn(saved []byte, stall store.Stall, unrounded bool) (at float64, crept bool) {
 	fork, err := NewAuthority(u.game, AuthorityConfig{Seed: 1})
-	if err != nil || fork.load(saved) != nil {
+	if err == nil {
+		_, err = fork.load(saved)
+	}
+	if err != nil {
 		return math.NaN(), false
 	}
 	table, next := fork.world.tables[stall.Table], stall.At

@@ -1,97 +1,134 @@
 package riposte
 
 import (
-	"cmp"
 	"errors"
+	"fmt"
 	"slices"
+	"time"
 
 	"github.com/riposte-net/riposte/bitpack"
 	"github.com/riposte-net/riposte/internal/codec/schema"
+	"github.com/riposte-net/riposte/internal/engine/events"
 	"github.com/riposte-net/riposte/transport"
 )
 
 // A command is 8 bits of kindCommand, varints for its number and its stream, and the row.
 //
-// In a match that can migrate, a seat's commands are numbered from 1, and the seat remembers the last that it took,
-// which checkpoints carry beside its effects. The client keeps each command until a receipt, 8 bits of kindReceipt and
-// a number, says that the successors hold it, and sends those that it has kept over every new connection. Whichever
-// checkpoint the match goes on from, it then takes just those that it lacks. In other matches the number is 0.
+// A seat's commands are numbered from 1, and the seat remembers the last that the rules took, which checkpoints carry
+// beside its effects. The client keeps each command until a receipt, 8 bits of kindReceipt and a number, says that it
+// is taken for good: in a match that can migrate, once the successors hold it. Each start says which commands the seat
+// has, and the client sends the others again, unless they belong to an earlier level.
 const (
 	maxCommandNumber = 1<<40 - 1
-	orderCommand     = 4
-	// maxKept leaves room within commandBurst for a connection's other messages.
-	maxKept = 224
+	orderReceipt     = 4
+
+	maxKept      = 1024
+	commandBurst = 256
+	commandRate  = 120 // a second
 )
 
-// outbox is a client's commands that no checkpoint is known to hold.
+var (
+	errTooManyCommands = fmt.Errorf("%w: 1,024 commands are waiting for the authority, which takes 120 a second",
+		transport.ErrBusy)
+	errCommandFlood = errors.New("it has more commands waiting than a client keeps")
+)
+
+// outbox is a client's commands that have no receipt.
 type outbox struct {
-	keeps   bool
-	flowing bool   // the kept ones have been sent on this connection
 	last    uint64 // the newest one's number
 	kept    []keptCommand
+	spare [][]byte
+	dropped int // since the last view
 }
 
 type keptCommand struct {
 	number  uint64
+	level   levelHash
+	lasting bool
 	message []byte
 }
 
-// start resumes the flow once the client has a seat. What it sent from another seat may have been taken there.
+// start sends the commands that a seat lacks. What was sent from another seat may have been taken there.
 func (o *outbox) start(conn *transport.Conn, s start, sameSeat bool) {
-	o.keeps, o.last = s.migrates, max(o.last, s.commands)
-	if !sameSeat {
-		o.kept = nil
-	}
+	before := len(o.kept)
+	o.kept = slices.DeleteFunc(o.kept, func(c keptCommand) bool {
+		return !sameSeat || c.number > s.commands && c.level != s.hash && !c.lasting
+	})
+	o.last, o.dropped = max(o.last, s.commands), o.dropped+before-len(o.kept)+s.droppedCommands
 	for _, c := range o.kept {
-		if !o.flowing && c.number > s.commands {
-			_ = conn.Send(eventChannel, c.message) // it fails only if the connection has ended
+		if c.number > s.commands {
+			_ = conn.Send(controlChannel, c.message) // it fails only if the connection has ended
 		}
 	}
-	o.flowing = true
 }
 
 func (o *outbox) release(upTo uint64) {
-	o.kept = slices.DeleteFunc(o.kept, func(c keptCommand) bool { return c.number <= upTo })
+	n := 0
+	for ; n < len(o.kept) && o.kept[n].number <= upTo; n++ {
+		o.spare = append(o.spare, o.kept[n].message[:0])
+	}
+	o.kept = slices.Delete(o.kept, 0, n)
 }
 
 func (c *Client[W, I]) sendCommand(s *stream, values []int64) error {
-	o, conn := &c.outbox, c.link.Conn()
-	if !o.keeps {
-		if conn == nil {
-			return cmp.Or(c.Err(), errResuming)
-		}
-		return conn.Send(eventChannel, codeCommand(&c.writer, 0, s, values))
+	o, w := &c.outbox, &c.writer
+	if err := c.Err(); err != nil {
+		return err
 	}
-	live := o.flowing && c.link.Err() == nil
-	switch {
-	case c.Err() != nil:
-		return c.Err()
-	case len(o.kept) == maxKept && !live:
-		return errResuming
+	if len(o.kept) == maxKept {
+		return errTooManyCommands
 	}
-	message := codeCommand(&c.writer, o.last+1, s, values)
-	if live {
-		if err := conn.Send(eventChannel, message); err != nil {
+	w.Reset()
+	w.Bits(kindCommand, 8)
+	w.Uvarint(o.last+1, orderReceipt)
+	w.Uvarint(uint64(s.number), 0)
+	events.WriteRow(w, s.Forms[schema.Owner], 0, values)
+	level := c.viewed.level.hash
+	if c.session != nil && level != c.session.hash && !s.lasting {
+		o.dropped++ // it answers the last view of an earlier level
+		return nil
+	}
+	if c.session != nil && c.link.Err() == nil {
+		if err := c.link.Conn().Send(controlChannel, w.Bytes()); err != nil {
 			return err
 		}
 	}
 	o.last++
-	o.kept = append(o.kept[max(len(o.kept)+1-maxKept, 0):], keptCommand{o.last, slices.Clone(message)})
+	var message []byte
+	if n := len(o.spare) - 1; n >= 0 {
+		message, o.spare = o.spare[n], o.spare[:n]
+	}
+	o.kept = append(o.kept, keptCommand{o.last, level, s.lasting, append(message, w.Bytes()...)})
 	return nil
 }
 
-func codeCommand(w *bitpack.Writer, number uint64, s *stream, values []int64) []byte {
-	w.Reset()
-	w.Bits(kindCommand, 8)
-	w.Uvarint(number, orderCommand)
-	w.Uvarint(uint64(s.number), 0)
-	writeRow(w, s.Forms[schema.Owner], 0, values)
-	return w.Bytes()
+// commandQueue is a seat's commands that have come, and wait for a tick.
+type commandQueue struct {
+	waiting  []waitingCommand
+	values   []int64 // their rows, end to end
+	level    uint64  // the serial of their level
+	received uint64  // the newest one's number
+	rate     allowance
+	dropped  int // that were taken, in the tick in which the level changed
 }
 
-func (a *Authority[W, I]) hearCommand(p *peer) error {
-	w, r := a.world, &a.reader
-	number, which := r.Uvarint(orderCommand), r.Count(0, len(w.commands)-1)
+type waitingCommand struct {
+	number uint64
+	stream int
+}
+
+// syncCommands forgets a seat's waiting commands if the level has changed. Its client sends again those that last.
+func (a *Authority[W, I]) syncCommands(s *seat[I]) {
+	q := &s.queue
+	if q.level != a.world.level.serial {
+		q.waiting, q.values, q.level, q.received = q.waiting[:0], q.values[:0], a.world.level.serial, 0
+	}
+	q.received = max(q.received, s.commands)
+}
+
+func (a *Authority[W, I]) hearCommand(p *peer, r *bitpack.Reader) error {
+	w := a.world
+	number, which := r.Uvarint(orderReceipt), r.Count(0, len(w.commands)-1)
 	if number > maxCommandNumber {
 		r.Fail(errors.New("a command's number is out of range"))
 	}
@@ -99,15 +136,54 @@ func (a *Authority[W, I]) hearCommand(p *peer) error {
 		return r.Err()
 	}
 	s, seat := w.commands[which], a.seatOf(p.id)
-	readRow(r, s.Forms[schema.Owner], 0, w.values)
-	if r.Err() == nil && seat != nil && (number == 0 || number > seat.commands) {
-		seat.commands = max(seat.commands, number)
-		s.Unpack(s.add(p.id).data, w.values)
+	events.ReadRow(r, s.Forms[schema.Owner], 0, w.values)
+	if r.Err() != nil || seat == nil || p.stage != playing || p.level.serial != w.level.serial {
+		return r.Err()
 	}
-	return r.Err()
+	switch q := &seat.queue; {
+	case number <= q.received:
+	case len(q.waiting) == 2*maxKept: // a page that was reloaded may have left as many
+		return errCommandFlood
+	default:
+		q.waiting, q.received = append(q.waiting, waitingCommand{number, which}), number
+		q.values = append(q.values, w.values[:len(s.Columns)]...)
+	}
+	return nil
 }
 
-// A receipt is for the commands that a seat had taken by a tick. It is due once the successors hold that tick.
+// takeCommands gives the tick as many of each seat's commands as its rate allows.
+func (a *Authority[W, I]) takeCommands() {
+	now := time.Time{}.Add(a.world.clock)
+	for i := range a.seats {
+		seat, q := &a.seats[i], &a.seats[i].queue
+		if len(q.waiting) == 0 {
+			continue
+		}
+		a.syncCommands(seat)
+		taken, used := 0, 0
+		for ; taken < len(q.waiting) && q.rate.take(now, 1, commandRate, commandBurst); taken++ {
+			s := a.world.commands[q.waiting[taken].stream]
+			s.Unpack(s.add(seat.id).data, q.values[used:])
+			seat.commands, used = q.waiting[taken].number, used+len(s.Columns)
+		}
+		q.waiting, q.values = slices.Delete(q.waiting, 0, taken), slices.Delete(q.values, 0, used)
+	}
+}
+
+// endCommands ends a tick's commands, and counts those that a change of level kept from the rules.
+func (a *Authority[W, I]) endCommands() {
+	for _, s := range a.world.commands {
+		for i := range s.items {
+			it := &s.items[i]
+			if seat := a.seatOf(it.from); seat != nil && s.isStale(it) && !it.read {
+				seat.queue.dropped++
+			}
+		}
+	}
+	empty(a.world.commands)
+}
+
+// A receipt is for the commands that a seat had taken by a tick. It is due once that tick would outlive the host.
 type receipt struct {
 	number uint64
 	tick   Tick // 0 once it has been sent
@@ -122,7 +198,7 @@ func (a *Authority[W, I]) sendReceipts(held Tick) {
 		if w := &a.writer; r.tick != 0 && r.tick <= held {
 			w.Reset()
 			w.Bits(kindReceipt, 8)
-			w.Uvarint(r.number, orderCommand)
+			w.Uvarint(r.number, orderReceipt)
 			p.send(w.Bytes())
 			r.tick = 0
 		}

@@ -26,7 +26,7 @@ func (a *Authority[W, I]) Compare(c *Client[W, I]) error {
 	if err != nil {
 		return err
 	}
-	a.survey([]*peer{a.seatOf(s.me).peer}, func(p *peer) { a.copySent(&want.world, p.id, &c.viewed.world) })
+	a.survey([]PlayerID{s.me}, func(id PlayerID) { a.copySent(&want.world, id, &c.viewed.world) })
 	var present, next store.Frame
 	if s.active {
 		s.load(s.received, s.confirmed)

@@ -79,6 +79,12 @@ type View[W any] struct {
 	Ahead float64
 	// Spectator is set if Me only watches, and has no rows.
 	Spectator bool
+	// MissedEvents is set in a frame before which some events were dropped: those of a level that the player was away
+	// from when it ended, or the oldest of too many that had waited for them. The rows are whole all the same.
+	MissedEvents bool
+	// DroppedCommands counts the player's commands that, as of this frame, are known never to reach the rules, because
+	// their level ended first or the seat was lost in a migration.
+	DroppedCommands int
 
 	world   *world
 	notices []Notice

@@ -73,14 +73,14 @@ func TestCorrectionNamesARowThatTheAuthorityNeverHad(t *testing.T) {
 	heard := traced(m.Client(0))
 	m.Run(time.Second)
 	before, _ := m.Authority().PlayerStats(m.ID(0))
-	m.Link(0).DropNextUp(20)
+	m.Link(0).DropNextUp(90) // longer than a press may be late
 	press(m, 0, input{Throw: true, Move: right.Move})
-	m.Run(time.Second)
+	m.Run(3 * time.Second)
 	if len(*heard) != 1 || !slices.Contains((*heard)[0].Mismatches, riposte.Mismatch{Table: "Darts", By: -1}) {
 		t.Errorf("the client traced %+v", *heard)
 	}
-	if after, _ := m.Authority().PlayerStats(m.ID(0)); before.MissedInputs != 0 || after.MissedInputs < 15 {
-		t.Errorf("20 lost packets took the missed inputs from %d to %d", before.MissedInputs, after.MissedInputs)
+	if after, _ := m.Authority().PlayerStats(m.ID(0)); before.MissedInputs != 0 || after.MissedInputs < 80 {
+		t.Errorf("90 lost packets took the missed inputs from %d to %d", before.MissedInputs, after.MissedInputs)
 	}
 }
 

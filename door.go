@@ -65,4 +65,4 @@ func (a *Authority[W, I]) Welcome(arrival *Arrival) error { return a.server.Welc
 
 // Vacancies returns how many more people could play. A bot's seat counts as free, and that of someone who is away or
 // still loading does not.
-func (a *Authority[W, I]) Vacancies() int { return max(a.maxPlayers-a.claimed(false), 0) }
+func (a *Authority[W, I]) Vacancies() int { return max(a.maxPlayers-a.claimed(false, nil), 0) }

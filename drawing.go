@@ -23,7 +23,7 @@ func (s *session[W, I]) draw(elapsed float64) {
 		s.drawOwn(w, v.Now-float64(v.Tick), s.rules.duration(elapsed))
 	}
 	w.sweep(s.me)
-	s.events.fire(w, v.Remote)
+	v.MissedEvents = s.events.Fire(s.number, v.Remote, w.fire)
 	w.tick = v.Tick
 	v.dice.seed(^s.seed, s.me, v.Tick)
 }

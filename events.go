@@ -6,11 +6,18 @@ import (
 	"unsafe"
 
 	"github.com/riposte-net/riposte/internal/codec/schema"
+	"github.com/riposte-net/riposte/internal/engine/events"
 )
 
-// Events is things that happen once, such as a hit. An event reaches each view reliably and in order, when that view
-// reaches the event's tick. One that Predict emits reaches its own player's view at once, and only once, however often
-// the tick is replayed. One that Advance emits does so in every view.
+// Events is things that happen once, such as a hit. An event reaches each view once and in order, through lost packets,
+// resumes and migrations. It fires when the view has reached a snapshot of its tick or later, with the rows and players
+// that it names by [Ref] and [Who].
+//
+// One that Predict emits fires in its own player's view at once, and not again, even if a correction moves it. One that
+// Advance emits does so in every view. Confirmed and Cancelled later tell what became of it.
+//
+// An event that names a row which [Table.Filter] hides from a player does not reach them. Nor does one that names, or
+// was predicted by, a player all of whose filtered rows are hidden from them. [Events.Filter] decides otherwise.
 type Events[T any] struct {
 	stream stream
 }
@@ -51,22 +58,41 @@ func (e *Events[T]) emit(to PlayerID, event T) {
 // All ranges over the events, each with the player whose Predict emitted it, or 0. On the authority they are this
 // tick's so far; in a client's view, those that fire in this frame.
 func (e *Events[T]) All() iter.Seq2[PlayerID, T] {
-	return func(yield func(PlayerID, T) bool) { each(&e.stream, yield) }
+	return func(yield func(PlayerID, T) bool) { each(&e.stream, events.Fired, yield) }
 }
 
-// Commands is requests from players that are too rare for an input, such as a line of chat. They are reliable and
-// ordered, and reach the authority's next tick. A player who sends more than 256 at once, or 120 a second, is kicked.
+// Confirmed ranges, in a view, over the events that fired ahead of the authority and that it has now had too. They are
+// as it had them.
+func (e *Events[T]) Confirmed() iter.Seq2[PlayerID, T] {
+	return func(yield func(PlayerID, T) bool) { each(&e.stream, events.Confirmed, yield) }
+}
+
+// Cancelled ranges, in a view, over the events that fired and never happened: they were predicted wrongly, or a
+// migration took their tick back. That is known about a second and a quarter later, when no late press can bring them.
+func (e *Events[T]) Cancelled() iter.Seq2[PlayerID, T] {
+	return func(yield func(PlayerID, T) bool) { each(&e.stream, events.Cancelled, yield) }
+}
+
+// KeepAcrossLevels is for events that mean the same on every level, such as lines of chat. One that is on its way when
+// the level changes fires on the new one. Call it from Game.Configure.
+func (e *Events[T]) KeepAcrossLevels() { e.stream.keepAcrossLevels() }
+
+// Commands is requests from players that are too rare for an input, such as a line of chat. Each reaches the rules
+// once and in order, through lost packets, resumes and migrations. They take up to 256 at once from a player, and then
+// 120 a second, while the rest wait.
 type Commands[T any] struct {
 	stream stream
 	value  T
 }
 
 func (c *Commands[T]) bind(w *world, name string) error {
-	return bindStream[T](&c.stream, &w.commands, w, name)
+	err := bindStream[T](&c.stream, &w.commands, w, name)
+	c.stream.commands = true
+	return err
 }
 
 // Send sends a command from the player whose view this world is. On the authority's world, it comes from player 0.
-// A command with a value out of range is not sent.
+// It fails for a value out of range, while 1,024 commands wait for the authority, and once the match has ended.
 func (c *Commands[T]) Send(command T) error {
 	s, w := &c.stream, c.stream.world
 	if w.phase == predicting {
@@ -81,8 +107,12 @@ func (c *Commands[T]) Send(command T) error {
 
 // All ranges over this tick's commands, each with its sender. The sender is the connection, so it cannot be forged.
 func (c *Commands[T]) All() iter.Seq2[PlayerID, T] {
-	return func(yield func(PlayerID, T) bool) { each(&c.stream, yield) }
+	return func(yield func(PlayerID, T) bool) { each(&c.stream, events.Fired, yield) }
 }
+
+// KeepAcrossLevels is for commands that mean the same on every level, such as lines of chat. One that is on its way when
+// the level changes is taken on the new one. Call it from Game.Configure.
+func (c *Commands[T]) KeepAcrossLevels() { c.stream.keepAcrossLevels() }
 
 const maxEvents = 4096
 
@@ -94,6 +124,8 @@ type stream struct {
 	items    []streamItem // those past its length keep their data, for reuse
 	newData  func() unsafe.Pointer
 	ordinals ordinals
+	commands bool                             // and not events
+	lasting  bool                             // see KeepAcrossLevels
 	reaches  func(PlayerID, *streamItem) bool // nil if all do
 }
 
@@ -102,6 +134,9 @@ type streamItem struct {
 	predicted bool
 	ordinal   uint8
 	dropped   bool
+	read      bool
+	outcome   events.Outcome
+	level     levelID
 	data      unsafe.Pointer
 }
 
@@ -123,13 +158,29 @@ func (s *stream) add(from PlayerID) *streamItem {
 		s.items = grown
 	}
 	s.items = s.items[:n+1]
-	s.items[n] = streamItem{from: from, data: s.items[n].data}
+	s.items[n] = streamItem{from: from, level: s.world.level.levelID, data: s.items[n].data}
 	return &s.items[n]
 }
 
-func each[T any](s *stream, yield func(PlayerID, T) bool) {
+func (s *stream) keepAcrossLevels() {
+	if s.world.configurable(s.Name) {
+		s.lasting = true
+	}
+}
+
+// isStale reports whether an item is a command of a level that has been replaced.
+func (s *stream) isStale(it *streamItem) bool {
+	return s.commands && !s.lasting && it.level.name != s.world.level.name
+}
+
+func each[T any](s *stream, outcome events.Outcome, yield func(PlayerID, T) bool) {
 	for i := 0; i < len(s.items); i++ {
-		if it := s.items[i]; !it.dropped && !yield(it.from, *(*T)(it.data)) {
+		it := &s.items[i]
+		if it.dropped || it.outcome != outcome || s.isStale(it) {
+			continue
+		}
+		it.read = true
+		if !yield(it.from, *(*T)(it.data)) {
 			return
 		}
 	}

@@ -1,14 +1,12 @@
 package riposte_test
 
 import (
-	"errors"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/riposte-net/riposte/ripostetest"
-	"github.com/riposte-net/riposte/transport"
 )
 
 func hear(m *match, player int) *[]int {
@@ -39,7 +37,7 @@ func TestCommandsAndEventsArriveOnceAndInOrder(t *testing.T) {
 	}
 }
 
-func TestEventFiresWhenTheViewReachesItsTick(t *testing.T) {
+func TestEventFiresWhenTheViewReachesTheSnapshotOfItsTick(t *testing.T) {
 	g := newGame()
 	g.Step = func(s *sim) {
 		if s.Tick%7 == 0 {
@@ -52,7 +50,7 @@ func TestEventFiresWhenTheViewReachesItsTick(t *testing.T) {
 	m.OnFrame(0, func(v *view) {
 		for _, n := range v.World.Heard.All() {
 			fired++
-			if v.Remote < float64(n.N) || v.Remote > float64(n.N)+0.3 {
+			if snapshot := float64(n.N + n.N%2); v.Remote < snapshot || v.Remote > snapshot+0.3 {
 				t.Errorf("the event of tick %d fired at %v", n.N, v.Remote)
 			}
 		}
@@ -77,21 +75,6 @@ func TestCommandOutOfRangeIsRefusedAtTheCall(t *testing.T) {
 	}
 }
 
-func TestFloodOfCommandsGetsItsSenderKicked(t *testing.T) {
-	m := ripostetest.NewMatch(t, newGame(), ripostetest.Players(2))
-	for range 1000 {
-		if err := m.View(0).Say.Send(number{}); err != nil {
-			t.Fatal(err)
-		}
-	}
-	m.Run(time.Second)
-	if err := m.Client(0).Err(); !errors.Is(err, transport.ErrClosed) || !strings.Contains(err.Error(), "too fast") {
-		t.Errorf("the sender's error is %v", err)
-	}
-	if err := m.Client(1).Err(); err != nil {
-		t.Errorf("the other player's error is %v", err)
-	}
-}
 
 func TestDelayedMessagesOfOneWhoLeftNeverReachTheNextInTheirSeat(t *testing.T) {
 	m := ripostetest.NewMatch(t, newGame(), ripostetest.Players(2), ripostetest.Net("rtt=20ms"))

@@ -65,10 +65,10 @@ func (c *Client[W, I]) Forge(f Forgery[I]) error {
 		row[0] = first.Max
 	}
 	const wrap = 1 << 24 // keeps the outbox's ticks positive, and is lost on the wire
-	box := input.NewOutbox(rules, int64(f.First)-1+wrap)
+	box := input.NewOutbox(rules, int64(f.First)-1+wrap, int64(f.First)+wrap)
 	for range f.Count {
 		box.Sample(row, f.Lag, f.Ahead, int64(f.Seen)+wrap)
-		box.Commit(1)
+		box.Commit(1, true)
 	}
 	var w bitpack.Writer
 	c.session.received.WriteAck(&w)

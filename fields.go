@@ -125,12 +125,14 @@ func Stamp(f *Fields, v *Tick) Field {
 
 // Ref describes a reference to a row, which a client may not have.
 func Ref(f *Fields, v *ID) Field {
-	return f.field(func(b *schema.Builder) { b.Split(unsafe.Pointer(v), 24, 32, 8) })
+	return f.field(func(b *schema.Builder) { b.Reference(unsafe.Pointer(v), false, 24, 32, 8) })
 }
 
 // Who describes a reference to a player.
 func Who(f *Fields, v *PlayerID) Field {
-	return f.field(func(b *schema.Builder) { b.Split(unsafe.Pointer(v), replica.SeatBits, 32-replica.SeatBits) })
+	return f.field(func(b *schema.Builder) {
+		b.Reference(unsafe.Pointer(v), true, replica.SeatBits, 32-replica.SeatBits)
+	})
 }
 
 // Delay describes a player's lag.
@@ -205,6 +207,7 @@ func (f Field) Coarse(step float64) Field {
 }
 
 // Pressed marks a field of an input as an action that happens once, such as a throw. Set it in the frame of the key
-// press: exactly one tick gets it, and a missing input never repeats it. Other fields are held: while inputs are
-// missing they keep their last values for a quarter of a second, and then all but directions return to zero.
+// press, and exactly one tick gets it. A press that reaches the authority late counts late, in order and with the aim
+// that it had, for up to a second. Other fields are held: while inputs are missing they keep their last values for a
+// quarter of a second, and then all but directions return to zero.
 func (f Field) Pressed() Field { return f.each(func(c *schema.Column) { c.Pressed = true }) }

@@ -224,7 +224,7 @@ func (r *rules) setInput(instance any) (err error) {
 	if err != nil {
 		return err
 	}
-	r.inputRules = input.Rules{Form: r.input.Forms[schema.Owner], Hold: int64(r.tickRate+3) / 4}
+	r.inputRules = input.Rules{Form: r.input.Forms[schema.Owner], Hold: int64(r.tickRate+3) / 4, Late: int64(r.tickRate)}
 	for _, c := range r.input.Columns {
 		if c.Audience != schema.Everyone || c.Coarse != 0 {
 			return fmt.Errorf("%s is an input, which only the authority is sent: it takes no audience or Coarse", c.Name)
@@ -261,10 +261,10 @@ func hashSchema(r *rules, w *world) string {
 		fmt.Fprintln(h, "table", t.Name, t.Limit, t.Shared, t.Extrapolated, t.Columns)
 	}
 	for _, s := range w.events {
-		fmt.Fprintln(h, "events", s.Name, s.Columns)
+		fmt.Fprintln(h, "events", s.Name, s.lasting, s.Columns)
 	}
 	for _, s := range w.commands {
-		fmt.Fprintln(h, "commands", s.Name, s.Columns)
+		fmt.Fprintln(h, "commands", s.Name, s.lasting, s.Columns)
 	}
 	for _, l := range w.lines {
 		fmt.Fprintln(h, "signals", l.name)

@@ -1,15 +1,16 @@
 package riposte
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/engine/events"
 	"github.com/riposte-net/riposte/transport"
 )
+
+var errNoSession = errors.New("a message came before play began")
 
 // listen acts on what the authority has sent.
 func (c *Client[W, I]) listen(now time.Time) {
@@ -18,6 +19,9 @@ func (c *Client[W, I]) listen(now time.Time) {
 		c.heard = now
 	}
 	c.viewed.clock = now.Sub(c.origin)
+	if c.Err() == nil {
+		c.ranAt = now
+	}
 	conn := c.link.Conn()
 	if conn == nil {
 		return
@@ -31,6 +35,13 @@ func (c *Client[W, I]) listen(now time.Time) {
 			c.link.Close(c.err.Error())
 		}
 	}
+	if err := c.link.Err(); err != nil && c.session != nil {
+		why := events.Interrupted
+		if closed, ok := errors.AsType[*transport.Closed](err); ok && closed.ByPeer && !c.orphaned() {
+			why = events.MatchOver
+		}
+		c.endSession(why)
+	}
 }
 
 func (c *Client[W, I]) hear(m transport.Message) error {
@@ -40,29 +51,26 @@ func (c *Client[W, I]) hear(m transport.Message) error {
 		if c.session == nil {
 			return nil
 		}
-		return c.session.readSnapshot(r, c.clock(m.At))
+		return c.session.readSnapshot(r, m.At)
 	}
 	if m.Channel == signalChannel {
 		return c.hearSignal(m)
 	}
 	switch r.Bits(8) {
 	case kindOffer:
-		return c.hearOffer(m.Data)
-	case kindLevel:
-		return c.hearLevel(m.Data)
+		return c.hearOffer(r)
+	case kindPiece:
+		return c.hearPiece(r, m.Data)
 	case kindStart:
-		return c.hearStart(m.Data)
+		return c.hearStart(r)
 	case kindModel:
 		return c.hearModel(r)
 	case kindEvents:
-		if !c.blind {
-			c.events.read(r, &c.viewed.world)
-		}
-		return r.Err()
+		return c.hearEvents(r)
 	case kindCheckpoint:
 		return c.hearCheckpoint(m)
 	case kindReceipt:
-		c.outbox.release(r.Uvarint(orderCommand))
+		c.outbox.release(r.Uvarint(orderReceipt))
 		return r.Err()
 	case kindInquiry:
 		c.asked = r.Bits(8) != 0
@@ -72,47 +80,9 @@ func (c *Client[W, I]) hear(m transport.Message) error {
 	}
 }
 
-func (c *Client[W, I]) hearOffer(message []byte) (err error) {
-	c.offer, _, err = parseLevelMessage(message)
-	if err != nil {
-		return err
-	}
-	c.session = nil
-	for _, l := range c.levels {
-		if l.hash == c.offer {
-			return c.use(l)
-		}
-	}
-	return c.answer(levelMessage(kindWant, c.offer, nil))
-}
-
-func (c *Client[W, I]) hearLevel(message []byte) error {
-	hash, data, err := parseLevelMessage(message)
-	if err != nil {
-		return err
-	}
-	if hash != c.offer || sha256.Sum256(data) != hash || c.viewed.level.open == nil {
-		return errors.New("a level is not the one that was offered")
-	}
-	value, err := c.viewed.level.open(data)
-	if err != nil {
-		return fmt.Errorf("opening the level: %w", err)
-	}
-	l := openLevel{hash, slices.Clone(data), value}
-	c.levels = append(c.levels[max(len(c.levels)+1-keptLevels, 0):], l)
-	return c.use(l)
-}
-
-func (c *Client[W, I]) use(l openLevel) error {
-	for _, level := range [...]*level{&c.viewed.level, &c.predicted.level} {
-		level.hash, level.value = l.hash, l.value
-	}
-	return c.answer(levelMessage(kindReady, c.offer, nil))
-}
-
 func (c *Client[W, I]) hearModel(r *bitpack.Reader) error {
 	if c.session == nil {
-		return errors.New("a model came before play began")
+		return errNoSession
 	}
 	if err := c.session.received.Adopt(r); err != nil {
 		return err
@@ -127,15 +97,19 @@ func (c *Client[W, I]) answer(message []byte) error {
 	return nil
 }
 
-func (c *Client[W, I]) hearStart(message []byte) error {
-	s, err := parseStart(message)
+func (c *Client[W, I]) hearStart(r *bitpack.Reader) error {
+	s, err := parseStart(r)
 	if err != nil {
 		return err
 	}
-	if s.hash != c.viewed.level.hash || s.player.Seat() >= c.rules.maxSeats {
+	level, known := c.level(s.hash)
+	if !known || c.session != nil || s.player.Seat() >= c.rules.maxSeats {
 		return errors.New("play was started on another level, or in no seat")
 	}
-	c.session = newSession(c, s)
+	c.session = newSession(c, s, level)
+	if len(c.ended) == 0 {
+		c.session.attach()
+	}
 	c.grace, c.lostAt = s.grace, time.Time{}
 	c.outbox.start(c.link.Conn(), s, s.player == c.hello.resumes)
 	c.hello.resumes, c.hello.moved, c.hello.epoch = s.player, false, max(c.hello.epoch, s.epoch)

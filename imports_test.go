@@ -20,7 +20,7 @@ const module = "github.com/riposte-net/riposte"
 var layers = [][]string{
 	{"internal/text", "geom", "interest", "bitpack", "internal/codec/schema", "internal/codec/entropy", "internal/engine/inspect"},
 	{"internal/codec/replica", "internal/engine/store", "internal/codec/input", "internal/codec/timing", "transport", "netsim"},
-	{"internal/engine/checkpoint", "internal/engine/replay", "internal/engine/succession"},
+	{"internal/engine/events", "internal/engine/checkpoint", "internal/engine/replay", "internal/engine/succession"},
 	{".", "vr", "voice"},
 	{"invite", "internal/version", "internal/files", "internal/output"},
 	{"internal/hosting/metrics", "internal/hosting/admin", "internal/net/origin", "internal/net/https"},

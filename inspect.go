@@ -3,6 +3,7 @@ package riposte
 import (
 	"reflect"
 
+	"github.com/riposte-net/riposte/internal/engine/events"
 	"github.com/riposte-net/riposte/internal/engine/inspect"
 )
 
@@ -55,7 +56,7 @@ func (*Table[T]) inspect() inspect.Part {
 
 func (*Events[T]) inspect() inspect.Part {
 	return visited(inspect.Events, func(e *Events[T], row *T, lent reflect.Value, v inspect.Visitor) {
-		each(&e.stream, func(from PlayerID, event T) bool {
+		each(&e.stream, events.Fired, func(from PlayerID, event T) bool {
 			*row = event
 			v.Row(0, uint32(from), lent)
 			return true

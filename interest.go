@@ -26,8 +26,8 @@ type Survey[W any] struct {
 	Tick  Tick
 
 	world   *world
-	waiting []*peer
-	serve   func(*peer)
+	waiting []PlayerID
+	serve   func(PlayerID)
 }
 
 // Relevance says how much a row matters to a viewer. The zero value is an ordinary row.
@@ -47,26 +47,26 @@ type Relevance struct {
 // leastWeight keeps a claim growing, however small a weight the game gives.
 const leastWeight = 1e-30
 
-// Viewers ranges over the players who are due a snapshot. What the loop's body shows is for that player, and rows that
-// they own are always shown, at the full rate. Range over it once: a player whom the loop does not reach gets only
+// Viewers ranges over the players who are due a snapshot or an event. What the loop's body shows is for that player,
+// and rows that they own are always shown, at the full rate. Range over it once: a player whom the loop does not reach gets only
 // their own rows of the filtered tables.
 func (s *Survey[W]) Viewers() iter.Seq[PlayerID] { return s.viewers }
 
 func (s *Survey[W]) viewers(yield func(PlayerID) bool) {
 	for more := true; more && len(s.waiting) > 0; {
-		p := s.waiting[0]
+		id := s.waiting[0]
 		s.waiting = s.waiting[1:]
-		s.world.enter(surveying, p.id)
-		more = yield(p.id)
+		s.world.enter(surveying, id)
+		more = yield(id)
 		s.world.enter(viewing, 0)
-		s.serve(p)
+		s.serve(id)
 	}
 }
 
-// survey runs Game.Interest for some peers, and calls serve when each one's interests are ready.
-func (a *Authority[W, I]) survey(peers []*peer, serve func(*peer)) {
+// survey runs Game.Interest for some viewers, and calls serve when each one's interests are ready.
+func (a *Authority[W, I]) survey(viewers []PlayerID, serve func(PlayerID)) {
 	s := &a.surveyor
-	s.Tick, s.waiting, s.serve = a.tick, peers, serve
+	s.Tick, s.waiting, s.serve = a.tick, viewers, serve
 	a.world.enter(viewing, 0)
 	if a.game.Interest != nil {
 		a.game.Interest(s)
@@ -158,7 +158,7 @@ func (p *PerPlayer[T]) Show(id PlayerID, relevance Relevance) {
 }
 
 // Filter makes an event reach a player only if reaches says so at the end of the event's tick, or if it is from them or
-// for them. Call it from Game.Configure, with a function that reads the world given there.
+// for them, whatever rows it names. Call it from Game.Configure, with a function that reads the world given there.
 func (e *Events[T]) Filter(reaches func(player PlayerID, tick Tick, event T) bool) {
 	if e.stream.world.configurable(e.stream.Name) {
 		e.stream.reaches = func(player PlayerID, it *streamItem) bool {

@@ -3,6 +3,7 @@ package riposte
 import (
 	"crypto/sha256"
 	"encoding"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,16 +20,21 @@ type Level[T any] struct {
 	world *world
 }
 
-// maxLevel leaves room for the header of the message that carries a level.
-const maxLevel = transport.DefaultMaxMessage - 64
+const maxLevel = 16 << 20
 
 type level struct {
-	open   func(data []byte) (any, error)
-	value  any // a *T
-	unset  any // a zero one
-	data   []byte
-	hash   levelHash
-	serial uint64 // counts the changes
+	open  func(data []byte) (any, error)
+	value any // a *T
+	unset any // a zero one
+	data  []byte
+	hash  levelHash
+	levelID
+}
+
+// A levelID tells which level something belongs to.
+type levelID struct {
+	name   uint64 // the start of its hash, which is the same under every host
+	serial uint64 // counts this host's changes
 }
 
 type levelHash [sha256.Size]byte
@@ -52,8 +58,11 @@ func (l *Level[T]) bind(w *world, name string) error {
 // Get returns the level, which nothing may change. Until one is set it is a zero T.
 func (l *Level[T]) Get() *T { return l.world.level.value.(*T) }
 
-// Set opens a level of just under 16 MiB at most, and makes it the world's. Players keep their seats and rows, and
+// Set opens a level of up to 16 MiB, and makes it the world's. Players keep their seats and rows, and
 // have no view while they load it. If Set fails, the old level stays.
+//
+// Events and commands belong to their level, unless they are kept across levels. The events so far fire in the old
+// level's last view, and the commands that the rules have not read are dropped; see [View.DroppedCommands].
 func (l *Level[T]) Set(data []byte) error {
 	w := l.world
 	if w.phase != ruling {
@@ -72,6 +81,6 @@ func (l *level) set(data []byte) error {
 		return err
 	}
 	l.value, l.data, l.hash = value, data, sha256.Sum256(data)
-	l.serial++
+	l.levelID = levelID{binary.BigEndian.Uint64(l.hash[:]), l.serial + 1}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/riposte-net/riposte/bitpack"
 	"github.com/riposte-net/riposte/internal/engine/checkpoint"
+	"github.com/riposte-net/riposte/internal/engine/events"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -61,7 +62,6 @@ func (c *Client[W, I]) Move(now time.Time, to Destination) error {
 	}
 	if to.Epoch > c.hello.epoch {
 		c.hello.moved, c.heard, c.inherits.final = true, now, false
-		c.events.hurry()
 	}
 	c.err = nil
 	if c.hello.resumes != 0 {
@@ -91,7 +91,7 @@ const maxOrphaned = 10 * time.Second
 var errNoHost = fmt.Errorf("the host left, and nobody took the match over: %w", transport.ErrTimeout)
 
 func (c *Client[W, I]) awaitHost(now time.Time) {
-	c.session = nil
+	c.endSession(events.Interrupted)
 	if c.hello.resumes != 0 {
 		c.lostAt = cmp.Or(c.lostAt, now)
 	}

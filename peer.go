@@ -16,18 +16,19 @@ type peer struct {
 	visitor
 	id PlayerID // 0 until it has a seat
 
-	stage stage
-	since Tick   // when it was last offered a level
-	level uint64 // the serial of that level
+	stage      stage
+	since      Tick    // when it was last offered a level
+	level      levelID // that one
+	downloaded int     // how many of its bytes the client has, or has been sent
 
-	stream    *replica.Sender // while it is playing
-	snapshots int64           // how many it was sent in earlier streams
-	servedAt  Tick
-	budget    int // of this snapshot
-	inputs    *input.Inbox
-	events    eventLog
+	stream     *replica.Sender // while it is playing
+	snapshots  int64           // how many it was sent in earlier streams
+	servedAt   Tick
+	isDue      bool // this snapshot
+	budget     int  // for it
+	inputs     *input.Inbox
+	eventBytes int // that followed the last snapshot
 
-	commands  allowance
 	signals   []allowance // by line
 	signalled int         // the bytes of signals that it was sent since the last snapshot
 
@@ -53,16 +54,9 @@ const (
 	playing
 )
 
-const (
-	commandBurst    = 256
-	commandRate     = 120 // a second
-	maxCommandBytes = replica.MaxRowBits/8 + 16
-)
+const maxCommandBytes = replica.MaxRowBits/8 + 16
 
-var (
-	errUnknownMessage = errors.New("a message is of an unknown kind")
-	errCommandFlood   = errors.New("it sent commands too fast")
-)
+var errUnknownMessage = errors.New("a message is of an unknown kind")
 
 // send queues a message that the client cannot do without.
 func (p *peer) send(message []byte) {
@@ -76,14 +70,6 @@ func (p *peer) kick(reason string) {
 		p.kicked = cmp.Or(reason, "no reason given")
 		p.conn.Close("kicked: " + p.kicked)
 	}
-}
-
-func (p *peer) offer(l *level, now Tick) {
-	if p.stream != nil {
-		p.snapshots, p.stream = p.stream.Number(), nil
-	}
-	p.stage, p.since, p.level = offered, now, l.serial
-	p.send(levelMessage(kindOffer, l.hash, nil))
 }
 
 // listen acts on what a client has sent.
@@ -113,33 +99,22 @@ func (a *Authority[W, I]) hear(p *peer, m transport.Message, now time.Time) erro
 	if m.Channel == correctionChannel {
 		return a.hearCorrection(p, now)
 	}
-	if !p.commands.take(now, 1, commandRate, commandBurst) {
-		return errCommandFlood
-	}
 	switch kind := r.Bits(8); kind {
 	case kindWant, kindReady:
-		return p.hearOfLevel(kind, m.Data, &a.world.level)
+		return p.hearOfLevel(kind, r)
 	case kindModel:
 		if p.stream != nil {
 			p.stream.Confirm()
 		}
 		return nil
 	case kindCommand:
-		return a.hearCommand(p)
+		return a.hearCommand(p, r)
+	case kindEvents:
+		if s := a.seatOf(p.id); s != nil && s.peer == p && p.inputs != nil {
+			s.events.Receipt(r.Uvarint(orderReceipt))
+		}
+		return r.Err()
 	default:
 		return errUnknownMessage
 	}
-}
-
-func (p *peer) hearOfLevel(kind uint64, message []byte, l *level) error {
-	hash, _, err := parseLevelMessage(message)
-	switch {
-	case err != nil || hash != l.hash || p.level != l.serial: // an answer to an earlier offer
-	case kind == kindWant && p.stage == offered:
-		p.stage = downloading
-		p.send(levelMessage(kindLevel, l.hash, l.data))
-	case kind == kindReady && (p.stage == offered || p.stage == downloading):
-		p.stage = ready
-	}
-	return err
 }

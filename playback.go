@@ -27,6 +27,9 @@ type playback struct {
 	values []int64       // their rows, end to end
 }
 
+// maxReplayedEvents bounds the events of a tick, and those of a type in a frame, whatever a file holds.
+const maxReplayedEvents = 1 << 19
+
 type comingEvent struct {
 	stream   *stream
 	from, to PlayerID
@@ -98,7 +101,7 @@ func (p *playback) playTo(tick Tick, viewer PlayerID) error {
 	for {
 		values := p.values
 		for _, e := range p.coming {
-			if s := e.stream; (e.to == 0 || e.to == viewer) && len(s.items) < maxWaiting {
+			if s := e.stream; (e.to == 0 || e.to == viewer) && len(s.items) < maxReplayedEvents {
 				s.Unpack(s.add(e.from).data, values)
 			}
 			values = values[len(e.stream.Columns):]
@@ -121,7 +124,7 @@ func (p *playback) readAhead() error {
 }
 
 func (p *playback) hear(e *replay.Entry) {
-	if s := p.streams[e.Table]; s != nil && e.Op == replay.Emit && len(p.coming) < maxWaiting {
+	if s := p.streams[e.Table]; s != nil && e.Op == replay.Emit && len(p.coming) < maxReplayedEvents {
 		p.coming = append(p.coming, comingEvent{s, PlayerID(e.Identity.Owner), PlayerID(e.To)})
 		p.values = append(p.values, e.Values...)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/riposte-net/riposte/geom"
 	"github.com/riposte-net/riposte/internal/codec/input"
 	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/engine/events"
 	"github.com/riposte-net/riposte/internal/engine/store"
 )
 
@@ -24,6 +25,8 @@ type predictor[W, I any] struct {
 	me       PlayerID
 	dice     uint64
 	inputs   *input.Outbox
+	queue    *events.Queue
+	shown    *world // the view's, in which predicted events fire
 
 	confirmed int64 // the snapshot that the prediction starts from
 	baseline  baseline
@@ -68,9 +71,10 @@ func (p *predictor[W, I]) capture(into *store.Frame) {
 	into.Capture(p.world.tables, uint32(p.me), p.world.mistakes.clamped)
 }
 
-// step predicts the tick after the present.
-func (p *predictor[W, I]) step(in *input.Input) {
+// step predicts the tick after the present, for the first time or again.
+func (p *predictor[W, I]) step(in *input.Input, replayed bool) {
 	p.run(in, &p.present)
+	p.predictEvents(in.Tick, replayed)
 	p.trail.Keep(in.Tick, &p.present)
 }
 
@@ -104,8 +108,9 @@ func (p *predictor[W, I]) reconcile(received *replica.Receiver, tick int64, why 
 	p.capture(&p.present)
 	v.wrong = since != 0 && p.trail.Missed(tick, &p.present)
 	v.explained = p.explain(why, since, tick)
+	p.queue.Replay(tick)
 	for next := tick + 1; next <= p.inputs.Tick(); next++ {
-		p.step(p.inputs.At(next))
+		p.step(p.inputs.At(next), true)
 	}
 	if !overtaken {
 		p.fade.Add(p.world.tables, &p.other, &p.present)

@@ -16,23 +16,24 @@ import (
 //	hello, in the handshake   ->                       refused if the schema or the rules differ, or there is no seat
 //	                          <-   offer               the level's hash; again whenever the level changes
 //	want                      ->                       unless the client has the level
-//	                          <-   level
+//	                          <-   pieces              see download.go
 //	ready                     ->
 //	                          <-   start               the player has a seat, and a new stream of snapshots begins
 //	acknowledgement, inputs   <->  snapshot, report    unreliable; see internal/codec/replica and internal/codec/input
 //	                          <-   model               a code fitted to the match; see tuning.go
 //	model, with no contents   ->                       the client has it
-//	command                   <->  events              reliable; see eventlog.go
+//	command                   <->  events              reliable; see commands.go and internal/engine/events
+//	events, as a count        ->                       a receipt for so many batches
 //	signal                    <->  signal              unreliable; see signals.go
 //	                          <-   checkpoint          to successors; see successors.go
-//	                          <-   receipt             for commands that they hold; see commands.go
+//	                          <-   receipt             for commands
 //	correction                <->  inquiry             while the authority traces them; see corrections.go
 //
 // A reliable message starts with a byte for its kind.
 const (
 	kindOffer = iota
 	kindWant
-	kindLevel
+	kindPiece
 	kindReady
 	kindStart
 	kindEvents
@@ -46,7 +47,7 @@ const (
 var (
 	stateChannel   = transport.Unreliable(0)
 	controlChannel = transport.Reliable(0)
-	eventChannel   = transport.Reliable(1)
+	levelChannel   = transport.Reliable(1)
 	legacyChannel  = transport.Reliable(2)
 )
 
@@ -100,18 +101,6 @@ func (r *rules) checkHello(data []byte) (hello, error) {
 	return h, nil
 }
 
-// levelMessage is an offer, want, level or ready: the level's hash and, in a level, its bytes.
-func levelMessage(kind byte, hash levelHash, data []byte) []byte {
-	return append(append([]byte{kind}, hash[:]...), data...)
-}
-
-func parseLevelMessage(message []byte) (hash levelHash, data []byte, err error) {
-	if len(message) <= len(hash) {
-		return hash, nil, bitpack.ErrShort
-	}
-	return levelHash(message[1:]), message[1+len(hash):], nil
-}
-
 type start struct {
 	hash   levelHash // of the level that the stream is for
 	player PlayerID
@@ -122,11 +111,19 @@ type start struct {
 
 	epoch    uint64
 	migrates bool
-	commands uint64 // the number of the last that the seat has taken
+	term     uint64 // see events.Event
+	fork     int64  // the tick of the checkpoint that the authority went on from
+
+	// The numbers of the last command and the last press that the seat has.
+	commands        uint64
+	presses         int64
+	droppedCommands int
 }
 
 func (s start) encode() []byte {
 	var w bitpack.Writer
+	w.Bits(kindStart, 8)
+	w.String(string(s.hash[:]), len(s.hash))
 	w.Bits(uint64(s.player), 32)
 	w.Bits(s.seed, 64)
 	w.Int(int64(s.maxLag), 0, input.MaxLag)
@@ -136,19 +133,21 @@ func (s start) encode() []byte {
 	w.Uvarint(s.epoch, 0)
 	w.Bool(s.migrates)
 	w.Uvarint(s.commands, 0)
-	return levelMessage(kindStart, s.hash, w.Bytes())
+	w.Bits(s.term, 64)
+	w.Int(s.fork, 0, replica.MaxTick)
+	w.Int(s.presses, 0, maxCommandNumber)
+	w.Uvarint(uint64(s.droppedCommands), 0)
+	return w.Bytes()
 }
 
-func parseStart(message []byte) (start, error) {
-	hash, data, err := parseLevelMessage(message)
-	if err != nil {
-		return start{}, err
-	}
-	r := bitpack.NewReader(data)
-	s := start{hash: hash, player: PlayerID(r.Bits(32)), seed: r.Bits(64), maxLag: Lag(r.Int(0, input.MaxLag))}
+func parseStart(r *bitpack.Reader) (s start, err error) {
+	copy(s.hash[:], r.String(len(s.hash)))
+	s.player, s.seed, s.maxLag = PlayerID(r.Bits(32)), r.Bits(64), Lag(r.Int(0, input.MaxLag))
 	s.grace = time.Duration(r.Int(0, maxGrace.Milliseconds())) * time.Millisecond
 	s.mark = replica.Mark{Number: r.Int(0, replica.MaxTick), Tick: r.Int(0, replica.MaxTick)}
 	s.epoch, s.migrates, s.commands = r.Uvarint(0), r.Bool(), r.Uvarint(0)
+	s.term, s.fork = r.Bits(64), r.Int(0, replica.MaxTick)
+	s.presses, s.droppedCommands = r.Int(0, maxCommandNumber), r.Count(0, 2*maxKept)
 	if s.player.Seat() < 0 || s.commands > maxCommandNumber {
 		r.Fail(bitpack.ErrRange)
 	}

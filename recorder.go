@@ -18,16 +18,18 @@ import (
 type recorder struct {
 	image *checkpoint.Image
 	// The first of the image's tables for each sort of the world's fields.
-	rows, ledgers, memories, commands, results int
+	rows, ledgers, memories, commands, results, bans, events int
 
 	match book[matchRecord]
 	seat  book[seatRecord]
 	entry book[entryRecord]
 	stamp book[resultStamp]
 	ban   book[banRecord]
+	event book[eventRecord]
 
-	values []int64
-	bytes  []byte
+	waiting [][]int64 // by type of event and slot, a bit for each seat
+	values  []int64
+	bytes   []byte
 }
 
 // The tables and the blobs that every image begins with.
@@ -39,7 +41,8 @@ const (
 func newRecorder(w *world) *recorder {
 	r := &recorder{
 		match: newBook[matchRecord](), seat: newBook[seatRecord](), entry: newBook[entryRecord](), ban: newBook[banRecord](),
-		stamp: newBook[resultStamp](), values: make([]int64, 2*schema.MaxColumns), bytes: make([]byte, 0, 64),
+		stamp: newBook[resultStamp](), event: newBook[eventRecord](),
+		values: make([]int64, 2*schema.MaxColumns), bytes: make([]byte, 0, 64),
 	}
 	s := &checkpoint.Schema{Game: w.rules.name, TickRate: w.rules.tickRate, Blobs: []string{"level"}}
 	books := func(name string, columns []schema.Column, limit int) {
@@ -67,8 +70,13 @@ func newRecorder(w *world) *recorder {
 	for _, box := range w.results.boxes {
 		books(box.Name, slices.Concat(r.stamp.Columns, box.Columns), maxResults)
 	}
+	r.bans = len(s.Tables)
 	books("bans", r.ban.Columns, maxBans)
-	s.LastIsOptional = true
+	r.events, r.waiting = len(s.Tables), make([][]int64, len(w.events))
+	for _, stream := range w.events {
+		s.Tables = append(s.Tables, r.eventTable(w, stream))
+	}
+	s.Optional = len(s.Tables) - r.bans
 	for _, part := range w.saved {
 		s.Blobs = append(s.Blobs, part.name)
 	}

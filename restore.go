@@ -35,21 +35,24 @@ func Restore[W, I any](game *Game[W, I], data []byte, config AuthorityConfig) (*
 	if err != nil {
 		return nil, err
 	}
-	if err := a.load(data); err != nil {
+	l, err := a.load(data)
+	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrCheckpoint, err)
 	}
+	a.fork = a.tick
 	a.estate.wanted, a.estate.gathering = cmp.Or(config.Successors, a.estate.wanted), true
 	for i := range a.seats {
 		if s := &a.seats[i]; s.id != 0 && !s.bot {
 			a.expect(s)
 		}
 	}
+	a.loadEvents(l)
 	return a, nil
 }
 
 // expect keeps a seat as it was, with the player's controls coming to rest.
 func (a *Authority[W, I]) expect(s *seat[I]) {
-	s.inputs = input.NewInbox(a.rules.inputRules, int64(a.tick))
+	s.inputs, s.events = input.NewInbox(a.rules.inputRules, int64(a.tick)), a.events.NewBacklog(uint32(s.id))
 	a.rules.input.Pack(a.world.values, unsafe.Pointer(&s.input))
 	s.inputs.Assume(a.world.values)
 	if s.role == Hosting {
@@ -70,11 +73,13 @@ func (a *Authority[W, I]) rehearse() {
 		a.tick, a.secretSeed, a.publicSeed = 0, 0, 0
 		err = a.game.reset(w, a.rules, w.mistakes)
 		w.level = level // it is read-only, and slow to open
-		err = errors.Join(err, a.load(data))
+		_, failed := a.load(data)
+		err = errors.Join(err, failed)
 		w.results.safe, w.results.offset = results.safe, results.offset
 		for i, old := range seats {
 			s := &a.seats[i]
 			s.peer, s.inputs, s.expectedUntil, s.lag, s.seen = old.peer, old.inputs, old.expectedUntil, old.lag, old.seen
+			s.events, s.queue = old.events, old.queue
 			s.Addr, s.Ticket, s.Returning = old.Addr, old.Ticket, old.Returning
 		}
 	}
@@ -83,7 +88,7 @@ func (a *Authority[W, I]) rehearse() {
 	}
 }
 
-func (a *Authority[W, I]) load(data []byte) error {
+func (a *Authority[W, I]) load(data []byte) (*loader, error) {
 	if a.recorder == nil {
 		a.recorder = newRecorder(&a.world.world)
 	}
@@ -92,17 +97,17 @@ func (a *Authority[W, I]) load(data []byte) error {
 		err = a.recorder.image.Schema.Match(image.Schema)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 	l := &loader{recorder: a.recorder, from: image, world: &a.world.world}
 	if err := a.loadMatch(l); err != nil {
-		return err
+		return nil, err
 	}
 	if err := errors.Join(l.loadLevel(level), l.loadWorld()); err != nil {
-		return err
+		return nil, err
 	}
 	a.bans.load(l)
-	return a.loadSeats(l)
+	return l, a.loadSeats(l)
 }
 
 func (a *Authority[W, I]) loadMatch(l *loader) error {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/engine/events"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -18,10 +19,7 @@ const (
 	suspended = "suspended"
 )
 
-var (
-	errResuming = errors.New("the connection is lost, and the client is trying to get its seat back")
-	errSeatGone = errors.New("the connection was lost, and the seat is no longer kept: join again")
-)
+var errSeatGone = errors.New("the connection was lost, and the seat is no longer kept: join again")
 
 // Suspend is Close for a player who may return, such as one whose page is unloading. The authority keeps their seat for
 // a client with the same Key.
@@ -32,7 +30,8 @@ func (c *Client[W, I]) leave(reason string) {
 	if c.orphaned() && c.err == nil {
 		c.err = &transport.Closed{Reason: reason}
 	}
-	c.grace = 0
+	c.endSession(events.Interrupted)
+	c.grace, c.ended = 0, nil
 	c.link.Close(reason)
 }
 
@@ -55,7 +54,8 @@ func (c *Client[W, I]) redial(now time.Time) {
 }
 
 func (c *Client[W, I]) reconnect() error {
-	c.stats, c.session, c.outbox.flowing, c.packets = c.Stats(), nil, false, 0
+	c.endSession(events.Interrupted)
+	c.stats, c.packets, c.download.wanted = c.Stats(), 0, false
 	return c.connect()
 }
 
@@ -85,7 +85,7 @@ func (a *Authority[W, I]) holds(v *visitor, id PlayerID) bool {
 // supersede ends a tab's earlier connection, which the tab has given up on before the authority did. If the tab has
 // changed between playing and watching, that leaves its old seat away.
 func (a *Authority[W, I]) supersede(v *visitor) {
-	i := slices.IndexFunc(a.peers, func(p *peer) bool { return p.Key == v.Key && p.tab == v.tab && !p.superseded })
+	i := slices.IndexFunc(a.peers, func(p *peer) bool { return p.is(v) && !p.superseded })
 	if i >= 0 {
 		old := a.peers[i]
 		old.stream, old.superseded = nil, true

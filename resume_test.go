@@ -54,16 +54,13 @@ func TestDroppedPlayerKeepsTheirSeatAndResumesByThemselves(t *testing.T) {
 		ripostetest.Config(riposte.AuthorityConfig{MaxPlayers: 2}))
 	m.SetInput(0, right)
 	m.Run(time.Second)
-	id, got, stale := m.ID(0), notices(m, 1), m.View(0)
+	id, got := m.ID(0), notices(m, 1)
 	m.World().Runners.Edit(id).Throws = 7
 
 	m.Link(0).Set(noLink)
 	m.Run(15 * time.Second)
 	if p, _ := m.Frame(1).Player(id); !p.Away || !m.Client(0).Resuming() || m.Frame(0) != nil {
 		t.Fatalf("the others see %+v, and the client's error is %v", p, m.Client(0).Err())
-	}
-	if err := stale.Say.Send(number{}); err == nil {
-		t.Error("a command was taken with no connection to send it on")
 	}
 	rest := runnerOf(t, m, 1, 0).Pos
 	mustBeOut(t, m, visit(m, g, riposte.ClientConfig{}), "full")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/riposte-net/riposte/internal/codec/input"
 	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/engine/events"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -23,6 +24,8 @@ type seat[I any] struct {
 	awayUntil Tick
 	leaving   bool
 	commands  uint64 // the number of the last that was taken
+	queue     commandQueue
+	events    *events.Backlog // nil for a bot
 	// expectedUntil is set after a migration, while the person has time to follow before they count as away.
 	expectedUntil Tick
 
@@ -67,12 +70,10 @@ func (a *Authority[W, I]) AddBot(name string) (PlayerID, error) {
 	return a.occupy(n, name, nil), nil
 }
 
-// Kick takes a player's seat, and tells them and everyone else why. It does nothing if there is no such player.
+// Kick takes a player's seat, and tells them and everyone else why. They still get their events so far, in a last
+// view. It does nothing if there is no such player.
 func (a *Authority[W, I]) Kick(id PlayerID, reason string) {
 	if s := a.seatOf(id); s != nil {
-		if s.peer != nil {
-			s.peer.kick(reason)
-		}
 		a.vacate(s, Kicked, reason)
 	}
 }
@@ -82,7 +83,7 @@ func (a *Authority[W, I]) occupy(n int, name string, p *peer) PlayerID {
 	id := PlayerID(s.uses<<replica.SeatBits | uint32(n+1))
 	*s = (seat[I]{id: id, uses: s.uses + 1, bot: p == nil, peer: p})
 	if p != nil {
-		s.visitor = p.visitor
+		s.visitor, s.events = p.visitor, a.events.NewBacklog(uint32(id))
 	}
 	for _, t := range w.seated {
 		if !s.Spectator || t == w.roster.rows.table {
@@ -119,6 +120,8 @@ func (a *Authority[W, I]) dismiss() {
 				a.vacate(s, Kicked, p.kicked)
 			case errors.Is(p.conn.Err(), transport.ErrTimeout):
 				a.vacate(s, TimedOut, "")
+			case len(s.queue.waiting) > 0:
+				return false // their last commands come first
 			default:
 				a.vacate(s, Left, "")
 			}
@@ -136,6 +139,13 @@ func (a *Authority[W, I]) vacate(s *seat[I], kind NoticeKind, reason string) {
 	s.leaving = true
 	if a.game.Leave != nil && !s.Spectator {
 		a.game.Leave(&a.sim, id)
+	}
+	if s.peer != nil && kind == Kicked {
+		a.flushEvents(a.seats[id.Seat():][:1])
+		s.peer.kick(reason)
+	}
+	if s.events != nil {
+		s.events.Close()
 	}
 	a.announce(kind, id, reason)
 	for _, t := range w.tables {

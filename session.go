@@ -1,6 +1,7 @@
 package riposte
 
 import (
+	"cmp"
 	"math"
 	"time"
 	"unsafe"
@@ -9,6 +10,7 @@ import (
 	"github.com/riposte-net/riposte/internal/codec/input"
 	"github.com/riposte-net/riposte/internal/codec/replica"
 	"github.com/riposte-net/riposte/internal/codec/timing"
+	"github.com/riposte-net/riposte/internal/engine/events"
 	"github.com/riposte-net/riposte/internal/engine/store"
 )
 
@@ -20,11 +22,14 @@ import (
 type session[W, I any] struct {
 	*Client[W, I]
 	start
+	level    openLevel
+	number   int // among the client's sessions
+	over     bool
+	receipts uint64 // the batches of events that it has given one for
 
 	received *replica.Receiver
-	first    int64   // the tick of the first whole snapshot
-	whole    int64   // and of the newest
-	wholeAt  float64 // when that arrived
+	first    int64 // the tick of the first whole snapshot
+	whole    int64 // and of the newest
 	ackDue   bool
 	sentAt   float64
 
@@ -41,35 +46,66 @@ type session[W, I any] struct {
 // the clock is eased.
 const leadMargin, delayMargin = 1, 0.25
 
-func newSession[W, I any](c *Client[W, I], st start) *session[W, I] {
+func newSession[W, I any](c *Client[W, I], st start, level openLevel) *session[W, I] {
 	s := &session[W, I]{
-		Client: c, start: st, received: replica.NewReceiver(c.rules.layout, uint32(st.player), st.mark),
-		lead: timing.NewBuffer(c.rules.tickRate, leadMargin), delay: timing.NewBuffer(c.rules.tickRate, delayMargin),
+		Client: c, start: st, level: level, number: c.events.Session(),
+		received: replica.NewReceiver(c.rules.layout, uint32(st.player), st.mark),
+		lead:     timing.NewBuffer(c.rules.tickRate, leadMargin), delay: timing.NewBuffer(c.rules.tickRate, delayMargin),
 	}
-	s.received.Skims = c.blind
+	s.received.Skims, s.lead.Urgent = c.blind, true
+	c.events.Begin(st.mark.Tick, st.term, st.fork, st.migrates)
 	if c.drawing.Extrapolate {
 		s.ahead = 1
 	}
 	s.predictor = predictor[W, I]{
 		advance: c.game.Advance, world: c.predicted, me: st.player, dice: st.seed, lagLimit: st.maxLag,
-		inputs: input.NewOutbox(c.rules.inputRules, st.mark.Tick),
+		inputs: input.NewOutbox(c.rules.inputRules, st.mark.Tick, st.presses), queue: c.events, shown: &c.viewed.world,
 	}
 	roster := c.predicted.roster.rows.table.Number
 	s.trail = store.NewTrail(c.predicted.tables, roster, uint32(st.player), c.rules.interval, input.Memory)
-	c.view.Me, c.view.Remote, c.view.Spectator = st.player, 0, st.player.Seat() >= c.rules.maxPlayers
-	if !c.view.Spectator {
+	if st.player.Seat() < c.rules.maxPlayers {
 		s.predict = c.game.Predict
 	}
-	for _, w := range [...]*world{&c.viewed.world, &c.predicted.world} {
-		w.me, w.past, w.latest = st.player, s.drawnIn(w), s.latest
-	}
-	c.viewed.enter(viewing, st.player)
 	return s
 }
 
+// attach makes the client's two worlds this session's.
+func (s *session[W, I]) attach() {
+	if s.drawn == s {
+		return
+	}
+	s.view.Me, s.view.Spectator = s.player, s.player.Seat() >= s.rules.maxPlayers
+	s.drawn, s.view.Remote = s, 0
+	for _, w := range [...]*world{&s.viewed.world, &s.predicted.world} {
+		w.me, w.past, w.latest = s.player, s.drawnIn(w), s.latest
+		w.level.hash, w.level.value = s.level.hash, s.level.value
+	}
+	s.viewed.enter(viewing, s.player)
+}
+
+// maxEnded bounds the last views that wait for a client which draws no frames.
+const maxEnded = 8
+
+// endSession ends the present session, if there is one, and keeps it for a last view if it has events left.
+func (c *Client[W, I]) endSession(why events.Ending) {
+	s := c.session
+	if s == nil {
+		return
+	}
+	if s.whole == 0 {
+		why = events.Interrupted
+	}
+	receipts, left := c.events.End(why)
+	s.sendEventReceipt(receipts)
+	c.session, s.over = nil, true
+	if left {
+		c.ended = append(c.ended[max(len(c.ended)+1-maxEnded, 0):], s)
+	}
+}
+
 // readSnapshot takes in one part of a snapshot.
-func (s *session[W, I]) readSnapshot(r *bitpack.Reader, arrival float64) error {
-	before := s.received.Tick()
+func (s *session[W, I]) readSnapshot(r *bitpack.Reader, at time.Time) error {
+	before, arrival := s.received.Tick(), s.clock(at)
 	outcome, err := s.received.Read(r)
 	s.ackDue = true
 	if outcome == replica.Ignored {
@@ -80,6 +116,7 @@ func (s *session[W, I]) readSnapshot(r *bitpack.Reader, arrival float64) error {
 		if lead, ok := s.inputs.ReadReport(r, tick); ok && tick != before {
 			s.lead.Add(lead)
 		}
+		s.events.ReadStatus(r, tick)
 	}
 	if outcome != replica.Whole {
 		return r.Err()
@@ -91,14 +128,17 @@ func (s *session[W, I]) readSnapshot(r *bitpack.Reader, arrival float64) error {
 		s.lead.Add(float64(tick) + s.rules.ticks(s.link.Conn().Stats().RTT+slowFrame) - arrival)
 	}
 	if s.whole == 0 {
-		s.first, s.whole, s.wholeAt = tick, tick-s.rules.interval, arrival
+		s.first, s.whole = tick, tick-s.rules.interval
 	}
 	// The view could not pass the snapshot before this one until this one came.
 	s.delay.Typical = s.drawing.Extrapolate
 	s.delay.Add(arrival - float64(s.whole))
 	s.stats.Snapshots++
-	s.stats.LongestGap = max(s.stats.LongestGap, s.rules.duration(arrival-s.wholeAt))
-	s.whole, s.wholeAt = tick, arrival
+	s.stats.LongestGap = max(s.stats.LongestGap, at.Sub(cmp.Or(s.snapshotAt, at)))
+	s.whole, s.snapshotAt = tick, at
+	if s.received.Sound() {
+		s.events.Snapshot(tick)
+	}
 	return r.Err()
 }
 
@@ -130,10 +170,13 @@ func (s *session[W, I]) frame(clock float64, controls I) {
 	v.Remote = max(min(clock-s.delay.Offset(clock), newest+hold), v.Remote, float64(s.first))
 	// Prediction stops short of outrunning the inputs that it must replay.
 	now := max(min(clock+s.lead.Offset(clock), float64(s.whole+input.Memory-2)), float64(s.whole))
-	if now < s.now-hold {
+	if now < s.now-hold && !s.over {
 		// The authority stalled, or a long queue drained. Waiting for it would leave the controls dead for as long.
 		s.now = now
 		s.rewind(int64(now))
+	}
+	if s.over {
+		v.Remote, now = max(v.Remote, float64(s.whole)), float64(s.whole)
 	}
 	s.now = max(now, s.now)
 
@@ -144,6 +187,9 @@ func (s *session[W, I]) frame(clock float64, controls I) {
 	s.easeAhead(elapsed)
 	s.setActive(!s.drawing.NoPrediction)
 	s.correct()
+	if !s.over {
+		s.events.Back()
+	}
 	s.sample(controls)
 	s.catchUp(clock, elapsed)
 	v.Tick, v.Now = Tick(s.inputs.Tick()), s.now
@@ -165,7 +211,7 @@ func (s *session[W, I]) frame(clock float64, controls I) {
 func (s *session[W, I]) sendBlindly(clock float64, controls I) {
 	s.sample(controls)
 	for s.inputs.Tick() < int64(s.now) {
-		s.inputs.Commit(clock)
+		s.inputs.Commit(clock, s.inputs.Tick()+1 == int64(s.now))
 	}
 	s.view.Tick, s.view.Now = Tick(s.inputs.Tick()), s.now
 	s.stats.Frames++
@@ -198,10 +244,9 @@ func (s *session[W, I]) catchUp(clock, elapsed float64) {
 	controlled := int64(math.Ceil(min(elapsed, s.rules.ticks(maxFrame)))) + 1
 	for tick := s.inputs.Tick() + 1; tick <= due; tick++ {
 		if due-tick < controlled {
-			s.step(s.inputs.Commit(clock - (s.now - float64(tick))))
+			s.step(s.inputs.Commit(clock-(s.now-float64(tick)), tick == due), false)
 		} else {
-			s.step(s.inputs.Skip())
+			s.step(s.inputs.Skip(), false)
 		}
-		s.events.predict(&s.predicted.world, &s.viewed.world, s.me, Tick(tick), Tick(tick-input.Memory))
 	}
 }

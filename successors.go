@@ -117,6 +117,7 @@ func (a *Authority[W, I]) bequeath(now time.Time) {
 	e := &a.estate
 	if e.wanted == 0 {
 		e.safe = a.tick
+		a.sendReceipts(e.safe)
 	} else if e.handOverBy != 0 || a.tick%Tick(max(a.rules.tickRate/checkpointRate, 1)) == 0 {
 		a.chooseHeirs(now)
 		a.noteHeld()
@@ -185,7 +186,7 @@ func (a *Authority[W, I]) sendCheckpoints() {
 	for _, p := range e.heirs {
 		progress, final := p.conn.Progress(legacyChannel), e.handOverBy != 0
 		behind := len(p.legacy.unheld) >= maxUnheld || progress.Queued-progress.Acknowledged > maxBacklog
-		if p.stage != playing || p.level != a.world.level.serial || behind && !final {
+		if p.stage != playing || p.level != a.world.level.levelID || behind && !final {
 			continue
 		}
 		var err error
@@ -233,11 +234,9 @@ func (a *Authority[W, I]) finish() {
 		e.heirs = slices.DeleteFunc(e.heirs, func(p *peer) bool { return !final(p) })
 	case len(e.heirs) == 0:
 		reason, a.world.results.safe = "the host closed the match", a.tick
+		a.flushEvents(a.seats)
 	case a.tick < e.handOverBy:
 		return
-	}
-	for _, p := range a.peers {
-		p.events.send(p.conn)
 	}
 	a.resign(reason)
 }

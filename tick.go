@@ -19,6 +19,7 @@ func (a *Authority[W, I]) runTick() {
 	a.admit()
 	a.takeInputs()
 	if !a.paused {
+		a.takeCommands()
 		a.play()
 		a.updatePings()
 	}
@@ -41,9 +42,9 @@ func (a *Authority[W, I]) runTick() {
 	snapshot := (a.tick + interval - 1) / interval * interval
 	a.commit(snapshot)
 	a.notices = w.appendNotices(a.notices)
-	a.logEvents(snapshot)
+	a.logEvents(a.seats)
 	empty(w.events)
-	empty(w.commands)
+	a.endCommands()
 	if a.tick == snapshot {
 		a.broadcast()
 	}
@@ -59,7 +60,7 @@ func (a *Authority[W, I]) runTick() {
 func (a *Authority[W, I]) takeInputs() {
 	for i := range a.seats {
 		if s := &a.seats[i]; s.inputs != nil {
-			in, _ := s.inputs.Next()
+			in := s.inputs.Next()
 			a.rules.input.Unpack(unsafe.Pointer(&s.input), in.Row)
 			if s.peer != nil {
 				s.lag, s.seen = a.rules.lagOf(in, a.lagLimit(s.peer)), in.Seen

@@ -16,9 +16,9 @@ type Traffic struct {
 // CountTraffic starts counting the bytes of snapshots and events from zero, or stops. Counting about
 // doubles the time that snapshots take to make.
 func (a *Authority[W, I]) CountTraffic(count bool) {
-	a.tally, a.eventBits = nil, nil
+	a.tally, a.events.Bits = nil, nil
 	if count {
-		a.tally, a.eventBits = replica.NewTally(a.rules.layout), make([]int64, len(a.world.events))
+		a.tally, a.events.Bits = replica.NewTally(a.rules.layout), make([]int64, len(a.world.events))
 	}
 	a.history.Count(a.tally)
 }
@@ -47,7 +47,7 @@ func (a *Authority[W, I]) Traffic() (all []Traffic) {
 		headers -= a.tally.Tables[t.Number].Total
 	}
 	for _, s := range a.world.events {
-		add(s.Name, "", a.eventBits[s.number])
+		add(s.Name, "", a.events.Bits[s.number])
 	}
 	add("", "", headers)
 	return all

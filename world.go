@@ -93,10 +93,11 @@ func (g *Game[W, I]) reset(w *instance[W], r *rules, m *mistakes) error {
 		return err
 	}
 	w.numberTables()
+	w.notices.KeepAcrossLevels()
 	w.roster.rows.table.Limit, w.guesses = r.maxSeats, make([]int64, 3*schema.MaxColumns)
+	w.notices.Filter(func(to PlayerID, _ Tick, n noticeRow) bool { return !g.FilterRoster || n.Player == to })
 	if g.FilterRoster {
 		w.roster.FilterForBandwidth()
-		w.notices.Filter(func(to PlayerID, _ Tick, n noticeRow) bool { return n.Player == to })
 	}
 	if g.Configure != nil {
 		g.Configure(&w.state)

@@ -47,7 +47,8 @@ func (c *Client[W, I]) Frame(in I) (*riposte.View[W], error) {
 	linkErr := c.link.Receive(c.deliver)
 	now := time.Now()
 	view := c.client.Frame(now, in)
-	if err := cmp.Or(c.flush(now), linkErr); err != nil {
+	err := cmp.Or(c.flush(now), linkErr)
+	if isLast := view != nil && c.client.Err() != nil; err != nil && !isLast { // or else the next call says why
 		return nil, err
 	}
 	return view, nil

@@ -91,9 +91,10 @@ func newArena[W, I any](game *riposte.Game[W, I], s settings) (*arena[W, I], err
 	return a, err
 }
 
-// noteMistake keeps the first. A test is one build of the rules, so they need no version.
+// noteMistake keeps the first. A test is one build of the rules, so they need no version, and may hide a
+// player for as long as it likes.
 func (a *arena[W, I]) noteMistake(err error) {
-	if !errors.Is(err, riposte.ErrUnversioned) {
+	if !errors.Is(err, riposte.ErrUnversioned) && !errors.Is(err, riposte.ErrUndrawnEvents) {
 		a.mistake = cmp.Or(a.mistake, err)
 	}
 }

@@ -5,11 +5,16 @@
 //	varint   how many inputs; if any:
 //	16 bits  the first one's tick
 //	1 bit    the others were extrapolated for any of them
+//	1 bit    unless the input has no Pressed column: some press is unacknowledged; if so:
+//	  16 bits  the number of the last press before these inputs, from which theirs count on
 //	for each input:
 //	  1 bit and, unless it is the same as the one before, the row, as a change from that one
 //	  varint   the change in its lag
 //	  varint   the change in the tick of the newest snapshot behind it
 //	  varint   the change in how fully they were extrapolated, if they were for any
+//	if a press is unacknowledged, those before these inputs, from the newest, each after a 1 bit; then a 0 bit:
+//	  varint   how many ticks it is before the input that was written last
+//	  the input, as above
 //
 // The first input is a change from one at rest, with no lag, behind which is a snapshot of its own tick, and which is
 // fully extrapolated if any is.
@@ -17,6 +22,8 @@
 // Each snapshot's trailer answers:
 //
 //	varint   the newest input received, less the snapshot's tick
+//	1 bit    unless the input has no Pressed column: presses came since the last snapshot; if so:
+//	  16 bits  the newest one's number
 //	1 bit    a sample follows: of the inputs that arrived since the last snapshot, the least early:
 //	  varint   how many ticks it is before the newest
 //	  varint   how early it was, in quarter ticks
@@ -40,7 +47,9 @@ const (
 	// FullyAhead is the most that Input.Ahead holds.
 	FullyAhead = 256
 
-	maxBatch = 32 // inputs in a packet
+	maxBatch      = 32 // inputs in a packet
+	maxRepeated   = 64 // earlier presses in a packet
+	maxPacketBits = 9200
 )
 
 // Input is what a player did in one tick, and what they were looking at.
@@ -53,10 +62,12 @@ type Input struct {
 	Ahead int64
 	// Seen is the tick of the newest snapshot that the player had.
 	Seen int64
+
+	press int64 // the number of the player's newest press, by this input
 }
 
 func (in *Input) set(to *Input) {
-	in.Tick, in.Lag, in.Ahead, in.Seen = to.Tick, to.Lag, to.Ahead, to.Seen
+	in.Tick, in.Lag, in.Ahead, in.Seen, in.press = to.Tick, to.Lag, to.Ahead, to.Seen, to.press
 	copy(in.Row, to.Row)
 }
 
@@ -65,6 +76,8 @@ type Rules struct {
 	Form *schema.Form
 	// Hold is for how many ticks a held field outlives the last input.
 	Hold int64
+	// Late is by how many ticks a press may miss its own, and still count.
+	Late int64
 }
 
 func (r Rules) ring(size int) []Input {
@@ -76,13 +89,13 @@ func (r Rules) ring(size int) []Input {
 	return ring
 }
 
-// fill turns an input into the one that stands in for a missing one, some ticks after the last real one. Presses end
+// fill turns an input's row into the one that stands in for a missing one, some ticks after the last real one. Presses end
 // at once and held fields after a while. Directions stay, as a player who lets go does not turn away.
-func (r Rules) fill(in *Input, missing int64) {
+func (r Rules) fill(row []int64, missing int64) {
 	for i := range r.Form.Columns {
 		c := &r.Form.Columns[i]
 		if c.Pressed || missing > r.Hold && c.Kind != schema.Angle && c.Kind != schema.Rotation {
-			in.Row[i] = r.Form.Rest[i]
+			row[i] = r.Form.Rest[i]
 		}
 	}
 }
@@ -109,9 +122,8 @@ func (r Rules) write(w *bitpack.Writer, in, before *Input, extrapolated bool) {
 	}
 }
 
-// read turns an input into the next.
+// read turns an input into the next, whose tick has been set.
 func (r Rules) read(from *bitpack.Reader, in *Input, extrapolated bool) {
-	in.Tick++
 	if !from.Bool() {
 		entropy.ReadPlain(from, r.Form, in.Row, &entropy.Context{Tick: in.Tick, Base: in.Row})
 	}

@@ -22,30 +22,38 @@ type Outbox struct {
 	sent    int64
 
 	pending Input // for the next tick
-	latched []int64
+	latch   latch
+
+	presses        []Input // the latest, by number
+	pressed, acked int64   // numbers
+	scratch        bitpack.Writer
 }
 
-// NewOutbox returns an outbox whose next tick is the one after that given.
-func NewOutbox(rules Rules, tick int64) *Outbox {
+// NewOutbox returns an outbox whose next tick and next press are the ones after those given.
+func NewOutbox(rules Rules, tick, presses int64) *Outbox {
 	const perInput = 180 // bits besides the row, at worst
-	ring := rules.ring(Memory + 2)
-	o := &Outbox{rules: rules, ring: ring[:Memory], pending: ring[Memory], latched: ring[Memory+1].Row}
+	ring := rules.ring(Memory + 1)
+	o := &Outbox{rules: rules, ring: ring[:Memory], pending: ring[Memory], latch: newLatch(rules)}
 	o.batch = int64(min(max(replica.MaxRowBits/(entropy.PlainBound(rules.Form)+perInput), 1), maxBatch))
+	o.pressed, o.acked = presses, presses
+	if rules.hasPresses() {
+		o.presses = rules.ring(maxRepeated)
+	}
 	o.Restart(tick)
 	return o
 }
 
-// Restart forgets the inputs, and carries on after a later tick.
+// Restart forgets the inputs, and carries on after a later tick. The presses still count.
 func (o *Outbox) Restart(tick int64) {
-	o.tick, o.from, o.sent = tick, tick+1, tick
+	if tick-o.tick > o.rules.Late {
+		o.latch.clear()
+	}
+	o.Rewind(tick)
 	o.At(tick).set(&Input{Tick: tick, Row: o.rules.Form.Rest})
-	copy(o.latched, o.rules.Form.Rest)
 }
 
-// Rewind takes back the inputs after a tick.
-func (o *Outbox) Rewind(tick int64) {
-	o.tick, o.from, o.sent = tick, min(o.from, tick+1), min(o.sent, tick)
-}
+// Rewind takes back the inputs after a tick. Their presses still count.
+func (o *Outbox) Rewind(tick int64) { o.tick, o.from, o.sent = tick, tick+1, tick }
 
 // Tick returns the newest input's.
 func (o *Outbox) Tick() int64 { return o.tick }
@@ -55,17 +63,7 @@ func (o *Outbox) At(tick int64) *Input { return &o.ring[tick%Memory] }
 
 // Sample takes in one frame's controls. A press, or a button that went down, is kept until a tick has had it.
 func (o *Outbox) Sample(row []int64, lag, ahead, seen int64) {
-	last := o.At(o.tick).Row
-	for i, v := range row {
-		c, rest := &o.rules.Form.Columns[i], o.rules.Form.Rest[i]
-		if v != rest && (c.Pressed || c.Width() == 1 && last[i] == rest) {
-			o.latched[i] = v
-		}
-		o.pending.Row[i] = v
-		if o.latched[i] != rest {
-			o.pending.Row[i] = o.latched[i]
-		}
-	}
+	o.latch.sample(o.pending.Row, row, o.At(o.tick).Row)
 	o.pending.Lag, o.pending.Ahead, o.pending.Seen = lag, ahead, seen
 }
 
@@ -75,13 +73,23 @@ func (o *Outbox) Pending() *Input {
 	return &o.pending
 }
 
-// Commit makes the pending input the next tick's, which was due at a time on the client's clock.
-func (o *Outbox) Commit(due float64) *Input {
+// Commit makes the pending input the next tick's, which was due at a time on the client's clock. Of a slow frame's
+// ticks only the last gets its press, since the others may already have run on the authority.
+func (o *Outbox) Commit(due float64, last bool) *Input {
 	in := o.At(o.tick + 1)
 	in.set(o.Pending())
 	o.tick, o.missing, o.made[in.Tick%Memory] = in.Tick, 0, due
-	copy(o.latched, o.rules.Form.Rest)
-	o.rules.fill(&o.pending, 0)
+	if last {
+		o.latch.release(o.pending.Row)
+	} else {
+		o.rules.fill(in.Row, 0)
+	}
+	in.press = o.pressed
+	if o.rules.isPress(in.Row) {
+		o.pressed++
+		in.press = o.pressed
+		o.presses[o.pressed%maxRepeated].set(in)
+	}
 	return in
 }
 
@@ -89,36 +97,68 @@ func (o *Outbox) Commit(due float64) *Input {
 func (o *Outbox) Skip() *Input {
 	in := o.At(o.tick + 1)
 	in.set(o.At(o.tick))
-	o.tick++
+	o.Rewind(o.tick + 1)
 	o.missing++
-	in.Tick, o.made[o.tick%Memory], o.from, o.sent = o.tick, 0, o.tick+1, o.tick
-	o.rules.fill(in, o.missing)
+	in.Tick, o.made[o.tick%Memory] = o.tick, 0
+	o.rules.fill(in.Row, o.missing)
 	return in
 }
 
 // Unsent returns how many inputs have yet to go out.
 func (o *Outbox) Unsent() int64 { return o.tick - o.sent }
 
-// Write writes the new inputs, after up to repeat that went out before.
+// Write writes as many new inputs as fit, after up to repeat that went out before, and the presses before those that
+// have not been acknowledged.
 func (o *Outbox) Write(w *bitpack.Writer, repeat int64) {
-	first := min(max(o.from, o.sent+1-repeat, o.tick+1-o.batch), o.tick+1)
-	o.sent = o.tick
-	w.Uvarint(uint64(o.tick+1-first), 1)
-	if first > o.tick {
+	last := min(o.tick, max(o.sent, o.from-1)+o.batch)
+	first := min(max(o.from, o.sent+1-repeat, last+1-o.batch), last+1)
+	o.sent = last
+	w.Uvarint(uint64(last+1-first), 1)
+	if first > last {
 		return
 	}
 	w.Bits(uint64(first), 16)
 	extrapolated := false
-	for tick := first; tick <= o.tick; tick++ {
+	for tick := first; tick <= last; tick++ {
 		extrapolated = extrapolated || o.At(tick).Ahead != 0
 	}
 	w.Bool(extrapolated)
+	earlier, numbered := o.At(first).press, o.At(last).press > o.acked
+	if o.rules.isPress(o.At(first).Row) {
+		earlier--
+	}
+	if o.presses != nil {
+		w.Bool(numbered)
+	}
+	if numbered {
+		w.Bits(uint64(earlier), 16)
+	}
 	origin := o.rules.origin(first, extrapolated)
 	before := &origin
-	for tick := first; tick <= o.tick; tick++ {
+	for tick := first; tick <= last; tick++ {
 		o.rules.write(w, o.At(tick), before, extrapolated)
 		before = o.At(tick)
 	}
+	if numbered {
+		o.repeatPresses(w, earlier, before, extrapolated)
+	}
+}
+
+// repeatPresses writes the unacknowledged presses from a number down, as far as the packet has room.
+func (o *Outbox) repeatPresses(w *bitpack.Writer, number int64, before *Input, extrapolated bool) {
+	for ; number > max(o.acked, o.pressed-maxRepeated); number-- {
+		press := &o.presses[number%maxRepeated]
+		o.scratch.Reset()
+		o.scratch.Bool(true)
+		o.scratch.Varint(before.Tick-press.Tick, 2)
+		o.rules.write(&o.scratch, press, before, extrapolated)
+		if w.Len()+o.scratch.Len() > maxPacketBits {
+			break
+		}
+		w.Splice(&o.scratch, 0, o.scratch.Len())
+		before = press
+	}
+	w.Bool(false)
 }
 
 // ReadReport takes in the trailer of the snapshot at a tick. If that has a sample, it returns how far ahead of the
@@ -127,6 +167,9 @@ func (o *Outbox) ReadReport(r *bitpack.Reader, tick int64) (lead float64, ok boo
 	newest := tick + r.Varint(3)
 	if newest <= o.tick {
 		o.from = max(o.from, newest+1)
+	}
+	if o.presses != nil && r.Bool() {
+		o.acked = min(max(o.acked, replica.Widen(int64(r.Bits(16)), o.pressed)), o.pressed)
 	}
 	if !r.Bool() {
 		return 0, false

@@ -22,6 +22,7 @@ type Builder struct {
 	leaves  []leaf // by offset
 	columns []Column
 	steps   []step
+	refs    []Reference
 	err     error
 }
 
@@ -172,6 +173,12 @@ func (b *Builder) Split(p unsafe.Pointer, widths ...int) {
 	b.add(p, split, columns...)
 }
 
+// Reference is Split for the id of a row or of a player.
+func (b *Builder) Reference(p unsafe.Pointer, toPlayer bool, widths ...int) {
+	b.refs = append(b.refs, Reference{len(b.columns), toPlayer, widths})
+	b.Split(p, widths...)
+}
+
 // Columns returns the columns so far, which the caller may amend.
 func (b *Builder) Columns() []Column { return b.columns }
 
@@ -192,5 +199,5 @@ func (b *Builder) Plan(table string) (*Plan, error) {
 	for i := range b.steps {
 		b.steps[i].source = &b.columns[b.steps[i].column]
 	}
-	return &Plan{Table: NewTable(table, b.columns), steps: b.steps}, nil
+	return &Plan{Table: NewTable(table, b.columns), References: b.refs, steps: b.steps}, nil
 }

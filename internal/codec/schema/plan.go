@@ -14,7 +14,34 @@ import (
 // the pointer arithmetic here relies on.
 type Plan struct {
 	*Table
-	steps []step
+	// References lists the fields that name a row or a player.
+	References []Reference
+	steps      []step
+}
+
+// A Reference is a field that holds the id of a row or of a player.
+type Reference struct {
+	Column   int // its first
+	ToPlayer bool
+	widths   []int
+}
+
+// Value returns the id in a row.
+func (r *Reference) Value(row []int64) (id uint64) {
+	for i := len(r.widths) - 1; i >= 0; i-- {
+		id = id<<r.widths[i] | uint64(row[r.Column+i])
+	}
+	return id
+}
+
+// IsRef reports whether a column is part of a row's id.
+func (p *Plan) IsRef(column int) bool {
+	for _, r := range p.References {
+		if !r.ToPlayer && r.Column <= column && column < r.Column+len(r.widths) {
+			return true
+		}
+	}
+	return false
 }
 
 // A step converts one field, which takes one column or several in a row.

@@ -40,7 +40,7 @@ func (p *Plan) SetSteps(at unsafe.Pointer, column int, steps float64) {
 func (p *Plan) UnpackSome(at unsafe.Pointer, row []int64, picks func(*Column) bool) {
 	for i := range p.steps {
 		if picks(p.steps[i].source) {
-			(&Plan{p.Table, p.steps[i : i+1]}).Unpack(at, row)
+			(&Plan{Table: p.Table, steps: p.steps[i : i+1]}).Unpack(at, row)
 		}
 	}
 }

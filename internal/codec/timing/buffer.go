@@ -15,6 +15,8 @@ import (
 type Buffer struct {
 	// Typical aims the offset at the usual packet, and lets half of them be late.
 	Typical bool
+	// Urgent lets the clock run at twice its speed while every packet is late.
+	Urgent bool
 
 	rate   float64 // ticks a second
 	margin float64
@@ -23,6 +25,7 @@ type Buffer struct {
 	count   int
 	target  float64
 	spread  float64
+	least   float64 // of the last few samples
 
 	offset float64
 	at     float64
@@ -32,6 +35,7 @@ type Buffer struct {
 const (
 	window = 128 // samples: about four seconds
 	spared = 2   // of them may be late
+	run    = 4   // samples, which show that every packet is late
 	recent = 15  // samples, whose median is the link's present delay
 
 	// In seconds:
@@ -62,6 +66,7 @@ func (b *Buffer) Add(sample float64) {
 	for i := range latest {
 		latest[i] = b.samples[(b.count-1-i)%window]
 	}
+	b.least = slices.Min(latest[:min(n, run)])
 	slices.Sort(latest)
 	present := latest[len(latest)/2]
 
@@ -91,6 +96,8 @@ func (b *Buffer) Offset(now float64) float64 {
 	switch {
 	case !b.set || max(short, -short) > jump*b.rate:
 		b.offset = b.target
+	case b.Urgent && short > 0 && b.offset < b.least:
+		b.offset += min(short, elapsed)
 	case short > 0:
 		b.offset += min(short, geom.Mul(growth, elapsed))
 	default:

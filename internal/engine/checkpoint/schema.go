@@ -26,8 +26,8 @@ type Schema struct {
 	Tables   []Table
 	// Blobs names what is kept as bytes.
 	Blobs []string
-	// LastIsOptional lets Match accept a schema that lacks the last of the Tables. It is not stored.
-	LastIsOptional bool
+	// Optional is how many of the last Tables another schema may lack, or have otherwise; see Find. It is not stored.
+	Optional int
 }
 
 // Table describes one table of an image.
@@ -66,16 +66,29 @@ func (s *Schema) Match(other *Schema) error {
 	if s.Game != other.Game || s.TickRate != other.TickRate {
 		return fmt.Errorf("it is of %.64q at %d ticks a second, not %q at %d", other.Game, other.TickRate, s.Game, s.TickRate)
 	}
-	for i, t := range s.Tables[:min(len(s.Tables), len(other.Tables))] {
-		if o := other.Tables[i]; t.Name != o.Name || t.Limit != o.Limit || !slices.Equal(t.Columns, o.Columns) {
+	required := s.Tables[:len(s.Tables)-s.Optional]
+	for i, t := range required[:min(len(required), len(other.Tables))] {
+		if !t.equal(other.Tables[i]) {
 			return fmt.Errorf("it is from another version of the game, in which %s differs", t.Name)
 		}
 	}
-	lacksOptional := s.LastIsOptional && len(other.Tables) == len(s.Tables)-1
-	if len(s.Tables) != len(other.Tables) && !lacksOptional || !slices.Equal(s.Blobs, other.Blobs) {
+	// The first optional table parts the others from the required ones.
+	extra := other.Tables[min(len(required), len(other.Tables)):]
+	unknown := len(extra) > 0 && (s.Optional == 0 || !extra[0].equal(s.Tables[len(required)]))
+	if len(other.Tables) < len(required) || unknown || !slices.Equal(s.Blobs, other.Blobs) {
 		return fmt.Errorf("it is from another version of %s, whose world has other fields", s.Game)
 	}
 	return nil
+}
+
+// Find returns the number of a table, and whether the schema has it.
+func (s *Schema) Find(t Table) (int, bool) {
+	i := slices.IndexFunc(s.Tables, t.equal)
+	return i, i >= 0
+}
+
+func (t Table) equal(o Table) bool {
+	return t.Name == o.Name && t.Limit == o.Limit && slices.Equal(t.Columns, o.Columns)
 }
 
 func (s *Schema) write(w *bitpack.Writer) {

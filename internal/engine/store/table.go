@@ -83,6 +83,9 @@ func IDOf(number int, slot int32, id replica.Identity) uint64 {
 	return table | uint64(id.Generation)<<24 | uint64(slot)
 }
 
+// TableOf returns the number of the table that an id is of.
+func TableOf(id uint64) int { return int(id &^ predictedID >> 56) }
+
 // Len returns the number of rows.
 func (t *Table) Len() int { return t.count }
 

@@ -84,6 +84,9 @@ func configure(w *World) {
 	w.Bullets.SetLimit(MaxPlayers * maxBulletsEach)
 	w.Soldiers.Extrapolate(func(s *Soldier, ticks float64) { s.coast(w.Map.Get(), ticks) })
 	w.Voice.Configure(voice.Config{Audience: voice.Among(&w.Scores, Score.Hears)})
+	w.Says.KeepAcrossLevels()
+	w.Chat.KeepAcrossLevels()
+	w.Enlistments.KeepAcrossLevels()
 	filter(w)
 }
 

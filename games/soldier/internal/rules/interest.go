@@ -30,6 +30,8 @@ func filter(w *World) {
 	w.Bullets.Filter()
 	w.Grenades.Filter()
 	w.Talkers.Filter()
+	w.Kills.Filter(func(riposte.PlayerID, riposte.Tick, Kill) bool { return true })
+	w.FlagNews.Filter(func(riposte.PlayerID, riposte.Tick, FlagNews) bool { return true })
 	w.Chat.Filter(w.overhears)
 	w.Collections.Filter(func(id riposte.PlayerID, now riposte.Tick, c Collection) bool {
 		return w.witnesses(id, now, c.Pos, 0)

@@ -1,0 +1,118 @@
+package events
+
+import (
+	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/schema"
+)
+
+// Entry is an event on the authority, which all the backlogs that hold it share.
+type Entry struct {
+	Event
+	// To is the one player whom it is for, or 0.
+	To uint32
+	// Level names the contents of its level, and Serial counts this authority's changes of level until then.
+	Level, Serial uint64
+	// Guarded is set until it is known, for each player, whether they may see the rows that it names.
+	Guarded bool
+	// Number orders the log's entries, and Slot is this one's place among those of its type while it is held.
+	Number uint64
+	Slot   int
+
+	holders int
+	coded   [2]codedEntry // by audience
+}
+
+type codedEntry struct {
+	round      uint64
+	from, bits int32
+}
+
+// Audience returns the form in which a player is sent the entry.
+func (e *Entry) Audience(player uint32) schema.Audience {
+	if e.From == player || e.To == player {
+		return schema.Owner
+	}
+	return schema.Everyone
+}
+
+// Log holds the events that some player has yet to give a receipt for.
+type Log struct {
+	// Bits, unless it is nil, counts the bits that are sent of each type.
+	Bits []int64
+
+	types   []Type
+	entries [][]*Entry // by type and slot
+	free    [][]*Entry
+	count   uint64
+
+	round   uint64
+	guarded []*Entry       // of this round
+	coded   bitpack.Writer // the entries that have been sent in this round
+}
+
+// NewLog returns an empty log.
+func NewLog(types []Type) *Log {
+	return &Log{types: types, entries: make([][]*Entry, len(types)), free: make([][]*Entry, len(types)), round: 1}
+}
+
+// New returns an entry of a type for the caller to fill in, add to backlogs, and then Release.
+func (l *Log) New(kind int) *Entry {
+	if len(l.free[kind]) == 0 {
+		l.grow(kind)
+	}
+	free := l.free[kind]
+	e := free[len(free)-1]
+	l.free[kind] = free[:len(free)-1]
+	l.count++
+	*e = Entry{Event: Event{Type: kind, Values: e.Values}, Number: l.count, Slot: e.Slot, holders: 1}
+	return e
+}
+
+func (l *Log) grow(kind int) {
+	first, width := len(l.entries[kind]), len(l.types[kind].Columns)
+	batch := make([]Entry, min(max(first, 32), 1024))
+	values := make([]int64, len(batch)*width)
+	for i := range batch {
+		batch[i].Slot, batch[i].Values = first+i, values[i*width:][:width]
+		l.entries[kind], l.free[kind] = append(l.entries[kind], &batch[i]), append(l.free[kind], &batch[len(batch)-1-i])
+	}
+}
+
+// Release gives up a hold on an entry.
+func (l *Log) Release(e *Entry) {
+	e.holders--
+	if e.holders == 0 {
+		l.free[e.Type] = append(l.free[e.Type], e)
+	}
+}
+
+// Entries returns the entries of a type by slot, those that nobody holds too.
+func (l *Log) Entries(kind int) []*Entry { return l.entries[kind] }
+
+// Held reports whether some backlog has the entry.
+func (e *Entry) Held() bool { return e.holders > 0 }
+
+// Guard has a new entry wait in each backlog until it has passed Screen.
+func (l *Log) Guard(e *Entry) { e.Guarded, l.guarded = true, append(l.guarded, e) }
+
+// EndRound follows the screening and sending for all players. In a round, an entry is coded once for each audience.
+func (l *Log) EndRound() {
+	for _, e := range l.guarded {
+		e.Guarded = false
+	}
+	l.round, l.guarded = l.round+1, l.guarded[:0]
+	l.coded.Reset()
+}
+
+func (l *Log) write(w *bitpack.Writer, e *Entry, audience schema.Audience) {
+	c := &e.coded[audience]
+	if c.round != l.round {
+		from := l.coded.Len()
+		e.write(&l.coded, &l.types[e.Type], audience)
+		*c = codedEntry{l.round, int32(from), int32(l.coded.Len() - from)}
+	}
+	w.Splice(&l.coded, int(c.from), int(c.bits))
+	if l.Bits != nil {
+		l.Bits[e.Type] += int64(c.bits)
+	}
+}
