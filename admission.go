@@ -154,6 +154,7 @@ func (a *Authority[W, I]) begin(p *peer) {
 	a.setAway(s, false)
 	a.syncCommands(s)
 	s.events.Rewind()
+	s.level = p.level.name
 	mark := replica.Mark{Number: p.snapshots, Tick: int64(a.tick)}
 	p.stage, p.stream = playing, replica.NewSender(a.history, uint32(p.id), mark)
 	p.send(start{

@@ -37,7 +37,7 @@ var (
 type outbox struct {
 	last    uint64 // the newest one's number
 	kept    []keptCommand
-	spare [][]byte
+	spare   [][]byte
 	dropped int // since the last view
 }
 

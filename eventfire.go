@@ -1,7 +1,7 @@
 package riposte
 
 import (
-"errors"
+	"errors"
 
 	"github.com/riposte-net/riposte/bitpack"
 	"github.com/riposte-net/riposte/internal/engine/events"

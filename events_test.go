@@ -75,7 +75,6 @@ func TestCommandOutOfRangeIsRefusedAtTheCall(t *testing.T) {
 	}
 }
 
-
 func TestDelayedMessagesOfOneWhoLeftNeverReachTheNextInTheirSeat(t *testing.T) {
 	m := ripostetest.NewMatch(t, newGame(), ripostetest.Players(2), ripostetest.Net("rtt=20ms"))
 	old, witness := m.ID(1), hear(m, 0)

@@ -9,6 +9,7 @@ import (
 	"github.com/riposte-net/riposte/internal/codec/input"
 	"github.com/riposte-net/riposte/internal/codec/replica"
 	"github.com/riposte-net/riposte/internal/engine/store"
+	"github.com/riposte-net/riposte/transport"
 )
 
 // Model returns the model that the authority has adopted, or nil, so that a test can act during a switch.
@@ -103,4 +104,18 @@ func (c *Client[W, I]) SpoilView(spoil func(*W)) {
 func (c *Client[W, I]) SkipReconciling(now time.Time) {
 	c.listen(now)
 	c.session.confirmed = c.session.whole
+}
+
+var channels = []transport.Channel{
+	controlChannel, stateChannel, levelChannel, correctionChannel, signalChannel, legacyChannel,
+}
+
+// ForgeMessage queues any bytes on one of the match's channels.
+func (c *Client[W, I]) ForgeMessage(channel byte, message []byte) {
+	_ = c.link.Conn().Send(channels[int(channel)%len(channels)], message)
+}
+
+// ForgeMessage does the same toward a player.
+func (a *Authority[W, I]) ForgeMessage(to PlayerID, channel byte, message []byte) {
+	_ = a.seatOf(to).peer.conn.Send(channels[int(channel)%len(channels)], message)
 }

@@ -79,7 +79,7 @@ func (a *Authority[W, I]) rehearse() {
 		for i, old := range seats {
 			s := &a.seats[i]
 			s.peer, s.inputs, s.expectedUntil, s.lag, s.seen = old.peer, old.inputs, old.expectedUntil, old.lag, old.seen
-			s.events, s.queue = old.events, old.queue
+			s.events, s.queue, s.level = old.events, old.queue, old.level
 			s.Addr, s.Ticket, s.Returning = old.Addr, old.Ticket, old.Returning
 		}
 	}

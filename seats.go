@@ -21,6 +21,7 @@ type seat[I any] struct {
 	visitor
 	peer      *peer        // nil for a bot, and while the person is away
 	inputs    *input.Inbox // it outlasts its connection, so that the player's controls come to rest
+	level     uint64       // the name of the one that those are for
 	awayUntil Tick
 	leaving   bool
 	commands  uint64 // the number of the last that was taken

@@ -122,8 +122,9 @@ func (s *session[W, I]) readSnapshot(r *bitpack.Reader, at time.Time) error {
 		return r.Err()
 	}
 
-	if s.whole == 0 || s.blind {
-		// Until the authority reports on an input, a round trip and a slow frame say when one would reach it.
+	if s.whole == 0 || s.blind || arrival+s.lead.Target() < float64(tick) {
+		// Until the authority reports on an input, a round trip and a slow frame say when one would reach it. A clock
+		// that is behind the snapshots makes no inputs to report on.
 		const slowFrame = 50 * time.Millisecond
 		s.lead.Add(float64(tick) + s.rules.ticks(s.link.Conn().Stats().RTT+slowFrame) - arrival)
 	}

@@ -60,6 +60,9 @@ func (a *Authority[W, I]) runTick() {
 func (a *Authority[W, I]) takeInputs() {
 	for i := range a.seats {
 		if s := &a.seats[i]; s.inputs != nil {
+			if s.level != a.world.level.name {
+				s.inputs.DropPresses()
+			}
 			in := s.inputs.Next()
 			a.rules.input.Unpack(unsafe.Pointer(&s.input), in.Row)
 			if s.peer != nil {

@@ -85,12 +85,12 @@ const (
 	mint              // and one that names a new coin, which only one team may see
 )
 
-type record struct {
+type entry struct {
 	sort sort
 	deed
 }
 
-type journal []record
+type journal []entry
 
 func (j *journal) AppendBinary(b []byte) ([]byte, error) {
 	for _, r := range *j {
@@ -111,7 +111,7 @@ func (j *journal) UnmarshalBinary(data []byte) error {
 			}
 			data = data[n:]
 		}
-		*j = append(*j, record{sort(v[0]), deed{int(v[1]), int(v[2]), riposte.PlayerID(v[3]), riposte.Tick(v[4]), riposte.ID(v[5])}})
+		*j = append(*j, entry{sort(v[0]), deed{int(v[1]), int(v[2]), riposte.PlayerID(v[3]), riposte.Tick(v[4]), riposte.ID(v[5])}})
 	}
 	return nil
 }
@@ -168,7 +168,7 @@ func predictTrader(p *riposte.Prediction[bazaar], in gesture) {
 
 func stepBazaar(s *riposte.Sim[bazaar, gesture]) {
 	w, level := s.World, s.World.Stall.Get().N
-	note := func(sort sort, d deed) { *w.Journal.Get() = append(*w.Journal.Get(), record{sort, d}) }
+	note := func(sort sort, d deed) { *w.Journal.Get() = append(*w.Journal.Get(), entry{sort, d}) }
 	w.Clock.Edit().At = s.Tick
 	for _, d := range w.Shots.All() {
 		note(shot, d)

@@ -67,7 +67,7 @@ func newTrial(t *testing.T, seed uint64, total *tally) *trial {
 	}
 	r.Match = ripostetest.NewMatch(r.t, bazaarGame(pick(r.chance, 20, 30, 60)), options...)
 	for i := range trialPlayers {
-		r.witnesses = append(r.witnesses, &witness{trial: r, player: i, id: r.ID(i), seen: map[record]*sighting{}})
+		r.witnesses = append(r.witnesses, &witness{trial: r, player: i, id: r.ID(i), seen: map[entry]*sighting{}})
 		r.OnFrame(i, r.witnesses[i].frame)
 	}
 	return r
@@ -101,7 +101,9 @@ func (r *trial) run() {
 
 func (r *trial) strike() {
 	w := pick(r.chance, r.witnesses...)
-	switch r.chance.IntN(8) {
+	n := r.chance.IntN(8)
+	r.t.T.Logf("tick %d: fault %d for player %d", r.Authority().Tick(), n, w.id)
+	switch n {
 	case 0:
 		r.Freeze(w.player, w.falter(r.upTo(300*time.Millisecond)))
 	case 1:
@@ -193,11 +195,11 @@ type witness struct {
 	excused                 [][2]time.Time // when presses may be lost
 	faltered                time.Time
 
-	seen     map[record]*sighting
-	count    int
-	missed   bool
-	early    []record // events that came before their state, which only the last view of a level may bring
-	onLevel  int
+	seen    map[entry]*sighting
+	count   int
+	missed  bool
+	early   []entry // events that came before their state, which only the last view of a level may bring
+	onLevel int
 }
 
 type sighting struct{ fired, cancelled, confirmed, place int }
@@ -235,14 +237,14 @@ func (w *witness) frame(v *riposte.View[bazaar]) {
 }
 
 // keyOf leaves out of a shot where and when it was, which a correction may change.
-func keyOf(r record) record {
+func keyOf(r entry) entry {
 	if r.sort == shot {
 		r.At, r.Coin, r.Level = 0, 0, 0
 	}
 	return r
 }
 
-func (w *witness) sighting(r record) *sighting {
+func (w *witness) sighting(r entry) *sighting {
 	if w.seen[keyOf(r)] == nil {
 		w.seen[keyOf(r)] = new(sighting)
 	}
@@ -251,25 +253,27 @@ func (w *witness) sighting(r record) *sighting {
 
 func (w *witness) watch(v *riposte.View[bazaar], sort sort, events *riposte.Events[deed]) {
 	for _, d := range events.Cancelled() {
-		w.sighting(record{sort, d}).cancelled++
+		w.sighting(entry{sort, d}).cancelled++
 		w.total.cancelled++
 	}
 	for _, d := range events.Confirmed() {
-		w.sighting(record{sort, d}).confirmed++
+		w.sighting(entry{sort, d}).confirmed++
 	}
 	for _, d := range events.All() {
-		s, now := w.sighting(record{sort, d}), v.World.Clock.Get().At
+		s, now := w.sighting(entry{sort, d}), v.World.Clock.Get().At
 		w.count++
 		s.fired, s.place = s.fired+1, w.count
 		if s.fired > s.cancelled+1 || sort != reply && d.Level != w.onLevel || sort == mint && !onTeam(w.id, d) {
-			w.t.Fatalf("player %d, on level %d, had %+v: %+v", w.id, w.onLevel, record{sort, d}, *s)
+			w.t.Fatalf("player %d, on level %d, had %+v: %+v", w.id, w.onLevel, entry{sort, d}, *s)
 		}
 		_, hasCoin := v.World.Coins.Get(d.Coin)
 		_, hasDart := v.World.Darts.Get(d.Coin)
+		_, hasThrower := v.Player(d.By)
 		switch {
 		case sort == shot && d.By == w.id:
-		case now < d.At, sort == mint && !hasCoin && now < d.At+coinLife, sort == shot && !hasDart && now < d.At+dartLife:
-			w.early = append(w.early, record{sort, d})
+		case now < d.At, sort == mint && !hasCoin && now < d.At+coinLife,
+			sort == shot && hasThrower && !hasDart && now < d.At+dartLife:
+			w.early = append(w.early, entry{sort, d})
 		}
 	}
 }
@@ -338,7 +342,7 @@ func (w *witness) checkPresses() {
 }
 
 func (w *witness) checkEvents() {
-	happened, places := map[record]bool{}, map[sort]int{}
+	happened, places := map[entry]bool{}, map[sort]int{}
 	for _, r := range *w.World().Journal.Get() {
 		if r.sort < shot || r.sort == mint && !onTeam(w.id, r.deed) {
 			continue

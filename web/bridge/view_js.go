@@ -9,6 +9,8 @@ type view[W any] struct {
 	Tick                riposte.Tick
 	Now, Remote, Ahead  float64
 	Spectator           bool
+	MissedEvents        bool
+	DroppedCommands     int
 	Players, Spectators []riposte.Player
 	Notices             []notice
 }
@@ -29,6 +31,7 @@ var noticeKinds = map[riposte.NoticeKind]string{
 func (v *view[W]) fill(from *riposte.View[W]) {
 	*v = view[W]{
 		World: from.World, Me: from.Me, Tick: from.Tick, Now: from.Now, Remote: from.Remote, Ahead: from.Ahead,
+		MissedEvents: from.MissedEvents, DroppedCommands: from.DroppedCommands,
 		Spectator: from.Spectator, Players: v.Players[:0], Spectators: v.Spectators[:0], Notices: v.Notices[:0],
 	}
 	for p := range from.Players() {

@@ -46,6 +46,9 @@ func (b *Inbox) Assume(row []int64) { copy(b.held.Row, row) }
 // Presses returns the number of the newest press, from which a new Outbox must count on.
 func (b *Inbox) Presses() int64 { return b.presses.newest }
 
+// DropPresses gives up the presses that wait.
+func (b *Inbox) DropPresses() { b.presses.taken = b.presses.newest }
+
 func (b *Inbox) slot(tick int64) *Input { return &b.waiting[tick&int64(len(b.waiting)-1)] }
 
 // Read takes in a packet's inputs, which arrived at a moment on the authority's clock.

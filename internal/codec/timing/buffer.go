@@ -87,6 +87,9 @@ func (b *Buffer) Add(sample float64) {
 	b.target, b.spread = enough+b.margin, enough-latest[0]
 }
 
+// Target returns the offset that the samples ask for.
+func (b *Buffer) Target() float64 { return b.target }
+
 // Spread returns how much sooner than needed the quickest packets arrive.
 func (b *Buffer) Spread() float64 { return b.spread }
 

@@ -116,7 +116,7 @@ func (s *shown) confirm(e *Event) bool {
 		case a.state == revoked:
 			return like == alike && shift == 0
 		case like == alike:
-			return shift <= s.maxShift || s.isStranded(a)
+			return shift <= s.maxShift || a.tick < e.Order.Tick() || s.isStranded(a)
 		}
 		return a.state != stale && (shift == 0 || shift <= s.maxChangedShift && s.isStranded(a))
 	})
