@@ -110,7 +110,7 @@ func (s *Sender) code(items []item, budget int) int {
 		if r == nil {
 			r = h.encode(it.key, row, s.way(it))
 		}
-		it.from, it.bits, r.used = r.from, int32(r.bits), true
+		it.from, it.bits, r.used = r.from, r.bits, true
 		budget -= it.cost()
 	}
 	return budget

@@ -32,18 +32,19 @@ const (
 
 // An item is a row that the client holds, or that needs an action.
 type item struct {
-	key        key
-	entry      int32
-	base       int64
-	from, bits int32 // the coded row, in codedRows.bits
-	gap        uint16
-	action     action
-	audience   schema.Audience
-	held       bool
-	expected   bool
-	destroyed  bool
-	copied     bool // the base is in the Sender's copies
-	chosen     bool // by ration
+	key       key
+	entry     int32
+	base      int64
+	from      int32 // the coded row, in codedRows.bits
+	bits      int16
+	gap       uint16
+	action    action
+	audience  schema.Audience
+	held      bool
+	expected  bool
+	destroyed bool
+	copied    bool // the base is in the Sender's copies
+	chosen    bool // by ration
 }
 
 // wait leaves an item's action to a later snapshot.
@@ -126,6 +127,10 @@ func (d *draft) fill(s *Sender, items []item, h *header, room int) ([]item, key)
 		m, before := marker{w: &d.marks}, d.used()
 		entries := s.entries[table]
 		for ; len(items) > 0 && items[0].key.table() == table; items = items[1:] {
+			if items[0].action == keep && !items[0].expected {
+				m.pass(&items[0])
+				continue
+			}
 			n := d.spliceExpected(s, items, entries, room-maxMarkBits)
 			m.passed, items = m.passed+uint64(n), items[n:]
 			if len(items) == 0 || items[0].key.table() != table {
@@ -243,6 +248,10 @@ func (m *marker) mark(it *item) {
 		m.passed = 0
 		return
 	}
+	m.pass(it)
+}
+
+func (m *marker) pass(it *item) {
 	if it.held {
 		m.passed++
 	}

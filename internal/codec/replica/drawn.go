@@ -185,13 +185,13 @@ func (s *Sender) farBack() int64 {
 	return s.base.Tick - (reach*3/4-(s.Tick()-s.base.Tick))/2
 }
 
-// keepMirror starts, feeds and ends the mirror of a row that has waited.
+// keepMirror starts, feeds and ends the mirror of a row that has one, or has waited since before farBack.
 func (s *Sender) keepMirror(e *entry, k key, i *Interest, news uint64, farBack int64) {
 	const seldom = 16 // snapshots; a mirror takes each in before the entry forgets it
 	since := max(e.acked, e.rested)
 	far := e.behind && e.acked != 0 && since < farBack
 	due := e.carried&news != 0 || s.number%seldom == 0 || s.number-s.settled > 2*seldom
-	if e.mirrored && !due || !e.mirrored && !far {
+	if e.mirrored && !due {
 		return
 	}
 	m, now := s.mirrors[k], s.Tick()

@@ -76,6 +76,7 @@ func newRig(t testing.TB, seed uint64) *rig {
 		}
 		r.layout.Tables = append(r.layout.Tables, Table{
 			Table: schema.NewTable("table", columns), Limit: 1 << r.IntN(9), Filtered: true, Secret: seed%2 == 1,
+			Shared: seed%5 == 4,
 		})
 	}
 	return r.start()

@@ -175,16 +175,23 @@ func (s *Sender) survey(table int, interests []Interest, snap *Snapshot) {
 	inFlight := uint64(1)<<(s.number-s.settled) - 1
 	news := (uint64(1)<<(s.number-s.applied) - 1) &^ inFlight
 	last := s.sentAs(s.number - 1)
-	old, merged := s.entries[table], d.entries[:0]
 	stride, farBack := s.strideOf(news, snap.Tick), s.farBack()
+	// The entries are merged in place. Only a new one with no gap to go in makes the rest move aside.
+	old, merged, aside := s.entries[table], s.entries[table][:0], false
 	for len(old) > 0 || len(interests) > 0 {
-		if n := s.keepStride(&stride, table, old, interests, len(merged)); n > 0 {
-			merged, old, interests = append(merged, old[:n]...), old[n:], interests[n:]
-			continue
+		if len(old) > 0 && old[0].mayStride() {
+			if n := s.keepStride(&stride, table, old, interests, len(merged)); n > 0 {
+				merged, old, interests = moveUp(merged, old[:n]), old[n:], interests[n:]
+				continue
+			}
 		}
 		if len(old) > 0 && (len(interests) == 0 || old[0].slot <= interests[0].Slot) {
-			merged, old = append(merged, old[0]), old[1:]
+			merged, old = moveUp(merged, old[:1]), old[1:]
 		} else {
+			if !aside && len(merged)+len(old) >= len(s.entries[table]) {
+				d.entries = append(d.entries[:0], old...)
+				old, aside = d.entries, true
+			}
 			merged = append(merged, entry{slot: interests[0].Slot})
 		}
 		e := &merged[len(merged)-1]
@@ -193,10 +200,12 @@ func (s *Sender) survey(table int, interests []Interest, snap *Snapshot) {
 			interest, interests = &interests[0], interests[1:]
 		}
 		e.shift()
-		if e.behind || e.mirrored {
+		if e.mirrored || e.behind && e.acked != 0 && max(e.acked, e.rested) < farBack {
 			s.keepMirror(e, keyOf(table, e.slot), interest, news, farBack)
 		}
-		s.settle(e, table, news)
+		if news&(e.carried|e.removed) != 0 {
+			s.settle(e, table, news)
+		}
 
 		it := item{key: keyOf(table, e.slot), entry: int32(len(merged) - 1), held: e.acked != 0}
 		it.expected = it.held && e.acked == s.base.Tick
@@ -226,11 +235,19 @@ func (s *Sender) survey(table int, interests []Interest, snap *Snapshot) {
 			d.items = append(d.items, it)
 		}
 	}
-	d.entries = merged
 	if len(merged) > cap(s.entries[table]) {
-		s.entries[table] = make([]entry, 0, 2*len(merged)) // room for the view to get busier
+		merged = slices.Grow(merged, len(merged)) // room for the view to get busier
+		d.entries = slices.Grow(d.entries[:0], cap(merged))
 	}
-	s.entries[table] = append(s.entries[table][:0], merged...)
+	s.entries[table] = merged
+}
+
+// moveUp appends entries, and costs nothing if they are already in that place.
+func moveUp(list, entries []entry) []entry {
+	if n := len(list); n < cap(list) && &list[:n+1][n] == &entries[0] {
+		return list[:n+len(entries)]
+	}
+	return append(list, entries...)
 }
 
 // pace holds back a row that the client has until its turn, and from then on lets its claim grow.

@@ -30,14 +30,15 @@ func (s *Sender) strideOf(news uint64, tick int64) stride {
 	return st
 }
 
+func (e *entry) mayStride() bool { return e.shown && !e.behind && !e.mirrored && e.removed == 0 }
+
 // keepStride settles and drafts the leading entries that stay in view, have changed again and need nothing special, and
 // returns how many those are. The first will be entry number first.
 func (s *Sender) keepStride(st *stride, table int, entries []entry, interests []Interest, first int) (n int) {
 	slots, items := s.history.tables[table].slots, s.history.draft.items
 	for ; n < len(entries) && n < len(interests) && st.arrived >= 0; n++ {
 		e, i := &entries[n], &interests[n]
-		if e.slot != i.Slot || i.Skip != 0 || !e.shown || e.behind || e.mirrored || e.removed != 0 ||
-			e.carried&st.news != st.news {
+		if e.slot != i.Slot || i.Skip != 0 || !e.mayStride() || e.carried&st.news != st.news {
 			break
 		}
 		acked, prior := e.acked, e.prior
