@@ -1,6 +1,10 @@
 package replica
 
-import "github.com/riposte-net/riposte/internal/codec/schema"
+import (
+	"math/bits"
+
+	"github.com/riposte-net/riposte/internal/codec/schema"
+)
 
 // A row that returns to view is coded against the version that the client last held. Whether the History still has that
 // depends on when the row changed meanwhile, which in a secret table the viewer must not learn. So there the Sender makes
@@ -13,32 +17,45 @@ type copies struct {
 	began uint32 // the head at the start of the present snapshot
 }
 
-// A snapshot may fill only the ring's spare words, so that it overwrites no copy which it has chosen to code against.
-const copyWords, spareWords = 1 << 12, 1 << 10
+// copyWords returns the size of a ring, which is a power of two with room for 256 rows of any secret table.
+func (l *Layout) copyWords() int {
+	widest := 0
+	for _, t := range l.Tables {
+		if t.Secret {
+			widest = max(widest, len(t.Forms[schema.Everyone].Columns))
+		}
+	}
+	return 256 << bits.Len(uint(widest))
+}
+
+func (c *copies) size() uint32 { return uint32(len(c.words)) }
+
+// spare is what one snapshot may fill, so that it overwrites no copy which it has chosen to code against.
+func (c *copies) spare() uint32 { return c.size() / 4 }
 
 // add returns a row's place, or 0 if the snapshot has no more room.
-func (c *copies) add(tick int64, row []int64) (place uint32) {
+func (c *copies) add(l *Layout, tick int64, row []int64) (place uint32) {
+	if c.words == nil {
+		c.words = make([]int64, l.copyWords())
+	}
 	at, n := c.head, 1+uint32(len(row))
-	if room := copyWords - at%copyWords; room < n {
+	if room := c.size() - at%c.size(); room < n {
 		at += room
 	}
-	if at+n-c.began > spareWords {
+	if at+n-c.began > c.spare() {
 		return 0
 	}
-	if c.words == nil {
-		c.words = make([]int64, copyWords)
-	}
-	c.words[at%copyWords], c.head = tick, at+n
+	c.words[at%c.size()], c.head = tick, at+n
 	copy(c.row(at+1), row)
 	return at + 1
 }
 
 // has reports whether a place holds the version of a tick, and will throughout the snapshot.
 func (c *copies) has(place uint32, tick int64) bool {
-	return place != 0 && c.began+spareWords-place < copyWords && c.words[(place-1)%copyWords] == tick
+	return place != 0 && c.began+c.spare()-place < c.size() && c.words[(place-1)%c.size()] == tick
 }
 
-func (c *copies) row(place uint32) []int64 { return c.words[place%copyWords:] }
+func (c *copies) row(place uint32) []int64 { return c.words[place%c.size():] }
 
 // conceal notes that a row of a secret table is being removed from view.
 func (s *Sender) conceal(table int, e *entry, row *slot, tick int64) {
@@ -47,7 +64,8 @@ func (s *Sender) conceal(table int, e *entry, row *slot, tick int64) {
 		e.prior = 0 // the client's time to forget it runs from an earlier removal
 	case row == nil || s.copies.has(e.copy, e.acked):
 	case e.acked >= max(row.born, s.oldestBase(table, e, row, tick)):
-		e.copy = s.copies.add(e.acked, s.history.tables[table].at(e.slot, e.acked, audienceOf(row.owner, s.viewer)))
+		held := s.history.tables[table].at(e.slot, e.acked, audienceOf(row.owner, s.viewer))
+		e.copy = s.copies.add(&s.history.layout, e.acked, held)
 	}
 	e.left = tick
 }
