@@ -19,6 +19,9 @@ func bot(v *riposte.View[World]) (in Input) {
 		}
 		cornered := me.Vel.Len() > 0 && ball.Vel == geom.Vec2{} && v.Tick%120 < 10
 		in = Input{Move: target.Sub(me.Pos).Unit(), Kick: lined > 0.7 || cornered}
+		if ball.Pos.Len() > geom.V2(HalfLength, HalfWidth).Len()-Reach && v.Tick%240 < 120 {
+			in = Input{Move: me.Pos.Scale(-1).Unit()} // pushing would pin it in its corner for ever
+		}
 	}
 	return in
 }
