@@ -36,7 +36,8 @@ func TestRemovedRowIsSeenForAsLongAsItIsOnTheScreen(t *testing.T) {
 				m.World().Door.Edit().DartsFlyOn = 1000
 				press(m, 1, input{Throw: true})
 				m.Run(time.Second)
-				for id = range m.World().Darts.All() {
+				for dart := range m.World().Darts.All() {
+					id = dart
 				}
 			},
 			func(m *match) { m.World().Darts.Remove(id) },
