@@ -13,7 +13,7 @@ import (
 	"github.com/riposte-net/riposte/bitpack"
 	"github.com/riposte-net/riposte/internal/codec/replica"
 	"github.com/riposte-net/riposte/internal/engine/events"
-	"github.com/riposte-net/riposte/internal/engine/succession"
+	"github.com/riposte-net/riposte/internal/engine/migration"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -141,8 +141,8 @@ func NewAuthority[W, I any](game *Game[W, I], config AuthorityConfig) (*Authorit
 	if config.Grace > maxGrace {
 		return nil, fmt.Errorf("a Grace of %v is over the limit of %v", config.Grace, maxGrace)
 	}
-	if config.Successors < 0 || config.Successors > succession.MaxSuccessors {
-		return nil, fmt.Errorf("a match has from 0 to %d successors, not %d", succession.MaxSuccessors, config.Successors)
+	if config.Successors < 0 || config.Successors > migration.MaxSuccessors {
+		return nil, fmt.Errorf("a match has from 0 to %d successors, not %d", migration.MaxSuccessors, config.Successors)
 	}
 	a := &Authority[W, I]{
 		game: game, rules: r, world: w, history: replica.NewHistory(r.layout), seats: make([]seat[I], r.maxSeats),

@@ -20,15 +20,15 @@ const module = "github.com/riposte-net/riposte"
 var layers = [][]string{
 	{"internal/text", "geom", "interest", "bitpack", "internal/codec/schema", "internal/codec/entropy", "internal/engine/inspect"},
 	{"internal/codec/replica", "internal/engine/store", "internal/codec/input", "internal/codec/timing", "transport", "netsim"},
-	{"internal/engine/events", "internal/engine/checkpoint", "internal/engine/replay", "internal/engine/succession"},
+	{"internal/engine/events", "internal/engine/checkpoint", "internal/engine/replay", "internal/engine/migration"},
 	{".", "vr", "voice"},
-	{"invite", "internal/version", "internal/files", "internal/output"},
+	{"invite", "internal/version", "internal/files", "internal/hosting/output"},
 	{"internal/hosting/metrics", "internal/hosting/admin", "internal/net/origin", "internal/net/https"},
 	{"internal/net/inbox", "internal/script", "internal/net/rtc", "socket", "enet", "connect", "internal/net/nat"},
 	{"lobby", "internal/matchmaking", "lobby/lan", "steam"},
 	{"play", "party", "ripostetest", "internal/hosting/agones"},
 	{"web"},
-	{"app"},
+	{"internal/hosting/inspector", "app"},
 }
 
 // coreLayers is how many of them have no socket, goroutine or clock.

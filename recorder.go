@@ -9,8 +9,8 @@ import (
 	"github.com/riposte-net/riposte/internal/codec/replica"
 	"github.com/riposte-net/riposte/internal/codec/schema"
 	"github.com/riposte-net/riposte/internal/engine/checkpoint"
+	"github.com/riposte-net/riposte/internal/engine/migration"
 	"github.com/riposte-net/riposte/internal/engine/store"
-	"github.com/riposte-net/riposte/internal/engine/succession"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -127,7 +127,7 @@ func (m *matchRecord) Describe(f *Fields) {
 	wide(f, &m.dice[0])
 	wide(f, &m.dice[1])
 	Int(f, &m.maxPlayers, 1, seatMask)
-	Int(f, &m.successors, 0, succession.MaxSuccessors)
+	Int(f, &m.successors, 0, migration.MaxSuccessors)
 	Int(f, &m.grace, 0, maxGrace)
 	Int(f, &m.maxLag, 0, input.MaxLag)
 	Bool(f, &m.paused)

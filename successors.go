@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/internal/engine/checkpoint"
-	"github.com/riposte-net/riposte/internal/engine/succession"
+	"github.com/riposte-net/riposte/internal/engine/migration"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -143,12 +143,12 @@ func (a *Authority[W, I]) chooseHeirs(now time.Time) {
 			e.candidates = append(e.candidates, p)
 		}
 	}
-	e.heirs = succession.Choose(e.heirs, e.candidates, e.wanted, func(p *peer) time.Duration {
+	e.heirs = migration.Choose(e.heirs, e.candidates, e.wanted, func(p *peer) time.Duration {
 		silence := now.Sub(p.heard)
 		if l := p.legacy; l != nil && l.held != 0 && len(l.unheld) > 0 { // one that falls behind holds up every receipt
 			silence = max(silence, a.rules.duration(float64(a.tick-l.unheld[0].tick))-p.conn.Stats().RTT)
 		}
-		return succession.Cost(p.conn.Stats(), silence)
+		return migration.Cost(p.conn.Stats(), silence)
 	})
 	for _, p := range e.candidates {
 		if !slices.Contains(e.heirs, p) {

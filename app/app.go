@@ -35,7 +35,7 @@ import (
 	"sync"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/internal/output"
+	"github.com/riposte-net/riposte/internal/hosting/output"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/internal/hosting/admin"
-	"github.com/riposte-net/riposte/internal/output"
+	"github.com/riposte-net/riposte/internal/hosting/output"
 )
 
 // A console is a command's output, which any goroutine may write to. Only its figures wait for a reader.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/app/internal/inspector"
+	"github.com/riposte-net/riposte/internal/hosting/inspector"
 )
 
 func (s *server[W, I]) openInspector() error {

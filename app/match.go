@@ -11,8 +11,8 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/app/internal/hall"
-	"github.com/riposte-net/riposte/app/internal/inspector"
 	"github.com/riposte-net/riposte/app/internal/vitals"
+	"github.com/riposte-net/riposte/internal/hosting/inspector"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/party"

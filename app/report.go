@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/app/internal/inspector"
 	"github.com/riposte-net/riposte/internal/files"
+	"github.com/riposte-net/riposte/internal/hosting/inspector"
 	"github.com/riposte-net/riposte/ripostetest"
 )
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/internal/engine/succession"
+	"github.com/riposte-net/riposte/internal/engine/migration"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/play"
@@ -45,7 +45,7 @@ type Player[W, I any] struct {
 	uplink  uplink
 	ticket  string
 
-	member   succession.Member
+	member   migration.Member
 	match    lobby.Match
 	role     riposte.Role
 	claiming atomic.Bool

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/internal/output"
+	"github.com/riposte-net/riposte/internal/hosting/output"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/play"
 	"github.com/riposte-net/riposte/transport"

@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/internal/engine/succession"
+	"github.com/riposte-net/riposte/internal/engine/migration"
 	"github.com/riposte-net/riposte/internal/matchmaking/server"
 	"github.com/riposte-net/riposte/internal/testing/testgame"
 	"github.com/riposte-net/riposte/lobby"
@@ -179,7 +179,7 @@ func migrating() party.Config { return party.Config{Listing: &lobby.Listing{Migr
 func (r *rig) awaitSuccessors(host *player, n int) {
 	r.t.Helper()
 	r.await("successors", func() bool {
-		var entry struct{ Lease succession.Lease }
+		var entry struct{ Lease migration.Lease }
 		record, err := r.store.Get(r.t.Context(), host.Match().ID)
 		return err == nil && json.Unmarshal(record.Value, &entry) == nil && len(entry.Lease.Successors) == n
 	})

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/internal/engine/succession"
+	"github.com/riposte-net/riposte/internal/engine/migration"
 	"github.com/riposte-net/riposte/internal/net/nat"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/play"
@@ -30,8 +30,8 @@ const (
 	searchPause = 300 * time.Millisecond
 )
 
-func grantOf(m lobby.Match) succession.Grant {
-	return succession.Grant{Epoch: m.Epoch, Host: m.HostKey}
+func grantOf(m lobby.Match) migration.Grant {
+	return migration.Grant{Epoch: m.Epoch, Host: m.HostKey}
 }
 
 // begin makes the client, for the match's present host.
@@ -41,7 +41,7 @@ func (p *Player[W, I]) begin(e entry) (err error) {
 	}
 	p.session, p.match, p.ticket, p.member.HostKey = e.session, e.match, e.ticket, e.hostKey.Public()
 	switch {
-	case p.member.Follow(grantOf(e.match)) == succession.Lead:
+	case p.member.Follow(grantOf(e.match)) == migration.Lead:
 		// Only the host decides who may learn its hidden state, whatever the lobby answers.
 		p.match.Listing.Migrate = p.config.Listing != nil && p.config.Listing.Migrate
 		p.lead(nil)
@@ -81,7 +81,7 @@ func (p *Player[W, I]) steer() (moved bool) {
 	}
 	state, host, u := p.session.lobby.State(), p.client.HostStatus(), &p.uplink
 	switch step := p.member.Follow(grantOf(state.Match)); {
-	case step != succession.Stay:
+	case step != migration.Stay:
 		p.match = state.Match
 		if p.id != 0 && p.lostAt.IsZero() {
 			p.lostAt = host.Heard
@@ -107,7 +107,7 @@ func (p *Player[W, I]) searchAgain() {
 	_ = p.client.Close() // it was refused, so there is nobody to wait for
 	left := p.session
 	p.seek(func() { left.close(); time.Sleep(searchPause) })
-	p.session, p.client, p.match, p.member, p.err = nil, nil, lobby.Match{}, succession.Member{}, nil
+	p.session, p.client, p.match, p.member, p.err = nil, nil, lobby.Match{}, migration.Member{}, nil
 	p.uplink.route = route{}
 }
 
@@ -116,8 +116,8 @@ func (p *Player[W, I]) unanswered() bool {
 		p.client.Stats().PacketsReceived == 0
 }
 
-func (p *Player[W, I]) follow(step succession.Step) error {
-	if step == succession.Move {
+func (p *Player[W, I]) follow(step migration.Step) error {
+	if step == migration.Move {
 		p.role = p.config.role(p.match)
 		p.call()
 		return nil
@@ -162,7 +162,7 @@ func (p *Player[W, I]) claim(state lobby.State, host riposte.HostStatus) {
 	if p.role != riposte.Standby || !state.Online || p.claiming.Load() {
 		return
 	}
-	c, due := p.member.Claim(time.Now(), succession.HostStatus(host))
+	c, due := p.member.Claim(time.Now(), migration.HostStatus(host))
 	if !due {
 		return
 	}

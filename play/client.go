@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/internal/output"
+	"github.com/riposte-net/riposte/internal/hosting/output"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/transport"
 )

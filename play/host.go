@@ -24,7 +24,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/internal/output"
+	"github.com/riposte-net/riposte/internal/hosting/output"
 	"github.com/riposte-net/riposte/transport"
 )
 

@@ -6,13 +6,13 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/internal/engine/succession"
+	"github.com/riposte-net/riposte/internal/engine/migration"
 )
 
 // lobby stands in for the real one's sockets. The lease, and each machine's part in it, are the real ones.
 type lobby[W, I any] struct {
 	*arena[W, I]
-	lease     succession.Lease
+	lease     migration.Lease
 	downUntil time.Time
 	mail      []letter[W, I] // in order of arrival
 	greetAt   time.Time
@@ -32,7 +32,7 @@ func (a *arena[W, I]) openLobby() error {
 	if err := a.enrol(a.host); err != nil {
 		return err
 	}
-	a.lobby = &lobby[W, I]{arena: a, lease: succession.Begin(a.host.member.HostKey, a.now)}
+	a.lobby = &lobby[W, I]{arena: a, lease: migration.Begin(a.host.member.HostKey, a.now)}
 	a.host.member.Follow(a.lobby.lease.Grant)
 	a.config.Key, a.config.Epoch, a.config.Successors = a.host.hostKey, a.lobby.lease.Grant.Epoch, a.successors
 	return nil
@@ -56,7 +56,7 @@ func (l *lobby[W, I]) step() {
 		}
 	}
 	if !l.now.Before(l.greetAt) { // as the real one does for each socket that comes back
-		l.greetAt = l.now.Add(succession.Heartbeat)
+		l.greetAt = l.now.Add(migration.Heartbeat)
 		l.announce()
 	}
 }
@@ -64,9 +64,9 @@ func (l *lobby[W, I]) step() {
 // speak sends the lobby a machine's renewal or claim, if one is due.
 func (l *lobby[W, I]) speak(m *machine[W, I]) {
 	if m.member.Hosting() {
-		var successors []succession.Successor
+		var successors []migration.Successor
 		for s := range m.authority.Successors() {
-			successors = append(successors, succession.Successor(s))
+			successors = append(successors, migration.Successor(s))
 		}
 		if renewal, due := m.member.Renew(l.now, successors, m.leaving); due {
 			l.post(m, func() { l.store(l.lease.Renew(renewal, l.now)) })
@@ -75,7 +75,7 @@ func (l *lobby[W, I]) speak(m *machine[W, I]) {
 		if !m.warranted && l.names(m.player) {
 			l.post(m, func() { m.warranted = true })
 		}
-		claim, due := m.member.Claim(l.now, succession.HostStatus(m.player.client.HostStatus()))
+		claim, due := m.member.Claim(l.now, migration.HostStatus(m.player.client.HostStatus()))
 		if due && l.heeds(m.player) {
 			l.post(m, func() { l.store(l.lease.Claim(claim, l.now)) })
 		}
@@ -84,7 +84,7 @@ func (l *lobby[W, I]) speak(m *machine[W, I]) {
 
 func (l *lobby[W, I]) names(p *player[W, I]) bool {
 	s := p.client.HostStatus()
-	return slices.Contains(l.lease.Successors, succession.Successor{Key: s.Key, Tab: s.Tab})
+	return slices.Contains(l.lease.Successors, migration.Successor{Key: s.Key, Tab: s.Tab})
 }
 
 // heeds reports whether the lobby takes a player for a successor.
@@ -94,7 +94,7 @@ func (l *lobby[W, I]) heeds(p *player[W, I]) bool {
 }
 
 // store needs no error: whoever is refused asks again, or learns of the newer grant.
-func (l *lobby[W, I]) store(lease succession.Lease, _ error) {
+func (l *lobby[W, I]) store(lease migration.Lease, _ error) {
 	changed := lease.Grant != l.lease.Grant
 	l.lease = lease
 	if changed {

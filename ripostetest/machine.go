@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/internal/engine/succession"
+	"github.com/riposte-net/riposte/internal/engine/migration"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -16,7 +16,7 @@ type machine[W, I any] struct {
 	player    *player[W, I]
 	pipe      *netsim.Path // between the two
 
-	member  succession.Member
+	member  migration.Member
 	hostKey transport.Key
 	role    riposte.Role
 	leaving bool // it is handing over
@@ -54,9 +54,9 @@ func (a *arena[W, I]) enrol(m *machine[W, I]) (err error) {
 }
 
 // follow does what a grant asks of a machine.
-func (a *arena[W, I]) follow(m *machine[W, I], g succession.Grant) error {
+func (a *arena[W, I]) follow(m *machine[W, I], g migration.Grant) error {
 	step, p := m.member.Follow(g), m.player
-	if step == succession.Stay {
+	if step == migration.Stay {
 		return nil
 	}
 	if m.authority != nil {
@@ -66,7 +66,7 @@ func (a *arena[W, I]) follow(m *machine[W, I], g succession.Grant) error {
 		return nil
 	}
 	to := riposte.Destination{Server: p.addr, ServerKey: g.Host, Epoch: g.Epoch, Role: m.role}
-	if step == succession.Lead {
+	if step == migration.Lead {
 		if err := a.lead(m, g); err != nil {
 			return err
 		}
@@ -80,7 +80,7 @@ func (a *arena[W, I]) follow(m *machine[W, I], g succession.Grant) error {
 	return nil
 }
 
-func (a *arena[W, I]) lead(m *machine[W, I], g succession.Grant) error {
+func (a *arena[W, I]) lead(m *machine[W, I], g migration.Grant) error {
 	checkpoint, err := m.player.client.Checkpoint()
 	if err != nil {
 		return err

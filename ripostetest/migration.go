@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/internal/engine/succession"
+	"github.com/riposte-net/riposte/internal/engine/migration"
 )
 
 // FirstHost is the number of the machine that a match starts on, which has no player.
@@ -71,7 +71,7 @@ func (m *Match[W, I]) CutFromLobby(player int, d time.Duration) {
 func (m *Match[W, I]) RestartLobby(d time.Duration) {
 	m.t.Helper()
 	l := m.lobby()
-	l.lease, l.mail, l.downUntil = succession.Lease{}, nil, m.arena.now.Add(d)
+	l.lease, l.mail, l.downUntil = migration.Lease{}, nil, m.arena.now.Add(d)
 }
 
 func (m *Match[W, I]) lobby() *lobby[W, I] {

@@ -19,7 +19,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/riposte-net/riposte/internal/output"
+	"github.com/riposte-net/riposte/internal/hosting/output"
 	"github.com/riposte-net/riposte/internal/version"
 )
 

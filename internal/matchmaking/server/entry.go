@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/engine/succession"
+	"github.com/riposte-net/riposte/internal/engine/migration"
 	"github.com/riposte-net/riposte/lobby"
 )
 
@@ -18,9 +18,9 @@ const (
 
 // An entry is all that is known of a match. One with no ID does not exist.
 type entry struct {
-	ID    string           `json:"id"`
-	Lease succession.Lease `json:"lease"`
-	Host  lobby.Peer       `json:"host"`
+	ID    string          `json:"id"`
+	Lease migration.Lease `json:"lease"`
+	Host  lobby.Peer      `json:"host"`
 	// Socket is the one that last renewed the lease, so that the late closing of an older one means nothing.
 	Socket string `json:"socket,omitempty"`
 	// Listing has only Migrate while the entry is a stub, made from a grant that a player brought back.
@@ -72,7 +72,7 @@ func (e *entry) match(now time.Time) lobby.Match {
 
 // A headline is the part of an entry whose changes are pushed to everyone in the match.
 type headline struct {
-	grant               succession.Grant
+	grant               migration.Grant
 	gone, stub, ended   bool
 	address, page, name string
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/engine/succession"
+	"github.com/riposte-net/riposte/internal/engine/migration"
 	"github.com/riposte-net/riposte/lobby"
 )
 
@@ -17,11 +17,11 @@ import (
 
 // keep renews the lease of a match that the session hosts.
 func (c *session) keep(e *entry, m *lobby.Message, now time.Time) {
-	r := succession.Renewal{Grant: e.Lease.Grant}
+	r := migration.Renewal{Grant: e.Lease.Grant}
 	if e.Listing.Migrate {
 		r.Yield = m.Yield
 		for _, p := range m.Successors {
-			r.Successors = append(r.Successors, succession.Successor(p))
+			r.Successors = append(r.Successors, migration.Successor(p))
 		}
 	}
 	e.Lease, _ = e.Lease.Renew(r, now) // the grant is the lease's own
@@ -29,7 +29,7 @@ func (c *session) keep(e *entry, m *lobby.Message, now time.Time) {
 }
 
 func (c *session) named(e *entry) bool {
-	return slices.Contains(e.Lease.Successors, succession.Successor(c.peer))
+	return slices.Contains(e.Lease.Successors, migration.Successor(c.peer))
 }
 
 // warrant returns what a successor keeps, to show a lobby that has forgotten who they are.
@@ -88,8 +88,8 @@ func (c *session) resume(ctx context.Context, request, answer *lobby.Message) er
 	ticket, _ := c.key.OpenTicket(request.Ticket) // one that is missing or forged names no match
 	e, err := c.matches.change(ctx, g.Match, func(e *entry, now time.Time) error {
 		if g.Epoch > e.Lease.Grant.Epoch {
-			recalled := succession.Grant{Epoch: g.Epoch, Host: g.HostKey}
-			lease := succession.Lease{Grant: recalled, Heard: now, Forgotten: true}
+			recalled := migration.Grant{Epoch: g.Epoch, Host: g.HostKey}
+			lease := migration.Lease{Grant: recalled, Heard: now, Forgotten: true}
 			*e = entry{
 				ID: g.Match, Lease: lease, Host: g.Host, Listing: lobby.Listing{Migrate: g.Migrate},
 				Recalled: now, seats: seats{Holds: e.Holds},
@@ -136,8 +136,8 @@ func (c *session) claim(ctx context.Context, request, answer *lobby.Message) err
 	case request.Epoch != g.Epoch:
 		return lobby.ErrReplaced
 	}
-	claim := succession.Claim{
-		After: succession.Grant{Epoch: g.Epoch, Host: g.HostKey}, By: succession.Successor(c.peer), Host: c.hostKey,
+	claim := migration.Claim{
+		After: migration.Grant{Epoch: g.Epoch, Host: g.HostKey}, By: migration.Successor(c.peer), Host: c.hostKey,
 		Silence: milliseconds(request.Silence), Behind: milliseconds(request.Behind), Final: request.Final,
 	}
 	e, err := c.matches.change(ctx, g.Match, func(e *entry, now time.Time) error { return c.succeed(e, claim, now) })
@@ -150,7 +150,7 @@ func (c *session) claim(ctx context.Context, request, answer *lobby.Message) err
 }
 
 // succeed makes the session a match's host, if the lease allows.
-func (c *session) succeed(e *entry, claim succession.Claim, now time.Time) (err error) {
+func (c *session) succeed(e *entry, claim migration.Claim, now time.Time) (err error) {
 	switch {
 	case e.Ended:
 		return lobby.ErrEnded
@@ -164,9 +164,9 @@ func (c *session) succeed(e *entry, claim succession.Claim, now time.Time) (err 
 	}
 	e.Lease, err = e.Lease.Claim(claim, now)
 	switch {
-	case errors.Is(err, succession.ErrTooSoon):
+	case errors.Is(err, migration.ErrTooSoon):
 		return lobby.ErrHostAlive
-	case errors.Is(err, succession.ErrNotSuccessor):
+	case errors.Is(err, migration.ErrNotSuccessor):
 		return lobby.ErrNotSuccessor
 	case err != nil:
 		return lobby.ErrReplaced

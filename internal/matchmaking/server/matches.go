@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/engine/succession"
+	"github.com/riposte-net/riposte/internal/engine/migration"
 	"github.com/riposte-net/riposte/lobby"
 )
 
@@ -123,7 +123,7 @@ func (m *matches) create(ctx context.Context, host identity, l lobby.Listing) (*
 			if e.hosted(now) || e.ID != "" && e.Host != host.peer {
 				return errTaken
 			}
-			lease := succession.Begin(host.hostKey, now)
+			lease := migration.Begin(host.hostKey, now)
 			lease.Grant.Epoch = max(lease.Grant.Epoch, e.Lease.Grant.Epoch+1)
 			*e = entry{ID: id, Lease: lease, Host: host.peer, Socket: host.socket}
 			m.describe(e, l)

@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/engine/succession"
+	"github.com/riposte-net/riposte/internal/engine/migration"
 	"github.com/riposte-net/riposte/lobby"
 )
 
@@ -87,7 +87,7 @@ func (c *session) report(e *entry, m *lobby.Message) {
 		m.Warrant, c.place.warranted = c.warrant(e.ID), true
 	}
 	if c.hosting() && match.Listing.Migrate {
-		c.ping.Reset(succession.Heartbeat)
+		c.ping.Reset(migration.Heartbeat)
 	} else {
 		c.ping.Reset(slowPing)
 	}

@@ -1,4 +1,4 @@
-package succession
+package migration
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-// Package succession decides who hosts a match.
+// Package migration decides who hosts a match.
 //
 // A match's life is a row of epochs, each with one host. The lobby keeps a [Lease] for each match, and grants the next
 // epoch only if two witnesses have lost the host: itself, and a successor who claims it. Every program in the match
@@ -11,7 +11,7 @@
 //
 // Nothing here proves anything. The lobby must check that each grant it is shown bears its own signature, that a
 // renewal comes from the grant's host, and that a claim comes from the successor whom it names.
-package succession
+package migration
 
 import (
 	"errors"

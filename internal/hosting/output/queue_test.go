@@ -8,7 +8,7 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/riposte-net/riposte/internal/output"
+	"github.com/riposte-net/riposte/internal/hosting/output"
 )
 
 // A reader takes nothing until it is resumed, and fails while it is broken.
