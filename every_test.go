@@ -128,7 +128,7 @@ func TestAuthoritySeesARowThatIsHeldBackAsThePlayerDid(t *testing.T) {
 			}
 		})
 		m.Run(30 * time.Second)
-		if compared < 1500 || same < compared*99/100 {
+		if compared < 1200 || same < compared*99/100 {
 			t.Errorf("with %+v they agree in %d of %d ticks", c, same, compared)
 		}
 	}

@@ -21,6 +21,9 @@ func (a *Authority[W, I]) lagLimit(p *peer) Lag {
 	const allowance = 120 * time.Millisecond
 	stats := p.conn.Stats()
 	snapshots := a.rules.duration(float64(3*a.rules.interval + 2*(a.rules.batch-1)))
+	if p.stream != nil && p.stream.Rationed() {
+		snapshots += 2 * maxSkip // a full link skips snapshots, and the client's buffer grows to match
+	}
 	return min(a.rules.lag(stats.RTT+4*stats.Jitter+snapshots+allowance), a.maxLag)
 }
 
