@@ -10,7 +10,7 @@ import (
 	"iter"
 	"time"
 
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 	"github.com/riposte-net/riposte/internal/codec/replica"
 	"github.com/riposte-net/riposte/internal/engine/events"
 	"github.com/riposte-net/riposte/internal/engine/migration"

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 	"github.com/riposte-net/riposte/internal/codec/schema"
 	"github.com/riposte-net/riposte/internal/engine/events"
 	"github.com/riposte-net/riposte/transport"

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 	"github.com/riposte-net/riposte/internal/engine/store"
 	"github.com/riposte-net/riposte/transport"
 )

@@ -3,7 +3,7 @@ package riposte
 import (
 	"errors"
 
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 	"github.com/riposte-net/riposte/internal/engine/events"
 )
 

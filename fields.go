@@ -4,8 +4,8 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/riposte-net/riposte/bitpack"
 	"github.com/riposte-net/riposte/geom"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 	"github.com/riposte-net/riposte/internal/codec/input"
 	"github.com/riposte-net/riposte/internal/codec/replica"
 	"github.com/riposte-net/riposte/internal/codec/schema"

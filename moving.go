@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 	"github.com/riposte-net/riposte/internal/engine/checkpoint"
 	"github.com/riposte-net/riposte/internal/engine/events"
 	"github.com/riposte-net/riposte/transport"

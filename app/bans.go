@@ -18,6 +18,7 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/files"
+	"github.com/riposte-net/riposte/internal/net/subnet"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -41,7 +42,7 @@ type ban struct {
 func banOf(v riposte.Visitor, reason string) ban {
 	b := ban{Key: v.Key, Name: v.Name, Reason: reason, Since: time.Now().UTC().Truncate(time.Second)}
 	if ip := v.Addr.Remote.Addr(); ip.IsValid() && !ip.IsLoopback() {
-		b.Address.Prefix, _ = ip.Prefix(min(ip.BitLen(), 64))
+		b.Address.Prefix = subnet.Of(ip)
 	}
 	return b
 }

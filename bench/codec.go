@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/riposte-net/riposte/bench/internal/quake"
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 	"github.com/riposte-net/riposte/internal/codec/replica"
 	"github.com/riposte-net/riposte/internal/testing/realdata"
 	"github.com/riposte-net/riposte/transport"

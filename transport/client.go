@@ -13,13 +13,13 @@ import (
 
 // Client is the end that opens a connection. Its handshake starts at the first Flush.
 type Client struct {
-	config ClientConfig
-	host   *host
-	err    error // why the handshake ended
+	config   ClientConfig
+	endpoint *endpoint
+	err      error // why the handshake ended
 
 	ephemeral [keySize]byte
 	request   request // the hello, and then the proof
-	watch     stopwatch
+	timer     handshakeTimer
 	started   bool
 	retryAt   time.Duration
 
@@ -44,7 +44,7 @@ func NewClient(config ClientConfig) (*Client, error) {
 	if _, err := io.ReadFull(config.Rand, random[:]); err != nil {
 		return nil, fmt.Errorf("transport: read random bytes: %w", err)
 	}
-	c := &Client{config: config, host: newHost(config.Config), ephemeral: [keySize]byte(random[:])}
+	c := &Client{config: config, endpoint: newEndpoint(config.Config), ephemeral: [keySize]byte(random[:])}
 	c.request = request{
 		kind: kindHello, version: wireVersion, token: token(random[keySize:]), match: []byte(config.Match),
 	}
@@ -144,10 +144,10 @@ func (c *Client) Flush(now time.Time, send func(Packet)) {
 		return
 	}
 	if !c.started {
-		c.started, c.watch.start = true, now
+		c.started, c.timer.start = true, now
 	}
 	c.prove()
-	switch age := now.Sub(c.watch.start); {
+	switch age := now.Sub(c.timer.start); {
 	case c.err != nil:
 	case age >= c.config.Timeout && c.pending != nil:
 		c.err = fmt.Errorf("%w: the client's external key gave no answer in %v", ErrTimeout, c.config.Timeout)
@@ -157,7 +157,7 @@ func (c *Client) Flush(now time.Time, send func(Packet)) {
 		c.conn = nil
 	case age >= c.retryAt:
 		c.retryAt = age + retryInterval(age)
-		c.request.timing = c.watch.read(now)
-		send(Packet{Addr: c.config.Server, Data: c.request.append(c.host.out[:0]), At: now})
+		c.request.timing = c.timer.read(now)
+		send(Packet{Addr: c.config.Server, Data: c.request.append(c.endpoint.out[:0]), At: now})
 	}
 }

@@ -18,14 +18,14 @@ const (
 type connState uint8
 
 const (
-	stateOpen     connState = iota
-	stateClosing            // this end has closed, and repeats its farewell until the peer answers
-	stateDraining           // the peer has closed, and some of its reliable messages are still to come
-	stateLeaving            // one last farewell is to be sent
+	stateOpen      connState = iota
+	stateClosing             // this end has closed, and repeats its close frame until the peer answers
+	stateDraining            // the peer has closed, and some of its reliable messages are still to come
+	stateLastClose           // one last close frame is to be sent
 	stateDone
 )
 
-// The codes of a farewell. Those from codeRefused on are in the order of refusalReasons.
+// The codes of a close frame. Those from codeRefused on are in the order of refusalReasons.
 const (
 	codeClosed = iota
 	codeAnswer
@@ -34,23 +34,23 @@ const (
 
 var refusalReasons = [...]error{ErrRefused, ErrFull, ErrVersion, ErrPassword}
 
-// farewell is the contents of a close frame. It is sent at once, and says how many reliable segments to wait for, so
+// A closeFrame is sent at once, and says how many reliable segments to wait for, so
 // that a program which flushes only once more still tells its peer why it left.
-type farewell struct {
+type closeFrame struct {
 	code     byte
 	segments uint64
 	reason   string
 }
 
-// parting is the progress of a connection that is no longer simply open.
-type parting struct {
-	ours, theirs     farewell
+// closing is the progress of a connection that is no longer simply open.
+type closing struct {
+	ours, theirs     closeFrame
 	begun            bool
 	deadline, nextAt time.Duration
 }
 
-func refusalFarewell(err error) farewell {
-	f := farewell{code: codeRefused, reason: err.Error()}
+func refusalFrame(err error) closeFrame {
+	f := closeFrame{code: codeRefused, reason: err.Error()}
 	if r, ok := errors.AsType[*Refusal](err); ok {
 		f.reason = r.Detail
 	}
@@ -62,23 +62,23 @@ func refusalFarewell(err error) farewell {
 	return f
 }
 
-func (f farewell) append(b []byte) []byte {
+func (f closeFrame) append(b []byte) []byte {
 	reason := strings.ToValidUTF8(text.Cut(f.reason, maxReason), "")
 	return append(binary.AppendUvarint(append(b, frameClose, f.code), f.segments), reason...)
 }
 
-func parseFarewell(data []byte) (farewell, bool) {
+func parseCloseFrame(data []byte) (closeFrame, bool) {
 	if len(data) == 0 {
-		return farewell{}, false
+		return closeFrame{}, false
 	}
 	segments, n := binary.Uvarint(data[1:])
 	if n <= 0 || len(data)-1-n > maxReason {
-		return farewell{}, false
+		return closeFrame{}, false
 	}
-	return farewell{data[0], segments, text.Blank(string(data[1+n:]))}, true
+	return closeFrame{data[0], segments, text.Blank(string(data[1+n:]))}, true
 }
 
-func (f farewell) err() error {
+func (f closeFrame) err() error {
 	if i := int(f.code) - codeRefused; i >= 0 && i < len(refusalReasons) {
 		return &Refusal{Reason: refusalReasons[i], Detail: f.reason}
 	}
@@ -95,11 +95,11 @@ func (c *Conn) Close(reason string) {
 	}
 	c.end(&Closed{Reason: reason})
 	if c.state == stateDraining {
-		c.leave(farewell{code: codeAnswer})
+		c.closeWith(closeFrame{code: codeAnswer})
 		return
 	}
 	c.state = stateClosing
-	c.parting.ours = farewell{codeClosed, c.sender.total, reason}
+	c.closing.ours = closeFrame{codeClosed, c.sender.total, reason}
 }
 
 // Done reports whether the connection has ended and has nothing more to send.
@@ -109,11 +109,11 @@ func (c *Conn) Done() bool { return c.state == stateDone }
 func (c *Conn) end(err error) {
 	if c.err == nil {
 		c.err = err
-		c.host.open--
+		c.endpoint.open--
 	}
 }
 
-func (c *Conn) leave(f farewell) { c.state, c.parting.ours = stateLeaving, f }
+func (c *Conn) closeWith(f closeFrame) { c.state, c.closing.ours = stateLastClose, f }
 
 // discard drops all but the unread messages, the receipts and the counts of progress.
 func (c *Conn) discard() {
@@ -123,7 +123,7 @@ func (c *Conn) discard() {
 		packet := c.receipts.flying.front().packet
 		c.receipts.settle(packet, sent.at(packet).arrived)
 	}
-	c.outbox, c.riders = outbox{}, nil
+	c.outbox, c.redundancy.sent = outbox{}, nil
 	c.sender.discard()
 	c.assembler.discard()
 }
@@ -132,11 +132,11 @@ func (c *Conn) discard() {
 func (c *Conn) abort(cause error) {
 	reason := "protocol error: " + cause.Error()
 	c.end(&Closed{Reason: reason})
-	c.leave(farewell{code: codeClosed, reason: reason})
+	c.closeWith(closeFrame{code: codeClosed, reason: reason})
 }
 
-func (c *Conn) takeFarewell(data []byte, now time.Duration) error {
-	f, ok := parseFarewell(data)
+func (c *Conn) takeClose(data []byte, now time.Duration) error {
+	f, ok := parseCloseFrame(data)
 	switch {
 	case !ok:
 		return errFrame
@@ -144,45 +144,45 @@ func (c *Conn) takeFarewell(data []byte, now time.Duration) error {
 		c.end(f.err())
 		c.discard()
 	case c.state == stateClosing:
-		c.leave(farewell{code: codeAnswer})
+		c.closeWith(closeFrame{code: codeAnswer})
 	case c.state == stateOpen:
-		c.state, c.parting.deadline, c.parting.theirs = stateDraining, now+linger, f
+		c.state, c.closing.deadline, c.closing.theirs = stateDraining, now+linger, f
 	}
 	return nil
 }
 
-func (c *Conn) acceptFarewell() {
-	theirs := c.parting.theirs
+func (c *Conn) answerClose() {
+	theirs := c.closing.theirs
 	c.end(&Closed{Reason: theirs.reason, ByPeer: true, Incomplete: c.assembler.total < theirs.segments})
-	c.leave(farewell{code: codeAnswer})
+	c.closeWith(closeFrame{code: codeAnswer})
 }
 
-// part does a flush's share of closing.
-func (c *Conn) part(now time.Duration, out func([]byte)) {
-	p := &c.parting
+// flushClose sends the close frames that are due, and gives up at the deadline.
+func (c *Conn) flushClose(now time.Duration, out func([]byte)) {
+	p := &c.closing
 	switch {
 	case c.state == stateDraining && now >= p.deadline:
-		c.acceptFarewell()
+		c.answerClose()
 	case c.state == stateClosing && !p.begun:
 		p.begun, p.deadline = true, now+linger
-		out(c.sealFarewell(now)) // twice at first, since there may be no other flush
-		out(c.sealFarewell(now))
+		out(c.sealClose(now)) // twice at first, since there may be no other flush
+		out(c.sealClose(now))
 	case c.state == stateClosing && now >= p.deadline:
-		c.leave(p.ours)
+		c.closeWith(p.ours)
 	case c.state == stateClosing && now >= p.nextAt:
-		out(c.sealFarewell(now))
+		out(c.sealClose(now))
 	}
-	if c.state == stateLeaving {
-		out(c.sealFarewell(now))
+	if c.state == stateLastClose {
+		out(c.sealClose(now))
 		c.discard()
 	}
 }
 
-func (c *Conn) sealFarewell(now time.Duration) []byte {
-	a := c.arrivals.report(now, c.host.olderAcks[:])
+func (c *Conn) sealClose(now time.Duration) []byte {
+	a := c.arrivals.report(now, c.endpoint.olderAcks[:])
 	d := c.begin(&a)
 	d.addOlderAcks(a.older)
-	d.buf = c.parting.ours.append(d.buf)
-	c.parting.nextAt = now + c.rtt.patience()
+	d.buf = c.closing.ours.append(d.buf)
+	c.closing.nextAt = now + c.rtt.probeTimeout()
 	return c.seal(&d, sentPacket{}, now)
 }

@@ -28,17 +28,17 @@ const (
 type congestion struct {
 	window   int
 	inFlight int // reliable bytes that are neither acknowledged nor given up
-	credit   int // the pacer's allowance
+	credit   int // bytes that the pacer allows
 	paidAt   time.Duration
 
 	roundEnd   uint64 // the round is over when this packet is acknowledged
-	pressed    bool   // reliable data had to wait in this round
+	limited    bool   // reliable data had to wait in this round
 	starting   bool   // no congestion has been seen yet
 	recovering bool   // this round's packets were sent before the last cut
 
-	judged, lost int
-	futileCuts   int
-	cutAt        time.Duration // the round trip at the last cut
+	settled, lost int
+	futileCuts    int
+	cutAt         time.Duration // the round trip at the last cut
 }
 
 func newCongestion() congestion {
@@ -62,21 +62,21 @@ func (c *congestion) sent(reliable int) {
 }
 
 // blocked notes that reliable data was left waiting. A window that is mostly unused has not earned growth.
-func (c *congestion) blocked() { c.pressed = c.pressed || 2*c.inFlight >= c.window }
+func (c *congestion) blocked() { c.limited = c.limited || 2*c.inFlight >= c.window }
 
-func (c *congestion) arrived() { c.judged++ }
+func (c *congestion) arrived() { c.settled++ }
 
 func (c *congestion) dropped() {
-	c.judged++
+	c.settled++
 	c.lost++
 }
 
 func (c *congestion) lossKnown() bool {
-	return c.judged >= lossSample || c.lost*heavyLossShare >= lossSample
+	return c.settled >= lossSample || c.lost*heavyLossShare >= lossSample
 }
 
 // heavyLoss reports whether the path is dropping so much that even unreliable messages should yield.
-func (c *congestion) heavyLoss() bool { return c.lossKnown() && c.lost*heavyLossShare > c.judged }
+func (c *congestion) heavyLoss() bool { return c.lossKnown() && c.lost*heavyLossShare > c.settled }
 
 // review runs after each acknowledgement, given the largest packet acknowledged and the next to be sent.
 func (c *congestion) review(acked, next uint64, rtt *roundTrip) {
@@ -86,24 +86,24 @@ func (c *congestion) review(acked, next uint64, rtt *roundTrip) {
 	switch {
 	case c.recovering:
 		c.recovering = false
-		c.judged, c.lost = 0, 0
+		c.settled, c.lost = 0, 0
 	case rtt.queueing() > targetQueue:
 		c.drain(rtt)
-	case c.lossKnown() && c.lost*lossShare > c.judged:
+	case c.lossKnown() && c.lost*lossShare > c.settled:
 		c.cutWindow(c.window * 7 / 10)
 	default:
 		c.grow(rtt.queueing())
 	}
 	if c.lossKnown() {
-		c.judged, c.lost = 0, 0
+		c.settled, c.lost = 0, 0
 	}
-	c.roundEnd, c.pressed = next, false
+	c.roundEnd, c.limited = next, false
 }
 
 // drain shrinks the window to what the path holds without a queue.
 func (c *congestion) drain(rtt *roundTrip) {
 	standing := rtt.standing()
-	if c.pressed && (standing-c.cutAt).Abs() < targetQueue/2 {
+	if c.limited && (standing-c.cutAt).Abs() < targetQueue/2 {
 		c.futileCuts++
 	} else {
 		c.futileCuts = 0
@@ -126,9 +126,9 @@ func (c *congestion) grow(queueing time.Duration) {
 		return
 	}
 	switch {
-	case c.pressed && c.starting:
+	case c.limited && c.starting:
 		c.window = min(c.window+c.window/2, maxWindow)
-	case c.pressed:
+	case c.limited:
 		c.window = min(c.window+max(c.window/16, MaxPacket), maxWindow)
 	}
 }

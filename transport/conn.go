@@ -8,43 +8,40 @@ import (
 
 // Conn is one end of an established connection. Its [Client] or [Server] moves its packets.
 type Conn struct {
-	host  *host
-	id    connID
-	state connState
-	err   error
-	addr  Addr
-	epoch time.Time // the connection's other times count from here
+	endpoint *endpoint
+	id       connID
+	state    connState
+	err      error
+	addr     Addr
+	epoch    time.Time // the connection's other times count from here
 
-	heardAt, sentAt, pingedAt time.Duration
-	traffic                   Stats
-	newest                    uint64 // of the packets that came, even one that was turned away unacknowledged
+	last    struct{ heard, sent, ping time.Duration }
+	traffic Stats
 
-	sealing, opening keyChain
-	outbox           outbox
-	inbox            inbox
-	history          history
-	rtt              roundTrip
-	congestion       congestion
-	budget           budget
-	arrivals         arrivals
+	keys       struct{ send, receive keyChain }
+	outbox     outbox
+	inbox      inbox
+	history    history
+	rtt        roundTrip
+	congestion congestion
+	budget     budget
+	arrivals   arrivals
 
 	// What only some connections use is made when it is first needed.
-	priority  *priorities
-	receipts  *receipts
-	sequenced *[Channels]uint64 // the packet of each such channel's newest message
-	small     *smallSegments
-	proof     *pathProof // on a server
-	echo      *challenge // on a client: owed to the server
-	riders    []rider
+	priority   *priorities
+	receipts   *receipts
+	sequenced  *[Channels]uint64 // the packet of each such channel's newest message
+	path       pathValidation
+	redundancy redundancy
 
 	sender    sender
 	assembler assembler
-	parting   parting
+	closing   closing
 	peerKey   PublicKey
 }
 
-// host is what the connections of one client or server share. Sharing the buffers keeps them in the cache.
-type host struct {
+// endpoint is what the connections of one client or server share. Sharing the buffers keeps them in the cache.
+type endpoint struct {
 	timeout    time.Duration
 	maxMessage int
 	random     io.Reader
@@ -56,8 +53,8 @@ type host struct {
 	olderAcks  [replayWindow / 8]byte
 }
 
-func newHost(c Config) *host {
-	return &host{timeout: c.Timeout, maxMessage: c.MaxMessage, random: c.Rand}
+func newEndpoint(c Config) *endpoint {
+	return &endpoint{timeout: c.Timeout, maxMessage: c.MaxMessage, random: c.Rand}
 }
 
 // session is the outcome of a handshake.
@@ -68,15 +65,12 @@ type session struct {
 	rtt              time.Duration
 }
 
-func newConn(h *host, s session, addr Addr, now time.Time) *Conn {
+func newConn(h *endpoint, s session, addr Addr, now time.Time) *Conn {
 	h.open++
-	return &Conn{
-		host:       h,
+	c := &Conn{
+		endpoint:   h,
 		addr:       addr,
 		epoch:      now,
-		pingedAt:   -maxTimeout,
-		sealing:    keyChain{current: newAEAD(s.sealKey)},
-		opening:    keyChain{current: newAEAD(s.openKey)},
 		history:    history{packets: ring[sentPacket]{head: 1, tail: 1}},
 		rtt:        newRoundTrip(s.rtt),
 		congestion: newCongestion(),
@@ -85,6 +79,9 @@ func newConn(h *host, s session, addr Addr, now time.Time) *Conn {
 		assembler:  assembler{maxMessage: h.maxMessage},
 		peerKey:    s.peerKey,
 	}
+	c.last.ping = -maxTimeout
+	c.keys.send.current, c.keys.receive.current = newAEAD(s.sealKey), newAEAD(s.openKey)
+	return c
 }
 
 // Send queues a copy of msg. The next flush sends all unreliable messages, and as much reliable data as the path

@@ -21,28 +21,28 @@ func (c *Conn) flush(at time.Time, send func(Packet)) {
 	out := func(packet []byte) { send(Packet{Addr: c.addr, Data: packet, At: at}) }
 	switch {
 	case c.state != stateOpen:
-	case now-c.heardAt >= c.host.timeout:
-		c.end(fmt.Errorf("%w: nothing heard from the peer for %v", ErrTimeout, c.host.timeout))
+	case now-c.last.heard >= c.endpoint.timeout:
+		c.end(fmt.Errorf("%w: nothing heard from the peer for %v", ErrTimeout, c.endpoint.timeout))
 		c.discard()
 	case c.history.unacked() > fatalUnacked:
 		c.end(fmt.Errorf("%w: the peer has stopped acknowledging", ErrTimeout))
 		c.discard()
 	}
-	if c.state < stateLeaving {
+	if c.state < stateLastClose {
 		c.sendData(now, out)
-		if c.proof != nil {
+		if c.path.proof != nil {
 			c.sendChallenge(now, at, send)
 		}
 	}
 	if c.state != stateOpen {
-		c.part(now, out)
+		c.flushClose(now, out)
 	}
 	c.outbox.clear(c.receipts)
 }
 
 // sendData sends unreliable messages first, so that bulk data never delays them, and then reliable segments.
 func (c *Conn) sendData(now time.Duration, out func([]byte)) {
-	if c.history.unacked() > maxUnacked && now-c.sentAt < stalledInterval {
+	if c.history.unacked() > maxUnacked && now-c.last.sent < stalledInterval {
 		return
 	}
 	if c.sender.unfinished > 0 {
@@ -50,14 +50,14 @@ func (c *Conn) sendData(now time.Duration, out func([]byte)) {
 	}
 	probe := c.probe(now)
 	ping, data := probe || c.pingDue(now), c.hasData()
-	repeats := len(c.riders) > 0 && c.callRiders(now, data)
-	if !ping && !data && !repeats && c.echo == nil && !c.arrivals.ackDue(now) {
+	repeats := len(c.redundancy.sent) > 0 && c.markDueRepeats(now, data)
+	if !ping && !data && !repeats && c.path.echo == nil && !c.arrivals.ackDue(now) {
 		return
 	}
 	if c.priority != nil {
-		c.host.sorting = c.outbox.sort(c.priority, c.host.sorting)
+		c.endpoint.sorting = c.outbox.sort(c.priority, c.endpoint.sorting)
 	}
-	a := c.arrivals.report(now, c.host.olderAcks[:])
+	a := c.arrivals.report(now, c.endpoint.olderAcks[:])
 	for olderOwed := len(a.older) > 0; ; ping, probe = false, false {
 		d := c.begin(&a)
 		if len(a.older) > 0 && (c.outbox.empty() || d.fits(2+len(a.older)+c.outbox.nextSize())) {
@@ -77,12 +77,12 @@ func (c *Conn) sendData(now time.Duration, out func([]byte)) {
 	}
 }
 
-func (c *Conn) addSignals(d *draft, ping bool, now time.Duration) {
+func (c *Conn) addSignals(d *packetBuilder, ping bool, now time.Duration) {
 	if ping {
-		d.buf, c.pingedAt = append(d.buf, framePing), now
+		d.buf, c.last.ping = append(d.buf, framePing), now
 	}
-	if c.echo != nil {
-		d.buf, c.echo = append(append(d.buf, frameEcho), c.echo[:]...), nil
+	if c.path.echo != nil {
+		d.buf, c.path.echo = append(append(d.buf, frameEcho), c.path.echo[:]...), nil
 	}
 }
 
@@ -90,13 +90,13 @@ func (c *Conn) addSignals(d *draft, ping bool, now time.Duration) {
 // handshake's pace until the client answers.
 func (c *Conn) pingDue(now time.Duration) bool {
 	if c.traffic.PacketsReceived == 0 {
-		return now-c.pingedAt >= retryInterval(now)
+		return now-c.last.ping >= retryInterval(now)
 	}
 	// Only a later packet's acknowledgement can show that a tracked message was lost.
-	if r := c.receipts; r != nil && r.flying.len() > 0 && now-c.sentAt >= c.rtt.patience() {
+	if r := c.receipts; r != nil && r.flying.len() > 0 && now-c.last.sent >= c.rtt.probeTimeout() {
 		return true
 	}
-	return now-max(c.heardAt, c.pingedAt) >= min(keepalive, c.host.timeout/8)
+	return now-max(c.last.heard, c.last.ping) >= min(keepalive, c.endpoint.timeout/8)
 }
 
 func (c *Conn) hasData() bool {
@@ -112,7 +112,7 @@ func (c *Conn) hasData() bool {
 }
 
 // addSegments fills the rest of a packet with reliable data. A probe ignores the congestion window.
-func (c *Conn) addSegments(d *draft, probe bool, now time.Duration) sentPacket {
+func (c *Conn) addSegments(d *packetBuilder, probe bool, now time.Duration) sentPacket {
 	p := sentPacket{firstRef: c.history.refs.tail}
 	if !probe && !c.congestion.open() {
 		return p
@@ -125,7 +125,7 @@ func (c *Conn) addSegments(d *draft, probe bool, now time.Duration) sentPacket {
 		}
 		d.addSegment(seg)
 		if c.sender.advance(ref) {
-			c.board(ref, len(seg.data), now)
+			c.scheduleRepeats(ref, len(seg.data), now)
 		}
 		c.history.refs.push(ref)
 		p.refs++
@@ -135,16 +135,16 @@ func (c *Conn) addSegments(d *draft, probe bool, now time.Duration) sentPacket {
 	return p
 }
 
-func (c *Conn) begin(a *ack) draft {
-	return draft{buf: a.append(appendHeader(c.host.out[:0], c.id, c.history.packets.tail))}
+func (c *Conn) begin(a *ack) packetBuilder {
+	return packetBuilder{buf: a.append(appendHeader(c.endpoint.out[:0], c.id, c.history.packets.tail))}
 }
 
 // seal finishes a packet, and counts it as sent.
-func (c *Conn) seal(d *draft, p sentPacket, now time.Duration) []byte {
-	data := c.sealing.seal(d.finish(), c.history.packets.tail)
+func (c *Conn) seal(d *packetBuilder, p sentPacket, now time.Duration) []byte {
+	data := c.keys.send.seal(d.finish(), c.history.packets.tail)
 	p.at, p.size = now, uint16(len(data))
 	c.history.packets.push(p)
-	c.sentAt = now
+	c.last.sent = now
 	c.traffic.PacketsSent++
 	c.traffic.BytesSent += uint64(len(data))
 	return data

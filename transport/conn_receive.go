@@ -13,23 +13,23 @@ var (
 // receive takes a data packet or a path's challenge of a valid length, and reports whether it was authentic and new.
 func (c *Conn) receive(p Packet) bool {
 	number, fresh := c.arrivals.expand(be.Uint16(p.Data[headerSize-2:]))
-	if !fresh || c.state >= stateLeaving {
+	if !fresh || c.state >= stateLastClose {
 		return false
 	}
-	body, authentic := c.opening.open(c.host.in[:], p.Data, number)
+	body, authentic := c.keys.receive.open(c.endpoint.in[:], p.Data, number)
 	if !authentic {
 		return false
 	}
 	now := p.At.Sub(c.epoch)
-	c.heardAt = max(c.heardAt, now)
+	c.last.heard = max(c.last.heard, now)
 	c.traffic.PacketsReceived++
 	c.traffic.BytesReceived += uint64(len(p.Data))
 	if p.Data[0]&kindMask == kindPath {
-		c.echo = new(challenge(body))
+		c.path.echo = new(challenge(body))
 		c.arrivals.add(number, now)
 		return true
 	}
-	if c.host.isServer && number > c.newest {
+	if c.endpoint.isServer && number > c.arrivals.newest {
 		c.noteSource(p.Addr)
 	}
 	if err := c.takeBody(body, number, now, &p); err != nil {
@@ -41,8 +41,8 @@ func (c *Conn) receive(p Packet) bool {
 func (c *Conn) takeBody(body []byte, number uint64, now time.Duration, p *Packet) error {
 	a, frames := parseAck(body)
 	// Only acknowledgements that move forward can be expanded from 16 bits without doubt.
-	if number > c.newest {
-		c.newest = number
+	if number > c.arrivals.newest {
+		c.arrivals.newest = number
 		if !c.takeAck(&a, now) {
 			return errAck
 		}
@@ -62,8 +62,8 @@ func (c *Conn) takeBody(body []byte, number uint64, now time.Duration, p *Packet
 		}
 		frames = rest
 	}
-	if c.state == stateDraining && c.assembler.total >= c.parting.theirs.segments {
-		c.acceptFarewell()
+	if c.state == stateDraining && c.assembler.total >= c.closing.theirs.segments {
+		c.answerClose()
 	}
 	return nil
 }
@@ -71,7 +71,7 @@ func (c *Conn) takeBody(body []byte, number uint64, now time.Duration, p *Packet
 func (c *Conn) takeFrame(f frame, number uint64, now time.Duration, p *Packet) error {
 	switch {
 	case f.kind == frameClose:
-		return c.takeFarewell(f.data, now)
+		return c.takeClose(f.data, now)
 	case f.kind == framePing:
 		c.arrivals.owe(0)
 	case f.kind == frameEcho:
@@ -105,15 +105,15 @@ func (c *Conn) isLatest(ch Channel, packet uint64) bool {
 }
 
 func (c *Conn) takeSegment(p piece, at time.Time) error {
-	c.small.remember(p)
+	c.redundancy.received.remember(p)
 	return c.assembler.add(p, at, &c.inbox)
 }
 
 func (c *Conn) takeParity(frame []byte, at time.Time) error {
-	if c.small == nil {
-		c.small = new(smallSegments)
+	if c.redundancy.received == nil {
+		c.redundancy.received = new(smallSegments)
 	}
-	p, solved, err := c.small.solve(frame)
+	p, solved, err := c.redundancy.received.solve(frame)
 	if !solved {
 		return err
 	}

@@ -12,13 +12,13 @@ import (
 //
 // Give the door the packets that [Peek] calls handshakes, and answer each arrival with [Server.Welcome] or Refuse.
 type Door struct {
-	terms terms
-	host  *host // of the connections that carry refusals
-	gate  *gate
+	settings handshakeSettings
+	endpoint *endpoint // of the connections that carry refusals
+	acceptor *acceptor
 }
 
-// terms are the settings that a handshake depends on.
-type terms struct {
+// handshakeSettings are the settings that a handshake depends on.
+type handshakeSettings struct {
 	key                Key
 	protocol, password string
 	maxMessage         int
@@ -33,7 +33,7 @@ type Arrival struct {
 	Match string
 	Hello []byte
 
-	terms    *terms
+	settings *handshakeSettings
 	token    token
 	session  session
 	at       time.Time
@@ -46,12 +46,13 @@ func NewDoor(config ServerConfig) (*Door, error) {
 	if err != nil {
 		return nil, err
 	}
-	g, err := newGate(config.Config, config.Password)
+	g, err := newAcceptor(config.Config, config.Password)
 	if err != nil {
 		return nil, err
 	}
-	d := &Door{terms{config.Key, config.Protocol, config.Password, config.MaxMessage}, newHost(config.Config), g}
-	d.host.isServer = true
+	settings := handshakeSettings{config.Key, config.Protocol, config.Password, config.MaxMessage}
+	d := &Door{settings, newEndpoint(config.Config), g}
+	d.endpoint.isServer = true
 	return d, nil
 }
 
@@ -63,17 +64,17 @@ func (d *Door) Receive(p Packet) *Arrival {
 		return nil
 	}
 	if r.kind == kindHello {
-		d.gate.takeHello(&r, p)
+		d.acceptor.takeHello(&r, p)
 		return nil
 	}
-	who := d.gate.takeProof(&r, p)
+	who := d.acceptor.takeProof(&r, p)
 	if who == nil {
 		return nil
 	}
-	d.gate.forget(who.attempt)
+	d.acceptor.forget(who.attempt)
 	a := &Arrival{
 		Addr: p.Addr, Key: who.session.peerKey, Match: string(who.attempt.match), Hello: who.hello,
-		terms: &d.terms, token: r.token, session: who.session, at: p.At,
+		settings: &d.settings, token: r.token, session: who.session, at: p.At,
 	}
 	if err := d.screen(who); err != nil {
 		d.Refuse(a, err, p.At)
@@ -82,12 +83,12 @@ func (d *Door) Receive(p Packet) *Arrival {
 	return a
 }
 
-func (d *Door) screen(who *applicant) error {
+func (d *Door) screen(who *provedClient) error {
 	switch {
-	case who.protocol != d.terms.protocol:
+	case who.protocol != d.settings.protocol:
 		return &Refusal{ErrVersion, fmt.Sprintf("another version: the server runs %.200q and this client %.200q: "+
-			"use the same build", d.terms.protocol, who.protocol)}
-	case d.terms.password != "" && !hmac.Equal(who.password, who.attempt.password):
+			"use the same build", d.settings.protocol, who.protocol)}
+	case d.settings.password != "" && !hmac.Equal(who.password, who.attempt.password):
 		return &Refusal{Reason: ErrPassword}
 	}
 	return nil
@@ -99,11 +100,11 @@ func (d *Door) Refuse(a *Arrival, why error, now time.Time) {
 		return
 	}
 	a.answered = true
-	conn, f := newConn(d.host, a.session, a.Addr, now), refusalFarewell(why)
+	conn, f := newConn(d.endpoint, a.session, a.Addr, now), refusalFrame(why)
 	conn.end(f.err())
-	conn.leave(f)
-	conn.flush(now, func(p Packet) { d.gate.refuse(attemptID{a.Addr, a.token}, p) })
+	conn.closeWith(f)
+	conn.flush(now, func(p Packet) { d.acceptor.refuse(attemptID{a.Addr, a.token}, p) })
 }
 
 // Flush hands send the replies that are due.
-func (d *Door) Flush(now time.Time, send func(Packet)) { d.gate.flush(now, send) }
+func (d *Door) Flush(now time.Time, send func(Packet)) { d.acceptor.flush(now, send) }

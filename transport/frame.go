@@ -11,7 +11,7 @@ package transport
 const (
 	framePing      = 0x01 // asks for an acknowledgement
 	frameOlderAcks = 0x02 // a count and that many bytes of ack bits; only as the first frame
-	frameClose     = 0x03 // a farewell, to the end of the packet
+	frameClose     = 0x03 // a closeFrame, to the end of the packet
 	frameEcho      = 0x04 // the answer to a path's challenge; see path.go
 	frameParity    = 0x05 // two small segments in the space of one; see parity.go
 	frameMessage   = 0x80
@@ -86,38 +86,40 @@ func hasSegment(frames []byte) bool {
 	return false
 }
 
-// draft is a packet that is being written.
-type draft struct {
+// packetBuilder is a packet that is being written.
+type packetBuilder struct {
 	buf  []byte
 	last int // where the final frame starts if it is a message frame, or 0
 }
 
 // fits reports whether there is room for a message frame with this much after its header.
-func (d *draft) fits(size int) bool { return len(d.buf)+messageHeader+size+tagSize <= MaxPacket }
+func (d *packetBuilder) fits(size int) bool {
+	return len(d.buf)+messageHeader+size+tagSize <= MaxPacket
+}
 
-func (d *draft) addOlderAcks(bits []byte) {
+func (d *packetBuilder) addOlderAcks(bits []byte) {
 	if len(bits) > 0 {
 		d.buf = append(append(d.buf, frameOlderAcks, byte(len(bits))), bits...)
 	}
 }
 
-func (d *draft) beginMessage(ch Channel, size int) {
+func (d *packetBuilder) beginMessage(ch Channel, size int) {
 	d.last = len(d.buf)
 	d.buf = be.AppendUint16(append(d.buf, frameMessage|frameHasLength|byte(ch)), uint16(size))
 }
 
-func (d *draft) addMessage(ch Channel, data []byte) {
+func (d *packetBuilder) addMessage(ch Channel, data []byte) {
 	d.beginMessage(ch, len(data))
 	d.buf = append(d.buf, data...)
 }
 
-func (d *draft) addSegment(p piece) {
+func (d *packetBuilder) addSegment(p piece) {
 	d.beginMessage(p.channel, labelSize+len(p.data))
 	d.buf = append(p.label.append(d.buf), p.data...)
 }
 
 // finish drops the length of a final message frame.
-func (d *draft) finish() []byte {
+func (d *packetBuilder) finish() []byte {
 	if d.last == 0 {
 		return d.buf
 	}

@@ -55,15 +55,15 @@ type timing struct {
 	echo  uint32 // the last stamp that the sender received, plus the time since it did
 }
 
-// stopwatch is one end's side of the timing.
-type stopwatch struct {
+// handshakeTimer is one end's side of the timing.
+type handshakeTimer struct {
 	start, heardAt time.Time
 	heard          uint32
 }
 
-func (w *stopwatch) hear(t timing, at time.Time) { w.heard, w.heardAt = t.stamp, at }
+func (w *handshakeTimer) hear(t timing, at time.Time) { w.heard, w.heardAt = t.stamp, at }
 
-func (w *stopwatch) read(now time.Time) timing {
+func (w *handshakeTimer) read(now time.Time) timing {
 	t := timing{stamp: uint32(now.Sub(w.start).Microseconds())}
 	if !w.heardAt.IsZero() {
 		t.echo = w.heard + uint32(max(now.Sub(w.heardAt), 0).Microseconds())
@@ -71,7 +71,7 @@ func (w *stopwatch) read(now time.Time) timing {
 	return t
 }
 
-func (w *stopwatch) roundTrip(t timing, at time.Time) time.Duration {
+func (w *handshakeTimer) roundTrip(t timing, at time.Time) time.Duration {
 	return max(at.Sub(w.start)-time.Duration(t.echo)*time.Microsecond, 0)
 }
 

@@ -22,12 +22,12 @@ var dawn = time.Unix(1e9, 0)
 func joined(maxMessage int) (a, b *Conn) {
 	config := Config{Timeout: defaultTimeout, MaxMessage: maxMessage}
 	up, down := [keySize]byte{1}, [keySize]byte{2}
-	return newConn(newHost(config), session{sealKey: up, openKey: down, peerMaxMessage: maxMessage}, Addr{}, dawn),
-		newConn(newHost(config), session{sealKey: down, openKey: up, peerMaxMessage: maxMessage}, Addr{}, dawn)
+	return newConn(newEndpoint(config), session{sealKey: up, openKey: down, peerMaxMessage: maxMessage}, Addr{}, dawn),
+		newConn(newEndpoint(config), session{sealKey: down, openKey: up, peerMaxMessage: maxMessage}, Addr{}, dawn)
 }
 
 // forge sends an authentic packet with any frames at all.
-func forge(from, to *Conn, a ack, write func(*draft)) {
+func forge(from, to *Conn, a ack, write func(*packetBuilder)) {
 	d := from.begin(&a)
 	write(&d)
 	to.receive(Packet{Data: from.seal(&d, sentPacket{}, 0), At: dawn})
@@ -44,13 +44,13 @@ func TestPeerThatBreaksTheProtocolIsToldAndDropped(t *testing.T) {
 		}
 		return p
 	}
-	raw := func(frames ...byte) func(*draft, uint64) {
-		return func(d *draft, _ uint64) { d.buf = append(d.buf, frames...) }
+	raw := func(frames ...byte) func(*packetBuilder, uint64) {
+		return func(d *packetBuilder, _ uint64) { d.buf = append(d.buf, frames...) }
 	}
 	for name, c := range map[string]struct {
 		cause error
 		ack   ack
-		write func(d *draft, i uint64)
+		write func(d *packetBuilder, i uint64)
 	}{
 		"unknown frame":                 {errFrame, ack{}, raw(0x7f)},
 		"cut echo":                      {errFrame, ack{}, raw(frameEcho, 1)},
@@ -58,24 +58,24 @@ func TestPeerThatBreaksTheProtocolIsToldAndDropped(t *testing.T) {
 		"parity of unreliable messages": {errFrame, ack{}, raw(frameParity, 0, 0xc0, 0, 0, 0, 0, 0xc0, 0, 1, 0)},
 		"message with no start":         {errSegment, ack{}, raw(0xb0, 0x80, 0, 0, 'x')},
 		"overlong length":               {errFrame, ack{}, raw(0xc0, 0, 2, 0)},
-		"empty farewell":                {errFrame, ack{}, raw(frameClose)},
+		"empty close frame":             {errFrame, ack{}, raw(frameClose)},
 		"false ack":                     {errAck, ack{largest: 1}, raw()},
 		"cut segment":                   {errSegment, ack{}, raw(0xb0, 0)},
 		"short segment":                 {errSegment, ack{}, raw(0xb0, 0, 0, 0, 1)},
-		"far segment": {errWindow, ack{}, func(d *draft, _ uint64) {
+		"far segment": {errWindow, ack{}, func(d *packetBuilder, _ uint64) {
 			d.addSegment(piece{Reliable(0), segmentWindow | labelFirst | labelLast, nil})
 		}},
-		"endless message": {errSize, ack{}, func(d *draft, i uint64) { d.addSegment(nth(Reliable(0), i, false)) }},
-		"full last segment past the limit": {errSize, ack{}, func(d *draft, i uint64) {
+		"endless message": {errSize, ack{}, func(d *packetBuilder, i uint64) { d.addSegment(nth(Reliable(0), i, false)) }},
+		"full last segment past the limit": {errSize, ack{}, func(d *packetBuilder, i uint64) {
 			d.addSegment(nth(Reliable(0), i, i == 4))
 		}},
-		"messages that never finish": {errQuota, ack{}, func(d *draft, i uint64) {
+		"messages that never finish": {errQuota, ack{}, func(d *packetBuilder, i uint64) {
 			d.addSegment(nth(lane(i%lanes).channel(), 1+i/lanes, false))
 		}},
 	} {
 		attacker, victim := joined(5000)
 		for i := range uint64(segmentQuota(5000) + 1) {
-			forge(attacker, victim, c.ack, func(d *draft) { c.write(d, i) })
+			forge(attacker, victim, c.ack, func(d *packetBuilder) { c.write(d, i) })
 		}
 		victim.flush(dawn, func(p Packet) { attacker.receive(p) })
 		if _, delivered := victim.Receive(); delivered || !victim.Done() {
@@ -149,7 +149,7 @@ func FuzzFrames(f *testing.F) {
 					t.Fatalf("a packet of %d bytes", len(p.Data))
 				}
 			})
-			packet := attacker.sealing.seal(append(appendHeader(nil, 0, uint64(i+1)), body...), uint64(i+1))
+			packet := attacker.keys.send.seal(append(appendHeader(nil, 0, uint64(i+1)), body...), uint64(i+1))
 			if _, ok := dataID(packet); ok {
 				victim.receive(Packet{Data: packet, At: now})
 			}
@@ -231,7 +231,7 @@ func TestTenThousandFirstFragmentsHoldLittleMemoryAndHarmNobodyElse(t *testing.T
 	const limit = 1 << 20
 	attacker, victim := joined(limit)
 	friend, neighbour := joined(limit)
-	neighbour.host = victim.host
+	neighbour.endpoint = victim.endpoint
 	heap := func() int {
 		var m runtime.MemStats
 		runtime.GC()
@@ -241,11 +241,11 @@ func TestTenThousandFirstFragmentsHoldLittleMemoryAndHarmNobodyElse(t *testing.T
 	before, most, full := heap(), 0, make([]byte, segmentSize)
 	for i := range 10_000 {
 		first := piece{lane(i % lanes).channel(), labelFirst | label(1+i/lanes), full}
-		forge(attacker, victim, ack{}, func(d *draft) { d.addSegment(first) })
+		forge(attacker, victim, ack{}, func(d *packetBuilder) { d.addSegment(first) })
 		if i%500 == 0 {
 			most = max(most, heap()-before)
 		}
-		forge(friend, neighbour, ack{}, func(d *draft) { d.addMessage(Unreliable(0), []byte("hi")) })
+		forge(friend, neighbour, ack{}, func(d *packetBuilder) { d.addMessage(Unreliable(0), []byte("hi")) })
 		if m, _ := neighbour.Receive(); string(m.Data) != "hi" {
 			t.Fatalf("the neighbour got %q", m.Data)
 		}

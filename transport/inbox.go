@@ -12,12 +12,12 @@ const (
 
 // inbox holds whole messages until the application reads them.
 type inbox struct {
-	letters              ring[letter]
+	messages             ring[queuedMessage]
 	bytes                byteQueue
 	unreliable, reliable int // the cost of what waits
 }
 
-type letter struct {
+type queuedMessage struct {
 	at      time.Time
 	large   []byte // the data, if it is not in the byte queue
 	size    int32
@@ -39,31 +39,31 @@ func (in *inbox) add(ch Channel, data []byte, at time.Time) {
 		return
 	}
 	in.bytes.push(data)
-	in.post(letter{at: at, size: int32(len(data)), channel: ch})
+	in.post(queuedMessage{at: at, size: int32(len(data)), channel: ch})
 }
 
 // adopt takes a message without copying it.
 func (in *inbox) adopt(ch Channel, data []byte, at time.Time) {
-	in.post(letter{at: at, large: data, size: int32(len(data)), channel: ch})
+	in.post(queuedMessage{at: at, large: data, size: int32(len(data)), channel: ch})
 }
 
-func (in *inbox) post(l letter) {
-	*in.account(l.channel) += messageCost + int(l.size)
-	in.letters.push(l)
+func (in *inbox) post(m queuedMessage) {
+	*in.account(m.channel) += messageCost + int(m.size)
+	in.messages.push(m)
 }
 
 func (in *inbox) take() (Message, bool) {
-	if in.letters.len() == 0 {
+	if in.messages.len() == 0 {
 		return Message{}, false
 	}
-	l := in.letters.pop()
-	if in.letters.len() == 0 {
-		in.letters.head, in.letters.tail = 0, 0 // the next tick then uses the same cache line
+	m := in.messages.pop()
+	if in.messages.len() == 0 {
+		in.messages.head, in.messages.tail = 0, 0 // the next tick then uses the same cache line
 	}
-	*in.account(l.channel) -= messageCost + int(l.size)
-	data := l.large
+	*in.account(m.channel) -= messageCost + int(m.size)
+	data := m.large
 	if data == nil {
-		data = in.bytes.pop(int(l.size))
+		data = in.bytes.pop(int(m.size))
 	}
-	return Message{l.channel, data, l.at}, true
+	return Message{m.channel, data, m.at}, true
 }

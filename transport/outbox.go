@@ -47,7 +47,7 @@ func (o *outbox) take() (ch Channel, data, record []byte) {
 }
 
 // fill moves messages into a packet, in order, while they fit.
-func (o *outbox) fill(d *draft, packet uint64, r *receipts) {
+func (o *outbox) fill(d *packetBuilder, packet uint64, r *receipts) {
 	for !o.empty() && d.fits(o.nextSize()) {
 		ch, data, record := o.take()
 		d.addMessage(ch, data)

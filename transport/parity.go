@@ -20,7 +20,7 @@ func paritySize(b []byte) int {
 	return parityHeader + int(max(b[memberSize-1], b[parityHeader-1]))
 }
 
-func (d *draft) addParity(a, b piece) {
+func (d *packetBuilder) addParity(a, b piece) {
 	if len(a.data) < len(b.data) {
 		a, b = b, a
 	}

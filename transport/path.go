@@ -18,6 +18,12 @@ const (
 
 type challenge [challengeSize]byte
 
+// pathValidation is a connection's part in a change of address.
+type pathValidation struct {
+	proof *pathProof // on a server
+	echo  *challenge // on a client: owed to the server
+}
+
 // pathProof is a server's test of a client's new address.
 type pathProof struct {
 	addr      Addr
@@ -31,21 +37,21 @@ func (c *Conn) noteSource(from Addr) {
 	if from == c.addr {
 		return
 	}
-	if c.proof == nil {
-		c.proof = &pathProof{sentAt: -challengeInterval}
+	if c.path.proof == nil {
+		c.path.proof = &pathProof{sentAt: -challengeInterval}
 	}
-	if p := c.proof; p.addr != from {
-		if _, err := io.ReadFull(c.host.random, p.challenge[:]); err != nil {
-			c.proof = nil
+	if p := c.path.proof; p.addr != from {
+		if _, err := io.ReadFull(c.endpoint.random, p.challenge[:]); err != nil {
+			c.path.proof = nil
 			return
 		}
 		p.addr = from
 	}
-	c.proof.owed = true
+	c.path.proof.owed = true
 }
 
 func (c *Conn) sendChallenge(now time.Duration, at time.Time, send func(Packet)) {
-	p := c.proof
+	p := c.path.proof
 	interval := challengeInterval
 	if c.history.unacked() > maxUnacked {
 		interval = stalledInterval
@@ -54,14 +60,14 @@ func (c *Conn) sendChallenge(now time.Duration, at time.Time, send func(Packet))
 		return
 	}
 	p.owed, p.sentAt = false, now
-	d := draft{buf: append(appendHeader(c.host.out[:0], c.id, c.history.packets.tail), p.challenge[:]...)}
+	d := packetBuilder{buf: append(appendHeader(c.endpoint.out[:0], c.id, c.history.packets.tail), p.challenge[:]...)}
 	d.buf[0] ^= kindData ^ kindPath
 	send(Packet{Addr: p.addr, Data: c.seal(&d, sentPacket{}, now), At: at})
 }
 
 // takeEcho moves the connection if the echo proves the address that it came from.
 func (c *Conn) takeEcho(echo challenge, from Addr) {
-	p := c.proof
+	p := c.path.proof
 	if p == nil || p.addr != from || p.challenge != echo {
 		return
 	}
@@ -72,5 +78,5 @@ func (c *Conn) takeEcho(echo challenge, from Addr) {
 		c.congestion.inFlight, c.budget = inFlight, budget{rate: maxRate}
 		c.rtt.forgetFloor()
 	}
-	c.addr, c.proof = from, nil
+	c.addr, c.path.proof = from, nil
 }

@@ -15,8 +15,8 @@ func (c *Conn) preload() {
 	if sent := &c.history.packets; sent.items != nil {
 		sum += byte(sent.front().size + sent.at(sent.tail).size)
 	}
-	if letters := c.inbox.letters.items; letters != nil {
-		sum += byte(letters[0].size)
+	if messages := c.inbox.messages.items; messages != nil {
+		sum += byte(messages[0].size)
 	}
 	for _, buf := range [...][]byte{c.inbox.bytes.buf, c.outbox.records} {
 		buf = buf[:min(cap(buf), 4*cacheLine)]
@@ -24,5 +24,5 @@ func (c *Conn) preload() {
 			sum += buf[i]
 		}
 	}
-	c.host.preloaded = sum
+	c.endpoint.preloaded = sum
 }

@@ -73,11 +73,11 @@ func (c *Client) prove() {
 		c.err = fmt.Errorf("transport: the client's key failed: %w", err)
 		return
 	}
-	rtt := c.watch.roundTrip(p.timing, p.at)
+	rtt := c.timer.roundTrip(p.timing, p.at)
 	s := session{up.UnsafeKey(), down.UnsafeKey(), PublicKey(p.state.PeerStatic()), p.maxMessage, rtt}
-	c.conn = newConn(c.host, s, c.config.Server, p.at)
+	c.conn = newConn(c.endpoint, s, c.config.Server, p.at)
 	c.request.kind, c.request.body = kindProof, proof
-	c.watch.hear(p.timing, p.at)
+	c.timer.hear(p.timing, p.at)
 	c.retryAt = 0
 	clear(c.ephemeral[:])
 }

@@ -55,7 +55,7 @@ func (c *Conn) takeAck(a *ack, now time.Duration) bool {
 		if p := h.packets.at(n); !p.settled {
 			arrived, covered := a.reports(largest - n)
 			p.missed = p.missed || covered && !arrived
-			c.judge(p, arrived, horizon-p.at)
+			c.settlePacket(p, arrived, horizon-p.at)
 		}
 	}
 	for h.packets.len() > 0 && h.packets.front().settled {
@@ -75,8 +75,8 @@ func (c *Conn) takeAck(a *ack, now time.Duration) bool {
 	return true
 }
 
-// judge settles a packet that has arrived, or that has been overtaken for too long.
-func (c *Conn) judge(p *sentPacket, arrived bool, overtaken time.Duration) {
+// settlePacket settles a packet that has arrived, or that has been overtaken for too long.
+func (c *Conn) settlePacket(p *sentPacket, arrived bool, overtaken time.Duration) {
 	h := &c.history
 	switch {
 	case arrived:
@@ -92,7 +92,7 @@ func (c *Conn) judge(p *sentPacket, arrived bool, overtaken time.Duration) {
 	case p.missed && overtaken > c.rtt.reordering():
 		c.congestion.dropped()
 		h.loss += float64((1 - h.loss) / lossMemory)
-	case overtaken > c.rtt.patience():
+	case overtaken > c.rtt.probeTimeout():
 		// The acknowledgements that covered it were lost, so it says nothing of the path out.
 	default:
 		return
@@ -120,8 +120,8 @@ func (c *Conn) probe(now time.Duration) bool {
 	if c.congestion.inFlight == 0 {
 		return false
 	}
-	patience := c.rtt.patience()
-	wait := max(patience, min(patience<<h.backoff, maxProbeInterval))
+	timeout := c.rtt.probeTimeout()
+	wait := max(timeout, min(timeout<<h.backoff, maxProbeInterval))
 	for n := h.packets.head; now-h.probedAt >= wait && now-h.packets.at(n).at >= wait; n++ {
 		if p := h.packets.at(n); p.inFlight > 0 {
 			c.release(p)

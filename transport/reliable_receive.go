@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// keptBuffers is how many buffers for early segments are kept for reuse.
-const keptBuffers = 16
+// maxSpareBuffers is how many buffers for early segments are kept for reuse.
+const maxSpareBuffers = 16
 
 var (
 	errSegment = errors.New("a malformed segment")
@@ -99,7 +99,7 @@ func (a *assembler) consume(message, segment []byte) ([]byte, error) {
 		return nil, errSize
 	}
 	message = append(message, segment...)
-	if len(a.spare) < keptBuffers {
+	if len(a.spare) < maxSpareBuffers {
 		a.spare = append(a.spare, segment[:0])
 	}
 	return message, nil

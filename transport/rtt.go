@@ -68,7 +68,7 @@ func (r *roundTrip) reordering() time.Duration {
 	return max(r.smooth/8, 3*r.jitter, 2*time.Millisecond)
 }
 
-// patience is how long to wait for an answer from a peer that flushes at least 20 times a second.
-func (r *roundTrip) patience() time.Duration {
+// probeTimeout is how long to wait for an answer from a peer that flushes at least 20 times a second.
+func (r *roundTrip) probeTimeout() time.Duration {
 	return max(r.smooth, r.latest[0]) + r.reordering() + segmentAckDelay + 50*time.Millisecond
 }

@@ -10,12 +10,12 @@ import (
 
 // Server is the end that accepts connections.
 type Server struct {
-	config ServerConfig
-	host   *host
-	door   *Door
-	conns  []*Conn // by slot; nil where free
-	free   []int
-	closed *Refusal // what clients are told after Close
+	config   ServerConfig
+	endpoint *endpoint
+	door     *Door
+	conns    []*Conn // by slot; nil where free
+	free     []int
+	closed   *Refusal // what clients are told after Close
 }
 
 // NewServer returns a server that is ready for packets.
@@ -32,8 +32,8 @@ func NewServer(config ServerConfig) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{config: config, host: newHost(config.Config), door: door}
-	s.host.isServer = true
+	s := &Server{config: config, endpoint: newEndpoint(config.Config), door: door}
+	s.endpoint.isServer = true
 	return s, nil
 }
 
@@ -73,7 +73,7 @@ func (s *Server) Welcome(a *Arrival) error {
 	if err := s.screen(a); err != nil {
 		return err
 	}
-	conn := newConn(s.host, a.session, a.Addr, a.at)
+	conn := newConn(s.endpoint, a.session, a.Addr, a.at)
 	if s.config.Admit != nil {
 		if err := s.config.Admit(&Request{Addr: a.Addr, Key: a.Key, Hello: a.Hello, Conn: conn}); err != nil {
 			return err
@@ -93,12 +93,12 @@ func (s *Server) screen(a *Arrival) error {
 	switch {
 	case a.answered:
 		return errors.New("transport: the arrival has been answered already")
-	case *a.terms != s.door.terms:
+	case *a.settings != s.door.settings:
 		return errors.New("transport: the door has another Key, Protocol, Password or MaxMessage than the server")
 	case s.closed != nil:
 		return s.closed
-	case s.host.open >= s.config.MaxConns || len(s.conns)-len(s.free) == slotCount:
-		return &Refusal{ErrFull, fmt.Sprintf("the server is full (%d of %d)", s.host.open, s.config.MaxConns)}
+	case s.endpoint.open >= s.config.MaxConns || len(s.conns)-len(s.free) == slotCount:
+		return &Refusal{ErrFull, fmt.Sprintf("the server is full (%d of %d)", s.endpoint.open, s.config.MaxConns)}
 	}
 	return nil
 }

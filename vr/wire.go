@@ -22,8 +22,8 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/bitpack"
 	"github.com/riposte-net/riposte/geom"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 )
 
 const (

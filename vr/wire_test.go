@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/riposte-net/riposte/bitpack"
 	"github.com/riposte-net/riposte/geom"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 )
 
 func walk() (t track) {

@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 )
 
 // minSamples is the fewest that a code is fitted to.

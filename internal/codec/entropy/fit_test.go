@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 	"github.com/riposte-net/riposte/internal/codec/schema"
 )
 

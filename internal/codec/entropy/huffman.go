@@ -6,7 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 )
 
 const (

@@ -3,7 +3,7 @@ package entropy
 import (
 	"math/bits"
 
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 )
 
 // blockSize is how many columns share a mask.

@@ -4,7 +4,7 @@ package entropy
 import (
 	"fmt"
 
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 	"github.com/riposte-net/riposte/internal/codec/schema"
 )
 

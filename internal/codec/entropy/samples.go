@@ -3,7 +3,7 @@ package entropy
 import (
 	"encoding/binary"
 
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 	"github.com/riposte-net/riposte/internal/codec/schema"
 )
 

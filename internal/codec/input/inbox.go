@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 	"github.com/riposte-net/riposte/internal/codec/replica"
 )
 

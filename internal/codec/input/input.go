@@ -32,7 +32,7 @@ package input
 import (
 	"slices"
 
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 	"github.com/riposte-net/riposte/internal/codec/entropy"
 	"github.com/riposte-net/riposte/internal/codec/schema"
 )

@@ -1,7 +1,7 @@
 package input
 
 import (
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 	"github.com/riposte-net/riposte/internal/codec/entropy"
 	"github.com/riposte-net/riposte/internal/codec/replica"
 )

@@ -1,6 +1,6 @@
 package replica
 
-import "github.com/riposte-net/riposte/bitpack"
+import "github.com/riposte-net/riposte/internal/codec/bitpack"
 
 // An acknowledgement tells the fate of every snapshot since the base that the client last saw used:
 //

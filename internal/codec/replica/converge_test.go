@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 )
 
 func TestRandomWorldsConvergeOverRandomLinks(t *testing.T) {

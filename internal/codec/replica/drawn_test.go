@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 )
 
 // Points start and stop, come and go. The client draws them a little in the past, and its acknowledgement rides with that input.

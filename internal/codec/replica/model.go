@@ -3,7 +3,7 @@ package replica
 import (
 	"fmt"
 
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 	"github.com/riposte-net/riposte/internal/codec/entropy"
 	"github.com/riposte-net/riposte/internal/codec/schema"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 )
 
 // tuning is a rig's models, and the reliable channel that carries them.

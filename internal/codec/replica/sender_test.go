@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 )
 
 var (

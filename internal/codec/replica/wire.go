@@ -35,7 +35,7 @@ package replica
 import (
 	"errors"
 
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 	"github.com/riposte-net/riposte/internal/codec/schema"
 )
 

@@ -5,7 +5,7 @@ package schema
 import (
 	"math"
 
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 )
 
 // Kind says how a column's integers behave.

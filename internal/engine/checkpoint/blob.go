@@ -1,6 +1,6 @@
 package checkpoint
 
-import "github.com/riposte-net/riposte/bitpack"
+import "github.com/riposte-net/riposte/internal/codec/bitpack"
 
 // worthSkipping is the fewest unchanged bytes that pay for the two counts which skip them.
 const worthSkipping = 3

@@ -3,7 +3,7 @@ package events
 import (
 	"slices"
 
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 )
 
 // Backlog is one player's events for which they have given no receipt. It outlasts their connections.

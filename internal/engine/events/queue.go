@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/riposte-net/riposte/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 	"github.com/riposte-net/riposte/internal/codec/replica"
 )
 
@@ -25,9 +25,9 @@ type Queue struct {
 	Overflowed bool
 
 	maxAge int64
-	types []Type
-	free  [][]*item // by type
-	size  int       // of the items that have arrived or are backed
+	types  []Type
+	free   [][]*item // by type
+	size   int       // of the items that have arrived or are backed
 
 	arrived fifo[*item] // and wait for a snapshot
 	carried []*item     // from the end of the last level

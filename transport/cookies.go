@@ -6,6 +6,8 @@ import (
 	"hash"
 	"net/netip"
 	"time"
+
+	"github.com/riposte-net/riposte/internal/net/subnet"
 )
 
 // cookiePeriod is how long a cookie is good for, at least; at most, it is twice as long.
@@ -40,37 +42,15 @@ func (j *cookieJar) valid(c cookie, id attemptID, now time.Time) bool {
 	return hmac.Equal(c[:], current[:]) || hmac.Equal(c[:], previous[:])
 }
 
-// source is what one party can be expected to hold: an IPv4 address, an IPv6 /64, or a path without an address.
+// source is what one client can be expected to hold: an IPv4 address, an IPv6 /64, or a path without an address.
 type source struct {
-	network netip.Addr
+	network netip.Prefix
 	via     uint64
 }
 
 func sourceOf(addr Addr) source {
-	ip := addr.Remote.Addr()
-	switch {
-	case !ip.IsValid():
+	if !addr.Remote.Addr().IsValid() {
 		return source{via: addr.Via}
-	case ip.Is6():
-		ip = netip.PrefixFrom(ip, 64).Masked().Addr()
 	}
-	return source{network: ip}
-}
-
-// allowance is a token bucket that runs on the time it is given.
-type allowance struct {
-	cost   time.Duration // of one event
-	burst  int
-	paidTo time.Time
-}
-
-func (a *allowance) take(now time.Time) bool {
-	if a.paidTo.Before(now) {
-		a.paidTo = now
-	}
-	if a.paidTo.Sub(now) >= time.Duration(a.burst)*a.cost {
-		return false
-	}
-	a.paidTo = a.paidTo.Add(a.cost)
-	return true
+	return source{network: subnet.Of(addr.Remote.Addr())}
 }

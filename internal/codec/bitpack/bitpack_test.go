@@ -8,20 +8,17 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/riposte-net/riposte/bitpack"
-	"github.com/riposte-net/riposte/geom"
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
 )
 
 func Example() {
-	position := bitpack.Scale{Min: -512, Max: 512, Step: 1.0 / 8}
 	var w bitpack.Writer
 	w.Bool(true)
-	w.Usual(100, 100, 0, 100)
-	w.Vec2(geom.V2(12.3, -4), position)
+	w.Int(80, 0, 100)
 
 	r := bitpack.NewReader(w.Bytes())
-	fmt.Println(w.Len(), "bits:", r.Bool(), r.Usual(100, 0, 100), r.Vec2(position), r.Err())
-	// Output: 30 bits: true 100 {12.25 -4} <nil>
+	fmt.Println(w.Len(), "bits:", r.Bool(), r.Int(0, 100), r.Err())
+	// Output: 8 bits: true 80 <nil>
 }
 
 // value writes something drawn at random, and returns a function that reads it and reports whether it is the same.
@@ -30,7 +27,7 @@ func value(t *rapid.T, w *bitpack.Writer) func(*bitpack.Reader) bool {
 	lo := rapid.Int64().Draw(t, "lo")
 	hi := rapid.Int64Min(lo).Draw(t, "hi")
 	n := rapid.Int64Range(lo, hi).Draw(t, "n")
-	switch rapid.IntRange(0, 7).Draw(t, "kind") {
+	switch rapid.IntRange(0, 5).Draw(t, "kind") {
 	case 0:
 		w.Bits(u, order+1)
 		return func(r *bitpack.Reader) bool { return r.Bits(order+1) == u&(2<<order-1) }
@@ -38,25 +35,15 @@ func value(t *rapid.T, w *bitpack.Writer) func(*bitpack.Reader) bool {
 		w.Int(n, lo, hi)
 		return func(r *bitpack.Reader) bool { return r.Int(lo, hi) == n }
 	case 2:
-		w.Usual(n, lo, lo, hi)
-		return func(r *bitpack.Reader) bool { return r.Usual(lo, lo, hi) == n }
-	case 3:
 		w.Uvarint(u, order)
 		return func(r *bitpack.Reader) bool { return r.Uvarint(order) == u }
-	case 4:
+	case 3:
 		w.Varint(n, order)
 		return func(r *bitpack.Reader) bool { return r.Varint(order) == n }
-	case 5:
+	case 4:
 		s := rapid.StringN(0, 20, 80).Draw(t, "s")
 		w.String(s, 80)
 		return func(r *bitpack.Reader) bool { return r.String(80) == s }
-	case 6:
-		x, scale := rapid.Float64Range(-0.3, 70).Draw(t, "x"), bitpack.Scale{Min: -0.3, Max: 70, Step: 0.1}
-		w.Vec3(geom.V3(x, 0, 70), scale)
-		return func(r *bitpack.Reader) bool {
-			v := r.Vec3(scale)
-			return math.Abs(v.X-x) <= 0.0501 && v.Y == 0 && v.Z == 70
-		}
 	default:
 		w.Bool(u&1 == 1)
 		return func(r *bitpack.Reader) bool { return r.Bool() == (u&1 == 1) }
@@ -102,8 +89,6 @@ func TestValuesTakeTheStatedBits(t *testing.T) {
 		{0, func(w *bitpack.Writer) { w.Int(5, 5, 5) }},
 		{7, func(w *bitpack.Writer) { w.Int(0, -27, 100) }},
 		{8, func(w *bitpack.Writer) { w.Int(0, -28, 100) }},
-		{1, func(w *bitpack.Writer) { w.Usual(100, 100, 0, 100) }},
-		{8, func(w *bitpack.Writer) { w.Usual(99, 100, 0, 100) }},
 		{4, func(w *bitpack.Writer) { w.Uvarint(7, 3) }},
 		{5, func(w *bitpack.Writer) { w.Uvarint(15, 3) }},
 		{7, func(w *bitpack.Writer) { w.Uvarint(16, 3) }},
@@ -117,18 +102,25 @@ func TestValuesTakeTheStatedBits(t *testing.T) {
 }
 
 func TestWritingOutOfRangeIsAnError(t *testing.T) {
-	unit := bitpack.Scale{Min: 0, Max: 1, Step: 0.5}
 	for name, write := range map[string]func(*bitpack.Writer){
-		"int":      func(w *bitpack.Writer) { w.Int(4, 0, 3) },
-		"string":   func(w *bitpack.Writer) { w.String("four", 3) },
-		"NaN":      func(w *bitpack.Writer) { w.Float(math.NaN(), unit) },
-		"infinity": func(w *bitpack.Writer) { w.Float(math.Inf(1), unit) },
-		"no step":  func(w *bitpack.Writer) { w.Float(0, bitpack.Scale{Max: 1}) },
+		"int":    func(w *bitpack.Writer) { w.Int(4, 0, 3) },
+		"string": func(w *bitpack.Writer) { w.String("four", 3) },
 	} {
 		var w bitpack.Writer
 		write(&w)
 		if !errors.Is(w.Err(), bitpack.ErrRange) {
 			t.Errorf("%s: got %v", name, w.Err())
+		}
+	}
+}
+
+func TestScaleNeedsAStepAndANumberOnIt(t *testing.T) {
+	if lo, hi, err := (bitpack.Scale{Min: -0.3, Max: 0.3, Step: 0.1}).Steps(); lo != -3 || hi != 3 || err != nil {
+		t.Errorf("got steps %d to %d: %v", lo, hi, err)
+	}
+	for _, scale := range []bitpack.Scale{{Max: 1}, {Min: 0.1, Max: 0.2, Step: 1}, {Max: math.Inf(1), Step: 1}} {
+		if _, _, err := scale.Steps(); !errors.Is(err, bitpack.ErrRange) {
+			t.Errorf("%v: got %v", scale, err)
 		}
 	}
 }
@@ -140,9 +132,8 @@ func FuzzReaderStaysInRange(f *testing.F) {
 		for r := bitpack.NewReader(data); r.Err() == nil; {
 			r.Varint(int(order % 64))
 			n, count, s := r.Int(-5, 5), r.Count(1, 9), r.String(1<<(order%31))
-			x := r.Float(bitpack.Scale{Min: 1, Max: 2, Step: 0.25})
-			if n < -5 || n > 5 || count > 9 || len(s) > len(data) || x < 1 || x > 2 {
-				t.Fatalf("read %d, %d, %q and %g", n, count, s, x)
+			if n < -5 || n > 5 || count > 9 || len(s) > len(data) {
+				t.Fatalf("read %d, %d and %q", n, count, s)
 			}
 		}
 	})

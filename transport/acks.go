@@ -19,6 +19,7 @@ const (
 type arrivals struct {
 	largest   uint64
 	largestAt time.Duration
+	newest    uint64 // like largest, but it counts a packet that was turned away unacknowledged
 	recent    uint16 // the ack bits, kept ready
 
 	owed     bool

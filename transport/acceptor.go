@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/flynn/noise"
+	"golang.org/x/time/rate"
 )
 
 const (
@@ -15,28 +16,29 @@ const (
 	maxAttempts = 4096 // then the oldest is forgotten
 	// maxPerSource bounds the unfinished and refused handshakes of one proved source, and so its password guesses.
 	maxPerSource = 256
-	maxRebuffs   = 4096 // between two flushes
+	maxStateless = 4096 // between two flushes
 
 	// Each new handshake costs some hundred microseconds of key agreement. These are the numbers allowed a second, and
 	// at once, without a cookie and with one.
-	strangerRate, strangerBurst = 64, 64
+	unprovedRate, unprovedBurst = 64, 64
 	provedRate, provedBurst     = 1000, 256
 )
 
-// gate runs the server's side of handshakes, within fixed bounds of time and memory.
-type gate struct {
+// acceptor runs the server's side of handshakes, within fixed bounds of time and memory.
+type acceptor struct {
 	config   Config
 	password string
 	cookies  cookieJar
 
-	strangers, proved allowance
+	unproved, proved *rate.Limiter // of new handshakes, without a cookie and with one
+	latest           time.Time     // the newest time that they have been given
 
-	attempts map[attemptID]*attempt
-	byAge    ring[*attempt]
-	bySource map[source]int
-	due      []*attempt
-	rebuffs  []rebuff
-	buf      [MaxPacket]byte
+	attempts  map[attemptID]*attempt
+	byAge     ring[*attempt]
+	bySource  map[source]int
+	due       []*attempt
+	stateless []statelessReply
+	buf       [MaxPacket]byte
 }
 
 type attemptID struct {
@@ -47,7 +49,7 @@ type attemptID struct {
 // attempt is a handshake that is waiting for its proof, or that was refused.
 type attempt struct {
 	id      attemptID
-	watch   stopwatch
+	timer   handshakeTimer
 	charged bool // it counts against its source
 	due     bool // a reply is owed
 
@@ -59,21 +61,21 @@ type attempt struct {
 	refusal          []byte // a sealed data packet
 }
 
-// rebuff is a reply for which nothing is remembered: a retry, or the wire version.
-type rebuff struct {
+// statelessReply is a reply for which nothing is remembered: a retry, or the wire version.
+type statelessReply struct {
 	id     attemptID
 	kind   byte
 	cookie cookie
 }
 
-// applicant is a client that has proved its address and key.
-type applicant struct {
+// provedClient is a client that has proved its address and key.
+type provedClient struct {
 	credentials
 	session session
 	attempt *attempt
 }
 
-func newGate(config Config, password string) (*gate, error) {
+func newAcceptor(config Config, password string) (*acceptor, error) {
 	if config.Key.agree != nil {
 		return nil, errors.New("transport: a server's Key cannot be an external one: make it with NewKey")
 	}
@@ -81,34 +83,43 @@ func newGate(config Config, password string) (*gate, error) {
 	if _, err := io.ReadFull(config.Rand, secret[:]); err != nil {
 		return nil, fmt.Errorf("transport: read random bytes: %w", err)
 	}
-	return &gate{
-		config:    config,
-		password:  password,
-		cookies:   newCookieJar(secret),
-		strangers: allowance{cost: time.Second / strangerRate, burst: strangerBurst},
-		proved:    allowance{cost: time.Second / provedRate, burst: provedBurst},
-		attempts:  map[attemptID]*attempt{},
-		bySource:  map[source]int{},
+	return &acceptor{
+		config:   config,
+		password: password,
+		cookies:  newCookieJar(secret),
+		unproved: rate.NewLimiter(unprovedRate, unprovedBurst),
+		proved:   rate.NewLimiter(provedRate, provedBurst),
+		attempts: map[attemptID]*attempt{},
+		bySource: map[source]int{},
 	}, nil
 }
 
-func (g *gate) takeHello(r *request, p Packet) {
+// allow spends a handshake from a limiter. Packets from several links come out of order, and a limiter whose time went
+// back would earn the same interval twice.
+func (g *acceptor) allow(limiter *rate.Limiter, at time.Time) bool {
+	if at.After(g.latest) {
+		g.latest = at
+	}
+	return limiter.AllowN(g.latest, 1)
+}
+
+func (g *acceptor) takeHello(r *request, p Packet) {
 	id := attemptID{p.Addr, r.token}
 	if r.version != wireVersion {
-		g.rebuff(id, kindVersion, p.At)
+		g.replyStateless(id, kindVersion, p.At)
 		return
 	}
 	a := g.attempts[id]
 	if a == nil {
 		proved := g.cookies.valid(cookie(r.body), id, p.At)
-		if !proved && !g.strangers.take(p.At) {
-			g.rebuff(id, kindRetry, p.At)
+		if !proved && !g.allow(g.unproved, p.At) {
+			g.replyStateless(id, kindRetry, p.At)
 			return
 		}
-		if proved && (g.bySource[sourceOf(p.Addr)] >= maxPerSource || !g.proved.take(p.At)) {
+		if proved && (g.bySource[sourceOf(p.Addr)] >= maxPerSource || !g.allow(g.proved, p.At)) {
 			return
 		}
-		a = &attempt{id: id, watch: stopwatch{start: p.At}, match: bytes.Clone(r.match)}
+		a = &attempt{id: id, timer: handshakeTimer{start: p.At}, match: bytes.Clone(r.match)}
 		a.hello = [keySize]byte(r.body[cookieSize:])
 		if _, err := io.ReadFull(g.config.Rand, a.ephemeral[:]); err != nil || g.answer(a) != nil {
 			return
@@ -119,13 +130,13 @@ func (g *gate) takeHello(r *request, p Packet) {
 		}
 	}
 	if a.refusal == nil {
-		a.watch.hear(r.timing, p.At)
+		a.timer.hear(r.timing, p.At)
 		g.owe(a)
 	}
 }
 
 // answer takes an attempt's Noise state as far as the challenge.
-func (g *gate) answer(a *attempt) error {
+func (g *acceptor) answer(a *attempt) error {
 	state, err := newNoise(suite, false, g.config.Key.pair(), a.ephemeral, a.id.token, a.match)
 	if err != nil {
 		return err
@@ -141,9 +152,9 @@ func (g *gate) answer(a *attempt) error {
 	return nil
 }
 
-// takeProof returns the applicant, the first time that a sound proof arrives. The caller must then forget its
+// takeProof returns the client, the first time that a sound proof arrives. The caller must then forget its
 // attempt.
-func (g *gate) takeProof(r *request, p Packet) *applicant {
+func (g *acceptor) takeProof(r *request, p Packet) *provedClient {
 	a := g.attempts[attemptID{p.Addr, r.token}]
 	switch {
 	case a == nil:
@@ -151,7 +162,7 @@ func (g *gate) takeProof(r *request, p Packet) *applicant {
 	case a.refusal != nil:
 		g.owe(a)
 		return nil
-	case a.state == nil && (!g.strangers.take(p.At) || g.answer(a) != nil):
+	case a.state == nil && (!g.allow(g.unproved, p.At) || g.answer(a) != nil):
 		return nil
 	}
 	state := a.state
@@ -166,23 +177,23 @@ func (g *gate) takeProof(r *request, p Packet) *applicant {
 		g.forget(a)
 		return nil
 	}
-	rtt := a.watch.roundTrip(r.timing, p.At)
+	rtt := a.timer.roundTrip(r.timing, p.At)
 	s := session{down.UnsafeKey(), up.UnsafeKey(), PublicKey(state.PeerStatic()), creds.maxMessage, rtt}
-	return &applicant{creds, s, a}
+	return &provedClient{creds, s, a}
 }
 
 // refuse keeps a refusal, to answer each repeat of the proof with the very same packet.
-func (g *gate) refuse(id attemptID, p Packet) {
+func (g *acceptor) refuse(id attemptID, p Packet) {
 	if late := g.attempts[id]; late != nil { // begun by a hello that the proof overtook
 		g.forget(late)
 	}
-	a := &attempt{id: id, watch: stopwatch{start: p.At}, refusal: bytes.Clone(p.Data)}
+	a := &attempt{id: id, timer: handshakeTimer{start: p.At}, refusal: bytes.Clone(p.Data)}
 	g.remember(a)
 	g.charge(a)
 	g.owe(a)
 }
 
-func (g *gate) remember(a *attempt) {
+func (g *acceptor) remember(a *attempt) {
 	if g.byAge.len() == maxAttempts {
 		g.forget(g.byAge.pop())
 	}
@@ -190,14 +201,14 @@ func (g *gate) remember(a *attempt) {
 	g.byAge.push(a)
 }
 
-func (g *gate) charge(a *attempt) {
+func (g *acceptor) charge(a *attempt) {
 	if !a.charged {
 		a.charged = true
 		g.bySource[sourceOf(a.id.addr)]++
 	}
 }
 
-func (g *gate) forget(a *attempt) {
+func (g *acceptor) forget(a *attempt) {
 	if g.attempts[a.id] != a {
 		return
 	}
@@ -211,20 +222,20 @@ func (g *gate) forget(a *attempt) {
 	a.state, a.due = nil, false
 }
 
-func (g *gate) owe(a *attempt) {
+func (g *acceptor) owe(a *attempt) {
 	if !a.due {
 		a.due, g.due = true, append(g.due, a)
 	}
 }
 
-func (g *gate) rebuff(id attemptID, kind byte, now time.Time) {
-	if len(g.rebuffs) < maxRebuffs {
-		g.rebuffs = append(g.rebuffs, rebuff{id, kind, g.cookies.issue(id, now)})
+func (g *acceptor) replyStateless(id attemptID, kind byte, now time.Time) {
+	if len(g.stateless) < maxStateless {
+		g.stateless = append(g.stateless, statelessReply{id, kind, g.cookies.issue(id, now)})
 	}
 }
 
-func (g *gate) flush(now time.Time, send func(Packet)) {
-	for g.byAge.len() > 0 && now.Sub((*g.byAge.front()).watch.start) >= attemptLife {
+func (g *acceptor) flush(now time.Time, send func(Packet)) {
+	for g.byAge.len() > 0 && now.Sub((*g.byAge.front()).timer.start) >= attemptLife {
 		g.forget(g.byAge.pop())
 	}
 	for _, a := range g.due {
@@ -234,11 +245,11 @@ func (g *gate) flush(now time.Time, send func(Packet)) {
 		a.due = false
 		data := append(g.buf[:0], a.refusal...)
 		if a.refusal == nil {
-			data = (&reply{kindChallenge, a.id.token, a.watch.read(now), a.challenge}).append(data)
+			data = (&reply{kindChallenge, a.id.token, a.timer.read(now), a.challenge}).append(data)
 		}
 		send(Packet{Addr: a.id.addr, Data: data, At: now})
 	}
-	for _, b := range g.rebuffs {
+	for _, b := range g.stateless {
 		r := reply{kind: b.kind, token: b.id.token, body: b.cookie[:]}
 		if b.kind == kindVersion {
 			r.body = []byte{wireVersion}
@@ -246,5 +257,5 @@ func (g *gate) flush(now time.Time, send func(Packet)) {
 		send(Packet{Addr: b.id.addr, Data: r.append(g.buf[:0]), At: now})
 	}
 	clear(g.due)
-	g.due, g.rebuffs = g.due[:0], g.rebuffs[:0]
+	g.due, g.stateless = g.due[:0], g.stateless[:0]
 }

@@ -75,14 +75,6 @@ func (r *Reader) Int(lo, hi int64) int64 {
 	return lo + int64(v)
 }
 
-// Usual reads the usual value, or a number from lo to hi.
-func (r *Reader) Usual(usual, lo, hi int64) int64 {
-	if r.Bool() {
-		return usual
-	}
-	return r.Int(lo, hi)
-}
-
 // Uvarint reads a number of any size.
 func (r *Reader) Uvarint(order int) uint64 {
 	size := bits.TrailingZeros64(r.Peek(56) | 1<<56)

@@ -83,14 +83,6 @@ func (w *Writer) Int(v, lo, hi int64) {
 	w.Bits(uint64(v-lo), Width(lo, hi))
 }
 
-// Usual writes one bit if v is the usual value, and otherwise one bit and then Int(v, lo, hi).
-func (w *Writer) Usual(v, usual, lo, hi int64) {
-	w.Bool(v == usual)
-	if v != usual {
-		w.Int(v, lo, hi)
-	}
-}
-
 // Uvarint writes a number of any size, in few bits if it is small. Numbers below 1<<order take order+1 bits, the next
 // as many take one bit more, and each doubling after that takes two more. The order is from 0 to 63.
 //
