@@ -23,12 +23,13 @@ var layers = [][]string{
 	{"internal/engine/events", "internal/engine/checkpoint", "internal/engine/replay", "internal/engine/migration"},
 	{".", "vr", "voice"},
 	{"invite", "internal/version", "internal/files", "internal/hosting/output"},
-	{"internal/hosting/metrics", "internal/hosting/admin", "internal/net/origin", "internal/net/https"},
-	{"internal/net/inbox", "internal/script", "internal/net/rtc", "socket", "enet", "connect", "internal/net/nat"},
+	{"internal/hosting/metrics", "internal/hosting/admin", "internal/hosting/cli", "internal/net/origin", "internal/net/https"},
+	{"internal/net/inbox", "internal/net/mux", "internal/script", "internal/net/rtc", "socket", "enet", "connect", "internal/net/nat"},
 	{"lobby", "internal/matchmaking", "lobby/lan", "steam"},
-	{"play", "party", "ripostetest", "internal/hosting/agones"},
+	{"internal/hosting/runner", "internal/hosting", "play", "party", "ripostetest", "internal/hosting/agones"},
 	{"web"},
-	{"internal/hosting/inspector", "app"},
+	{"internal/hosting/bans", "internal/hosting/router", "internal/hosting/recording", "internal/hosting/matchmetrics"},
+	{"internal/hosting/inspector", "internal/hosting/loadtest", "internal/hosting/server", "app"},
 }
 
 // coreLayers is how many of them have no socket, goroutine or clock.

@@ -35,6 +35,7 @@ import (
 	"sync"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/hosting/cli"
 	"github.com/riposte-net/riposte/internal/hosting/output"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
@@ -117,36 +118,28 @@ func Main[W, I any](program Program[W, I]) {
 		program.Stdin = standardInput()
 	}
 	output.SurviveClosedPipes()
-	inv := &invocation[W, I]{Program: program, console: newConsole(os.Stdout, os.Stderr), sourceDir: callerDir()}
-	if status := inv.exitStatus(heedSignals(&inv.onTerm), os.Args[1:]); status != 0 {
-		os.Exit(status)
+	inv := &invocation[W, I]{Program: program, console: cli.NewConsole(os.Stdout, os.Stderr), sourceDir: callerDir()}
+	err := inv.execute(handleSignals(&inv.onTerm), os.Args[1:])
+	if err != nil {
+		fmt.Fprintf(inv.console, "%s: %s\n", programName(), strings.ReplaceAll(err.Error(), "\n", "; "))
 	}
-}
-
-func (inv *invocation[W, I]) exitStatus(ctx context.Context, args []string) int {
-	defer inv.flush()
-	err := inv.execute(ctx, args)
-	if err == nil {
-		return 0
+	inv.console.Flush()
+	if err != nil {
+		os.Exit(cli.ExitStatus(err))
 	}
-	fmt.Fprintf(logWriter{inv.console}, "%s: %s\n", programName(), strings.ReplaceAll(err.Error(), "\n", "; "))
-	if errors.As(err, new(usageError)) {
-		return 2
-	}
-	return 1
 }
 
 // Run is Main for tests and for programs that do more: it returns the error, and a server stops when ctx ends.
 func Run[W, I any](ctx context.Context, program Program[W, I], args []string, stdout, stderr io.Writer) error {
-	inv := &invocation[W, I]{Program: program, console: newConsole(stdout, stderr), sourceDir: callerDir()}
-	defer inv.flush()
+	inv := &invocation[W, I]{Program: program, console: cli.NewConsole(stdout, stderr), sourceDir: callerDir()}
+	defer inv.console.Flush()
 	return inv.execute(ctx, args)
 }
 
 // An invocation is one run of a program.
 type invocation[W, I any] struct {
 	Program[W, I]
-	*console
+	console   *cli.Console
 	sourceDir string // where the game's main package was when it was compiled
 
 	onTerm    termHook

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/riposte-net/riposte/app/internal/release"
+	"github.com/riposte-net/riposte/internal/hosting/cli"
 )
 
 // embedded is the browser client of a release, and nil in any other build.
@@ -32,7 +33,7 @@ func (buildFlags) Help() string {
 func (inv *invocation[W, I]) release(ctx context.Context, flags buildFlags) error {
 	system, processor, ok := strings.Cut(cmp.Or(flags.Target, runtime.GOOS+"/"+runtime.GOARCH), "/")
 	if !ok {
-		return mistake("--target must be OS/ARCH, such as linux/amd64, not %.40q", flags.Target)
+		return cli.Usagef("--target must be OS/ARCH, such as linux/amd64, not %.40q", flags.Target)
 	}
 	program := release.Program{Dir: inv.sourceDir, OS: system, Arch: processor, Tags: flags.Tags, Cgo: inv.Window != nil}
 	main, err := program.Locate(ctx)
@@ -46,7 +47,7 @@ func (inv *invocation[W, I]) release(ctx context.Context, flags buildFlags) erro
 		}
 	}
 	if info, err := os.Stat(flags.Out); err == nil && info.IsDir() {
-		return mistake("--out must name a file, and %s is a folder", flags.Out)
+		return cli.Usagef("--out must name a file, and %s is a folder", flags.Out)
 	}
 	out, err := filepath.Abs(flags.Out)
 	if err != nil {
@@ -56,11 +57,11 @@ func (inv *invocation[W, I]) release(ctx context.Context, flags buildFlags) erro
 	if err != nil {
 		return err
 	}
-	inv.note("Compiling for %s/%s. The first time can take a few minutes.", system, processor)
+	inv.console.Note("Compiling for %s/%s. The first time can take a few minutes.", system, processor)
 	if err := program.Build(ctx, main, out, files); err != nil {
 		return fmt.Errorf("build: %w", err)
 	}
-	inv.say("Wrote %s", flags.Out)
+	inv.console.Say("Wrote %s", flags.Out)
 	return nil
 }
 
@@ -68,11 +69,11 @@ func (inv *invocation[W, I]) releaseFiles(ctx context.Context) (map[string][]byt
 	if inv.Client == "" {
 		return nil, nil
 	}
-	client, err := inv.browserClient(ctx, playing, inv.progress)
+	client, err := inv.browserClient(ctx, playing, inv.console.Progress)
 	if err != nil {
 		return nil, err
 	}
-	viewer, err := inv.buildWasm(ctx, viewing, inv.progress)
+	viewer, err := inv.buildWasm(ctx, viewing, inv.console.Progress)
 	if err != nil {
 		return nil, err
 	}

@@ -7,16 +7,18 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/app/internal/release"
+	"github.com/riposte-net/riposte/internal/hosting/cli"
 	"github.com/riposte-net/riposte/web"
 	"github.com/riposte-net/riposte/web/bundle"
 )
 
-func (s *server[W, I]) buildClient(ctx context.Context) error {
-	if s.Client == "" {
-		s.site.SetClient(nil, nil)
-		return nil
+// tryClient is serveClient for a server that can do without browsers.
+func (inv *invocation[W, I]) tryClient(ctx context.Context, site *web.Server) error {
+	err := inv.serveClient(ctx, site, playing)
+	if err != nil && ctx.Err() == nil {
+		inv.console.Log.Warn("browsers cannot join, but native clients can", "cause", err)
 	}
-	return s.serveClient(ctx, s.site, playing)
+	return nil
 }
 
 // A purpose tells the client from the replay viewer, which is another build of it.
@@ -26,21 +28,25 @@ const playing, viewing purpose = false, true
 
 // serveClient builds the browser client for a site, whose page shows the progress meanwhile.
 func (inv *invocation[W, I]) serveClient(ctx context.Context, site *web.Server, p purpose) error {
+	if inv.Client == "" {
+		site.SetClient(nil, nil)
+		return nil
+	}
 	if embedded != nil {
 		client, err := inv.browserClient(ctx, p, nil)
 		site.SetClient(client, err)
 		return err
 	}
 	began := time.Now()
-	inv.note("Preparing the browser client. Its first build can take a minute.")
+	inv.console.Note("Preparing the browser client. Its first build can take a minute.")
 	client, err := inv.browserClient(ctx, p, func(text string) {
 		site.SetProgress(text)
-		inv.progress(text)
+		inv.console.Progress(text)
 	})
 	site.SetClient(client, err)
 	if err == nil {
 		megabytes := float64(len(client.Wasm)+len(client.Page)) / 1e6
-		inv.note("The browser client is ready (%.1f MB, %.1f s).", megabytes, time.Since(began).Seconds())
+		inv.console.Note("The browser client is ready (%.1f MB, %.1f s).", megabytes, time.Since(began).Seconds())
 	}
 	return err
 }
@@ -83,21 +89,21 @@ func (inv *invocation[W, I]) bridge(ctx context.Context, flags bridgeFlags) erro
 	case flags.Out != "":
 		return inv.writeModule(ctx, flags.Out)
 	case inv.Page == "":
-		return mistake("this game has no TypeScript page to write types for: add --out DIR, or set Program.Page")
+		return cli.Usagef("this game has no TypeScript page to write types for: add --out DIR, or set Program.Page")
 	}
-	path, err := bundle.WriteTypes(ctx, inv.bundleConfig(inv.progress))
+	path, err := bundle.WriteTypes(ctx, inv.bundleConfig(inv.console.Progress))
 	if err == nil {
-		inv.say("%s is up to date", path)
+		inv.console.Say("%s is up to date", path)
 	}
 	return err
 }
 
 func (inv *invocation[W, I]) writeModule(ctx context.Context, dir string) error {
-	client, err := inv.buildWasm(ctx, playing, inv.progress)
+	client, err := inv.buildWasm(ctx, playing, inv.console.Progress)
 	if err != nil {
 		return err
 	}
-	files, err := bundle.Module(ctx, inv.bundleConfig(inv.progress))
+	files, err := bundle.Module(ctx, inv.bundleConfig(inv.console.Progress))
 	if err != nil {
 		return err
 	}
@@ -108,6 +114,6 @@ func (inv *invocation[W, I]) writeModule(ctx context.Context, dir string) error 
 	if err := writeFolder(dir, files); err != nil {
 		return fmt.Errorf("--out: %w", err)
 	}
-	inv.say("Wrote riposte.js, riposte.d.ts and client.wasm to %s", dir)
+	inv.console.Say("Wrote riposte.js, riposte.d.ts and client.wasm to %s", dir)
 	return nil
 }

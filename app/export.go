@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/riposte-net/riposte/internal/files"
+	"github.com/riposte-net/riposte/internal/hosting/cli"
 	"github.com/riposte-net/riposte/web"
 )
 
@@ -32,16 +33,16 @@ func (inv *invocation[W, I]) export(ctx context.Context, flags exportFlags) erro
 	}
 	config := web.ExportConfig{Title: inv.Title, Server: flags.Server, Lobby: flags.Lobby}
 	if err := config.Check(); err != nil {
-		return usageError{err}
+		return cli.Usagef("%w", err)
 	}
 	link := flags.Server + flags.Lobby
 	if flags.Path == "" {
 		flags.Path = programName() + ".zip"
 		if link == "" {
-			return mistake("the page must know where to play: add --server URL or --lobby URL, or name a folder for a lobby to serve")
+			return cli.Usagef("the page must know where to play: add --server URL or --lobby URL, or name a folder for a lobby to serve")
 		}
 	}
-	client, err := inv.browserClient(ctx, playing, inv.progress)
+	client, err := inv.browserClient(ctx, playing, inv.console.Progress)
 	if err != nil {
 		return err
 	}
@@ -55,12 +56,12 @@ func (inv *invocation[W, I]) export(ctx context.Context, flags exportFlags) erro
 		return fmt.Errorf("export: %w", err)
 	}
 	if link == "" {
-		inv.say("Wrote the page to %s. A lobby serves it with: riposte lobby --page %s=%[1]s", flags.Path, inv.Game.Name)
+		inv.console.Say("Wrote the page to %s. A lobby serves it with: riposte lobby --page %s=%[1]s", flags.Path, inv.Game.Name)
 		return nil
 	}
-	inv.say("Wrote the page to %s. Admit the site that will show it with --allow-origin at %s", flags.Path, link)
+	inv.console.Say("Wrote the page to %s. Admit the site that will show it with --allow-origin at %s", flags.Path, link)
 	if !strings.HasPrefix(link, "https:") {
-		inv.note("That link is not HTTPS, so browsers will keep a page on an HTTPS site from reaching it.")
+		inv.console.Note("That link is not HTTPS, so browsers will keep a page on an HTTPS site from reaching it.")
 	}
 	return nil
 }

@@ -1,5 +1,9 @@
 package app
 
-import "time"
+import (
+	"time"
 
-func init() { linger = 300 * time.Millisecond }
+	"github.com/riposte-net/riposte/internal/hosting/router"
+)
+
+func init() { router.IdleTimeout = 300 * time.Millisecond }

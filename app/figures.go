@@ -34,16 +34,16 @@ func merged(parts ...any) (map[string]any, error) {
 }
 
 // print writes the fields of structs and maps as one JSON object, or as a table for people.
-func (c *console) print(asJSON bool, parts ...any) error {
+func (inv *invocation[W, I]) print(asJSON bool, parts ...any) error {
 	all, err := merged(parts...)
 	if err != nil {
 		return err
 	}
-	c.endProgress()
+	inv.console.EndProgress()
 	if asJSON {
-		return json.NewEncoder(c.stdout).Encode(all)
+		return json.NewEncoder(inv.console.Stdout).Encode(all)
 	}
-	table := tabwriter.NewWriter(c.stdout, 0, 0, 2, ' ', 0)
+	table := tabwriter.NewWriter(inv.console.Stdout, 0, 0, 2, ' ', 0)
 	for _, key := range slices.Sorted(maps.Keys(all)) {
 		fmt.Fprintf(table, "%s\t%v\n", key, rounded(all[key]))
 	}

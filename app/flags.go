@@ -10,15 +10,11 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/riposte-net/riposte/internal/hosting/cli"
+	"github.com/riposte-net/riposte/internal/hosting/recording"
 	"github.com/riposte-net/riposte/internal/version"
 	"github.com/riposte-net/riposte/netsim"
 )
-
-// A usageError is a mistake in the arguments.
-type usageError struct{ error }
-
-// mistake returns a usageError.
-func mistake(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 type netFlag struct {
 	Net netsim.Conditions `type:"net" placeholder:"NET" help:"Simulate a network: wifi, rtt=150ms,loss=5%, trace=FILE."`
@@ -35,7 +31,21 @@ func loadNet(ctx *kong.DecodeContext, target reflect.Value) error {
 	return err
 }
 
-func (f netFlag) simulated() bool { return f.Net != netsim.Conditions{} }
+type recordFlag struct {
+	Record string `file:"" placeholder:"FILE" help:"Write a replay of each match. A name that is taken gets a number."`
+}
+
+// replays returns the files to record to, or nil if none were asked for.
+func (f recordFlag) replays() (*recording.Series, error) {
+	if f.Record == "" {
+		return nil, nil
+	}
+	series := &recording.Series{Path: f.Record}
+	if err := series.Check(); err != nil {
+		return nil, fmt.Errorf("--record: %w", err)
+	}
+	return series, nil
+}
 
 type lagFlag struct {
 	NoLagCompensation bool `help:"Judge shots against the present, not against what the shooter saw."`
@@ -73,25 +83,25 @@ func examples(lines ...string) string {
 
 // parse returns the command that args name, or nil if they asked for help or are wrong.
 func (inv *invocation[W, I]) parse(args []string) (func(context.Context) error, error) {
-	var cli commandLine
-	cli.Play.Plugins, cli.Serve.Plugins, cli.Sim.Plugins = plugin(inv.Flags), plugin(inv.Flags), plugin(inv.Flags)
+	var line commandLine
+	line.Play.Plugins, line.Serve.Plugins, line.Sim.Plugins = plugin(inv.Flags), plugin(inv.Flags), plugin(inv.Flags)
 	commands := map[string]func(context.Context) error{
-		"play":    func(ctx context.Context) error { return inv.play(ctx, cli.Play) },
-		"serve":   func(ctx context.Context) error { return inv.serve(ctx, cli.Serve) },
-		"bots":    func(ctx context.Context) error { return inv.bots(ctx, cli.Bots) },
-		"matches": func(ctx context.Context) error { return inv.matches(ctx, cli.Matches) },
-		"sim":     func(ctx context.Context) error { return inv.sim(ctx, cli.Sim) },
-		"replay":  func(ctx context.Context) error { return inv.replay(ctx, cli.Replay) },
-		"build":   func(ctx context.Context) error { return inv.release(ctx, cli.Build) },
-		"export":  func(ctx context.Context) error { return inv.export(ctx, cli.Export) },
-		"bridge":  func(ctx context.Context) error { return inv.bridge(ctx, cli.Bridge) },
+		"play":    func(ctx context.Context) error { return inv.play(ctx, line.Play) },
+		"serve":   func(ctx context.Context) error { return inv.serve(ctx, line.Serve) },
+		"bots":    func(ctx context.Context) error { return inv.bots(ctx, line.Bots) },
+		"matches": func(ctx context.Context) error { return inv.matches(ctx, line.Matches) },
+		"sim":     func(ctx context.Context) error { return inv.sim(ctx, line.Sim) },
+		"replay":  func(ctx context.Context) error { return inv.replay(ctx, line.Replay) },
+		"build":   func(ctx context.Context) error { return inv.release(ctx, line.Build) },
+		"export":  func(ctx context.Context) error { return inv.export(ctx, line.Export) },
+		"bridge":  func(ctx context.Context) error { return inv.bridge(ctx, line.Bridge) },
 	}
 	helped := false
 	options := []kong.Option{
 		kong.Name(programName()),
 		kong.Description(inv.Title + "\n\n" + examples("play --lan", "serve --listen :7777",
 			"bots --join 127.0.0.1:7777 --players 8", "sim --net rtt=150ms,loss=5% --json")),
-		kong.Writers(inv.stdout, inv.notes),
+		kong.Writers(inv.console.Stdout, inv.console),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.NamedMapper("net", kong.MapperFunc(loadNet)),
 		kong.Exit(func(int) { helped = true }),
@@ -102,7 +112,7 @@ func (inv *invocation[W, I]) parse(args []string) (func(context.Context) error, 
 	}
 	if inv.Window != nil {
 		join := &joinFlags{Plugins: plugin(inv.Window.Flags)}
-		cli.Play.Plugins = append(cli.Play.Plugins, join.Plugins...)
+		line.Play.Plugins = append(line.Play.Plugins, join.Plugins...)
 		options = append(options, kong.DynamicCommand("join", "Play in somebody else's match.", "", join))
 		commands["join"] = func(ctx context.Context) error { return inv.join(ctx, *join) }
 	}
@@ -120,7 +130,7 @@ func (inv *invocation[W, I]) parse(args []string) (func(context.Context) error, 
 			return inv.print(flags.JSON, figures)
 		}
 	}
-	parser, err := kong.New(&cli, options...)
+	parser, err := kong.New(&line, options...)
 	if err != nil {
 		return nil, fmt.Errorf("the game's flags are not valid: %w", err)
 	}
@@ -129,7 +139,7 @@ func (inv *invocation[W, I]) parse(args []string) (func(context.Context) error, 
 		return nil, nil
 	}
 	if err != nil {
-		return nil, mistake("%w (see --help)", err)
+		return nil, cli.Usagef("%w (see --help)", err)
 	}
 	name, _, _ := strings.Cut(parsed.Command(), " ")
 	return commands[name], nil
@@ -140,12 +150,4 @@ func plugin(flags any) kong.Plugins {
 		return nil
 	}
 	return kong.Plugins{flags}
-}
-
-// within returns an error unless a flag's value is in a range.
-func within(flag string, value, lo, hi int) error {
-	if value < lo || value > hi {
-		return mistake("%s must be from %d to %d, not %d", flag, lo, hi, value)
-	}
-	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"text/tabwriter"
 
+	"github.com/riposte-net/riposte/internal/hosting/cli"
+	"github.com/riposte-net/riposte/internal/hosting/server"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/lobby/lan"
 	"github.com/riposte-net/riposte/party"
@@ -15,7 +17,7 @@ import (
 // searchFlags choose a directory other than a lobby.
 type searchFlags struct {
 	LAN bool `name:"lan" help:"Find the match on your network."`
-	steamFlags
+	server.SteamFlags
 }
 
 func (f searchFlags) searches() bool { return f.LAN || f.Steam != 0 }
@@ -24,23 +26,11 @@ func (f searchFlags) searches() bool { return f.LAN || f.Steam != 0 }
 func (f searchFlags) directory(region string) (lobby.Directory, error) {
 	switch {
 	case f.LAN == (f.Steam != 0):
-		return nil, mistake("give one of --lan and --steam APPID")
+		return nil, cli.Usagef("give one of --lan and --steam APPID")
 	case f.LAN:
 		return lan.New(lan.Config{}), nil
 	}
-	return f.openSteam(steam.Config{Worldwide: region != ""})
-}
-
-func (inv *invocation[W, I]) searchVenue(ctx context.Context, id string, flags guestFlags) (Venue, error) {
-	if flags.Lobby != "" || flags.RelayOnly {
-		return Venue{}, mistake("--lan and --steam find a match without a lobby: leave out --lobby and --relay-only")
-	}
-	dir, err := flags.directory(flags.Region)
-	if err != nil {
-		return Venue{}, err
-	}
-	defer dir.Close()
-	return inv.venueIn(ctx, dir, id, flags)
+	return f.OpenSteam(steam.Config{Worldwide: region != ""})
 }
 
 type matchesFlags struct {
@@ -68,12 +58,12 @@ func (inv *invocation[W, I]) matches(ctx context.Context, flags matchesFlags) er
 		return err
 	case flags.JSON:
 		page.Matches = append([]lobby.Match{}, page.Matches...)
-		return json.NewEncoder(inv.stdout).Encode(page)
+		return json.NewEncoder(inv.console.Stdout).Encode(page)
 	case len(page.Matches) == 0:
-		inv.note("No match of this build of %s was found.", inv.Title)
+		inv.console.Note("No match of this build of %s was found.", inv.Title)
 		return nil
 	}
-	table := tabwriter.NewWriter(inv.stdout, 0, 0, 2, ' ', 0)
+	table := tabwriter.NewWriter(inv.console.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ID\tNAME\tMODE\tMAP\tPLAYERS\tPASSWORD\tADDRESS")
 	for _, m := range page.Matches {
 		l, locked := m.Listing, "no"

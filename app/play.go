@@ -3,11 +3,13 @@ package app
 import (
 	"context"
 	"errors"
-	"net"
 	"os/exec"
 	"runtime"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/riposte-net/riposte/internal/hosting/server"
+	"github.com/riposte-net/riposte/web"
 )
 
 type playFlags struct {
@@ -26,36 +28,24 @@ func (inv *invocation[W, I]) play(ctx context.Context, flags playFlags) error {
 	if inv.Client == "" && inv.Window == nil {
 		return errors.New("this game has no browser client to play in: use serve, or set Program.Client")
 	}
-	flags.HTTPS = flags.HTTPS || flags.LAN && inv.HTTPS
-	flags.Matches = 1
-	s, err := inv.newServer(ctx, flags.hostFlags, flags.Bots)
+	flags.Front.HTTPS = flags.Front.HTTPS || flags.LAN && inv.HTTPS
+	s, err := inv.openServer(ctx, flags.hostFlags, server.Config[W, I]{Bots: flags.Bots, Matches: 1, Plays: true})
 	if err != nil {
 		return err
 	}
-	s.plays = true
-	s.announce("To invite friends on your network, run it again with --lan")
-	inv.say("Type help for the host's orders. Press Ctrl+C to stop.")
+	inv.console.Say("Type help for the host's orders. Press Ctrl+C to stop.")
 	if inv.Window != nil && !flags.NoOpen {
-		return s.runWithWindow(ctx)
+		return inv.playInWindow(ctx, s, flags.LobbyFlags)
 	}
 	if !flags.NoOpen {
-		go inv.browse(s.first.ownPage())
+		go inv.browse(s.OwnPage())
 	}
-	return s.run(ctx, func(err error) error { return err })
-}
-
-// beyondLoopback turns a loopback address into the same port on every address, and leaves others as they are.
-func beyondLoopback(address string) string {
-	host, port, _ := net.SplitHostPort(address)
-	if host == "localhost" || net.ParseIP(host).IsLoopback() {
-		return ":" + port
-	}
-	return address
+	return s.Run(ctx, func(ctx context.Context, site *web.Server) error { return inv.serveClient(ctx, site, playing) })
 }
 
 func (inv *invocation[W, I]) browse(link string) {
 	if err := openBrowser(link); err != nil {
-		inv.note("No browser could be opened, so open the link yourself.")
+		inv.console.Note("No browser could be opened, so open the link yourself.")
 	}
 }
 

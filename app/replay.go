@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/hosting/cli"
+	"github.com/riposte-net/riposte/internal/hosting/server"
 	"github.com/riposte-net/riposte/web"
 )
 
@@ -37,11 +39,11 @@ func (inv *invocation[W, I]) replay(ctx context.Context, flags replayFlags) erro
 		return err
 	}
 	if _, _, err := net.SplitHostPort(flags.Listen); err != nil {
-		return mistake("--listen must be HOST:PORT, such as 127.0.0.1:8000, not %q", flags.Listen)
+		return cli.Usagef("--listen must be HOST:PORT, such as 127.0.0.1:8000, not %q", flags.Listen)
 	}
 	listener, err := net.Listen("tcp", flags.Listen)
 	if err != nil {
-		return listenError("TCP", flags.Listen, err)
+		return server.ListenError("TCP", flags.Listen, err)
 	}
 	defer listener.Close()
 	site, err := web.NewServer(web.Config{Title: inv.Title + " replay"})
@@ -90,10 +92,10 @@ func (inv *invocation[W, I]) readReplay(path string) ([]byte, error) {
 	info := replay.Info()
 	if !info.Complete {
 		length := time.Duration(info.Last-info.First+1) * time.Second / time.Duration(info.TickRate)
-		inv.note("The recording is cut off, damaged or still being written. It plays for %v.", length.Round(time.Second))
+		inv.console.Note("The recording is cut off, damaged or still being written. It plays for %v.", length.Round(time.Second))
 	}
 	if !info.SameRules {
-		inv.note("The rules have changed since it was recorded. It shows what happened then.")
+		inv.console.Note("The rules have changed since it was recorded. It shows what happened then.")
 	}
 	return data, nil
 }
@@ -114,8 +116,8 @@ func (inv *invocation[W, I]) announceViewer(flags replayFlags, at *net.TCPAddr, 
 		at = &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: at.Port}
 	}
 	link := "http://" + at.String() + prefix + "/"
-	inv.say("The replay is at %s", link)
-	inv.say("Press Ctrl+C to stop.")
+	inv.console.Say("The replay is at %s", link)
+	inv.console.Say("Press Ctrl+C to stop.")
 	if !flags.NoOpen {
 		go inv.browse(link)
 	}

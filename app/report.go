@@ -1,59 +1,33 @@
 package app
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
-	"time"
 
-	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/files"
+	"github.com/riposte-net/riposte/internal/hosting/cli"
 	"github.com/riposte-net/riposte/internal/hosting/inspector"
 	"github.com/riposte-net/riposte/ripostetest"
 )
 
-// A simReport is the page that sim --report writes. Its path is tried before the run, so that a bad one wastes no time.
-type simReport struct {
-	monitor *inspector.Monitor // nil if none was asked for
-}
-
-func (inv *invocation[W, I]) tickRate() int { return cmp.Or(inv.Game.TickRate, 60) }
-
-// openReport adds a monitor to a simulation, unless the path is empty.
-func (inv *invocation[W, I]) openReport(path string, config *ripostetest.SimConfig[W, I]) (*simReport, error) {
-	r := new(simReport)
+// checkReport tries the path of --report before the run, so that a bad one wastes no time.
+func checkReport(path string) error {
 	if path == "" {
-		return r, nil
-	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, mistake("--report: %s is not a file: give a name such as run.html", path)
-	}
-	if err := files.Writable(path); err != nil {
-		return nil, fmt.Errorf("--report: %w", err)
-	}
-	earlier := *config
-	config.OnStart = func(a *riposte.Authority[W, I]) error {
-		r.monitor = inspector.Simulated(a, inv.tickRate(), config.Duration)
-		if earlier.OnStart != nil {
-			return earlier.OnStart(a)
-		}
 		return nil
 	}
-	config.OnTick = func(tick riposte.Tick, w *W) {
-		r.monitor.Tick()
-		if earlier.OnTick != nil {
-			earlier.OnTick(tick, w)
-		}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return cli.Usagef("--report: %s is not a file: give a name such as run.html", path)
 	}
-	config.OnWork = func(d time.Duration) { r.monitor.Worked(d) }
-	config.OnCorrection = func(c riposte.Correction) { r.monitor.Corrected(c) }
-	return r, nil
+	if err := files.Writable(path); err != nil {
+		return fmt.Errorf("--report: %w", err)
+	}
+	return nil
 }
 
-func (inv *invocation[W, I]) writeReport(r *simReport, flags simFlags, figures ripostetest.Figures, own Figures) error {
-	if r.monitor == nil {
+func (inv *invocation[W, I]) writeReport(monitor *inspector.Monitor, flags simFlags, figures ripostetest.Figures, own Figures) error {
+	if monitor == nil {
 		return nil
 	}
 	figures.Traffic = nil // it is drawn
@@ -65,14 +39,14 @@ func (inv *invocation[W, I]) writeReport(r *simReport, flags simFlags, figures r
 	for _, key := range slices.Sorted(maps.Keys(all)) {
 		run.Figures = append(run.Figures, [2]string{key, fmt.Sprint(rounded(all[key]))})
 	}
-	page, err := r.monitor.Report(inv.Title, run)
+	page, err := monitor.Report(inv.Title, run)
 	if err == nil {
 		err = files.Write(flags.Report, page, 0o644)
 	}
 	if err != nil {
 		return fmt.Errorf("--report: %w", err)
 	}
-	inv.note("Wrote %s", flags.Report)
+	inv.console.Note("Wrote %s", flags.Report)
 	return nil
 }
 

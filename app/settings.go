@@ -13,6 +13,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/riposte-net/riposte/internal/files"
+	"github.com/riposte-net/riposte/internal/files/tomlfile"
 )
 
 const maxSettingsBytes, maxSettings = 256 << 10, 1000
@@ -31,11 +32,11 @@ func (settingsFile) BeforeResolve(ctx *kong.Context, trace *kong.Path) error {
 	if err != nil {
 		return err
 	}
-	if n := countKeys(text); n > maxSettings {
+	if n := tomlfile.CountKeys(text); n > maxSettings {
 		return fmt.Errorf("%s has %d keys, and the limit is %d", path, n, maxSettings)
 	}
 	var file map[string]any
-	if err := decodeTOML(path, text, &file); err != nil {
+	if err := tomlfile.Decode(path, text, &file); err != nil {
 		return err
 	}
 	values, err := flagValues(file, settingFlags(ctx), ctx.Flags(), filepath.Dir(path))

@@ -12,6 +12,9 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/hosting/cli"
+	"github.com/riposte-net/riposte/internal/hosting/inspector"
+	"github.com/riposte-net/riposte/internal/hosting/recording"
 	"github.com/riposte-net/riposte/ripostetest"
 )
 
@@ -48,13 +51,15 @@ func (simFlags) Help() string {
 
 func positive(flag string, d time.Duration) error {
 	if d <= 0 {
-		return mistake("%s must be a length of time such as 30s, not %v", flag, d)
+		return cli.Usagef("%s must be a length of time such as 30s, not %v", flag, d)
 	}
 	return nil
 }
 
 func (inv *invocation[W, I]) sim(ctx context.Context, flags simFlags) error {
-	err := cmp.Or(within("--players", flags.Players, 1, inv.seats()), positive("--duration", flags.Duration))
+	replays, err := flags.replays()
+	err = cmp.Or(cli.InRange("--players", flags.Players, 1, inv.seats()), positive("--duration", flags.Duration),
+		checkReport(flags.Report), err)
 	if err != nil {
 		return err
 	}
@@ -67,26 +72,41 @@ func (inv *invocation[W, I]) sim(ctx context.Context, flags simFlags) error {
 		Drawing:           riposte.Drawing{Extrapolate: flags.Extrapolate},
 		Traffic:           flags.Traffic,
 		Setup:             inv.Setup,
-		Progress:          func(done time.Duration) { inv.progress(share("Simulated", done, flags.Duration)) },
-	}
-	if flags.Report == "" { // whose tick times it would spoil
-		config.Audit = inv.report
+		Progress:          func(done time.Duration) { inv.console.ProgressOf("Simulated", done, flags.Duration) },
 	}
 	var meter Meter[W]
 	if inv.Meter != nil {
 		meter = inv.Meter()
-		config.OnTick, config.OnFrame = meter.Tick, meter.Frame
+		config.OnFrame = meter.Frame
 	}
-	report, err := inv.openReport(flags.Report, &config)
-	if err != nil {
-		return err
+	var recorder recording.Recorder
+	var monitor *inspector.Monitor // nil without --report
+	config.OnStart = func(a *riposte.Authority[W, I]) error {
+		recorder = recording.Start(replays, a, inv.console.Log)
+		if flags.Report != "" {
+			monitor = inspector.Simulated(a, inv.tickRate(), flags.Duration)
+		}
+		return nil
 	}
-	endRecording, err := inv.recordSim(flags.recordFlag, &config)
-	if err != nil {
-		return err
+	config.OnTick = func(tick riposte.Tick, w *W) {
+		if monitor != nil {
+			monitor.Tick()
+		}
+		if meter != nil {
+			meter.Tick(tick, w)
+		}
+	}
+	if flags.Report == "" {
+		config.Audit = reportTo(inv.console.Log) // which would spoil a report's tick times
+	} else {
+		config.OnWork = func(d time.Duration) { monitor.Worked(d) }
+		config.OnCorrection = func(c riposte.Correction) { monitor.Corrected(c) }
 	}
 	figures, err := ripostetest.Simulate(ctx, inv.Game, config)
-	recordErr := endRecording()
+	recordErr := recorder.Close()
+	if recordErr != nil {
+		recordErr = fmt.Errorf("--record: %w", recordErr)
+	}
 	if err != nil {
 		return err
 	}
@@ -97,7 +117,7 @@ func (inv *invocation[W, I]) sim(ctx context.Context, flags simFlags) error {
 	if !flags.Traffic {
 		figures.Traffic = nil // the report's
 	}
-	err = errors.Join(inv.printSim(flags, figures, own), inv.writeReport(report, flags, figures, own), recordErr)
+	err = errors.Join(inv.printSim(flags, figures, own), inv.writeReport(monitor, flags, figures, own), recordErr)
 	if !figures.Converged {
 		err = errors.Join(fmt.Errorf("the match did not converge: %s", figures.Divergence), err)
 	}
@@ -113,7 +133,7 @@ func (inv *invocation[W, I]) printSim(flags simFlags, figures ripostetest.Figure
 	if err := inv.print(false, figures, own); err != nil {
 		return err
 	}
-	return printTraffic(inv.stdout, traffic, figures.DownBytesPerSecond)
+	return printTraffic(inv.console.Stdout, traffic, figures.DownBytesPerSecond)
 }
 
 // printTraffic lists the flows with their shares of all that a player is sent, and then the remainder.

@@ -11,7 +11,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/invite"
+	"github.com/riposte-net/riposte/internal/hosting/server"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/party"
@@ -56,11 +56,11 @@ func (v Venue) Net() netsim.Conditions { return v.net }
 // Dial opens a UDP link to the match, and returns it with the config to join by, to which the caller adds the player's
 // name and key. It may be called again for another visit.
 func (v Venue) Dial() (transport.Link, riposte.ClientConfig, error) {
-	udp, server, err := socket.Dial(v.Address)
+	udp, addr, err := socket.Dial(v.Address)
 	if err != nil {
 		return nil, v.config, err
 	}
-	v.config.Server = server
+	v.config.Server = addr
 	if v.net != (netsim.Conditions{}) {
 		return netsim.Client(udp, v.net, rand.Uint64(), time.Now), v.config, nil
 	}
@@ -73,7 +73,7 @@ type guestFlags struct {
 	ServerKey transport.PublicKey `placeholder:"KEY" help:"Refuse a server that has another key."`
 	NoHosting bool                `help:"With a lobby: neither begin a match nor take one over."`
 	Migrate   bool                `help:"If you begin the match, let a player take it over. They learn all hidden state."`
-	lobbyFlags
+	server.LobbyFlags
 	searchFlags
 	netFlag
 }
@@ -94,55 +94,44 @@ func (inv *invocation[W, I]) join(ctx context.Context, flags joinFlags) error {
 	if err != nil {
 		return err
 	}
-	if err := inv.Window.Run(ctx, venue); err != nil {
-		return joinError(venue, err)
-	}
-	return nil
+	return joinError(venue, inv.Window.Run(ctx, venue))
 }
 
 func joinError(venue Venue, err error) error {
+	if err == nil {
+		return nil
+	}
 	if errors.Is(err, transport.ErrPassword) || errors.Is(err, lobby.ErrPassword) {
 		err = fmt.Errorf("%w: give the match's with --password", err)
 	}
 	return fmt.Errorf("join %s: %w", venue.Address, err)
 }
 
-// runWithWindow hosts for as long as the window is open. The host's own player is a client like any other.
-func (s *server[W, I]) runWithWindow(ctx context.Context) error {
+// playInWindow hosts for as long as the window is open. The host's own player is a client like any other.
+func (inv *invocation[W, I]) playInWindow(ctx context.Context, s *server.Server[W, I], flags server.LobbyFlags) error {
+	own, invitations := s.Links()
+	venue := inv.venue(own, guestFlags{})
+	venue.Invitations = invitations
+	if flags.Lobby != "" { // through which the player follows the match if this host is replaced
+		venue.party = &party.Config{
+			Lobby: invitations[0], Address: venue.Address, Token: flags.GetToken, Client: venue.config,
+			RelayOnly: flags.RelayOnly, Serve: inv.serveStage,
+			Role: func(m lobby.Match) riposte.Role {
+				if m.HostKey == own.Key {
+					return riposte.Hosting
+				}
+				return riposte.Standby
+			},
+		}
+	}
 	ctx, stop := context.WithCancel(ctx)
-	venue := s.ownVenue()
 	hosted := make(chan error)
 	go func() {
-		err := s.run(ctx, s.doWithoutBrowsers)
+		err := s.Run(ctx, inv.tryClient)
 		stop()
 		hosted <- err
 	}()
-	err := s.Window.Run(ctx, venue)
+	err := inv.Window.Run(ctx, venue)
 	stop()
 	return cmp.Or(<-hosted, err)
-}
-
-func (s *server[W, I]) ownVenue() Venue {
-	key := s.key.Public()
-	own, _ := invite.Parse(s.ports.ownLink()) // it was made from an address
-	v := s.venue(own, guestFlags{Password: s.flags.Password, ServerKey: key})
-	if s.first.listed == nil {
-		if s.ports.isShared() {
-			v.Invitations = s.ports.sharedLinks()
-		}
-		return v
-	}
-	// Through the lobby, so that the player follows the match if this host is replaced.
-	v.Invitations = []string{s.first.listed.Invitation().String()}
-	v.party = &party.Config{
-		Lobby: v.Invitations[0], Address: v.Address, Token: s.flags.token, Client: v.config,
-		RelayOnly: s.flags.RelayOnly, Serve: s.referee().Serve,
-		Role: func(m lobby.Match) riposte.Role {
-			if m.HostKey == key {
-				return riposte.Hosting
-			}
-			return riposte.Standby
-		},
-	}
-	return v
 }

@@ -67,8 +67,8 @@ func Complete[W, I any](game *riposte.Game[W, I], l lobby.Listing) (lobby.Listin
 	return l, cmp.Or(err, l.Check())
 }
 
-// settle fills in a config's defaults. The lobby and the host must know the player by the same key and tab.
-func settle[W, I any](game *riposte.Game[W, I], c Config) (Config, error) {
+// withDefaults fills in a config's defaults. The lobby and the host must know the player by the same key and tab.
+func withDefaults[W, I any](game *riposte.Game[W, I], c Config) (Config, error) {
 	link, err := lobby.ParseInvitation(c.Lobby)
 	if err != nil {
 		return c, err

@@ -20,7 +20,7 @@ type HostConfig struct {
 //
 //	host, err := party.List(ctx, config)
 //	defer host.Close()
-//	err = referee.Serve(host.Stage(ctx))
+//	err = party.Referee[World, Input]{Game: game}.Serve(host.Stage(ctx))
 type Host struct {
 	session *session
 	match   lobby.Match
@@ -33,7 +33,7 @@ func List(ctx context.Context, config HostConfig) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	match, err := persist(ctx, func() (lobby.Match, error) { return s.lobby.Host(ctx, config.Listing) })
+	match, err := retry(ctx, func() (lobby.Match, error) { return s.lobby.Host(ctx, config.Listing) })
 	if err != nil {
 		s.close()
 		return nil, err
@@ -45,7 +45,7 @@ func List(ctx context.Context, config HostConfig) (*Host, error) {
 
 // Stage returns the match's stage, and a context that also ends if the host is replaced. Call it once.
 func (h *Host) Stage(ctx context.Context) (context.Context, Stage) {
-	ctx, stage, _ := h.session.stage(ctx, h.match, nil)
+	ctx, stage, _ := h.session.host(ctx, h.match, nil)
 	return ctx, stage
 }
 

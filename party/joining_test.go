@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/hosting"
+	"github.com/riposte-net/riposte/internal/hosting/runner"
 	"github.com/riposte-net/riposte/internal/testing/testgame"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/party"
@@ -34,21 +36,20 @@ func TestAQuickMatchThatLosesItsSeatLooksAgain(t *testing.T) {
 	r := newRig(t)
 	var refusals atomic.Int64
 	r.match(party.Config{Listing: &lobby.Listing{}, Serve: func(ctx context.Context, stage party.Stage) error {
-		config := stage.Config()
-		config.Admit = func(riposte.Visitor) error {
+		refuse := func(riposte.Visitor) error {
 			if refusals.Add(-1) >= 0 {
 				return &transport.Refusal{Reason: transport.ErrFull}
 			}
 			refusals.Store(0)
 			return nil
 		}
-		a, err := riposte.NewAuthority(testgame.New(), config)
+		m, err := hosting.Open(hosting.Rules[testgame.World, testgame.Input]{Game: testgame.New()}, stage.Term,
+			hosting.Admission{Banned: refuse}, riposte.AuthorityConfig{})
 		if err != nil {
 			return err
 		}
-		host := referee{}.Attend(a, stage)
-		host.Links = []transport.Link{stage.Link}
-		return play.NewHost(a, host).Run(ctx)
+		m.Publish(&stage.Listing, stage.Report)
+		return m.Host(runner.Config{Links: []transport.Link{stage.Link}}).Run(ctx)
 	}}, 0)
 	refusals.Store(2)
 	r.awaitPlaying(r.join(party.Config{}))
@@ -110,32 +111,6 @@ func TestAHostThatCannotBeginSaysWhyAndLeavesNoListing(t *testing.T) {
 	r.awaitListed("an empty list", func(all []lobby.Match) bool { return len(all) == 0 })
 }
 
-func TestATermAdmitsOnlyATicketOrASeat(t *testing.T) {
-	r := newRig(t)
-	listing, err := party.Complete(testgame.New(), lobby.Listing{})
-	r.must(err)
-	host, err := party.List(t.Context(), party.HostConfig{Lobby: lobby.Config{URL: r.url, Key: r.key()}, Listing: listing})
-	r.must(err)
-	defer host.Close()
-	_, stage := host.Stage(t.Context())
-	defer stage.Link.Close()
-	guest := r.visitor()
-	_, err = guest.Join(t.Context(), lobby.Request{Match: host.Invitation().Match})
-	r.must(err)
-	ticket, err := guest.Ticket(t.Context())
-	r.must(err)
-	for visitor, want := range map[riposte.Visitor]bool{
-		{Key: guest.Self().Key, Ticket: string(ticket)}: true,
-		{Key: guest.Self().Key, Returning: true}:        true,
-		{Key: guest.Self().Key}:                         false,
-		{Key: r.key().Public(), Ticket: string(ticket)}: false,
-	} {
-		if err := stage.Config().Admit(visitor); (err == nil) != want {
-			t.Errorf("%+v: got %v", visitor, err)
-		}
-	}
-}
-
 func TestMistakesInAConfigAreFoundBeforeTheLobbyIsAsked(t *testing.T) {
 	serve := func(context.Context, party.Stage) error { return nil }
 	for want, config := range map[string]party.Config{
@@ -146,5 +121,15 @@ func TestMistakesInAConfigAreFoundBeforeTheLobbyIsAsked(t *testing.T) {
 		if _, err := party.Join(testgame.New(), config); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestAPanicInSetupIsAnErrorOfServe(t *testing.T) {
+	link, _, _ := play.Pipe()
+	r := referee{Game: testgame.New()}
+	r.Setup = func(*riposte.Authority[testgame.World, testgame.Input]) error { panic("no map") }
+	err := r.Serve(t.Context(), party.Stage{Link: link})
+	if !errors.Is(err, play.ErrPanic) || link.Flush() == nil {
+		t.Errorf("Serve returned %v, and its link %v", err, link.Flush())
 	}
 }

@@ -9,43 +9,40 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/engine/migration"
+	"github.com/riposte-net/riposte/internal/hosting/runner"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/netsim"
-	"github.com/riposte-net/riposte/play"
 )
 
-// A Migration is a change of host, as one player lived it.
+// A Migration is a change of host, as one player saw it. [Player.Match] and [Player.Hosting] tell of the new host.
 type Migration struct {
-	Match lobby.Match
-	// Hosting says that the new host is this player.
-	Hosting bool
 	// Before and After are the player's ids. They differ only if the seat was newer than the checkpoint.
 	Before, After riposte.PlayerID
-	// Pause is the time from the last word of the old host to the first view from the new.
+	// Pause is the time from the last packet of the old host to the first view from the new.
 	Pause time.Duration
 }
 
 // A Player is in one match, whoever hosts it. The program's frame loop drives it, on one goroutine at a time.
 type Player[W, I any] struct {
-	game   *riposte.Game[W, I]
-	config Config
-	tune   func(*play.Client[W, I]) // set by SetNet, so that a game without that call links no simulator
+	game     *riposte.Game[W, I]
+	config   Config
+	simulate func(*runner.Client[W, I]) // set by SetNet, so that a game without that call links no simulator
 
 	life    context.Context
 	stop    context.CancelFunc
-	running sync.WaitGroup // the entry, terms and claims
-	entered chan entry
+	running sync.WaitGroup // the search, terms and claims
+	placed  chan placement
 	failed  chan error // a term's
 	err     error
 
 	searches int // for a match
 
-	session *session           // nil until the lobby has answered
-	client  *play.Client[W, I] // likewise
+	session *session             // nil until the lobby has answered
+	client  *runner.Client[W, I] // likewise
 	uplink  uplink
 	ticket  string
 
-	member   migration.Member
+	follower migration.Follower
 	match    lobby.Match
 	role     riposte.Role
 	claiming atomic.Bool
@@ -58,23 +55,26 @@ var errClosed = errors.New("the player has left the match")
 
 // Join starts to join a match or to host one, and does not wait: Frame tells how it went. The player must be closed.
 func Join[W, I any](game *riposte.Game[W, I], config Config) (*Player[W, I], error) {
-	config, err := settle(game, config)
+	config, err := withDefaults(game, config)
 	if err != nil {
 		return nil, err
 	}
-	p := &Player[W, I]{game: game, config: config, entered: make(chan entry, 1), failed: make(chan error, 1)}
+	p := &Player[W, I]{game: game, config: config, placed: make(chan placement, 1), failed: make(chan error, 1)}
 	p.life, p.stop = context.WithCancel(context.Background())
-	p.seek(func() {})
+	p.startSearch(nil)
 	return p, nil
 }
 
-// seek looks for a place in a match, off the frame's goroutine, once it has left the last.
-func (p *Player[W, I]) seek(leave func()) {
+// startSearch looks for a place in a match, off the frame's goroutine, after it has closed a session that led to none.
+func (p *Player[W, I]) startSearch(left *session) {
 	config := p.config
 	p.searches++
 	p.running.Go(func() {
-		leave()
-		p.entered <- enter(p.life, config)
+		if left != nil {
+			left.close()
+			time.Sleep(searchPause)
+		}
+		p.placed <- search(p.life, config)
 		if config.Wake != nil {
 			config.Wake()
 		}
@@ -87,9 +87,10 @@ func (p *Player[W, I]) Frame(in I) (view *riposte.View[W], _ error) {
 	if p.ready() {
 		view, p.err = p.client.Frame(in)
 		if view != nil {
-			p.arrive(view.Me)
+			p.noteView(view.Me)
 		}
-		if moved := p.steer(); moved || p.err != nil {
+		moved := p.updateRoute()
+		if moved || p.err != nil {
 			view = nil
 		}
 	}
@@ -100,7 +101,7 @@ func (p *Player[W, I]) Frame(in I) (view *riposte.View[W], _ error) {
 func (p *Player[W, I]) KeepAlive() error {
 	if p.ready() {
 		p.err = p.client.KeepAlive()
-		p.steer()
+		p.updateRoute()
 	}
 	return p.err
 }
@@ -109,8 +110,8 @@ func (p *Player[W, I]) KeepAlive() error {
 func (p *Player[W, I]) ready() bool {
 	if p.err == nil {
 		select {
-		case e := <-p.entered:
-			p.err = p.begin(e)
+		case found := <-p.placed:
+			p.err = p.connect(found)
 		case p.err = <-p.failed:
 		default:
 		}
@@ -118,16 +119,16 @@ func (p *Player[W, I]) ready() bool {
 	return p.err == nil && p.client != nil
 }
 
-func (p *Player[W, I]) arrive(id riposte.PlayerID) {
+func (p *Player[W, I]) noteView(id riposte.PlayerID) {
 	if !p.lostAt.IsZero() && p.config.OnMigration != nil {
-		p.config.OnMigration(Migration{p.match, p.Hosting(), p.id, id, time.Since(p.lostAt)})
+		p.config.OnMigration(Migration{p.id, id, time.Since(p.lostAt)})
 	}
 	p.id, p.lostAt = id, time.Time{}
 }
 
-// RunBot has the game's Bot play, as [play.Autoplay] does.
+// RunBot has the game's Bot play, as [play.Client.RunBot] does.
 func (p *Player[W, I]) RunBot(ctx context.Context, playing func()) error {
-	return play.Autoplay(ctx, p.game, p.Frame, playing)
+	return runner.RunBot(ctx, p.game, p.Frame, playing)
 }
 
 // Match returns the match as of its last change of host. It is zero until the lobby has answered.
@@ -144,7 +145,7 @@ func (p *Player[W, I]) Invitation() lobby.Invitation {
 }
 
 // Hosting reports whether the match's authority is this player's.
-func (p *Player[W, I]) Hosting() bool { return p.member.Hosting() }
+func (p *Player[W, I]) Hosting() bool { return p.follower.Hosting() }
 
 // Link names what carries the packets: "local" for a host, "udp" to a listed address, "direct" or "relayed" by ICE, and
 // "" until that is settled.
@@ -154,22 +155,22 @@ func (p *Player[W, I]) Link() string { return p.uplink.name() }
 // view meanwhile, in which the others stand still.
 func (p *Player[W, I]) Resuming() bool {
 	const noticeable = time.Second
-	return p.err == nil && p.id != 0 && (p.client.Resuming() || time.Since(p.client.HostStatus().Heard) > noticeable)
+	return p.err == nil && p.id != 0 && (p.client.Engine.Resuming() || time.Since(p.client.Engine.HostStatus().Heard) > noticeable)
 }
 
 // SetDrawing changes how the view is drawn, from the next frame.
 func (p *Player[W, I]) SetDrawing(d riposte.Drawing) {
 	p.config.Client.Drawing = d
 	if p.client != nil {
-		p.client.SetDrawing(d)
+		p.client.Engine.SetDrawing(d)
 	}
 }
 
 // SetNet puts simulated conditions on the player's own link, as [play.Client.SetNet] does, to every host in turn.
 func (p *Player[W, I]) SetNet(conditions netsim.Conditions) {
-	p.tune = func(c *play.Client[W, I]) { c.SetNet(conditions) }
+	p.simulate = func(c *runner.Client[W, I]) { c.SetNet(conditions) }
 	if p.client != nil {
-		p.tune(p.client)
+		p.simulate(p.client)
 	}
 }
 
@@ -178,7 +179,7 @@ func (p *Player[W, I]) Stats() riposte.ClientStats {
 	if p.client == nil {
 		return riposte.ClientStats{}
 	}
-	return p.client.Stats()
+	return p.client.Engine.Stats()
 }
 
 // HostStatus returns what the player knows of the present host. It is zero until the lobby has answered.
@@ -186,31 +187,34 @@ func (p *Player[W, I]) HostStatus() riposte.HostStatus {
 	if p.client == nil {
 		return riposte.HostStatus{}
 	}
-	return p.client.HostStatus()
+	return p.client.Engine.HostStatus()
 }
 
 // Close leaves the match. A host hands it over first, or ends it, which can take a few seconds.
-func (p *Player[W, I]) Close() error { return p.leave((*play.Client[W, I]).Close) }
+func (p *Player[W, I]) Close() error { return p.leave(false) }
 
 // Suspend is Close for a player who may return. Their seat is kept.
-func (p *Player[W, I]) Suspend() error { return p.leave((*play.Client[W, I]).Suspend) }
+func (p *Player[W, I]) Suspend() error { return p.leave(true) }
 
 // leave has the client go first, so that a host's last checkpoint knows of it.
-func (p *Player[W, I]) leave(hangUp func(*play.Client[W, I]) error) (err error) {
+func (p *Player[W, I]) leave(keepSeat bool) (err error) {
 	if p.life.Err() != nil {
 		return nil
 	}
 	p.err = errClosed
 	if p.client != nil {
-		err = hangUp(p.client)
+		if keepSeat {
+			p.client.Engine.Suspend()
+		}
+		err = p.client.Close()
 	}
 	p.stop()
 	p.running.Wait()
 	select {
-	case e := <-p.entered:
-		p.session, p.match = e.session, e.match
-		if e.direct != nil {
-			err = e.direct.Close()
+	case found := <-p.placed:
+		p.session, p.match = found.session, found.match
+		if found.direct != nil {
+			err = found.direct.Close()
 		}
 	default:
 	}

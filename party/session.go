@@ -11,7 +11,7 @@ import (
 	"github.com/riposte-net/riposte/transport"
 )
 
-// A session is a connection to a lobby, with the links and the term that hang on it.
+// A session is a connection to a lobby, with the links and the term that depend on it.
 type session struct {
 	lobby     *lobby.Client
 	hostKey   transport.Key
@@ -22,14 +22,14 @@ type session struct {
 	stop    context.CancelFunc
 	running sync.WaitGroup
 
-	mu     sync.Mutex
-	caller *nat.Player // the latest link to a host, or nil
-	callee lobby.Peer
-	door   *door // that of the latest term, or nil
+	mu         sync.Mutex
+	dialed     *nat.Player // the latest link to a host, or nil
+	dialedPeer lobby.Peer
+	term       *term // the latest, or nil
 }
 
 func openSession(ctx context.Context, config lobby.Config, relayOnly bool, wake func()) (*session, error) {
-	client, err := persist(ctx, func() (*lobby.Client, error) { return lobby.Dial(ctx, config) })
+	client, err := retry(ctx, func() (*lobby.Client, error) { return lobby.Dial(ctx, config) })
 	if err != nil {
 		return nil, err
 	}
@@ -42,10 +42,10 @@ func openSession(ctx context.Context, config lobby.Config, relayOnly bool, wake 
 	return s, nil
 }
 
-// persist repeats a request while the lobby is busy, or the match is between hosts.
-func persist[T any](ctx context.Context, try func() (T, error)) (T, error) {
-	const patience, pause = 10 * time.Second, 400 * time.Millisecond
-	for end := time.Now().Add(patience); ; {
+// retry repeats a request while the lobby is busy, or the match is between hosts.
+func retry[T any](ctx context.Context, try func() (T, error)) (T, error) {
+	const timeout, pause = 10 * time.Second, 400 * time.Millisecond
+	for end := time.Now().Add(timeout); ; {
 		answer, err := try()
 		if !errors.Is(err, lobby.ErrLimit) && !errors.Is(err, lobby.ErrUnavailable) || time.Now().After(end) {
 			return answer, err
@@ -64,50 +64,50 @@ func (s *session) listen() {
 		case <-s.life.Done():
 			return
 		case signal := <-s.lobby.Signals():
-			s.route(signal)
+			s.deliverSignal(signal)
 		case <-s.lobby.Changed():
-			s.review()
+			s.endStaleTerm()
 			s.wake()
 		}
 	}
 }
 
-func (s *session) route(signal lobby.Signal) {
+func (s *session) deliverSignal(signal lobby.Signal) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.door != nil {
-		s.door.guests.Hear(signal.From.String(), []byte(signal.Data))
+	if s.term != nil {
+		s.term.guests.Hear(signal.From.String(), []byte(signal.Data))
 	}
-	if s.caller != nil && signal.From == s.callee {
-		s.caller.Hear([]byte(signal.Data))
+	if s.dialed != nil && signal.From == s.dialedPeer {
+		s.dialed.Hear([]byte(signal.Data))
 	}
 }
 
-// review ends a term that the lobby has ended. It waits for no frame, so a hidden tab resigns as promptly as any host.
-func (s *session) review() {
+// endStaleTerm ends a term that the lobby has ended. It waits for no frame, so that a hidden tab resigns on time.
+func (s *session) endStaleTerm() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch state := s.lobby.State(); {
-	case s.door == nil:
-	case state.Match.Epoch > s.door.epoch:
-		s.door.end(lobby.ErrReplaced)
+	case s.term == nil:
+	case state.Match.Epoch > s.term.epoch:
+		s.term.end(lobby.ErrReplaced)
 	case errors.Is(state.Err, lobby.ErrEnded):
-		s.door.end(lobby.ErrEnded)
+		s.term.end(lobby.ErrEnded)
 	}
 }
 
-// call starts to look for a path to a host.
-func (s *session) call(host lobby.Peer) *nat.Player {
+// dialHost starts to look for a path to a host.
+func (s *session) dialHost(host lobby.Peer) *nat.Player {
 	config := s.ice(s.wake)
 	config.Signal = func(_ string, message []byte) { s.signal(host, message) }
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.caller, s.callee = nat.Dial(config), host
-	return s.caller
+	s.dialed, s.dialedPeer = nat.Dial(config), host
+	return s.dialed
 }
 
-// answer returns the link on which guests arrive.
-func (s *session) answer(seats int, onPacket func()) *nat.Host {
+// listenForGuests returns the link on which guests arrive.
+func (s *session) listenForGuests(seats int, onPacket func()) *nat.Host {
 	const spectators = 64
 	config := s.ice(onPacket)
 	config.MaxPeers = seats + spectators

@@ -62,7 +62,7 @@ func TestHostingPlayerIsGivenThePanicOfTheRules(t *testing.T) {
 			}
 			m.do(func(a *authority) { a.OnTick(func() { panic("no such monster") }) })
 			err = runBots(t, time.Second, ann)
-			if p, ok := errors.AsType[*play.PanicError](err); !ok || p.Value != "no such monster" {
+			if !errors.Is(err, play.ErrPanic) || !strings.HasPrefix(err.Error(), "panic: no such monster\n") {
 				t.Errorf("a panic after %v ended Ann's match with %v", after, err)
 			}
 		})

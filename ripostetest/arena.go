@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/engine/migration"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -119,9 +120,10 @@ func (a *arena[W, I]) dial(game *riposte.Game[W, I], config riposte.ClientConfig
 	p.player, p.role = p, config.Role
 	a.players, a.machines = append(a.players, p), append(a.machines, &p.machine)
 	if a.lobby != nil {
-		return a.enrol(&p.machine)
+		p.hostKey, err = transport.NewKey(a.chance)
+		p.follower = migration.NewFollower(driver[W, I]{a, &p.machine}, p.hostKey.Public(), a.host.follower.Grant())
 	}
-	return nil
+	return err
 }
 
 // gather adds players, and waits until they are playing.
@@ -190,6 +192,9 @@ func (a *arena[W, I]) serve(m *machine[W, I]) {
 	if chore := m.authority.Chore(); chore != nil && !a.idle {
 		chore() // it takes no virtual time, so the seed alone decides when it is done
 	}
+	if m.authority.Done() {
+		m.flushResults()
+	}
 }
 
 func (a *arena[W, I]) update(authority *riposte.Authority[W, I]) {
@@ -247,13 +252,13 @@ func (p *player[W, I]) look(game *riposte.Game[W, I]) {
 // converge pauses the match until every connected client has matched the authority for a second on end, which leaves
 // time for a late packet to spoil it.
 func (a *arena[W, I]) converge() error {
-	const patience, steady = time.Minute, time.Second
+	const timeout, steady = time.Minute, time.Second
 	if err := a.deliverInputs(); err != nil {
 		return err
 	}
 	a.authority.SetPaused(true)
 	defer a.authority.SetPaused(false)
-	deadline, since := a.now.Add(patience), a.now
+	deadline, since := a.now.Add(timeout), a.now
 	for a.now.Sub(since) < steady {
 		for range 6 {
 			if err := a.step(); err != nil {

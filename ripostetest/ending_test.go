@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/ripostetest"
 )
 
@@ -52,5 +53,31 @@ func TestMatchOutlivesItsHostAtAnyTickRate(t *testing.T) {
 		if err := m.Converged(); err != nil || m.ID(2) != id {
 			t.Errorf("at %d ticks a second, player %d became %d, and Converged gave %v", rate, id, m.ID(2), err)
 		}
+	}
+}
+
+type scores struct{ Ticks riposte.Results[number] }
+
+func TestTheLastResultsAreHandedOutWhenTheMatchEnds(t *testing.T) {
+	reported, taken := 0, 0
+	game := &riposte.Game[scores, struct{}]{Name: "scores", Step: func(s *riposte.Sim[scores, struct{}]) {
+		reported++
+		s.World.Ticks.Report(number{})
+	}}
+	m := ripostetest.NewMatch(t, game, ripostetest.Players(2), ripostetest.Migrate(2), ripostetest.Net("rtt=200ms"))
+	a := m.Authority()
+	a.OnTick(func() {
+		for range a.World().Ticks.Take() {
+			taken++
+		}
+	})
+	m.Run(2 * time.Second)
+	if taken >= reported {
+		t.Fatalf("no result of %d waits for a successor", reported)
+	}
+	a.Abort("broken")
+	m.RunUntil(time.Minute, a.Done)
+	if taken != reported {
+		t.Errorf("%d of %d results were handed out", taken, reported)
 	}
 }

@@ -7,7 +7,7 @@ func NoChores() Option { return func(s *settings) error { s.idle = true; return 
 func (m *Match[W, I]) Heirless() bool {
 	a := m.arena
 	for _, p := range a.players {
-		if !p.dead && !p.leaving && a.lobby.heeds(p) && &p.machine != a.host {
+		if !p.dead && !p.leaving && a.lobby.isSuccessor(p) && &p.machine != a.host {
 			return false
 		}
 	}

@@ -7,20 +7,21 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/engine/migration"
+	"github.com/riposte-net/riposte/transport"
 )
 
-// lobby stands in for the real one's sockets. The lease, and each machine's part in it, are the real ones.
+// lobby stands in for the real one's sockets. The lease and each machine's follower are the real ones.
 type lobby[W, I any] struct {
-	*arena[W, I]
-	lease     migration.Lease
-	downUntil time.Time
-	mail      []letter[W, I] // in order of arrival
-	greetAt   time.Time
-	onHost    func(*riposte.Authority[W, I])
+	arena      *arena[W, I]
+	lease      migration.Lease
+	downUntil  time.Time
+	inFlight   []message[W, I] // in order of arrival
+	announceAt time.Time
+	onHost     func(*riposte.Authority[W, I])
 }
 
-// A letter is on its way between the lobby and a machine. It is lost unless they are in touch when it is due.
-type letter[W, I any] struct {
+// A message is on its way between the lobby and a machine. It is lost unless they are in touch when it is due.
+type message[W, I any] struct {
 	due     time.Time
 	machine *machine[W, I] // nil if it comes even from a dead one
 	deliver func()
@@ -28,58 +29,61 @@ type letter[W, I any] struct {
 
 const lobbyDelay = 20 * time.Millisecond // one way
 
-func (a *arena[W, I]) openLobby() error {
-	if err := a.enrol(a.host); err != nil {
-		return err
-	}
-	a.lobby = &lobby[W, I]{arena: a, lease: migration.Begin(a.host.member.HostKey, a.now)}
-	a.host.member.Follow(a.lobby.lease.Grant)
-	a.config.Key, a.config.Epoch, a.config.Successors = a.host.hostKey, a.lobby.lease.Grant.Epoch, a.successors
-	return nil
+func (a *arena[W, I]) openLobby() (err error) {
+	first := a.host
+	first.hostKey, err = transport.NewKey(a.chance)
+	a.lobby = &lobby[W, I]{arena: a, lease: migration.Begin(first.hostKey.Public(), a.now)}
+	grant := a.lobby.lease.Grant
+	first.follower = migration.NewFollower(driver[W, I]{a, first}, grant.Host, grant)
+	a.config.Key, a.config.Epoch, a.config.Successors = first.hostKey, grant.Epoch, a.successors
+	return err
 }
 
-func (l *lobby[W, I]) post(m *machine[W, I], deliver func()) {
-	l.mail = append(l.mail, letter[W, I]{l.now.Add(lobbyDelay), m, deliver})
+func (l *lobby[W, I]) send(m *machine[W, I], deliver func()) {
+	l.inFlight = append(l.inFlight, message[W, I]{l.arena.now.Add(lobbyDelay), m, deliver})
 }
 
 func (l *lobby[W, I]) step() {
-	for len(l.mail) > 0 && !l.now.Before(l.mail[0].due) {
-		next := l.mail[0]
-		l.mail = slices.Delete(l.mail, 0, 1)
-		if !l.now.Before(l.downUntil) && (next.machine == nil || next.machine.reachesLobby(l.now)) {
+	for len(l.inFlight) > 0 && !l.arena.now.Before(l.inFlight[0].due) {
+		next := l.inFlight[0]
+		l.inFlight = slices.Delete(l.inFlight, 0, 1)
+		if !l.arena.now.Before(l.downUntil) && (next.machine == nil || next.machine.reachesLobby(l.arena.now)) {
 			next.deliver()
 		}
 	}
-	for _, m := range l.machines {
-		if m.running(l.now) {
-			l.speak(m)
+	for _, m := range l.arena.machines {
+		switch {
+		case !m.running(l.arena.now):
+		case m.follower.Hosting():
+			l.renew(m)
+		case m.player != nil:
+			l.watch(m.player)
 		}
 	}
-	if !l.now.Before(l.greetAt) { // as the real one does for each socket that comes back
-		l.greetAt = l.now.Add(migration.Heartbeat)
+	if !l.arena.now.Before(l.announceAt) { // as the real one does for each socket that comes back
+		l.announceAt = l.arena.now.Add(migration.Heartbeat)
 		l.announce()
 	}
 }
 
-// speak sends the lobby a machine's renewal or claim, if one is due.
-func (l *lobby[W, I]) speak(m *machine[W, I]) {
-	if m.member.Hosting() {
-		var successors []migration.Successor
-		for s := range m.authority.Successors() {
-			successors = append(successors, migration.Successor(s))
-		}
-		if renewal, due := m.member.Renew(l.now, successors, m.leaving); due {
-			l.post(m, func() { l.store(l.lease.Renew(renewal, l.now)) })
-		}
-	} else if m.player != nil {
-		if !m.warranted && l.names(m.player) {
-			l.post(m, func() { m.warranted = true })
-		}
-		claim, due := m.member.Claim(l.now, migration.HostStatus(m.player.client.HostStatus()))
-		if due && l.heeds(m.player) {
-			l.post(m, func() { l.store(l.lease.Claim(claim, l.now)) })
-		}
+// renew sends a host's heartbeat when one is due or there is news, as a lobby's client does.
+func (l *lobby[W, I]) renew(m *machine[W, I]) {
+	now, r := l.arena.now, migration.Renewal{Grant: m.follower.Grant(), Yield: m.leaving}
+	for s := range m.authority.Successors() {
+		r.Successors = append(r.Successors, migration.Successor(s))
 	}
+	same := r.Grant == m.renewal.Grant && r.Yield == m.renewal.Yield && slices.Equal(r.Successors, m.renewal.Successors)
+	if !same || now.Sub(m.renewedAt) >= migration.Heartbeat {
+		m.renewal, m.renewedAt = r, now
+		l.send(m, func() { l.store(l.lease.Renew(r, l.arena.now)) })
+	}
+}
+
+func (l *lobby[W, I]) watch(p *player[W, I]) {
+	if !p.provenSuccessor && l.names(p) {
+		l.send(&p.machine, func() { p.provenSuccessor = true })
+	}
+	p.follower.Watch(l.arena.now, migration.HostStatus(p.client.HostStatus()))
 }
 
 func (l *lobby[W, I]) names(p *player[W, I]) bool {
@@ -87,10 +91,10 @@ func (l *lobby[W, I]) names(p *player[W, I]) bool {
 	return slices.Contains(l.lease.Successors, migration.Successor{Key: s.Key, Tab: s.Tab})
 }
 
-// heeds reports whether the lobby takes a player for a successor.
-func (l *lobby[W, I]) heeds(p *player[W, I]) bool {
+// isSuccessor reports whether the lobby takes a player for a successor.
+func (l *lobby[W, I]) isSuccessor(p *player[W, I]) bool {
 	forgotten := l.lease.Forgotten || l.lease.Grant.Epoch == 0
-	return l.names(p) || forgotten && p.warranted
+	return l.names(p) || forgotten && p.provenSuccessor
 }
 
 // store needs no error: whoever is refused asks again, or learns of the newer grant.
@@ -104,17 +108,17 @@ func (l *lobby[W, I]) store(lease migration.Lease, _ error) {
 
 func (l *lobby[W, I]) announce() {
 	grant := l.lease.Grant
-	for _, m := range l.machines {
-		if grant.Epoch > m.member.Grant().Epoch {
-			l.post(m, func() { l.mistake = cmp.Or(l.mistake, l.follow(m, grant)) })
+	for _, m := range l.arena.machines {
+		if grant.Epoch > m.follower.Grant().Epoch {
+			l.send(m, func() { l.arena.mistake = cmp.Or(l.arena.mistake, m.follower.Follow(grant)) })
 		}
 	}
 }
 
 // kill ends a machine's program. Its system closes the socket to the lobby, if the network lets it.
 func (a *arena[W, I]) kill(m *machine[W, I]) {
-	if l, grant := a.lobby, m.member.Grant(); l != nil && m.member.Hosting() && m.reachesLobby(a.now) {
-		l.post(nil, func() { l.lease = l.lease.Disconnect(grant, l.now) })
+	if l, grant := a.lobby, m.follower.Grant(); l != nil && m.follower.Hosting() && m.reachesLobby(a.now) {
+		l.send(nil, func() { l.lease = l.lease.Disconnect(grant, l.arena.now) })
 	}
 	m.dead = true
 	if m.player != nil {

@@ -16,12 +16,15 @@ type machine[W, I any] struct {
 	player    *player[W, I]
 	pipe      *netsim.Path // between the two
 
-	member  migration.Member
-	hostKey transport.Key
-	role    riposte.Role
-	leaving bool // it is handing over
-	// warranted says that the lobby has told it that it is a successor, which it can prove after a restart.
-	warranted bool
+	follower  migration.Follower
+	hostKey   transport.Key
+	role      riposte.Role
+	leaving   bool              // it is handing over
+	flushed   bool              // its authority has ended, and handed out its last results
+	renewal   migration.Renewal // the last that it sent
+	renewedAt time.Time
+	// provenSuccessor says that the lobby has named it a successor, which it can prove after a restart.
+	provenSuccessor bool
 
 	dead                                bool
 	frozenUntil, cutUntil, offlineUntil time.Time
@@ -45,58 +48,66 @@ func (p *player[W, I]) link() *netsim.Path {
 	return p.path
 }
 
-// enrol gives a machine a key to host under, and the newest host's grant.
-func (a *arena[W, I]) enrol(m *machine[W, I]) (err error) {
-	m.hostKey, err = transport.NewKey(a.chance)
-	m.member.HostKey = m.hostKey.Public()
-	m.member.Follow(a.host.member.Grant())
-	return err
+// flushResults does what a host in real time does when its match has ended.
+func (m *machine[W, I]) flushResults() {
+	if m.authority != nil && !m.flushed {
+		m.flushed = true
+		m.authority.FlushResults()
+	}
 }
 
-// follow does what a grant asks of a machine.
-func (a *arena[W, I]) follow(m *machine[W, I], g migration.Grant) error {
-	step, p := m.member.Follow(g), m.player
-	if step == migration.Stay {
+// A driver is a machine's [migration.Driver].
+type driver[W, I any] struct {
+	arena   *arena[W, I]
+	machine *machine[W, I]
+}
+
+func (d driver[W, I]) Resign() {
+	if d.machine.authority != nil {
+		d.machine.authority.Resign()
+	}
+}
+
+func (d driver[W, I]) Checkpoint() ([]byte, error) { return d.machine.player.client.Checkpoint() }
+
+func (d driver[W, I]) Host(g migration.Grant, checkpoint []byte) error {
+	a, m := d.arena, d.machine
+	config := a.config
+	config.Key, config.Epoch = m.hostKey, g.Epoch
+	authority, err := riposte.Restore(a.game, checkpoint, config)
+	if err != nil {
+		return err
+	}
+	m.flushResults()
+	m.authority, m.flushed, m.pipe = authority, false, netsim.NewPath(netsim.Conditions{}, 0)
+	if g.Epoch > a.authority.Epoch() {
+		a.host, a.authority = m, authority
+	}
+	if a.lobby.onHost != nil {
+		a.lobby.onHost(authority)
+	}
+	return nil
+}
+
+func (d driver[W, I]) Move(g migration.Grant, own bool) error {
+	p := d.machine.player
+	if p == nil || p.leaving {
 		return nil
 	}
-	if m.authority != nil {
-		m.authority.Resign()
-	}
-	if p == nil || m.leaving {
-		return nil
-	}
-	to := riposte.Destination{Server: p.addr, ServerKey: g.Host, Epoch: g.Epoch, Role: m.role}
-	if step == migration.Lead {
-		if err := a.lead(m, g); err != nil {
-			return err
-		}
+	to := riposte.Destination{Server: p.addr, ServerKey: g.Host, Epoch: g.Epoch, Role: p.role}
+	if own {
 		to.Role = riposte.Hosting
 	}
-	for _, host := range a.machines {
-		if host.member.HostKey == g.Host && p.client.Move(a.now, to) == nil { // one that has left stays out
+	for _, host := range d.arena.machines {
+		if host.hostKey.Public() == g.Host && p.client.Move(d.arena.now, to) == nil { // one that has left stays out
 			p.at = host
 		}
 	}
 	return nil
 }
 
-func (a *arena[W, I]) lead(m *machine[W, I], g migration.Grant) error {
-	checkpoint, err := m.player.client.Checkpoint()
-	if err != nil {
-		return err
+func (d driver[W, I]) Claim(c migration.Claim) {
+	if l := d.arena.lobby; l.isSuccessor(d.machine.player) {
+		l.send(d.machine, func() { l.store(l.lease.Claim(c, l.arena.now)) })
 	}
-	config := a.config
-	config.Key, config.Epoch = m.hostKey, g.Epoch
-	m.authority, err = riposte.Restore(a.game, checkpoint, config)
-	if err != nil {
-		return err
-	}
-	m.pipe = netsim.NewPath(netsim.Conditions{}, 0)
-	if g.Epoch > a.authority.Epoch() {
-		a.host, a.authority = m, m.authority
-	}
-	if a.lobby.onHost != nil {
-		a.lobby.onHost(m.authority)
-	}
-	return nil
 }

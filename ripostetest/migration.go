@@ -71,7 +71,7 @@ func (m *Match[W, I]) CutFromLobby(player int, d time.Duration) {
 func (m *Match[W, I]) RestartLobby(d time.Duration) {
 	m.t.Helper()
 	l := m.lobby()
-	l.lease, l.mail, l.downUntil = migration.Lease{}, nil, m.arena.now.Add(d)
+	l.lease, l.inFlight, l.downUntil = migration.Lease{}, nil, m.arena.now.Add(d)
 }
 
 func (m *Match[W, I]) lobby() *lobby[W, I] {

@@ -8,18 +8,19 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/internal/hosting/admin"
+	"github.com/riposte-net/riposte/internal/hosting/cli"
 	"github.com/riposte-net/riposte/internal/hosting/metrics"
 	"github.com/riposte-net/riposte/internal/matchmaking/server"
 	"github.com/riposte-net/riposte/internal/net/nat/relay"
 )
 
-// storePatience is how long a scrape waits for the store.
-const storePatience = 2 * time.Second
+// storeTimeout is how long a scrape waits for the store.
+const storeTimeout = 2 * time.Second
 
 // openAdmin returns a site that stops being ready when ctx ends.
 func openAdmin(ctx context.Context, flags admin.Flags, log *slog.Logger) (*admin.Site, error) {
 	if err := flags.Check(); err != nil {
-		return nil, usageError{err}
+		return nil, cli.Usagef("%w", err)
 	}
 	site, err := admin.Open(flags, log)
 	if err != nil {
@@ -51,7 +52,7 @@ func (c lobbyCommand) announce(out console, log *slog.Logger, site *admin.Site, 
 
 func lobbyMetrics(s *server.Server) func(*metrics.Page) {
 	return func(p *metrics.Page) {
-		ctx, cancel := context.WithTimeout(context.Background(), storePatience)
+		ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
 		defer cancel()
 		stats, err := s.Stats(ctx)
 		p.Gauge("riposte_lobby_sockets", "WebSockets that are open.", float64(stats.Sockets))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/riposte-net/riposte/internal/hosting/agones"
+	"github.com/riposte-net/riposte/internal/hosting/cli"
 	"github.com/riposte-net/riposte/internal/matchmaking/server"
 )
 
@@ -17,7 +18,7 @@ type agonesFlags struct {
 func (f agonesFlags) configure(config *server.Config) error {
 	if !f.Agones {
 		if f.AgonesAccount != "" {
-			return mistake("--agones-account needs --agones")
+			return cli.Usagef("--agones-account needs --agones")
 		}
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"github.com/riposte-net/riposte/internal/engine/replay"
+	"github.com/riposte-net/riposte/internal/hosting/cli"
 )
 
 type inspectCommand struct {
@@ -29,7 +30,7 @@ func (*inspectCommand) Help() string {
 func (c *inspectCommand) Run(ctx context.Context, out console) error {
 	exports := c.CSV || c.JSONL
 	if !exports && (len(c.Table) > 0 || c.From != 0 || c.To != 0) {
-		return mistake("--table, --from and --to choose what to export: add --csv or --jsonl")
+		return cli.Usagef("--table, --from and --to choose what to export: add --csv or --jsonl")
 	}
 	data, err := readReplay(c.File)
 	if err != nil {
@@ -78,7 +79,7 @@ func (c *inspectCommand) report(ctx context.Context, file *replay.File, w io.Wri
 func (c *inspectCommand) export(ctx context.Context, file *replay.File, w io.Writer) error {
 	from, to := cmp.Or(c.From, file.First), cmp.Or(c.To, file.Last)
 	if from < 0 || from > to || from > file.Last || to < file.First {
-		return mistake("it has the ticks from %d to %d, and none from %d to %d", file.First, file.Last, from, to)
+		return cli.Usagef("it has the ticks from %d to %d, and none from %d to %d", file.First, file.Last, from, to)
 	}
 	e, err := newExport(file, c.Table)
 	if err != nil {

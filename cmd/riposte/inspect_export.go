@@ -9,6 +9,7 @@ import (
 	"github.com/riposte-net/riposte/internal/codec/schema"
 	"github.com/riposte-net/riposte/internal/engine/replay"
 	"github.com/riposte-net/riposte/internal/engine/store"
+	"github.com/riposte-net/riposte/internal/hosting/cli"
 )
 
 // An export writes a replay's entries as lines.
@@ -59,7 +60,7 @@ func newExport(file *replay.File, wanted []string) (*export, error) {
 	}
 	for _, name := range wanted {
 		if !hasName(names, name) {
-			return nil, mistake("it has no table %q: choose from %s", name, strings.Join(names, ", "))
+			return nil, cli.Usagef("it has no table %q: choose from %s", name, strings.Join(names, ", "))
 		}
 	}
 	return e, nil

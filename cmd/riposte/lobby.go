@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/internal/hosting/admin"
+	"github.com/riposte-net/riposte/internal/hosting/cli"
 	"github.com/riposte-net/riposte/internal/matchmaking/server"
 	"github.com/riposte-net/riposte/internal/net/https"
 )
@@ -85,7 +86,7 @@ func (c lobbyCommand) Run(ctx context.Context, out console) error {
 	defer stopRelay()
 	s, err := server.New(config)
 	if err != nil {
-		return mistake("%w", err)
+		return cli.Usagef("%w", err)
 	}
 	defer s.Close()
 	site.Metrics.Add(lobbyMetrics(s))
@@ -103,20 +104,20 @@ func (c lobbyCommand) config() (server.Config, error) {
 		},
 	}
 	if min(c.MaxMatches, c.MaxSockets, c.MaxPerAddress, c.Rate) < 1 {
-		return config, mistake("--max-matches, --max-sockets, --max-per-address and --rate must be at least 1")
+		return config, cli.Usagef("--max-matches, --max-sockets, --max-per-address and --rate must be at least 1")
 	}
 	if err := c.Front.Check(); err != nil {
-		return config, usageError{err}
+		return config, cli.Usagef("%w", err)
 	}
 	if c.Accounts != "" {
 		if !isWeb(c.Accounts) {
-			return config, mistake("--accounts %s: want an http or https URL", c.Accounts)
+			return config, cli.Usagef("--accounts %s: want an http or https URL", c.Accounts)
 		}
 		config.Account = server.AskAccounts(c.Accounts)
 	}
 	for _, text := range c.Page {
 		if err := addPage(&config, text); err != nil {
-			return config, mistake("--page %s: %w", text, err)
+			return config, cli.Usagef("--page %s: %w", text, err)
 		}
 	}
 	err := c.Cluster.configure(&config)

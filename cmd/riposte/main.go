@@ -10,7 +10,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -19,6 +18,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/riposte-net/riposte/internal/hosting/cli"
 	"github.com/riposte-net/riposte/internal/hosting/output"
 	"github.com/riposte-net/riposte/internal/version"
 )
@@ -43,11 +43,6 @@ func (c *console) queueStderr(onDropped func(lines int)) *output.Queue {
 	return queue
 }
 
-// A usageError is a mistake in the arguments.
-type usageError struct{ error }
-
-func mistake(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second interrupt kills
@@ -58,10 +53,7 @@ func main() {
 	last := output.NewQueue(os.Stderr, func(int) {}) // a full pipe must not keep a failed lobby from exiting
 	fmt.Fprintln(last, "riposte:", err)
 	last.Flush()
-	if errors.As(err, new(usageError)) {
-		os.Exit(2)
-	}
-	os.Exit(1)
+	os.Exit(cli.ExitStatus(err))
 }
 
 func run(ctx context.Context, args []string, out console) error {
@@ -88,7 +80,7 @@ func run(ctx context.Context, args []string, out console) error {
 		return nil
 	}
 	if err != nil {
-		return mistake("%w (see --help)", err)
+		return cli.Usagef("%w (see --help)", err)
 	}
 	return parsed.Run()
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/cmd/riposte/internal/proxy"
+	"github.com/riposte-net/riposte/internal/hosting/cli"
 	"github.com/riposte-net/riposte/netsim"
 )
 
@@ -65,20 +66,20 @@ func (c proxyCommand) config() (proxy.Config, error) {
 	config := proxy.Config{Seed: c.Seed, MaxClients: c.MaxClients, Idle: c.Idle}
 	switch {
 	case c.MaxClients < 1 || c.MaxClients > mostClients:
-		return config, mistake("--max-clients must be from 1 to %d, not %d", mostClients, c.MaxClients)
+		return config, cli.Usagef("--max-clients must be from 1 to %d, not %d", mostClients, c.MaxClients)
 	case c.Idle <= 0:
-		return config, mistake("--idle must be a length of time such as 30s, not %v", c.Idle)
+		return config, cli.Usagef("--idle must be a length of time such as 30s, not %v", c.Idle)
 	case c.Duration < 0:
-		return config, mistake("--duration must be a length of time such as 30s, not %v", c.Duration)
+		return config, cli.Usagef("--duration must be a length of time such as 30s, not %v", c.Duration)
 	}
 	var err error
 	config.Conditions, err = netsim.Load(c.Net, os.Open)
 	if err != nil {
-		return config, mistake("--net: %w", err)
+		return config, cli.Usagef("--net: %w", err)
 	}
 	config.Server, err = resolve("--to", c.To)
 	if err == nil && config.Server.Port == 0 {
-		err = mistake("--to %s: want the server's port, such as 127.0.0.1:7777", c.To)
+		err = cli.Usagef("--to %s: want the server's port, such as 127.0.0.1:7777", c.To)
 	} else if err == nil && config.Server.IP == nil {
 		config.Server.IP = net.IPv4(127, 0, 0, 1)
 	}
@@ -91,7 +92,7 @@ func (c proxyCommand) listen(server *net.UDPAddr) (*net.UDPConn, error) {
 		return nil, err
 	}
 	if addr.Port == server.Port && reaches(server.IP, addr.IP) {
-		return nil, mistake("--to %s is the proxy itself: give --listen another port", c.To)
+		return nil, cli.Usagef("--to %s is the proxy itself: give --listen another port", c.To)
 	}
 	socket, err := net.ListenUDP("udp", addr)
 	if err != nil {
@@ -104,7 +105,7 @@ func (c proxyCommand) listen(server *net.UDPAddr) (*net.UDPConn, error) {
 func resolve(flag, text string) (*net.UDPAddr, error) {
 	addr, err := net.ResolveUDPAddr("udp", text)
 	if err != nil {
-		return nil, mistake("%s: %w: want HOST:PORT, such as 127.0.0.1:7777", flag, err)
+		return nil, cli.Usagef("%s: %w: want HOST:PORT, such as 127.0.0.1:7777", flag, err)
 	}
 	return addr, nil
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/cmd/riposte/internal/proxy"
+	"github.com/riposte-net/riposte/internal/hosting/cli"
 )
 
 type lines chan string
@@ -99,7 +100,7 @@ func TestMistakesNameTheFlag(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		cancel()
 		err := run(ctx, strings.Fields(args), console{io.Discard, io.Discard})
-		if !errors.As(err, new(usageError)) || !strings.Contains(err.Error(), want) {
+		if cli.ExitStatus(err) != 2 || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", args, err, want)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/riposte-net/riposte/internal/hosting/cli"
 	"github.com/riposte-net/riposte/internal/hosting/metrics"
 	"github.com/riposte-net/riposte/internal/matchmaking/server"
 	"github.com/riposte-net/riposte/internal/net/nat"
@@ -43,7 +44,7 @@ func (f relayFlags) start(
 	case len(f.TURN) > 0:
 		outside, err := relay.NewOutside(f.TURN, f.TURNSecret)
 		if err != nil {
-			return nil, "", mistake("--turn: %w", err)
+			return nil, "", cli.Usagef("--turn: %w", err)
 		}
 		config.ICE = func(h server.Holder) []lobby.ICEServer { return forLobby(outside.Servers(h.Peer.Key.String())) }
 		return func() {}, "STUN and TURN at " + strings.Join(f.TURN, ", "), nil
@@ -77,7 +78,7 @@ func (f relayFlags) config(lobbyAddr *net.TCPAddr) (relay.Config, error) {
 		MaxAllocations: f.RelayAllocations, Rate: f.RelayRate << 10, RatePerHolder: f.RelayPlayerRate << 10,
 	}
 	if min(f.RelayAllocations, f.RelayRate, f.RelayPlayerRate) < 1 || max(f.RelayRate, f.RelayPlayerRate) > 1e6 {
-		return config, mistake("--relay-allocations must be at least 1, and the relay's rates from 1 to 1000000")
+		return config, cli.Usagef("--relay-allocations must be at least 1, and the relay's rates from 1 to 1000000")
 	}
 	if f.RelayListen != "" {
 		addr, err := resolve("--relay-listen", f.RelayListen)
@@ -91,7 +92,7 @@ func (f relayFlags) config(lobbyAddr *net.TCPAddr) (relay.Config, error) {
 		low, lowErr := strconv.ParseUint(first, 10, 16)
 		high, highErr := strconv.ParseUint(last, 10, 16)
 		if cmp.Or(lowErr, highErr) != nil || low == 0 || low > high {
-			return config, mistake("--relay-ports %s: want a range such as 50000-54095", f.RelayPorts)
+			return config, cli.Usagef("--relay-ports %s: want a range such as 50000-54095", f.RelayPorts)
 		}
 		config.MinPort, config.MaxPort = uint16(low), uint16(high)
 	}

@@ -13,11 +13,11 @@ import (
 const (
 	maxQueued = 256 // packets that wait for the next frame
 
-	// patience is how long carriers may be silent before they are replaced. After a change of network they look open
-	// for minutes.
-	patience = 3 * time.Second
-	// shelfLife is how long unused carriers are trusted. The server hangs up on them after 15 seconds.
-	shelfLife = 10 * time.Second
+	// silenceTimeout is how long carriers may be silent before they are replaced. After a change of network they
+	// look open for minutes.
+	silenceTimeout = 3 * time.Second
+	// idleTimeout is how long unused carriers are trusted. The server hangs up on them after 15 seconds.
+	idleTimeout = 10 * time.Second
 	// The wait before the next dial starts at nothing, and doubles from the first of these to the second.
 	firstBackOff, maxBackOff = 250 * time.Millisecond, 2 * time.Second
 )
@@ -65,7 +65,7 @@ func (l *link) hear(data js.Value) {
 }
 
 // stale reports whether a link that has waited for its first use should be replaced.
-func (l *link) stale() bool { return l.dead() || time.Since(l.made) > shelfLife }
+func (l *link) stale() bool { return l.dead() || time.Since(l.made) > idleTimeout }
 
 // Lost reports whether the server was heard once, and not yet on the present carriers.
 func (l *link) Lost() bool { return l.everHeard && l.backOff > 0 }
@@ -84,12 +84,12 @@ func (l *link) Send(p transport.Packet) {
 func (l *link) Flush() error {
 	now := time.Now()
 	// A page that has been stalled has not yet been told of the packets that came meanwhile.
-	l.silence += min(now.Sub(l.flushed), patience/3)
+	l.silence += min(now.Sub(l.flushed), silenceTimeout/3)
 	l.flushed = now
 	switch {
 	case l.dead() && !l.everOpen && !l.everHeard:
 		return errUnreachable
-	case l.dead() && l.silence >= l.backOff, l.everHeard && l.silence >= patience+l.backOff:
+	case l.dead() && l.silence >= l.backOff, l.everHeard && l.silence >= silenceTimeout+l.backOff:
 		l.hangUp()
 		l.carriers = dial(l.hear)
 		l.silence, l.backOff = 0, min(max(2*l.backOff, firstBackOff), maxBackOff)

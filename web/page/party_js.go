@@ -58,7 +58,7 @@ func (l *lobbied[W, I]) Connect(game *riposte.Game[W, I], config riposte.ClientC
 	}
 	// A match that was listed first would keep its guests waiting for the download.
 	settings := l.config(config)
-	if settings.Listing != nil && l.warm().Loading() {
+	if settings.Listing != nil && l.startWorker().Loading() {
 		return nil, nil
 	}
 	l.party, err = party.Join(game, settings)
@@ -79,7 +79,7 @@ func (l *lobbied[W, I]) config(player riposte.ClientConfig) party.Config {
 	player.Password, l.password = c.Password, c.Password
 	config := party.Config{
 		Lobby: l.linkTo(c.Match), Client: player, Wake: l.wake,
-		Serve: func(ctx context.Context, stage party.Stage) error { return l.warm().Serve(ctx, stage) },
+		Serve: func(ctx context.Context, stage party.Stage) error { return l.startWorker().Serve(ctx, stage) },
 	}
 	if c.Match != "" {
 		config.Resume = c.Match == l.seated
@@ -92,7 +92,7 @@ func (l *lobbied[W, I]) config(player riposte.ClientConfig) party.Config {
 	return config
 }
 
-func (l *lobbied[W, I]) warm() *worker.Remote {
+func (l *lobbied[W, I]) startWorker() *worker.Remote {
 	if l.worker == nil {
 		l.worker = worker.Start(versioned("wasm_exec.js"), versioned("worker.wasm"), l.wake)
 	}
@@ -114,7 +114,7 @@ func (l *lobbied[W, I]) settle() {
 	setMatch(match.ID)
 	setSecret("password", l.password)
 	if match.Listing.Migrate {
-		l.warm()
+		l.startWorker()
 	}
 }
 

@@ -2,7 +2,7 @@
 //
 // A match's life is a row of epochs, each with one host. The lobby keeps a [Lease] for each match, and grants the next
 // epoch only if two witnesses have lost the host: itself, and a successor who claims it. Every program in the match
-// runs a [Member], which says when to renew, when to claim, and what a grant means for it.
+// runs a [Follower], which decides when to claim and what to do about a grant.
 //
 //	the host         is replaced after    by its first successor; each later one waits 300 ms more
 //	hands over       no wait

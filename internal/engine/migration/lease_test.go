@@ -2,6 +2,7 @@ package migration
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -88,17 +89,33 @@ func TestLobbyThatHasForgottenWaitsAndNeverRepeatsAnEpoch(t *testing.T) {
 	}
 }
 
-func TestMemberFollowsOnlyNewerGrants(t *testing.T) {
-	m := Member{HostKey: transport.PublicKey{7}}
-	steps := []Step{m.Follow(Grant{Epoch: 5}), m.Follow(Grant{4, m.HostKey}), m.Follow(Grant{6, m.HostKey})}
-	if !slices.Equal(steps, []Step{Move, Stay, Lead}) {
-		t.Errorf("the steps were %v", steps)
+// calls is a driver that notes what it is asked to do.
+type calls []string
+
+func (c *calls) Resign()                     { *c = append(*c, "resign") }
+func (c *calls) Checkpoint() ([]byte, error) { return []byte("held"), nil }
+func (c *calls) Claim(Claim)                 { *c = append(*c, "claim") }
+
+func (c *calls) Host(g Grant, checkpoint []byte) error {
+	*c = append(*c, fmt.Sprintf("host %d from %s", g.Epoch, checkpoint))
+	return nil
+}
+
+func (c *calls) Move(g Grant, own bool) error {
+	*c = append(*c, fmt.Sprint("move ", g.Epoch, own))
+	return nil
+}
+
+func TestFollowerActsOnlyOnNewerGrants(t *testing.T) {
+	var got calls
+	key := transport.PublicKey{7}
+	f := NewFollower(&got, key, Grant{Epoch: 3})
+	for _, g := range []Grant{{Epoch: 3}, {Epoch: 5}, {4, key}, {6, key}} {
+		if err := f.Follow(g); err != nil {
+			t.Fatal(err)
+		}
 	}
-	due := func(after time.Duration, successors ...Successor) bool {
-		_, due := m.Renew(start.Add(after), successors, false)
-		return due
-	}
-	if !due(0) || due(100*ms) || !due(200*ms, first) || due(600*ms, first) || !due(700*ms, first) {
-		t.Error("want a renewal for each heartbeat and each change, and no other")
+	if !slices.Equal(got, calls{"resign", "move 5 false", "resign", "host 6 from held", "move 6 true"}) {
+		t.Errorf("the driver was told %q", got)
 	}
 }

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	callPatience = 3 * time.Second
-	maxAnswer    = 2 << 20 // more than Kubernetes stores of one object
+	callTimeout = 3 * time.Second
+	maxAnswer   = 2 << 20 // more than Kubernetes stores of one object
 )
 
 // An endpoint is a server of JSON. It is never reached through a proxy, and its redirects are not followed.
@@ -25,7 +25,7 @@ type endpoint struct {
 
 // call sends body and fills in answer, either of which may be nil.
 func (e endpoint) call(ctx context.Context, method, path string, body, answer any) error {
-	ctx, cancel := context.WithTimeout(ctx, callPatience)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	request, err := e.request(ctx, method, path, body)
 	if err != nil {

@@ -18,8 +18,8 @@ const (
 	pollInterval = 200 * time.Millisecond
 	// healthInterval fits twice in the period that Agones expects by default.
 	healthInterval = 2 * time.Second
-	// startPatience is long because the sidecar may start after the server.
-	startPatience, endPatience = time.Minute, 3 * time.Second
+	// startTimeout is long because the sidecar may start after the server.
+	startTimeout, shutdownTimeout = time.Minute, 3 * time.Second
 	// idleLimit is how long an allocated server waits with nobody in it.
 	idleLimit = time.Minute
 )
@@ -67,7 +67,7 @@ func open(api endpoint, server Server, log *slog.Logger) *Sidecar {
 // Place waits until the server has an address.
 func (s *Sidecar) Place(ctx context.Context) (Place, error) {
 	var g gameServer
-	err := persist(ctx, startPatience, func() (err error) {
+	err := retry(ctx, startTimeout, func() (err error) {
 		g, err = s.read(ctx)
 		if err == nil && g.Status.Address == "" {
 			return errNoAddress
@@ -83,7 +83,7 @@ func (s *Sidecar) Place(ctx context.Context) (Place, error) {
 // Ready offers the server for matches like a listing, and follows it from then on.
 func (s *Sidecar) Ready(ctx context.Context, l lobby.Listing) error {
 	offer := lobby.Filter{Game: l.Game, Version: l.Version, Mode: l.Mode, Map: l.Map, Region: l.Region}
-	err := persist(ctx, startPatience, func() error {
+	err := retry(ctx, startTimeout, func() error {
 		for key, value := range labels("", offer) {
 			label := object{"key": key, "value": value}
 			if err := s.api.call(ctx, http.MethodPut, "/metadata/label", label, nil); err != nil {
@@ -114,7 +114,7 @@ func (s *Sidecar) Close() {
 func (s *Sidecar) Shutdown() {
 	s.Close()
 	ctx := context.Background()
-	if err := persist(ctx, endPatience, func() error { return s.post(ctx, "/shutdown") }); err != nil {
+	if err := retry(ctx, shutdownTimeout, func() error { return s.post(ctx, "/shutdown") }); err != nil {
 		s.log.Warn("Agones was not told of the shutdown", "cause", err)
 	}
 }
@@ -170,13 +170,13 @@ func (s *Sidecar) post(ctx context.Context, path string) error {
 	return s.api.call(ctx, http.MethodPost, path, object{}, nil)
 }
 
-func persist(ctx context.Context, patience time.Duration, try func() error) error {
-	for end := time.Now().Add(patience); ; {
+func retry(ctx context.Context, timeout time.Duration, try func() error) error {
+	for end := time.Now().Add(timeout); ; {
 		switch err := try(); {
 		case err == nil:
 			return nil
 		case time.Now().After(end):
-			return fmt.Errorf("gave up on Agones' sidecar after %v: %w", patience, err)
+			return fmt.Errorf("gave up on Agones' sidecar after %v: %w", timeout, err)
 		case !pause(ctx, pollInterval):
 			return ctx.Err()
 		}

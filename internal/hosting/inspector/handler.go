@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/riposte-net/riposte"
@@ -19,8 +20,8 @@ import (
 
 const (
 	maxOrderBytes = 2048
-	// orderPatience is how long an order waits for a match that may be stuck.
-	orderPatience = 5 * time.Second
+	// orderTimeout is how long an order waits for a match that may be stuck.
+	orderTimeout = 5 * time.Second
 )
 
 // A Match is one that is running.
@@ -43,12 +44,12 @@ func (s Site) Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", s.servePage)
 	mux.HandleFunc("GET /inspector/state", s.serveState)
-	mux.Handle("POST /inspector/impose", s.obey(impose))
-	mux.Handle("POST /inspector/kick", s.obey(func(ctx context.Context, m Match, _ playerState, o order) (string, error) {
-		return m.Kick(ctx, o.Player, o.Text)
+	mux.Handle("POST /inspector/impose", s.handleOrder(impose))
+	mux.Handle("POST /inspector/kick", s.handleOrder(func(ctx context.Context, m Match, _ playerState, o order) (string, error) {
+		return m.Kick(ctx, o.Player, strings.TrimSpace(o.Text))
 	}))
-	mux.Handle("POST /inspector/ban", s.obey(func(ctx context.Context, m Match, _ playerState, o order) (string, error) {
-		return m.Ban(ctx, o.Player, o.Text)
+	mux.Handle("POST /inspector/ban", s.handleOrder(func(ctx context.Context, m Match, _ playerState, o order) (string, error) {
+		return m.Ban(ctx, o.Player, strings.TrimSpace(o.Text))
 	}))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
@@ -98,7 +99,7 @@ type order struct {
 
 type action func(context.Context, Match, playerState, order) (answer string, err error)
 
-func (s Site) obey(act action) http.HandlerFunc {
+func (s Site) handleOrder(act action) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		// Another site's page cannot send this type without asking first.
 		if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind != "application/json" {
@@ -110,12 +111,12 @@ func (s Site) obey(act action) http.HandlerFunc {
 			http.Error(w, fmt.Sprintf("an order is up to %d bytes of JSON: %v", maxOrderBytes, err), http.StatusBadRequest)
 			return
 		}
-		m, p, err := s.addressee(o)
+		m, p, err := s.target(o)
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusNotFound)
 			return
 		}
-		ctx, cancel := context.WithTimeout(r.Context(), orderPatience)
+		ctx, cancel := context.WithTimeout(r.Context(), orderTimeout)
 		defer cancel()
 		answer, err := act(ctx, m, p, o)
 		if err != nil {
@@ -127,7 +128,7 @@ func (s Site) obey(act action) http.HandlerFunc {
 	}
 }
 
-func (s Site) addressee(o order) (Match, playerState, error) {
+func (s Site) target(o order) (Match, playerState, error) {
 	matches := s.Matches()
 	i := indexOf(matches, o.Match)
 	if i < 0 {

@@ -28,7 +28,7 @@ func (m *Monitor) impose(id riposte.PlayerID, c netsim.Conditions) {
 }
 
 // hinder has the link carry out what was imposed on a player, at whatever address they have moved to.
-func (m *Monitor) hinder(s *subject) {
+func (m *Monitor) hinder(s *trackedPlayer) {
 	var none netsim.Conditions
 	if m.link == nil || s.imposed == s.applied && (s.applied == none || s.at == s.stats.Addr) {
 		return

@@ -1,7 +1,8 @@
 // Package inspector shows the inside of a match: on a live page, or in the report of a simulated run.
 //
-// A [Monitor] rides on a match's ticks and keeps the recent past. It always keeps what is cheap, so a page that is
-// opened after the trouble still shows it. It counts bytes by field and traces corrections only while somebody looks.
+// A [Monitor] is called at each of a match's ticks, and keeps the recent past. It always keeps what is cheap, so a
+// page that is opened after the trouble still shows it. It counts bytes by field and traces corrections only while
+// somebody looks.
 package inspector
 
 import (
@@ -28,8 +29,8 @@ type Authority interface {
 const (
 	// keptSamples is the length of a graph. A live match is sampled each second.
 	keptSamples = 180
-	// attention is for how many samples one look keeps the costly counts going.
-	attention = 5
+	// watchedSamples is for how many samples one look keeps the costly counts going.
+	watchedSamples = 5
 	// keptDeparted is the most people who are still shown after they have left.
 	keptDeparted = 16
 )
@@ -47,9 +48,9 @@ type Monitor struct {
 
 	mu       sync.Mutex
 	tick     riposte.Tick
-	elapsed  int        // ticks up to the last sample
-	seats    []*subject // nil where a seat is free
-	departed []*subject
+	elapsed  int              // ticks up to the last sample
+	seats    []*trackedPlayer // nil where a seat is free
+	departed []*trackedPlayer
 	sums     matchSums
 	history  ring[matchSample]
 	wanted   int // samples for which a page is still taken to be looking
@@ -97,7 +98,7 @@ func (m *Monitor) Tick() {
 	}
 	for _, s := range m.seats {
 		if s != nil && s.seen != m.tick {
-			m.seeOff(s)
+			m.freeSeat(s)
 		}
 	}
 	m.sums.ticks++
@@ -122,10 +123,10 @@ func (m *Monitor) see(p riposte.Player) bool {
 		m.seats = append(m.seats, nil)
 	}
 	if s := m.seats[seat]; s != nil && s.ID != p.ID {
-		m.seeOff(s)
+		m.freeSeat(s)
 	}
 	if m.seats[seat] == nil {
-		m.seats[seat] = newSubject(p)
+		m.seats[seat] = newTrackedPlayer(p)
 	}
 	s := m.seats[seat]
 	s.Player, s.seen = p, m.tick
@@ -137,8 +138,8 @@ func (m *Monitor) see(p riposte.Player) bool {
 	return true
 }
 
-// seeOff frees a seat. A person's graphs stay, since they may show why the person left.
-func (m *Monitor) seeOff(s *subject) {
+// freeSeat frees a seat. A person's graphs stay, since they may show why the person left.
+func (m *Monitor) freeSeat(s *trackedPlayer) {
 	m.seats[s.ID.Seat()], s.left, s.imposed = nil, true, netsim.Conditions{}
 	m.hinder(s)
 	if !s.Bot {
@@ -147,7 +148,7 @@ func (m *Monitor) seeOff(s *subject) {
 }
 
 // find returns who has a seat now, or nil.
-func (m *Monitor) find(id riposte.PlayerID) *subject {
+func (m *Monitor) find(id riposte.PlayerID) *trackedPlayer {
 	if n := id.Seat(); n >= 0 && n < len(m.seats) && m.seats[n] != nil && m.seats[n].ID == id {
 		return m.seats[n]
 	}
@@ -162,14 +163,14 @@ func (m *Monitor) sample() {
 		down: float32(sums.down / seconds), up: float32(sums.up / seconds),
 		connected: float32(sums.playerTicks) / float32(sums.ticks),
 	})
-	for _, group := range [...][]*subject{m.seats, m.departed} {
+	for _, group := range [...][]*trackedPlayer{m.seats, m.departed} {
 		for _, s := range group {
 			if s != nil && !s.Bot {
 				s.sample(m.rate, m.watching)
 			}
 		}
 	}
-	m.departed = slices.DeleteFunc(m.departed, func(s *subject) bool {
+	m.departed = slices.DeleteFunc(m.departed, func(s *trackedPlayer) bool {
 		return int(m.tick-s.seen) > keptSamples*m.period
 	})
 	if m.watching {

@@ -109,7 +109,7 @@ func TestCostlyCountsRunOnlyWhileAPageLooks(t *testing.T) {
 	if !slices.ContainsFunc(s.Traffic.Flows[:2], func(f flow) bool { return f.field == field{"Walkers", "walker.X"} }) {
 		t.Errorf("the flows are %+v", s.Traffic.Flows)
 	}
-	m.Run(attention * time.Second)
+	m.Run(watchedSamples * time.Second)
 	if m.Authority().Traffic() != nil {
 		t.Error("bytes are still counted after the page has gone")
 	}

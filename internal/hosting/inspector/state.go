@@ -78,7 +78,7 @@ func (m *Monitor) summary(id string) summary {
 func (m *Monitor) look(id string, chosen riposte.PlayerID) *matchState {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.wanted = attention
+	m.wanted = watchedSamples
 	past := m.history.latest(keptSamples)
 	s := &matchState{
 		ID: id, Tick: m.tick, TickRate: m.rate,
@@ -116,10 +116,10 @@ func (m *Monitor) player(id riposte.PlayerID) (playerState, bool) {
 	return playerState{}, false
 }
 
-func (s *subject) state(samples int) playerState {
+func (s *trackedPlayer) state(samples int) playerState {
 	past := s.history.latest(samples)
 	p := playerState{
-		ID: s.ID, Name: s.Name, Role: s.role(),
+		ID: s.ID, Name: s.Name, Role: Role(s.Player),
 		Ping:        seriesOf(past, func(s playerSample) float32 { return s.ping }),
 		Jitter:      seriesOf(past, func(s playerSample) float32 { return s.jitter }),
 		Loss:        seriesOf(past, func(s playerSample) float32 { return s.loss }),
@@ -128,6 +128,9 @@ func (s *subject) state(samples int) playerState {
 		Up:          seriesOf(past, func(s playerSample) float32 { return s.up }),
 		Buffer:      seriesOf(past, func(s playerSample) float32 { return s.buffer }),
 		Corrections: seriesOf(past, func(s playerSample) float32 { return s.corrections }),
+	}
+	if s.left {
+		p.Role = "left"
 	}
 	if remote := s.stats.Addr.Remote; remote.IsValid() {
 		p.Address = remote.String()
@@ -138,15 +141,14 @@ func (s *subject) state(samples int) playerState {
 	return p
 }
 
-func (s *subject) role() string {
+// Role returns a word for a player's part in the match.
+func Role(p riposte.Player) string {
 	switch {
-	case s.left:
-		return "left"
-	case s.Bot:
+	case p.Bot:
 		return "bot"
-	case s.Away:
+	case p.Away:
 		return "away"
-	case s.Spectator:
+	case p.Spectator:
 		return "watching"
 	}
 	return "playing"

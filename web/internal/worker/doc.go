@@ -6,7 +6,7 @@
 //
 //	both ways       a Uint8Array   packets, each as its Addr.Via (8 bytes), its length (2) and its data
 //	to the worker   {stop}         the code of the lobby.Refusal that ends the term, or empty if the player leaves
-//	to the page     {status}       a party.Status
+//	to the page     {status}       a hosting.Status
 //	to the page     {done}         the authority has ended; the text is its error, or empty
 //
 // The package has content only in wasm.

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"syscall/js"
 
+	"github.com/riposte-net/riposte/internal/hosting"
 	"github.com/riposte-net/riposte/internal/script"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/party"
@@ -100,7 +101,7 @@ func (r *Remote) Serve(ctx context.Context, stage party.Stage) error {
 			done <- failure.String()
 			return
 		}
-		var status party.Status
+		var status hosting.Status
 		fill(reflect.ValueOf(&status).Elem(), news.Get("status"))
 		stage.Report(status)
 	})

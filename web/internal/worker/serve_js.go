@@ -6,6 +6,7 @@ import (
 	"syscall/js"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/hosting"
 	"github.com/riposte-net/riposte/internal/script"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/party"
@@ -16,14 +17,14 @@ const pulseInterval = 100 * time.Millisecond
 // Serve is the worker's program. It never returns.
 func Serve(serve func(context.Context, party.Stage) error) {
 	self := js.Global()
-	script.On(self, "message", func(event js.Value) { go perform(event.Get("data"), serve) })
+	script.On(self, "message", func(event js.Value) { go serveTerm(event.Get("data"), serve) })
 	for ; ; time.Sleep(pulseInterval) {
 		self.Call("postMessage", nil)
 	}
 }
 
-// perform serves one epoch.
-func perform(request js.Value, serve func(context.Context, party.Stage) error) {
+// serveTerm serves one epoch.
+func serveTerm(request js.Value, serve func(context.Context, party.Stage) error) {
 	ctx, stop := context.WithCancelCause(context.Background())
 	defer stop(nil)
 	p := openPort(request.Get("port"), func(order js.Value) {
@@ -33,7 +34,7 @@ func perform(request js.Value, serve func(context.Context, party.Stage) error) {
 		stop(nil)
 	})
 	defer p.off()
-	stage := party.Stage{Link: p, Report: func(s party.Status) { p.post("status", export(reflect.ValueOf(s))) }}
+	stage := party.Stage{Link: p, Report: func(s hosting.Status) { p.post("status", export(reflect.ValueOf(s))) }}
 	fill(reflect.ValueOf(&stage.Term).Elem(), request.Get("term"))
 	failure := ""
 	if err := serve(ctx, stage); err != nil {

@@ -13,7 +13,7 @@ import (
 	"github.com/riposte-net/riposte/netsim"
 )
 
-const patience = 30 * time.Second
+const timeout = 30 * time.Second
 
 // rig is a proxy on loopback. The test plays both the server and the clients.
 type rig struct {
@@ -72,7 +72,7 @@ func (r *rig) send(from *net.UDPConn, to netip.AddrPort, data []byte) {
 // expect returns where the next packet came from.
 func (r *rig) expect(at *net.UDPConn, want []byte) netip.AddrPort {
 	r.Helper()
-	if err := at.SetReadDeadline(time.Now().Add(patience)); err != nil {
+	if err := at.SetReadDeadline(time.Now().Add(timeout)); err != nil {
 		r.Fatal(err)
 	}
 	n, from, err := at.ReadFromUDPAddrPort(r.buffer)

@@ -1,0 +1,86 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/hosting"
+	"github.com/riposte-net/riposte/internal/hosting/server"
+	"github.com/riposte-net/riposte/party"
+)
+
+// hostFlags are what play and serve share.
+type hostFlags struct {
+	server.Flags
+	recordFlag
+	configFlag
+	netFlag
+	lagFlag
+}
+
+// seats returns the most players that the game takes.
+func (inv *invocation[W, I]) seats() int { return cmp.Or(inv.Game.MaxPlayers, 16) }
+
+func (inv *invocation[W, I]) tickRate() int { return cmp.Or(inv.Game.TickRate, 60) }
+
+// openServer adds the flags and the program to a command's own settings, and prints the server's links.
+func (inv *invocation[W, I]) openServer(ctx context.Context, flags hostFlags, c server.Config[W, I]) (*server.Server[W, I], error) {
+	c.Flags, c.Net, c.NoLagCompensation = flags.Flags, flags.Net, flags.NoLagCompensation
+	c.Rules, c.GameSeats, c.TickRate, c.HasPage = inv.rules, inv.seats(), inv.tickRate(), inv.Client != ""
+	c.Title, c.RoundOver, c.Gateway, c.Stdin = inv.Title, inv.RoundOver, inv.Gateway, inv.Stdin
+	for _, order := range inv.Orders {
+		c.Orders = append(c.Orders, server.GameOrder[W](order))
+	}
+	if err := c.Check(); err != nil {
+		return nil, err
+	}
+	key, err := LoadKey(flags.Key)
+	if err != nil {
+		return nil, fmt.Errorf("--key: %w", err)
+	}
+	c.Replays, err = flags.replays()
+	if err != nil {
+		return nil, err
+	}
+	s, err := server.Open(ctx, c, key, inv.console)
+	if err == nil {
+		s.Announce()
+	}
+	return s, err
+}
+
+// rules returns the program's part in a match. Setup runs for one match at a time.
+func (inv *invocation[W, I]) rules(log *slog.Logger) hosting.Rules[W, I] {
+	r := hosting.Rules[W, I]{Game: inv.Game, Describe: inv.Describe, Report: reportTo(log)}
+	if inv.Setup != nil {
+		r.Setup = func(a *riposte.Authority[W, I]) error {
+			inv.settingUp.Lock()
+			defer inv.settingUp.Unlock()
+			return inv.Setup(a.World())
+		}
+	}
+	r.Watch = func(a *riposte.Authority[W, I]) {
+		if inv.Watch != nil {
+			inv.Watch(a, log)
+		}
+	}
+	return r
+}
+
+// serveStage hosts a match that this program began as a guest of.
+func (inv *invocation[W, I]) serveStage(ctx context.Context, stage party.Stage) error {
+	rules := inv.rules(inv.console.Log)
+	referee := party.Referee[W, I](rules)
+	referee.Watch = func(a *riposte.Authority[W, I]) {
+		inv.console.Log.Info("hosting", "epoch", a.Epoch(), "tick", a.Tick())
+		rules.Watch(a)
+	}
+	return referee.Serve(ctx, stage)
+}
+
+func reportTo(log *slog.Logger) func(error) {
+	return func(err error) { log.Warn("mistake in the rules", "cause", err) }
+}

@@ -1,0 +1,92 @@
+package migration
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/riposte-net/riposte/transport"
+)
+
+// claimInterval is how often a successor asks again, and slowClaimInterval how often once every turn has passed.
+const claimInterval, slowClaimInterval = 100 * time.Millisecond, time.Second
+
+// HostStatus is what a client knows of its host. It converts from riposte.HostStatus, which describes its fields.
+type HostStatus struct {
+	Epoch       uint64
+	Key         transport.PublicKey
+	Tab         uint64
+	Heard, Held time.Time
+	Final       bool
+}
+
+// A Driver does what a Follower decides. Package party's has real links and a real lobby, and ripostetest's has
+// simulated ones.
+type Driver interface {
+	// Resign ends the authority that the program runs for an older epoch, if there is one.
+	Resign()
+	// Checkpoint returns the newest that the client holds.
+	Checkpoint() ([]byte, error)
+	// Host starts the grant's authority from a checkpoint.
+	Host(g Grant, checkpoint []byte) error
+	// Move takes the client to the grant's host, which may be the authority that Host has just started.
+	Move(g Grant, own bool) error
+	// Claim asks the lobby for the next epoch. A claim is repeated, so it may be lost.
+	Claim(Claim)
+}
+
+// A Follower keeps one program with a match as it changes hosts. Hand every grant to Follow, and call Watch at least
+// ten times a second while the lobby is within reach.
+type Follower struct {
+	driver    Driver
+	hostKey   transport.PublicKey
+	grant     Grant
+	claimedAt time.Time
+}
+
+// NewFollower returns the follower of a program that is with a grant's host, or is that host. It would host under
+// hostKey, which no other may have, not even another tab.
+func NewFollower(driver Driver, hostKey transport.PublicKey, first Grant) Follower {
+	return Follower{driver: driver, hostKey: hostKey, grant: first}
+}
+
+// Grant returns the newest grant that the follower has seen.
+func (f *Follower) Grant() Grant { return f.grant }
+
+// Hosting reports whether that grant is its own.
+func (f *Follower) Hosting() bool { return f.grant.Epoch != 0 && f.grant.Host == f.hostKey }
+
+// Follow acts on a grant whose signature has been checked. It never goes back to an older epoch.
+func (f *Follower) Follow(g Grant) error {
+	if g.Epoch <= f.grant.Epoch {
+		return nil
+	}
+	f.grant, f.claimedAt = g, time.Time{}
+	f.driver.Resign()
+	if f.Hosting() {
+		checkpoint, err := f.driver.Checkpoint()
+		if err == nil {
+			err = f.driver.Host(g, checkpoint)
+		}
+		if err != nil {
+			return fmt.Errorf("taking the match over: %w", err)
+		}
+	}
+	return f.driver.Move(g, f.Hosting())
+}
+
+// Watch claims the next epoch if that is due: the client holds a checkpoint, and has lost the host.
+func (f *Follower) Watch(now time.Time, s HostStatus) {
+	silence, interval := max(now.Sub(s.Heard), 0), claimInterval
+	if silence > 2*silentWait {
+		interval = slowClaimInterval
+	}
+	lost := s.Final || silence >= closedWait
+	if f.Hosting() || s.Held.IsZero() || s.Epoch != f.grant.Epoch || !lost || now.Sub(f.claimedAt) < interval {
+		return
+	}
+	f.claimedAt = now
+	f.driver.Claim(Claim{
+		After: f.grant, By: Successor{s.Key, s.Tab}, Host: f.hostKey,
+		Silence: silence, Behind: s.Heard.Sub(s.Held), Final: s.Final,
+	})
+}

@@ -1,0 +1,185 @@
+package bans
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/riposte-net/riposte/internal/files/tomlfile"
+	"github.com/riposte-net/riposte/transport"
+)
+
+const (
+	banFormat   = 1
+	maxBanBytes = 8 << 20
+)
+
+// banKeys are all that a file may have, in any case. The decoder's own check of them takes quadratic time.
+var banKeys = []string{"version", "ban", "ban.key", "ban.address", "ban.name", "ban.reason", "ban.since"}
+
+type document struct {
+	Version int   `toml:"version,omitempty"`
+	Bans    []Ban `toml:"ban,omitempty"`
+}
+
+// A file is the text of a ban list, which is edited in place so that what its host wrote stays.
+type file struct {
+	text []byte
+	err  error // if there is one, the rest is of no use
+
+	version    int
+	bans       []Ban
+	statements []statement
+	tables     int    // headed [[ban]]
+	heading    string // "ban" as those spell it, since the decoder reads only one spelling
+}
+
+// A statement is a heading, a key with its value, or a comment. It runs from the start of its line to the next's.
+type statement struct {
+	start    int
+	ban      int // the index of the table that it is part of, or one of the two below
+	comments []string
+}
+
+const (
+	noBan   = -1
+	allBans = -2 // ban = [...], or [ban], to which no table can be added
+)
+
+func parse(path string, text []byte) *file {
+	f := &file{text: text}
+	known, unknownKey := f.scan(path)
+	var doc document
+	err := tomlfile.Decode(path, known, &doc)
+	f.version, f.bans = doc.Version, doc.Bans
+	empty := slices.IndexFunc(f.bans, func(b Ban) bool { return b.Key == transport.PublicKey{} && !b.Address.IsValid() })
+	switch {
+	case len(text) > maxBanBytes:
+		f.err = fmt.Errorf("%s would be over the limit of %d kB", path, maxBanBytes>>10)
+	case f.version > banFormat: // which explains an unknown key too
+		f.err = fmt.Errorf("%s has version %d, and this program reads %d: update it", path, f.version, banFormat)
+	case err != nil:
+		f.err = err
+	case unknownKey != nil:
+		f.err = unknownKey
+	case f.tables > 0 && f.tables != len(f.bans):
+		f.err = fmt.Errorf("%s spells ban in more than one way: begin each with [[ban]]", path)
+	case len(f.bans) > 0 && f.version != banFormat:
+		f.err = fmt.Errorf("%s must begin with version = %d", path, banFormat)
+	case len(f.bans) > maxBans:
+		f.err = fmt.Errorf("%s has %d bans, and the limit is %d", path, len(f.bans), maxBans)
+	case empty >= 0:
+		f.err = fmt.Errorf("%s: ban %d has neither a key nor an address", path, empty+1)
+	}
+	return f
+}
+
+// scan finds the statements, and returns the text before the first that has an unknown key. It leaves mistakes of
+// syntax to the decoder.
+func (f *file) scan(path string) (known []byte, unknownKey error) {
+	parser := unstable.Parser{KeepComments: true}
+	parser.Reset(f.text)
+	for table, within := "", noBan; parser.NextExpression(); {
+		node := parser.Expression()
+		s := statement{ban: noBan}
+		name, at := keyOf(node)
+		switch node.Kind {
+		case unstable.ArrayTable:
+			table, within, s.ban = name+".", f.tables, f.tables
+			f.tables, f.heading = f.tables+1, name
+		case unstable.Table:
+			table, within, s.ban = name+".", allBans, allBans
+		case unstable.KeyValue:
+			s.ban = within
+			if table == "" && !strings.EqualFold(name, "version") {
+				s.ban = allBans
+			}
+		default:
+		}
+		s.start = bytes.LastIndexByte(f.text[:at], '\n') + 1
+		if key, offset := s.walk(node, table); offset >= 0 {
+			line := 1 + bytes.Count(f.text[:offset], []byte("\n"))
+			return f.text[:s.start], fmt.Errorf("%s:%d: unknown key %.60q", path, line, key)
+		}
+		f.statements = append(f.statements, s)
+	}
+	return f.text, nil
+}
+
+// keyOf returns a node's dotted key, if it has one, and where the node is in the text.
+func keyOf(node *unstable.Node) (name string, offset int) {
+	if node.Kind == unstable.Comment {
+		return "", int(node.Raw.Offset)
+	}
+	var parts []string
+	for part := node.Key(); part.Next(); {
+		parts, offset = append(parts, string(part.Node().Data)), int(part.Node().Raw.Offset)
+	}
+	return strings.Join(parts, "."), offset
+}
+
+// walk collects the comments of a node and those after it. It stops at an unknown key, whose offset is otherwise -1.
+func (s *statement) walk(node *unstable.Node, table string) (key string, offset int) {
+	for ; node != nil; node = node.Next() {
+		inner := table
+		switch node.Kind {
+		case unstable.Comment:
+			s.comments = append(s.comments, strings.TrimSpace(string(node.Data)))
+		case unstable.KeyValue, unstable.Table, unstable.ArrayTable:
+			key, offset = keyOf(node)
+			if node.Kind == unstable.KeyValue {
+				key = table + key
+			}
+			if !slices.Contains(banKeys, strings.ToLower(key)) {
+				return key, offset
+			}
+			inner = key + "."
+		default:
+		}
+		key, offset = s.walk(node.Child(), inner)
+		if offset >= 0 {
+			return key, offset
+		}
+	}
+	return "", -1
+}
+
+// edited returns the text without some bans, and with others at its end. Every comment stays.
+func (f *file) edited(lifted func(Ban) bool, added ...Ban) ([]byte, error) {
+	newline := "\n"
+	if bytes.Contains(f.text, []byte("\r\n")) {
+		newline = "\r\n"
+	}
+	var text []byte
+	for i, s := range f.statements {
+		end := len(f.text)
+		if i+1 < len(f.statements) {
+			end = f.statements[i+1].start
+		}
+		if s.ban == noBan || s.ban >= 0 && !lifted(f.bans[s.ban]) {
+			text = append(text, f.text[s.start:end]...)
+		} else if len(s.comments) > 0 {
+			text = append(text, strings.Join(s.comments, newline)+newline...)
+		}
+	}
+	if len(text) > 0 && !bytes.HasSuffix(text, []byte("\n")) {
+		text = append(text, newline...)
+	}
+	if f.version == 0 {
+		text = fmt.Appendf(text, "version = %d%s", banFormat, newline)
+	}
+	if slices.ContainsFunc(f.statements, func(s statement) bool { return s.ban == allBans }) {
+		added = append(slices.DeleteFunc(slices.Clone(f.bans), lifted), added...)
+	}
+	if len(added) == 0 {
+		return text, nil
+	}
+	tables, err := toml.Marshal(document{Bans: added})
+	asInFile := strings.NewReplacer("[[ban]]\n", "[["+cmp.Or(f.heading, "ban")+"]]"+newline, "\n", newline)
+	return append(bytes.TrimRight(text, "\r\n"), asInFile.Replace("\n\n"+string(tables))...), err
+}

@@ -1,0 +1,76 @@
+package loadtest
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/netsim"
+	"github.com/riposte-net/riposte/party"
+	"github.com/riposte-net/riposte/play"
+)
+
+// A connection is a play.Client or a party.Player.
+type connection interface {
+	RunBot(ctx context.Context, playing func()) error
+	Stats() riposte.ClientStats
+	HostStatus() riposte.HostStatus
+	Resuming() bool
+	Close() error
+}
+
+// A sharedInput is the latest of a sighted client.
+type sharedInput[I any] struct {
+	sync.Mutex
+	latest I
+}
+
+func (t *Test[W, I]) join(index int, c *client) (connection, error) {
+	if t.Party != nil {
+		return t.joinParty(*t.Party, c)
+	}
+	link, config, err := t.Dial()
+	if err != nil {
+		return nil, err
+	}
+	config.Name = c.name
+	if t.Sighted == 0 {
+		return play.Join(t.Game, link, config)
+	}
+	config.Blind = index >= t.Sighted
+	game, input := *t.Game, &t.inputs[index%t.Sighted]
+	game.Bot = func(v *riposte.View[W]) I {
+		input.Lock()
+		defer input.Unlock()
+		if !config.Blind {
+			input.latest = t.Game.Bot(v)
+		}
+		return input.latest
+	}
+	return play.Join(&game, link, config)
+}
+
+// joinParty lets one client stand by in each match, since they would all be killed together.
+func (t *Test[W, I]) joinParty(config party.Config, c *client) (connection, error) {
+	var player *party.Player[W, I]
+	config.Client.Name = c.name
+	config.Role = func(m lobby.Match) riposte.Role {
+		first, _ := t.standbys.LoadOrStore(m.ID, c)
+		if first == c {
+			return riposte.Standby
+		}
+		return riposte.Guest
+	}
+	config.OnMigration = func(m party.Migration) {
+		c.migrations = append(c.migrations, m)
+		t.Console.Log.Info("playing again", "name", c.name, "epoch", player.Match().Epoch, "hosting", player.Hosting(),
+			"player", m.After, "was", m.Before, "pause", m.Pause.Round(time.Millisecond))
+	}
+	player, err := party.Join(t.Game, config)
+	if err == nil && t.Net != (netsim.Conditions{}) {
+		player.SetNet(t.Net)
+	}
+	return player, err
+}

@@ -1,0 +1,137 @@
+// Package loadtest joins a match with many real clients, which the game's bot plays.
+package loadtest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/hosting/cli"
+	"github.com/riposte-net/riposte/netsim"
+	"github.com/riposte-net/riposte/party"
+	"github.com/riposte-net/riposte/transport"
+)
+
+const (
+	// joinTimeout is how long a server that has accepted a client may take to send it a world.
+	joinTimeout = time.Minute
+	// maxSilence is how long a client may have heard nothing at the end, and still count as playing.
+	maxSilence = time.Second
+)
+
+// A Test is one run of some clients.
+type Test[W, I any] struct {
+	Game     *riposte.Game[W, I]
+	Clients  int
+	Duration time.Duration
+	// Sighted, unless it is zero, lets one machine run many clients: only so many see the world and think, and each of
+	// the rest copies the input of one of those.
+	Sighted int
+	// Address names the match for people, and Dial opens a link to it.
+	Address string
+	Dial    func() (transport.Link, riposte.ClientConfig, error)
+	// Party, if set, leads to the match in place of Dial, with Net on each player's link.
+	Party   *party.Config
+	Net     netsim.Conditions
+	Console *cli.Console
+
+	inputs   []sharedInput[I] // one for each that is sighted
+	standbys sync.Map         // the client that stands by, by its match's id
+}
+
+// A client is one of a test's, and how it fared.
+type client struct {
+	name       string
+	conn       connection // of no use if it could not join
+	joined     bool
+	err        error         // why it did not join, or was not playing at the end
+	silence    time.Duration // of its host, at the end
+	stats      riposte.ClientStats
+	migrations []party.Migration
+}
+
+// Run returns the figures, why a client could not join if one could not, and an error if any lost its server later.
+func (t *Test[W, I]) Run(ctx context.Context) (_ Figures, joinErr, lost error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	t.inputs = make([]sharedInput[I], t.Sighted)
+	clients, arrivals := make([]client, t.Clients), make(chan error, t.Clients)
+	var running sync.WaitGroup
+	for i := range clients {
+		running.Go(func() { t.play(ctx, i, &clients[i], arrivals) })
+	}
+	joinErr = t.awaitArrivals(ctx, arrivals)
+	if joinErr == nil {
+		t.Console.Note("%d joined %s; playing for %v", t.Clients, t.Address, t.Duration)
+		defer time.AfterFunc(t.Duration, stop).Stop()
+		defer t.Console.CountTime("Played", t.Duration)()
+	} else {
+		stop()
+	}
+	running.Wait()
+	for _, c := range clients { // hosts go last, so that none hands over to a client that is leaving too
+		if c.hosting() {
+			running.Go(func() { _ = c.conn.Close() })
+		}
+	}
+	running.Wait()
+	return summarise(clients), joinErr, lostServer(clients)
+}
+
+// awaitArrivals waits until every client has joined or failed to, and returns the first failure.
+func (t *Test[W, I]) awaitArrivals(ctx context.Context, arrivals <-chan error) (first error) {
+	timeout := time.After(joinTimeout)
+	for n := range t.Clients {
+		t.Console.Progress(fmt.Sprintf("Joining: %d of %d", n, t.Clients))
+		select {
+		case err := <-arrivals:
+			first = cmp.Or(first, err)
+		case <-timeout:
+			return cmp.Or(first, fmt.Errorf("the server sent no world within %v", joinTimeout))
+		case <-ctx.Done():
+			return cmp.Or(first, errors.New("interrupted"))
+		}
+	}
+	return first
+}
+
+// play runs one client until ctx ends, and closes it unless it is still hosting. It sends arrivals nil once the client
+// is playing, or why it never will.
+func (t *Test[W, I]) play(ctx context.Context, index int, c *client, arrivals chan<- error) {
+	c.name = fmt.Sprint("Client ", index+1)
+	conn, err := t.join(index, c)
+	if err != nil {
+		arrivals <- err
+		return
+	}
+	c.conn = conn
+	c.err = conn.RunBot(ctx, func() {
+		c.joined = true
+		arrivals <- nil
+	})
+	c.stats, c.silence = conn.Stats(), time.Since(conn.HostStatus().Heard)
+	switch {
+	case c.err != nil || !c.joined:
+	case c.silence > maxSilence:
+		c.err = fmt.Errorf("the server had been silent for %v", c.silence.Round(time.Millisecond))
+	case conn.Resuming():
+		c.err = errors.New("it was still trying to get its seat back")
+	}
+	if c.err != nil || !c.hosting() {
+		_ = conn.Close()
+	}
+	if c.err != nil && c.joined {
+		t.Console.Log.Warn("disconnected", "name", c.name, "reason", c.err)
+	} else if c.err != nil {
+		arrivals <- c.err
+	}
+}
+
+func (c *client) hosting() bool {
+	player, ok := c.conn.(interface{ Hosting() bool })
+	return ok && player.Hosting()
+}

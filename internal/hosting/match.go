@@ -1,0 +1,115 @@
+// Package hosting is the one way to host a match for app and party: it opens the authority, decides who may join,
+// keeps the match's listings up to date, and ends it or hands it over. Package runner then runs it by the clock.
+//
+// It is the same natively and in wasm. What only a server has is in the packages below this folder.
+package hosting
+
+import (
+	"errors"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/hosting/runner"
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// successors is how many players are sent checkpoints: one to take over, and one in case the first goes with the host.
+const successors = 2
+
+// Rules are a game's part in hosting. They convert from party.Referee, which describes the fields.
+type Rules[W, I any] struct {
+	Game     *riposte.Game[W, I]
+	Setup    func(*riposte.Authority[W, I]) error
+	Watch    func(*riposte.Authority[W, I])
+	Describe func(*W, *lobby.Listing)
+	Report   func(error)
+}
+
+// A Term is one host's time in charge of a match. It is plain data, so it can be posted to a browser's worker.
+type Term struct {
+	Key     transport.Key
+	Epoch   uint64
+	Gate    lobby.Gate
+	Listing lobby.Listing
+	// Checkpoint is what the match goes on from, or nil for a new one.
+	Checkpoint []byte
+}
+
+// A Match is an authority for one term. It belongs to the match's goroutine.
+type Match[W, I any] struct {
+	Authority *riposte.Authority[W, I]
+
+	describe    func(*W, *lobby.Listing)
+	publishers  []*publisher
+	migrates    bool
+	handingOver bool
+}
+
+// Open begins a term's match or restores it. It fills in what the other arguments say about config. A panic in the
+// rules is its error.
+func Open[W, I any](rules Rules[W, I], term Term, admission Admission, config riposte.AuthorityConfig) (*Match[W, I], error) {
+	admission.gate = term.Gate
+	config.Key, config.Epoch, config.Admit, config.Report = term.Key, term.Epoch, admission.admit, rules.Report
+	if term.Listing.Migrate {
+		config.Successors = successors
+	}
+	m := &Match[W, I]{describe: rules.Describe, migrates: term.Listing.Migrate}
+	err := runner.Recover(func() (err error) {
+		m.Authority, err = newAuthority(rules, term, config)
+		if err == nil && rules.Watch != nil {
+			rules.Watch(m.Authority)
+		}
+		return err
+	})
+	return m, err
+}
+
+func newAuthority[W, I any](rules Rules[W, I], term Term, config riposte.AuthorityConfig) (*riposte.Authority[W, I], error) {
+	if term.Checkpoint != nil {
+		return riposte.Restore(rules.Game, term.Checkpoint, config)
+	}
+	config.MaxPlayers = term.Listing.Seats
+	a, err := riposte.NewAuthority(rules.Game, config)
+	if err == nil && rules.Setup != nil {
+		err = rules.Setup(a)
+	}
+	return a, err
+}
+
+// Host returns the runner for the match, which updates its listings after config.OnUpdate.
+func (m *Match[W, I]) Host(config runner.Config) *runner.Host[W, I] {
+	onUpdate := config.OnUpdate
+	config.OnStop = m.stop
+	config.OnUpdate = func() {
+		if onUpdate != nil {
+			onUpdate()
+		}
+		for _, p := range m.publishers {
+			m.publish(p)
+		}
+	}
+	return runner.NewHost(m.Authority, config)
+}
+
+// HasSuccessor reports whether a player could take the match over now.
+func (m *Match[W, I]) HasSuccessor() bool {
+	for range m.Authority.Successors() {
+		return true
+	}
+	return false
+}
+
+func (m *Match[W, I]) stop(cause error) bool {
+	switch {
+	case errors.Is(cause, lobby.ErrReplaced):
+		m.Authority.Resign()
+	case errors.Is(cause, ErrDraining) && !m.HasSuccessor():
+		m.Authority.Close(cause.Error())
+	case m.migrates && !errors.Is(cause, lobby.ErrEnded):
+		m.handingOver = true
+		m.Authority.HandOver()
+	default:
+		return false
+	}
+	return true
+}

@@ -1,0 +1,85 @@
+package server
+
+import (
+	"net/url"
+
+	"github.com/riposte-net/riposte/invite"
+)
+
+// Announce prints the links to the first match or, if only this machine can reach it, how to change that.
+func (s *Server[W, I]) Announce() {
+	say, listed := s.console.Say, s.first.lobby
+	say("%s is running at %s", s.config.Title, s.OwnPage())
+	if listed != nil {
+		link, kind := listed.host.Invitation(), "listed"
+		if s.config.Private {
+			kind = "private"
+		}
+		say("Friends can join at %s", link)
+		say("The match is %s, and its code is %s", kind, link.Match)
+	}
+	switch {
+	case s.ports.isShared() && !s.config.Private && !s.config.TicketsOnly:
+		s.announceShared()
+	case listed == nil && s.config.Plays:
+		say("Only this machine can join. To invite friends on your network, run it again with --lan")
+	case listed == nil:
+		say("Only this machine can join. To admit other machines, add --listen :%s", s.ports.port())
+	}
+	for _, notice := range s.notices {
+		say("%s", notice)
+	}
+	if !s.config.Plays {
+		say("Native clients join UDP port %s; the server's key is %s", s.ports.port(), s.key.Public())
+	}
+	if s.router != nil {
+		say("Up to %d matches open as players come. To meet in one, add ?match=NUMBER to the link.", s.config.Matches)
+	}
+}
+
+// announceShared prints the links for other machines, and what their players should expect.
+func (s *Server[W, I]) announceShared() {
+	front, links := s.ports.front, s.ports.sharedLinks()
+	for _, link := range links {
+		if front.Link() == "" {
+			s.console.Say("Friends on your network can open %s", link)
+		} else {
+			s.console.Say("Players can open %s", link)
+		}
+	}
+	switch {
+	case len(links) == 0:
+		s.console.Say("This machine has no network address for friends to open.")
+	case front.SelfSigned():
+		s.console.Say("Their browsers will warn that the certificate is self-signed: choose Advanced, and go on.")
+	}
+	if s.ports.addr.Addr().IsLoopback() {
+		s.console.Say("The ports are on loopback, so others need a proxy and get no UDP. To open them, add --listen :%s",
+			s.ports.port())
+	}
+}
+
+// OwnPage returns the link for the host's own browser. Through the lobby it follows the match to any later host, but a
+// lobby lets in only a page that the listing names. Like the next method, it must be called before Run.
+func (s *Server[W, I]) OwnPage() string {
+	listed := s.first.lobby
+	if listed == nil || listed.listing.Page == "" || s.ports.front.Encrypts() || s.ports.front.Link() != "" {
+		return s.ports.ownLink()
+	}
+	link := listed.host.Invitation()
+	query := url.Values{"lobby": {link.Lobby}, "match": {link.Match}}
+	return s.ports.ownLink() + "?" + query.Encode() + "#lobbykey=" + link.Key.String()
+}
+
+// Links returns the way in for the host's own window, and the links that friends can open. With a lobby there is one of
+// those, which is the match's there.
+func (s *Server[W, I]) Links() (own invite.Link, invitations []string) {
+	own, _ = invite.Parse(s.ports.ownLink()) // it was made from an address
+	own.Key, own.Password = s.key.Public(), s.config.Password
+	if s.first.lobby != nil {
+		invitations = []string{s.first.lobby.host.Invitation().String()}
+	} else if s.ports.isShared() {
+		invitations = s.ports.sharedLinks()
+	}
+	return own, invitations
+}

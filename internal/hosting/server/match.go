@@ -1,0 +1,207 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"sync/atomic"
+	"time"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/hosting"
+	"github.com/riposte-net/riposte/internal/hosting/inspector"
+	"github.com/riposte-net/riposte/internal/hosting/matchmetrics"
+	"github.com/riposte-net/riposte/internal/hosting/recording"
+	"github.com/riposte-net/riposte/internal/hosting/router"
+	"github.com/riposte-net/riposte/internal/hosting/runner"
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/netsim"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// A match is one of a server's. Once it runs, other goroutines reach its authority only through host.Do.
+type match[W, I any] struct {
+	server    *Server[W, I]
+	number    int // from 1 to --matches; a later match may have it again
+	log       *slog.Logger
+	hosted    *hosting.Match[W, I]
+	authority *riposte.Authority[W, I]
+	host      *runner.Host[W, I]
+	end       context.CancelCauseFunc
+
+	slot        *router.Slot     // nil if the match has the ports to itself
+	lobby       *lobbyListing    // nil without --lobby
+	links       []transport.Link // beside the ports: the gateway and the lobby's
+	directories []lobby.Directory
+
+	bots    int               // how many it keeps, while there are seats for them
+	present atomic.Int64      // people who are connected
+	ejected []riposte.Visitor // for a ban, the latest last
+
+	monitor  *inspector.Monitor
+	metrics  *matchmetrics.Match
+	recorder recording.Recorder
+}
+
+// openMatch opens a match in a router's slot or, with none, on the server's own ports.
+func (s *Server[W, I]) openMatch(ctx context.Context, slot *router.Slot) (*match[W, I], error) {
+	m := &match[W, I]{server: s, number: 1, slot: slot, log: s.log, bots: int(s.bots.Load())}
+	if slot != nil {
+		m.number, m.log = slot.Number, s.log.With("match", slot.Number)
+	}
+	for _, step := range []func(context.Context) error{
+		m.listInLobby, m.openAuthority, m.openGateway, m.listOnSteam, m.listOnLAN,
+	} {
+		if err := runner.Recover(func() error { return step(ctx) }); err != nil {
+			for _, link := range m.links {
+				_ = link.Close()
+			}
+			m.unlist()
+			return nil, err
+		}
+	}
+	m.recorder = recording.Start(s.config.Replays, m.authority, m.log)
+	m.metrics = s.metrics.Open(m.number, m.authority)
+	m.host = m.hosted.Host(m.runnerConfig())
+	s.register(m)
+	return m, nil
+}
+
+func (m *match[W, I]) openAuthority(context.Context) (err error) {
+	s := m.server
+	term := hosting.Term{Key: s.key, Listing: lobby.Listing{Seats: s.config.seats()}}
+	if m.lobby != nil {
+		term = m.lobby.stage.Term
+	}
+	config := riposte.AuthorityConfig{Password: s.config.Password, NoLagCompensation: s.config.NoLagCompensation}
+	if m.slot != nil {
+		config.Tag = m.number
+	}
+	admission := hosting.Admission{Draining: s.draining, Banned: s.bans.Check, Tickets: s.config.tickets()}
+	m.hosted, err = hosting.Open(s.config.Rules(m.log), term, admission, config)
+	if err != nil {
+		return err
+	}
+	if m.lobby != nil {
+		m.hosted.Publish(&m.lobby.listing, m.lobby.stage.Report)
+	}
+	m.authority = m.hosted.Authority
+	m.monitor = inspector.Live(m.authority, s.config.TickRate)
+	m.authority.OnTick(m.monitor.Tick)
+	m.passOnBans()
+	return m.adjustBots()
+}
+
+// openGateway opens the game's own way in. It has one address, so it leads to one match, which stays open for it.
+func (m *match[W, I]) openGateway(context.Context) error {
+	if m.server.config.Gateway == nil || m.number != 1 {
+		return nil
+	}
+	gateway, err := m.server.config.Gateway(m.log)
+	if err != nil || gateway == nil {
+		return err
+	}
+	m.links = append(m.links, gateway)
+	if m.slot != nil {
+		m.slot.KeepOpen = true
+	}
+	return nil
+}
+
+func (m *match[W, I]) runnerConfig() runner.Config {
+	s, ports := m.server, []transport.Link{m.server.ports.udp, m.server.site}
+	if m.slot != nil {
+		ports = []transport.Link{m.slot.Link}
+	}
+	simulated := s.config.Net != netsim.Conditions{}
+	return runner.Config{
+		Links: append(ports, m.links...), OnUpdate: m.onUpdate, OnNotice: m.onNotice,
+		Wrap: func(link transport.Link) transport.Link {
+			link = m.metrics.Count(link)
+			if simulated {
+				link = netsim.Server(link, s.config.Net, rand.Uint64(), time.Now)
+			}
+			return m.monitor.Wrap(link)
+		},
+		Hurry: func() bool { return simulated || m.monitor.Imposing() || m.slot == nil && s.site.Sessions() > 0 },
+		OnTiming: func(late, work time.Duration) {
+			m.monitor.Worked(work)
+			m.metrics.Tick(late, work)
+		},
+	}
+}
+
+func (m *match[W, I]) onUpdate() {
+	if len(m.authority.Notices()) > 0 {
+		m.present.Store(m.countPresent())
+	}
+	m.endIfDrained()
+	var outlook router.Outlook
+	if m.slot != nil {
+		outlook = m.slot.Update(m.authority)
+	}
+	if outlook.Over {
+		m.end(nil)
+	}
+	if m.lobby != nil {
+		m.lobby.listing.Grows, m.lobby.listing.Closing = outlook.Grows, outlook.Idle || m.server.draining()
+		m.lobby.logOutages(m.log)
+	}
+	m.recorder.Poll()
+}
+
+func (m *match[W, I]) onNotice(n riposte.Notice) {
+	attrs := []any{"player", n.Player, "name", n.Name}
+	if n.Reason != "" {
+		attrs = append(attrs, "reason", n.Reason)
+	}
+	m.log.Info(n.Kind.String(), attrs...)
+	m.metrics.Notice(n)
+	switch n.Kind {
+	case riposte.Joined:
+		m.ejectIfBanned(n.Player) // the ban may have come while they loaded the level
+	case riposte.Left, riposte.TimedOut, riposte.Kicked:
+		_ = m.adjustBots() // it has worked before
+	}
+}
+
+// run hosts the match until it is over, or the lobby gives it to another host. A program that has a player of its own
+// then stays until ctx ends, for their window or their page.
+func (m *match[W, I]) run(ctx context.Context) error {
+	defer m.close()
+	running, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	m.end = end
+	if m.lobby != nil {
+		defer context.AfterFunc(m.lobby.term, func() { end(context.Cause(m.lobby.term)) })()
+	}
+	err := m.host.Run(running)
+	cause, byLobby := errors.AsType[*lobby.Refusal](context.Cause(running))
+	switch {
+	case err != nil || ctx.Err() != nil || !byLobby:
+		return err
+	case m.server.config.Plays && errors.Is(cause, lobby.ErrReplaced):
+		m.server.console.Note("This host was cut off, and the match has another. Play on at %s", m.lobby.host.Invitation())
+		<-ctx.Done()
+		return nil
+	}
+	return fmt.Errorf("this host was cut off from the lobby: %w", cause)
+}
+
+func (m *match[W, I]) close() {
+	m.unlist()
+	_ = m.recorder.Close() // it has logged its failure
+	m.metrics.Close()
+	m.server.unregister(m)
+}
+
+func (m *match[W, I]) unlist() {
+	if m.lobby != nil {
+		m.lobby.host.Close()
+	}
+	for _, dir := range m.directories {
+		_ = dir.Close() // an entry that is left behind expires
+	}
+}

@@ -1,0 +1,116 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/hosting"
+	"github.com/riposte-net/riposte/internal/hosting/router"
+	"github.com/riposte-net/riposte/internal/hosting/runner"
+)
+
+// openFirst opens the first match. Alone, it has the ports to itself; otherwise a router shares them.
+func (s *Server[W, I]) openFirst(ctx context.Context) (err error) {
+	var slot *router.Slot
+	if c := s.config; c.Matches > 1 {
+		door, err := riposte.NewDoor(c.Rules(s.log).Game, riposte.AuthorityConfig{Key: s.key, Password: c.Password})
+		if err != nil {
+			return err
+		}
+		s.router, slot = router.New(router.Config{
+			Slots: c.Matches, Seats: c.seats(), Listed: c.Lobby != "",
+			Door: door, Admit: s.bans.Check, UDP: s.ports.udp, Site: s.site,
+		})
+	}
+	s.first, err = s.openMatch(ctx, slot)
+	return err
+}
+
+// runMatches runs the server's matches until ctx ends, or a drain has ended them all.
+func (s *Server[W, I]) runMatches(ctx context.Context) error {
+	if s.router == nil {
+		return s.logPanic(s.log, s.first.run(ctx))
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var matches sync.WaitGroup
+	first := s.first
+	s.first = nil // or its memory would outlast it
+	matches.Go(func() { s.runInSlot(ctx, first.slot, first) })
+
+	// The router runs to the last, for those who resume and to tell the others why not.
+	routing, stopRouting := context.WithCancel(context.WithoutCancel(ctx))
+	routed := make(chan error)
+	go func() {
+		err := s.router.Run(routing, func(slot *router.Slot) { matches.Go(func() { s.runInSlot(ctx, slot, nil) }) })
+		stop()
+		routed <- err
+	}()
+	select {
+	case <-ctx.Done():
+	case <-s.drainBegun:
+	}
+	s.router.Drain(hosting.ErrDraining)
+	matches.Wait()
+	stopRouting()
+	return cmp.Or(<-routed, s.router.Close())
+}
+
+// runInSlot runs a match, and opens it first if there is none. Its failure is the end of it and of nothing else.
+func (s *Server[W, I]) runInSlot(ctx context.Context, slot *router.Slot, m *match[W, I]) {
+	log := s.log.With("match", slot.Number)
+	var err error
+	if m == nil {
+		m, err = s.openMatch(ctx, slot)
+	}
+	if err == nil {
+		if m.lobby != nil {
+			log = log.With("code", m.lobby.host.Invitation().Match)
+		}
+		log.Info("match opened")
+		err = m.run(ctx)
+	}
+	slot.Release(err != nil)
+	err = s.logPanic(log, err)
+	if err == nil {
+		log.Info("match closed")
+	} else if ctx.Err() == nil {
+		log.Error("match failed", "cause", err)
+	}
+}
+
+// logPanic logs the stack of a panic, and returns it in one line. It returns other errors as they are.
+func (s *Server[W, I]) logPanic(log *slog.Logger, err error) error {
+	p, ok := errors.AsType[*runner.PanicError](err)
+	if !ok {
+		return err
+	}
+	s.metrics.Failed()
+	log.Error("panic in the game", "panic", fmt.Sprint(p.Value), "stack", string(p.Stack))
+	return fmt.Errorf("the game panicked: %v", p.Value)
+}
+
+// matches returns the matches that are open, in order of number. Any goroutine may call it.
+func (s *Server[W, I]) matches() []*match[W, I] {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.SortedFunc(slices.Values(s.open), func(a, b *match[W, I]) int { return a.number - b.number })
+}
+
+func (s *Server[W, I]) register(m *match[W, I]) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.open = append(s.open, m)
+}
+
+func (s *Server[W, I]) unregister(m *match[W, I]) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.open = slices.DeleteFunc(s.open, func(other *match[W, I]) bool { return other == m })
+}

@@ -1,0 +1,105 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"os"
+	"strconv"
+	"syscall"
+
+	"github.com/riposte-net/riposte/internal/hosting/cli"
+	"github.com/riposte-net/riposte/internal/net/https"
+	"github.com/riposte-net/riposte/socket"
+)
+
+// ports are the TCP and UDP ports of one number, so that one address serves browsers and native clients.
+type ports struct {
+	tcp  net.Listener
+	udp  *socket.Socket
+	addr netip.AddrPort
+
+	front      *https.Front
+	advertised []netip.AddrPort // where pages may reach the UDP port from beyond a NAT
+}
+
+// listen opens the ports, and learns how others reach them. A name that does not resolve stops nothing, as DNS may be
+// late.
+func (s *Server[W, I]) listen(ctx context.Context) (err error) {
+	address := cmp.Or(s.config.Listen, DefaultListen)
+	if s.config.LAN {
+		address = beyondLoopback(address)
+	}
+	s.ports, err = openPorts(address)
+	if err != nil {
+		return err
+	}
+	front, err := s.config.Front.Open(s.ports.addr.Port(), s.log)
+	if err != nil {
+		return err
+	}
+	s.ports.front = front
+	if s.ports.addr.Addr().IsLoopback() && front.Address() == "" {
+		return nil // a proxy forwards no UDP
+	}
+	s.ports.advertised, err = front.Resolve(ctx)
+	if err != nil {
+		s.log.Warn("pages beyond a NAT may get no UDP: give an IP address with --advertise", "cause", err)
+	}
+	return nil
+}
+
+// beyondLoopback turns a loopback address into the same port on every address, and leaves others as they are.
+func beyondLoopback(address string) string {
+	host, port, _ := net.SplitHostPort(address)
+	if host == "localhost" || net.ParseIP(host).IsLoopback() {
+		return ":" + port
+	}
+	return address
+}
+
+func openPorts(address string) (*ports, error) {
+	_, port, err := net.SplitHostPort(address)
+	if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil {
+		return nil, cli.Usagef("--listen must be HOST:PORT, such as %s or :7777, not %q", DefaultListen, address)
+	}
+	for tries := 1; ; tries++ {
+		tcp, err := net.Listen("tcp", address)
+		if err != nil {
+			return nil, ListenError("TCP", address, err)
+		}
+		udp, err := socket.Listen(tcp.Addr().String())
+		if err == nil {
+			return &ports{tcp: tcp, udp: udp, addr: udp.LocalAddr(), front: new(https.Front)}, nil
+		}
+		_ = tcp.Close()
+		// A free TCP port's UDP twin may be taken.
+		if port != "0" || tries == 20 {
+			return nil, ListenError("UDP", address, err)
+		}
+	}
+}
+
+// ListenError says why an address of --listen could not be opened, and what to do.
+func ListenError(network, address string, err error) error {
+	const windowsAddrInUse = syscall.Errno(10048)
+	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, windowsAddrInUse) {
+		return fmt.Errorf("listen on %s: the %s port is already in use: stop the program that has it, "+
+			"or choose another with --listen", address, network)
+	}
+	if call, ok := errors.AsType[*os.SyscallError](err); ok {
+		err = call.Err
+	}
+	return fmt.Errorf("listen on %s: %w: choose another address with --listen", address, err)
+}
+
+func (p *ports) close() {
+	_ = p.tcp.Close()
+	_ = p.udp.Close()
+	p.front.Close()
+}
+
+func (p *ports) port() string { return strconv.Itoa(int(p.addr.Port())) }

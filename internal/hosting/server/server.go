@@ -1,0 +1,179 @@
+// Package server is the process that the commands play and serve run: its ports, its matches, and what its operator
+// can do to them.
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/hosting"
+	"github.com/riposte-net/riposte/internal/hosting/admin"
+	"github.com/riposte-net/riposte/internal/hosting/bans"
+	"github.com/riposte-net/riposte/internal/hosting/cli"
+	"github.com/riposte-net/riposte/internal/hosting/inspector"
+	"github.com/riposte-net/riposte/internal/hosting/matchmetrics"
+	"github.com/riposte-net/riposte/internal/hosting/recording"
+	"github.com/riposte-net/riposte/internal/hosting/router"
+	"github.com/riposte-net/riposte/internal/net/origin"
+	"github.com/riposte-net/riposte/netsim"
+	"github.com/riposte-net/riposte/transport"
+	"github.com/riposte-net/riposte/web"
+)
+
+// Config describes a Server. It must pass Check.
+type Config[W, I any] struct {
+	Flags
+	Bots, Matches     int
+	Drain             time.Duration
+	Agones            bool
+	Net               netsim.Conditions
+	NoLagCompensation bool
+	Replays           *recording.Series // nil without --record
+	// Plays says that the program has a player of its own.
+	Plays bool
+
+	// Rules returns the game's, for a match that has a log of its own.
+	Rules func(*slog.Logger) hosting.Rules[W, I]
+	// GameSeats is the most players that the game takes.
+	GameSeats, TickRate int
+	// HasPage says that the game has a browser client. The rest is as in app.Program.
+	HasPage   bool
+	Title     string
+	RoundOver func(*W, riposte.Tick) bool
+	Gateway   func(*slog.Logger) (transport.Link, error)
+	Orders    []GameOrder[W]
+	Stdin     io.Reader
+}
+
+// A Server is what the matches of one process share.
+type Server[W, I any] struct {
+	config  Config[W, I]
+	console *cli.Console
+	log     *slog.Logger
+	key     transport.Key
+	bots    atomic.Int64 // in a new match
+	bans    *bans.List
+	ports   *ports
+	site    *web.Server
+	admin   *admin.Site
+	metrics *matchmetrics.Process
+	pod     pod
+	notices []string // tell the host where else the match is listed
+
+	first  *match[W, I]   // opened before the server runs, so that a mistake in the settings stops it at once
+	router *router.Router // nil unless there may be several
+
+	drainBegun    chan struct{}
+	drainDeadline atomic.Pointer[time.Time] // nil until then
+
+	mu   sync.Mutex
+	open []*match[W, I]
+}
+
+// Open opens a server's ports and its first match. Run must follow.
+func Open[W, I any](ctx context.Context, config Config[W, I], key transport.Key, console *cli.Console) (*Server[W, I], error) {
+	console.Serving = true
+	console.LogAs(config.Operator)
+	s := &Server[W, I]{config: config, console: console, log: console.Log, key: key, drainBegun: make(chan struct{})}
+	s.bots.Store(int64(config.Bots))
+	for _, step := range []func(context.Context) error{
+		s.openAdmin, s.openBans, s.joinAgones, s.listen, s.openSite, s.awaitAgones, s.openFirst,
+	} {
+		if err := step(ctx); err != nil {
+			s.abort()
+			return nil, s.logPanic(s.log, err)
+		}
+	}
+	s.admin.Mount(inspector.Site{Title: config.Title, Matches: s.inspected}.Handler())
+	return s, nil
+}
+
+func (s *Server[W, I]) openBans(context.Context) (err error) {
+	s.bans, err = bans.Open(s.config.Bans)
+	if err != nil {
+		return fmt.Errorf("--bans: %w", err)
+	}
+	return nil
+}
+
+// openSite opens the way in for browsers. The public link's origin may join, since a proxy need not pass on the Host
+// header.
+func (s *Server[W, I]) openSite(context.Context) (err error) {
+	origins := slices.Clip(s.config.Front.AllowOrigin)
+	if link := s.ports.front.Link(); link != "" {
+		origins = append(origins, origin.Of(link))
+	}
+	s.site, err = web.NewServer(web.Config{
+		Title: s.config.Title, ServerKey: s.key.Public(), UDP: s.ports.udp.Divert(),
+		Advertise: s.ports.advertised, Origins: origins,
+		MaxSessions: max(256, 2*s.config.GameSeats*s.config.Matches),
+	})
+	return err
+}
+
+// abort frees what a server that will never run has opened.
+func (s *Server[W, I]) abort() {
+	defer s.pod.leave()
+	if s.site != nil {
+		_ = s.site.Close()
+	}
+	if s.admin != nil {
+		s.admin.Close()
+	}
+	if s.ports != nil {
+		s.ports.close()
+	}
+}
+
+// Run hosts until ctx or a drain ends. Meanwhile buildClient gives the site its page, and its error stops the server.
+func (s *Server[W, I]) Run(ctx context.Context, buildClient func(context.Context, *web.Server) error) error {
+	defer s.pod.leave()
+	defer s.admin.Close()
+	s.startAdmin()
+	ctx, stop := context.WithCancel(ctx)
+	pages := &http.Server{
+		Handler:        s.site,
+		ReadTimeout:    15 * time.Second,
+		WriteTimeout:   10 * time.Minute, // a first build, and then a slow download
+		IdleTimeout:    time.Minute,
+		MaxHeaderBytes: 64 << 10,
+		ErrorLog:       slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+	}
+	var tasks sync.WaitGroup
+	var pagesErr, buildErr error
+	tasks.Go(func() {
+		defer stop()
+		err := s.ports.front.Serve(pages, s.ports.tcp)
+		if !errors.Is(err, http.ErrServerClosed) {
+			pagesErr = err
+		}
+	})
+	tasks.Go(func() {
+		err := buildClient(ctx, s.site)
+		if err != nil && ctx.Err() == nil {
+			buildErr = err
+			stop()
+		}
+	})
+	tasks.Go(func() { s.bans.Watch(ctx, s.log, s.enforceBans) })
+	orders := scope[W, I]{server: s}
+	if s.router == nil {
+		orders.only = s.first
+	}
+	tasks.Go(func() { orders.serve(ctx) })
+	err := s.runMatches(ctx)
+	stop()
+	_ = pages.Close()
+	tasks.Wait()
+	return cmp.Or(err, pagesErr, buildErr)
+}

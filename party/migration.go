@@ -1,0 +1,56 @@
+package party
+
+import (
+	"context"
+	"time"
+
+	"github.com/riposte-net/riposte/internal/engine/migration"
+	"github.com/riposte-net/riposte/lobby"
+)
+
+// claimTimeout keeps a claim from waiting for the lobby until it is no longer true.
+const claimTimeout = time.Second
+
+func grantOf(m lobby.Match) migration.Grant { return migration.Grant{Epoch: m.Epoch, Host: m.HostKey} }
+
+// A driver is a player's [migration.Driver]. The player's match is already that of the grant.
+type driver[W, I any] struct{ player *Player[W, I] }
+
+func (d driver[W, I]) Resign() { d.player.session.endStaleTerm() }
+
+func (d driver[W, I]) Checkpoint() ([]byte, error) {
+	checkpoint, err := d.player.client.Engine.Checkpoint()
+	if err != nil {
+		d.player.session.lobby.Abandon() // so that the next successor tries
+	}
+	return checkpoint, err
+}
+
+func (d driver[W, I]) Host(_ migration.Grant, checkpoint []byte) error {
+	d.player.host(checkpoint)
+	return nil
+}
+
+func (d driver[W, I]) Move(_ migration.Grant, own bool) error {
+	p := d.player
+	if !own {
+		p.role = p.config.role(p.match)
+		p.dialHost()
+	}
+	return p.client.Engine.Move(time.Now(), p.destination())
+}
+
+// Claim ignores the answer, since a grant comes as any other does.
+func (d driver[W, I]) Claim(c migration.Claim) {
+	p := d.player
+	p.claiming.Store(true)
+	p.running.Go(func() {
+		defer p.claiming.Store(false)
+		// It outlasts the player, who must know whether it was granted in order to leave.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(p.life), claimTimeout)
+		defer cancel()
+		_, _ = p.session.lobby.Claim(ctx, lobby.Claim{
+			Epoch: c.After.Epoch, Silence: c.Silence, Behind: c.Behind, Final: c.Final,
+		})
+	})
+}

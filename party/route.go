@@ -1,0 +1,136 @@
+package party
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/engine/migration"
+	"github.com/riposte-net/riposte/internal/hosting/runner"
+	"github.com/riposte-net/riposte/internal/net/nat"
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/transport"
+)
+
+const (
+	// directTimeout is how long a host's own address may go unanswered before ICE is tried, as a NAT makes it.
+	directTimeout = 1500 * time.Millisecond
+	// A player who has a seat dials a host that they cannot reach again, so often and for so long.
+	redialInterval, redialTimeout = time.Second, 30 * time.Second
+	// goodbyeTimeout is how long a host may be silent in a match that the lobby has ended. Its goodbye says more.
+	goodbyeTimeout = time.Second
+	// maxSearches is how often a quick match is tried. Somebody who comes to a host's own port can take the seat that the
+	// lobby has just reserved.
+	maxSearches = 4
+	// searchPause lets that host tell the lobby first.
+	searchPause = 300 * time.Millisecond
+)
+
+// connect makes the client, for the match's present host.
+func (p *Player[W, I]) connect(found placement) (err error) {
+	if found.err != nil {
+		return found.err
+	}
+	p.session, p.match, p.ticket = found.session, found.match, found.ticket
+	p.follower = migration.NewFollower(driver[W, I]{p}, p.session.hostKey.Public(), grantOf(p.match))
+	switch {
+	case p.Hosting():
+		// Only the host decides who may learn its hidden state, whatever the lobby answers.
+		p.match.Listing.Migrate = p.config.Listing != nil && p.config.Listing.Migrate
+		p.host(nil)
+	case found.direct != nil:
+		p.role = p.config.role(p.match)
+		p.uplink.take(route{found.direct, found.server, byAddress})
+	default:
+		p.role = p.config.role(p.match)
+		p.dialHost()
+	}
+	config, to := p.config.Client, p.destination()
+	config.Server, config.ServerKey, config.Match = to.Server, to.ServerKey, p.match.ID
+	config.Epoch, config.Ticket, config.Role = to.Epoch, to.Ticket, to.Role
+	p.client, err = runner.Join(p.game, &p.uplink, config)
+	if err == nil && p.simulate != nil {
+		p.simulate(p.client)
+	}
+	return err
+}
+
+// destination has the first ticket for good: a player who was seated before it expired is known to every later host.
+func (p *Player[W, I]) destination() riposte.Destination {
+	return riposte.Destination{
+		Server: p.uplink.server, ServerKey: p.match.HostKey, Epoch: p.match.Epoch, Ticket: p.ticket, Role: p.role,
+	}
+}
+
+// updateRoute acts on the lobby's news and the host's silence, once the client has read what has come. It reports
+// whether the client has taken another route.
+func (p *Player[W, I]) updateRoute() (moved bool) {
+	if errors.Is(p.err, transport.ErrFull) && p.config.Match == "" && p.id == 0 && !p.Hosting() &&
+		p.searches < maxSearches {
+		p.searchAgain()
+	}
+	if p.err != nil || p.client == nil {
+		return false
+	}
+	state, host, u := p.session.lobby.State(), p.HostStatus(), &p.uplink
+	switch {
+	case state.Match.Epoch > p.match.Epoch:
+		p.match = state.Match
+		if p.id != 0 && p.lostAt.IsZero() {
+			p.lostAt = host.Heard
+		}
+		p.err = p.follower.Follow(grantOf(p.match))
+	case errors.Is(state.Err, lobby.ErrEnded) && time.Since(host.Heard) > goodbyeTimeout:
+		p.err = state.Err
+	case u.failure != nil && u.kind == byICE && (p.id == 0 || time.Since(host.Heard) > redialTimeout):
+		p.err = fmt.Errorf("reaching the host: %w", u.failure)
+	case u.failure != nil && time.Since(u.since) > redialInterval, p.unanswered():
+		p.dialHost()
+		p.err = p.client.Engine.Move(time.Now(), p.destination())
+	default:
+		if p.role == riposte.Standby && state.Online && !p.claiming.Load() {
+			p.follower.Watch(time.Now(), migration.HostStatus(host))
+		}
+		return false
+	}
+	return true
+}
+
+func (p *Player[W, I]) searchAgain() {
+	_ = p.client.Close() // it was refused, so there is nobody to wait for
+	p.startSearch(p.session)
+	p.session, p.client, p.match, p.err = nil, nil, lobby.Match{}, nil
+	p.uplink.route = route{}
+}
+
+func (p *Player[W, I]) unanswered() bool {
+	return p.uplink.kind == byAddress && p.id == 0 && time.Since(p.uplink.since) > directTimeout &&
+		p.Stats().PacketsReceived == 0
+}
+
+func (p *Player[W, I]) dialHost() {
+	p.uplink.take(route{p.session.dialHost(p.match.Host), nat.HostAddr, byICE})
+}
+
+// host starts an authority for the present epoch.
+func (p *Player[W, I]) host(checkpoint []byte) {
+	ctx, stage, own := p.session.host(p.life, p.match, checkpoint)
+	p.role = riposte.Hosting
+	p.uplink.take(own)
+	s, serve := p.session, p.config.Serve
+	p.running.Go(func() {
+		err := serve(ctx, stage)
+		if err == nil || ctx.Err() != nil {
+			return
+		}
+		if checkpoint != nil {
+			s.lobby.Abandon() // as a crash would, so that the next successor tries
+		}
+		select {
+		case p.failed <- fmt.Errorf("hosting the match: %w", err):
+		default:
+		}
+		s.wake()
+	})
+}

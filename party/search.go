@@ -1,0 +1,90 @@
+package party
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// A placement is a place in a match, or why there is none.
+type placement struct {
+	session *session
+	match   lobby.Match
+	ticket  string
+	direct  transport.Link // to server, or nil
+	server  transport.Addr
+	err     error
+}
+
+// search does the part of joining that waits: it asks the lobby for a match and a ticket.
+func search(ctx context.Context, c Config) (found placement) {
+	// A key that is this player's alone, since another tab shares their own.
+	hostKey, err := transport.NewKey(nil)
+	if err != nil {
+		return placement{err: err}
+	}
+	who := lobby.Config{URL: c.Lobby, Key: c.Client.Key, Tab: c.Client.Tab, HostKey: hostKey, Token: c.Token}
+	found.session, err = openSession(ctx, who, c.RelayOnly, c.Wake)
+	if err != nil {
+		return placement{err: err}
+	}
+	var ticket []byte
+	found.match, err = retry(ctx, func() (lobby.Match, error) { return find(ctx, found.session.lobby, c) })
+	if err == nil {
+		err = playable(found.match.Listing, c.Filter)
+	}
+	if err == nil {
+		ticket, err = found.session.lobby.Ticket(ctx)
+	}
+	if err != nil {
+		if found.match.ID != "" {
+			_ = found.session.lobby.Leave(ctx) // or else its seat stays reserved until the ticket has expired
+		}
+		found.session.close()
+		return placement{err: err}
+	}
+	found.ticket = string(ticket)
+	address := c.Address
+	if address == "" && !c.RelayOnly {
+		address = found.match.Listing.Address
+	}
+	if address != "" && found.match.HostKey != hostKey.Public() {
+		found.direct, found.server = dialDirect(address)
+	}
+	return found
+}
+
+func find(ctx context.Context, l *lobby.Client, c Config) (lobby.Match, error) {
+	request := lobby.Request{Match: c.Match, Password: c.Client.Password, Spectator: c.Client.Spectator, Resume: c.Resume}
+	switch {
+	case c.Match != "":
+		return l.Join(ctx, request)
+	case c.Listing != nil && !c.Quick:
+		return l.Host(ctx, *c.Listing)
+	case !c.Client.Spectator:
+		return l.Quick(ctx, c.Filter, c.Listing)
+	}
+	// A quick match would reserve a spectator a seat.
+	page, err := l.List(ctx, c.Filter)
+	for _, m := range page.Matches {
+		request.Match = m.ID
+		if !m.Locked {
+			return l.Join(ctx, request)
+		}
+	}
+	return lobby.Match{}, cmp.Or[error](err, lobby.ErrNotFound.Because("there is no match to watch"))
+}
+
+// playable says at once what the host would say after a handshake.
+func playable(l lobby.Listing, own lobby.Filter) error {
+	switch {
+	case l.Game != own.Game:
+		return fmt.Errorf("the match is of %q, not %s: %w", l.Game, own.Game, transport.ErrVersion)
+	case l.Version != own.Version && l.Version != "":
+		return fmt.Errorf("the match is of another build of %s: %w", own.Game, transport.ErrVersion)
+	}
+	return nil
+}
