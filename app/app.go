@@ -119,14 +119,19 @@ func Main[W, I any](program Program[W, I]) {
 	}
 	output.SurviveClosedPipes()
 	inv := &invocation[W, I]{Program: program, console: cli.NewConsole(os.Stdout, os.Stderr), sourceDir: callerDir()}
-	err := inv.execute(handleSignals(&inv.onTerm), os.Args[1:])
+	status := inv.exitStatus(handleSignals(&inv.onTerm), os.Args[1:])
+	if status != 0 {
+		os.Exit(status)
+	}
+}
+
+func (inv *invocation[W, I]) exitStatus(ctx context.Context, args []string) int {
+	defer inv.console.Flush()
+	err := inv.execute(ctx, args)
 	if err != nil {
 		fmt.Fprintf(inv.console, "%s: %s\n", programName(), strings.ReplaceAll(err.Error(), "\n", "; "))
 	}
-	inv.console.Flush()
-	if err != nil {
-		os.Exit(cli.ExitStatus(err))
-	}
+	return cli.ExitStatus(err)
 }
 
 // Run is Main for tests and for programs that do more: it returns the error, and a server stops when ctx ends.

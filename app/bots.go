@@ -29,7 +29,7 @@ func (botsFlags) Help() string {
 }
 
 func (inv *invocation[W, I]) bots(ctx context.Context, flags botsFlags) error {
-	err := cmp.Or(cli.InRange("--players", flags.Players, 1, maxClients), positive("--duration", flags.Duration))
+	err := cmp.Or(cli.InRange("--players", flags.Players, 1, maxClients), cli.Positive("--duration", flags.Duration))
 	if err != nil {
 		return err
 	}

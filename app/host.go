@@ -27,7 +27,9 @@ func (inv *invocation[W, I]) seats() int { return cmp.Or(inv.Game.MaxPlayers, 16
 func (inv *invocation[W, I]) tickRate() int { return cmp.Or(inv.Game.TickRate, 60) }
 
 // openServer adds the flags and the program to a command's own settings, and prints the server's links.
-func (inv *invocation[W, I]) openServer(ctx context.Context, flags hostFlags, c server.Config[W, I]) (*server.Server[W, I], error) {
+func (inv *invocation[W, I]) openServer(
+	ctx context.Context, flags hostFlags, c server.Config[W, I],
+) (*server.Server[W, I], error) {
 	c.Flags, c.Net, c.NoLagCompensation = flags.Flags, flags.Net, flags.NoLagCompensation
 	c.Rules, c.GameSeats, c.TickRate, c.HasPage = inv.rules, inv.seats(), inv.tickRate(), inv.Client != ""
 	c.Title, c.RoundOver, c.Gateway, c.Stdin = inv.Title, inv.RoundOver, inv.Gateway, inv.Stdin

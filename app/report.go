@@ -26,7 +26,9 @@ func checkReport(path string) error {
 	return nil
 }
 
-func (inv *invocation[W, I]) writeReport(monitor *inspector.Monitor, flags simFlags, figures ripostetest.Figures, own Figures) error {
+func (inv *invocation[W, I]) writeReport(
+	monitor *inspector.Monitor, flags simFlags, figures ripostetest.Figures, own Figures,
+) error {
 	if monitor == nil {
 		return nil
 	}

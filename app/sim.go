@@ -49,16 +49,9 @@ func (simFlags) Help() string {
 		"sim --net mobile --report run.html")
 }
 
-func positive(flag string, d time.Duration) error {
-	if d <= 0 {
-		return cli.Usagef("%s must be a length of time such as 30s, not %v", flag, d)
-	}
-	return nil
-}
-
 func (inv *invocation[W, I]) sim(ctx context.Context, flags simFlags) error {
 	replays, err := flags.replays()
-	err = cmp.Or(cli.InRange("--players", flags.Players, 1, inv.seats()), positive("--duration", flags.Duration),
+	err = cmp.Or(cli.InRange("--players", flags.Players, 1, inv.seats()), cli.Positive("--duration", flags.Duration),
 		checkReport(flags.Report), err)
 	if err != nil {
 		return err

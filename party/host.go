@@ -50,11 +50,7 @@ func (h *Host) Stage(ctx context.Context) (context.Context, Stage) {
 }
 
 // Invitation returns the link by which others join.
-func (h *Host) Invitation() lobby.Invitation {
-	link := h.session.lobby.Invitation()
-	link.Match = h.match.ID
-	return link
-}
+func (h *Host) Invitation() lobby.Invitation { return h.session.invitation(h.match) }
 
 // State returns how things stand with the lobby.
 func (h *Host) State() lobby.State { return h.session.lobby.State() }

@@ -139,9 +139,7 @@ func (p *Player[W, I]) Invitation() lobby.Invitation {
 	if p.session == nil {
 		return lobby.Invitation{}
 	}
-	link := p.session.lobby.Invitation()
-	link.Match = p.match.ID
-	return link
+	return p.session.invitation(p.match)
 }
 
 // Hosting reports whether the match's authority is this player's.
@@ -155,7 +153,7 @@ func (p *Player[W, I]) Link() string { return p.uplink.name() }
 // view meanwhile, in which the others stand still.
 func (p *Player[W, I]) Resuming() bool {
 	const noticeable = time.Second
-	return p.err == nil && p.id != 0 && (p.client.Engine.Resuming() || time.Since(p.client.Engine.HostStatus().Heard) > noticeable)
+	return p.err == nil && p.id != 0 && (p.client.Engine.Resuming() || time.Since(p.HostStatus().Heard) > noticeable)
 }
 
 // SetDrawing changes how the view is drawn, from the next frame.

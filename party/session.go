@@ -139,6 +139,12 @@ func (s *session) ice(onPacket func()) nat.Config {
 	}
 }
 
+func (s *session) invitation(m lobby.Match) lobby.Invitation {
+	link := s.lobby.Invitation()
+	link.Match = m.ID
+	return link
+}
+
 // close ends a match that this session hosts, unless it was yielded.
 func (s *session) close() {
 	s.stop()

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"time"
 
@@ -33,21 +32,6 @@ func openAdmin(ctx context.Context, flags admin.Flags, log *slog.Logger) (*admin
 		return nil
 	})
 	return site, nil
-}
-
-// announce prints lines for people, or logs them if a program reads standard error.
-func (c lobbyCommand) announce(out console, log *slog.Logger, site *admin.Site, lines ...string) {
-	site.Started()
-	if site.URL() != "" {
-		lines = append(lines, "Metrics at "+site.URL()+"metrics")
-	}
-	for _, line := range lines {
-		if c.Operator.LogsJSON() {
-			log.Info(line)
-		} else {
-			fmt.Fprintln(out.stderr, line)
-		}
-	}
 }
 
 func lobbyMetrics(s *server.Server) func(*metrics.Page) {

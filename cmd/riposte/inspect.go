@@ -66,14 +66,14 @@ func readReplay(path string) ([]byte, error) {
 }
 
 func (c *inspectCommand) report(ctx context.Context, file *replay.File, w io.Writer) error {
-	account, err := audit(ctx, file)
+	sizes, err := measure(ctx, file)
 	if err != nil {
 		return err
 	}
 	if c.JSON {
-		return json.NewEncoder(w).Encode(account)
+		return json.NewEncoder(w).Encode(sizes)
 	}
-	return account.print(w)
+	return sizes.print(w)
 }
 
 func (c *inspectCommand) export(ctx context.Context, file *replay.File, w io.Writer) error {

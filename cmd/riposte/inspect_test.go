@@ -31,12 +31,12 @@ func inspected(t *testing.T, path, flags string) string {
 }
 
 func TestInspectAccountsForEveryByteOfTheSample(t *testing.T) {
-	var a account
+	var a sizes
 	must(0, json.Unmarshal([]byte(inspected(t, soldierSample, "--json")), &a))
 	if a.Ticks != 428 || a.Hash != "47a2fb5473dd5583" || !a.Complete || a.LevelBytes == 0 {
 		t.Errorf("the sample has %d ticks and the hash %s", a.Ticks, a.Hash)
 	}
-	fields, soldiers := 0, a.Tables[slices.IndexFunc(a.Tables, func(t tableAccount) bool { return t.Name == "Soldiers" })]
+	fields, soldiers := 0, a.Tables[slices.IndexFunc(a.Tables, func(t tableSizes) bool { return t.Name == "Soldiers" })]
 	for _, f := range soldiers.Fields {
 		fields += f.Bytes
 	}

@@ -52,9 +52,9 @@ func (c lobbyCommand) Run(ctx context.Context, out console) error {
 	if err != nil {
 		return err
 	}
-	notes := out.queueStderr(func(lines int) { admin.LogDropped(config.Log, "stderr", lines) })
+	notes := out.serving(c.Operator)
 	defer notes.Flush()
-	config.Log = c.Operator.Logger(notes)
+	config.Log = notes.Log
 	site, err := openAdmin(ctx, c.Operator, config.Log)
 	if err != nil {
 		return err
@@ -91,7 +91,12 @@ func (c lobbyCommand) Run(ctx context.Context, out console) error {
 	defer s.Close()
 	site.Metrics.Add(lobbyMetrics(s))
 	link := lobbyLink(front, listener.Addr().(*net.TCPAddr), s.Key())
-	c.announce(out, config.Log, site, "Lobby at "+link.String(), about)
+	site.Started()
+	notes.Note("Lobby at %s", link)
+	notes.Note("%s", about)
+	if site.URL() != "" {
+		notes.Note("Metrics at %smetrics", site.URL())
+	}
 	return serveUntil(ctx, front, listener, s, config.Log)
 }
 

@@ -18,6 +18,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/riposte-net/riposte/internal/hosting/admin"
 	"github.com/riposte-net/riposte/internal/hosting/cli"
 	"github.com/riposte-net/riposte/internal/hosting/output"
 	"github.com/riposte-net/riposte/internal/version"
@@ -35,12 +36,12 @@ type commandLine struct {
 
 type console struct{ stdout, stderr io.Writer }
 
-// queueStderr is for a command that serves, and must neither wait for its log's reader nor die with it.
-func (c *console) queueStderr(onDropped func(lines int)) *output.Queue {
+// serving is for a command that serves, and must neither wait for its log's reader nor die with it.
+func (c console) serving(flags admin.Flags) *cli.Console {
 	output.SurviveClosedPipes()
-	queue := output.NewQueue(c.stderr, onDropped)
-	c.stderr = queue
-	return queue
+	queued := cli.NewConsole(c.stdout, c.stderr)
+	queued.StartServing(flags)
+	return queued
 }
 
 func main() {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/cmd/riposte/internal/proxy"
+	"github.com/riposte-net/riposte/internal/hosting/admin"
 	"github.com/riposte-net/riposte/internal/hosting/cli"
 	"github.com/riposte-net/riposte/netsim"
 )
@@ -44,9 +45,9 @@ func (c proxyCommand) Run(ctx context.Context, out console) error {
 	if err != nil {
 		return err
 	}
-	notes := out.queueStderr(func(lines int) { fmt.Fprintf(out.stderr, "Dropped %d lines that were not read\n", lines) })
+	notes := out.serving(admin.Flags{})
 	defer notes.Flush()
-	config.Warn = func(text string) { fmt.Fprintln(out.stderr, text) }
+	config.Warn = func(text string) { notes.Note("%s", text) }
 	socket, err := c.listen(config.Server)
 	if err != nil {
 		return err
@@ -56,23 +57,20 @@ func (c proxyCommand) Run(ctx context.Context, out console) error {
 		ctx, cancel = context.WithTimeout(ctx, c.Duration)
 		defer cancel()
 	}
-	fmt.Fprintf(out.stderr, "Relaying UDP from %v to %v over %v\n",
-		socket.LocalAddr(), config.Server, config.Conditions)
+	notes.Note("Relaying UDP from %v to %v over %v", socket.LocalAddr(), config.Server, config.Conditions)
 	summary, err := proxy.Run(ctx, socket, config)
 	return cmp.Or(err, printSummary(out.stdout, summary, c.JSON))
 }
 
 func (c proxyCommand) config() (proxy.Config, error) {
 	config := proxy.Config{Seed: c.Seed, MaxClients: c.MaxClients, Idle: c.Idle}
-	switch {
-	case c.MaxClients < 1 || c.MaxClients > mostClients:
-		return config, cli.Usagef("--max-clients must be from 1 to %d, not %d", mostClients, c.MaxClients)
-	case c.Idle <= 0:
-		return config, cli.Usagef("--idle must be a length of time such as 30s, not %v", c.Idle)
-	case c.Duration < 0:
-		return config, cli.Usagef("--duration must be a length of time such as 30s, not %v", c.Duration)
+	err := cmp.Or(cli.InRange("--max-clients", c.MaxClients, 1, mostClients), cli.Positive("--idle", c.Idle))
+	if err == nil && c.Duration != 0 {
+		err = cli.Positive("--duration", c.Duration)
 	}
-	var err error
+	if err != nil {
+		return config, err
+	}
 	config.Conditions, err = netsim.Load(c.Net, os.Open)
 	if err != nil {
 		return config, cli.Usagef("--net: %w", err)

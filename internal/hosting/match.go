@@ -47,7 +47,9 @@ type Match[W, I any] struct {
 
 // Open begins a term's match or restores it. It fills in what the other arguments say about config. A panic in the
 // rules is its error.
-func Open[W, I any](rules Rules[W, I], term Term, admission Admission, config riposte.AuthorityConfig) (*Match[W, I], error) {
+func Open[W, I any](
+	rules Rules[W, I], term Term, admission Admission, config riposte.AuthorityConfig,
+) (*Match[W, I], error) {
 	admission.gate = term.Gate
 	config.Key, config.Epoch, config.Admit, config.Report = term.Key, term.Epoch, admission.admit, rules.Report
 	if term.Listing.Migrate {
@@ -55,25 +57,21 @@ func Open[W, I any](rules Rules[W, I], term Term, admission Admission, config ri
 	}
 	m := &Match[W, I]{describe: rules.Describe, migrates: term.Listing.Migrate}
 	err := runner.Recover(func() (err error) {
-		m.Authority, err = newAuthority(rules, term, config)
+		if term.Checkpoint != nil {
+			m.Authority, err = riposte.Restore(rules.Game, term.Checkpoint, config)
+		} else {
+			config.MaxPlayers = term.Listing.Seats
+			m.Authority, err = riposte.NewAuthority(rules.Game, config)
+			if err == nil && rules.Setup != nil {
+				err = rules.Setup(m.Authority)
+			}
+		}
 		if err == nil && rules.Watch != nil {
 			rules.Watch(m.Authority)
 		}
 		return err
 	})
 	return m, err
-}
-
-func newAuthority[W, I any](rules Rules[W, I], term Term, config riposte.AuthorityConfig) (*riposte.Authority[W, I], error) {
-	if term.Checkpoint != nil {
-		return riposte.Restore(rules.Game, term.Checkpoint, config)
-	}
-	config.MaxPlayers = term.Listing.Seats
-	a, err := riposte.NewAuthority(rules.Game, config)
-	if err == nil && rules.Setup != nil {
-		err = rules.Setup(a)
-	}
-	return a, err
 }
 
 // Host returns the runner for the match, which updates its listings after config.OnUpdate.

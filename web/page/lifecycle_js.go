@@ -58,14 +58,14 @@ func (m *Match[W, I]) fail(err error) {
 	m.disconnect(false)
 	complain(err)
 	m.setback, m.joined, m.lookout.wait = err, false, 0
-	m.lobby.divert(err)
+	m.lobby.redirect(err)
 }
 
 // end puts the player out for good. Only a reload tries again, and one that brings a password skips the start screen.
 func (m *Match[W, I]) end(err error) {
 	m.disconnect(false)
 	m.err, m.joined, m.cutOff, m.lookout.wait = err, false, m.joined, 0
-	if m.lobby != nil && m.started == 0 && m.lobby.outlived(err) {
+	if m.lobby != nil && m.started == 0 && m.lobby.matchIsGone(err) {
 		m.notice.offer(err.Error(), "Find another match", func() { setMatch("") })
 		return
 	}

@@ -77,7 +77,7 @@ func (m *Match[W, I]) findWay() error {
 		_, err := directLink()
 		return err
 	}
-	way, err := newLobbied(m.game, &m.identity, m.keepAlive)
+	way, err := newViaLobby(m.game, &m.identity, m.keepAlive)
 	m.way, m.lobby = way, way.Lobby
 	return err
 }

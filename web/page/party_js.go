@@ -11,8 +11,8 @@ import (
 	"github.com/riposte-net/riposte/web/internal/worker"
 )
 
-// lobbied is the way through a lobby.
-type lobbied[W, I any] struct {
+// viaLobby is the way through a lobby.
+type viaLobby[W, I any] struct {
 	*Lobby
 	wake     func()
 	worker   *worker.Remote // nil until the page may have to host
@@ -23,9 +23,9 @@ type lobbied[W, I any] struct {
 	entered  bool   // whether the lobby has let the party in
 }
 
-func newLobbied[W, I any](game *riposte.Game[W, I], id *identity, keepAlive func()) (*lobbied[W, I], error) {
+func newViaLobby[W, I any](game *riposte.Game[W, I], id *identity, keepAlive func()) (*viaLobby[W, I], error) {
 	link, err := lobby.ParseInvitation(window.Get("location").Get("href").String())
-	l := &lobbied[W, I]{Lobby: &Lobby{link: link, identity: id, choice: Choice{Match: link.Match}}}
+	l := &viaLobby[W, I]{Lobby: &Lobby{link: link, identity: id, choice: Choice{Match: link.Match}}}
 	if err == nil {
 		l.games, err = party.Filter(game)
 	}
@@ -42,17 +42,17 @@ func newLobbied[W, I any](game *riposte.Game[W, I], id *identity, keepAlive func
 	}
 	go func() {
 		for range woken {
-			l.settle()
+			l.onEntered()
 			keepAlive()
 		}
 	}()
 	return l, err
 }
 
-func (l *lobbied[W, I]) Dial()      {}
-func (l *lobbied[W, I]) Lost() bool { return false }
+func (l *viaLobby[W, I]) Dial()      {}
+func (l *viaLobby[W, I]) Lost() bool { return false }
 
-func (l *lobbied[W, I]) Connect(game *riposte.Game[W, I], config riposte.ClientConfig) (_ client[W, I], err error) {
+func (l *viaLobby[W, I]) Connect(game *riposte.Game[W, I], config riposte.ClientConfig) (_ client[W, I], err error) {
 	if l.leaving {
 		return nil, nil
 	}
@@ -69,7 +69,7 @@ func (l *lobbied[W, I]) Connect(game *riposte.Game[W, I], config riposte.ClientC
 	return l.party, nil
 }
 
-func (l *lobbied[W, I]) config(player riposte.ClientConfig) party.Config {
+func (l *viaLobby[W, I]) config(player riposte.ClientConfig) party.Config {
 	c := l.choice
 	if c.Match != "" && c.Match == param(params("search"), "match") {
 		c.Password = cmp.Or(c.Password, linkedPassword())
@@ -92,16 +92,16 @@ func (l *lobbied[W, I]) config(player riposte.ClientConfig) party.Config {
 	return config
 }
 
-func (l *lobbied[W, I]) startWorker() *worker.Remote {
+func (l *viaLobby[W, I]) startWorker() *worker.Remote {
 	if l.worker == nil {
 		l.worker = worker.Start(versioned("wasm_exec.js"), versioned("worker.wasm"), l.wake)
 	}
 	return l.worker
 }
 
-// settle acts once the lobby has let the party in. The page's link then leads back to this match, and a page that may
-// have to take over loads its worker now, since the page's own server may be the host that goes.
-func (l *lobbied[W, I]) settle() {
+// onEntered acts once the lobby has let the party in. The page's link then leads back to this match, and a page that
+// may have to take over loads its worker now, since the page's own server may be the host that goes.
+func (l *viaLobby[W, I]) onEntered() {
 	if l.party == nil || l.entered {
 		return
 	}
@@ -118,21 +118,21 @@ func (l *lobbied[W, I]) settle() {
 	}
 }
 
-// divert goes to the chosen match's own page, if this one is refused for being another match's.
-func (l *Lobby) divert(err error) {
+// redirect goes to the chosen match's own page, if this one is refused for being another match's.
+func (l *Lobby) redirect(err error) {
 	own, chosen := l.link.Match, l.choice.Match
 	if errors.Is(err, lobby.ErrForbidden) && own != "" && chosen != "" && chosen != own {
 		window.Get("location").Call("assign", l.linkTo(chosen))
 	}
 }
 
-// outlived reports whether an error says that the page's link has outlived its match.
-func (l *Lobby) outlived(err error) bool {
+// matchIsGone reports whether an error says that the page's link has outlived its match.
+func (l *Lobby) matchIsGone(err error) bool {
 	return l.link.Match != "" && (errors.Is(err, lobby.ErrNotFound) || errors.Is(err, lobby.ErrEnded))
 }
 
 // HangUp cannot wait, in an event's handler, for a host to hand over.
-func (l *lobbied[W, I]) HangUp(keepSeat bool) {
+func (l *viaLobby[W, I]) HangUp(keepSeat bool) {
 	old := l.party
 	if old == nil {
 		return
@@ -149,7 +149,7 @@ func (l *lobbied[W, I]) HangUp(keepSeat bool) {
 	}()
 }
 
-func (l *lobbied[W, I]) Carrier() string {
+func (l *viaLobby[W, I]) Carrier() string {
 	if l.party == nil {
 		return ""
 	}

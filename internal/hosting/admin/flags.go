@@ -42,11 +42,6 @@ func (f Flags) Logger(w io.Writer) *slog.Logger {
 	return slog.New(slog.NewTextHandler(w, options))
 }
 
-// LogDropped says how many lines a stream has lost. It is an error, so that no --log-level hides it.
-func LogDropped(log *slog.Logger, stream string, lines int) {
-	log.Error("dropped output that was not being read", "stream", stream, "lines", lines)
-}
-
 // inWords has JSON show what text does. It would give a duration in nanoseconds, and a game's mode as its number.
 func inWords(_ []string, a slog.Attr) slog.Attr {
 	switch v := a.Value.Any().(type) {

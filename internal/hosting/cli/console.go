@@ -21,7 +21,7 @@ type Console struct {
 	Log          *slog.Logger  // quotes and escapes its values, so players' names stay text
 	terminal     bool          // standard error is one, so a line of progress can be rewritten
 	onlyLog      bool          // it is read by a program, so notes are logged and progress is left out
-	Serving      bool          // the command must be able to stop while nobody reads its lines
+	serving      bool          // the command must be able to stop while nobody reads its lines
 
 	mu       sync.Mutex
 	width    int // of the progress line on show
@@ -31,17 +31,17 @@ type Console struct {
 // NewConsole returns a console that must be flushed.
 func NewConsole(stdout, stderr io.Writer) *Console {
 	c := new(Console)
-	c.notes = output.NewQueue(stderr, func(lines int) { admin.LogDropped(c.Log, "stderr", lines) })
+	c.notes = output.NewQueue(stderr, func(lines int) { c.logDropped("stderr", lines) })
 	c.lines = c.notes
 	if !sameWriter(stdout, stderr) {
-		c.lines = output.NewQueue(stdout, func(lines int) { admin.LogDropped(c.Log, "stdout", lines) })
+		c.lines = output.NewQueue(stdout, func(lines int) { c.logDropped("stdout", lines) })
 	}
 	c.Stdout = afterQueue{c.lines, stdout}
 	if file, ok := stderr.(*os.File); ok {
 		info, err := file.Stat()
 		c.terminal = err == nil && info.Mode()&os.ModeCharDevice != 0
 	}
-	c.LogAs(admin.Flags{})
+	c.Log = admin.Flags{}.Logger(c)
 	return c
 }
 
@@ -68,7 +68,7 @@ func (w afterQueue) Write(p []byte) (int, error) {
 // Flush ends the command's output.
 func (c *Console) Flush() {
 	c.EndProgress()
-	if !c.Serving {
+	if !c.serving {
 		c.lines.Wait()
 	} else if c.lines != c.notes {
 		c.lines.Flush()
@@ -76,9 +76,15 @@ func (c *Console) Flush() {
 	c.notes.Flush()
 }
 
-// LogAs must be called before other goroutines use the console.
-func (c *Console) LogAs(flags admin.Flags) {
-	c.Log, c.onlyLog = flags.Logger(c), flags.LogsJSON()
+// StartServing has the console log as the flags ask, and not keep the command from ending if nobody reads its lines.
+// It must be called before other goroutines use the console.
+func (c *Console) StartServing(flags admin.Flags) {
+	c.Log, c.onlyLog, c.serving = flags.Logger(c), flags.LogsJSON(), true
+}
+
+// logDropped logs an error, so that no --log-level hides it.
+func (c *Console) logDropped(stream string, lines int) {
+	c.Log.Error("dropped output that was not being read", "stream", stream, "lines", lines)
 }
 
 // Say prints a line on standard output.

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"time"
 )
 
 type usageError struct{ error }
@@ -25,6 +26,14 @@ func ExitStatus(err error) int {
 func InRange(flag string, value, lo, hi int) error {
 	if value < lo || value > hi {
 		return Usagef("%s must be from %d to %d, not %d", flag, lo, hi, value)
+	}
+	return nil
+}
+
+// Positive returns an error of usage unless a flag's length of time is above zero.
+func Positive(flag string, d time.Duration) error {
+	if d <= 0 {
+		return Usagef("%s must be a length of time such as 30s, not %v", flag, d)
 	}
 	return nil
 }

@@ -45,12 +45,8 @@ func (s Site) Handler() http.Handler {
 	mux.HandleFunc("GET /{$}", s.servePage)
 	mux.HandleFunc("GET /inspector/state", s.serveState)
 	mux.Handle("POST /inspector/impose", s.handleOrder(impose))
-	mux.Handle("POST /inspector/kick", s.handleOrder(func(ctx context.Context, m Match, _ playerState, o order) (string, error) {
-		return m.Kick(ctx, o.Player, strings.TrimSpace(o.Text))
-	}))
-	mux.Handle("POST /inspector/ban", s.handleOrder(func(ctx context.Context, m Match, _ playerState, o order) (string, error) {
-		return m.Ban(ctx, o.Player, strings.TrimSpace(o.Text))
-	}))
+	mux.Handle("POST /inspector/kick", s.handleOrder(kick))
+	mux.Handle("POST /inspector/ban", s.handleOrder(ban))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
@@ -139,6 +135,14 @@ func (s Site) target(o order) (Match, playerState, error) {
 		return Match{}, playerState{}, fmt.Errorf("player %d is not in the match", o.Player)
 	}
 	return matches[i], p, nil
+}
+
+func kick(ctx context.Context, m Match, p playerState, o order) (string, error) {
+	return m.Kick(ctx, p.ID, strings.TrimSpace(o.Text))
+}
+
+func ban(ctx context.Context, m Match, p playerState, o order) (string, error) {
+	return m.Ban(ctx, p.ID, strings.TrimSpace(o.Text))
 }
 
 func impose(_ context.Context, m Match, p playerState, o order) (string, error) {

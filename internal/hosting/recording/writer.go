@@ -20,7 +20,7 @@ const (
 // errSlow is why a writer gave up on a disk that had not failed.
 var errSlow = errors.New("the disk cannot keep up")
 
-// An asyncWriter passes bytes on from a goroutine of its own. What reaches the file is always a start of what was written.
+// An asyncWriter passes bytes on from a goroutine of its own. The file always holds a prefix of what was written.
 type asyncWriter struct {
 	wake, done chan struct{}
 

@@ -48,7 +48,9 @@ func (s *Server[W, I]) startAdmin() {
 // inspected lists the matches for the inspector.
 func (s *Server[W, I]) inspected() (all []inspector.Match) {
 	for _, m := range s.matches() {
-		all = append(all, inspector.Match{ID: strconv.Itoa(m.number), Monitor: m.monitor, Log: m.log, Kick: m.kick, Ban: m.ban})
+		all = append(all, inspector.Match{
+			ID: strconv.Itoa(m.number), Monitor: m.monitor, Log: m.log, Kick: m.kick, Ban: m.ban,
+		})
 	}
 	return all
 }

@@ -81,9 +81,10 @@ type Server[W, I any] struct {
 }
 
 // Open opens a server's ports and its first match. Run must follow.
-func Open[W, I any](ctx context.Context, config Config[W, I], key transport.Key, console *cli.Console) (*Server[W, I], error) {
-	console.Serving = true
-	console.LogAs(config.Operator)
+func Open[W, I any](
+	ctx context.Context, config Config[W, I], key transport.Key, console *cli.Console,
+) (*Server[W, I], error) {
+	console.StartServing(config.Operator)
 	s := &Server[W, I]{config: config, console: console, log: console.Log, key: key, drainBegun: make(chan struct{})}
 	s.bots.Store(int64(config.Bots))
 	for _, step := range []func(context.Context) error{

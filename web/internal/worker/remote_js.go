@@ -29,19 +29,19 @@ type Remote struct {
 	err         error // why it is dead
 }
 
-// Start begins to load a worker from the addresses of wasm_exec.js and of its program. Once that runs it calls pulse,
-// which must not block, ten times a second.
-func Start(loader, program string, pulse func()) *Remote {
+// Start begins to load a worker from the addresses of wasm_exec.js and of its program. Once that runs it calls
+// onHeartbeat, which must not block, ten times a second.
+func Start(loader, program string, onHeartbeat func()) *Remote {
 	r := &Remote{ready: make(chan struct{}), dead: make(chan struct{})}
 	go func() {
-		if err := script.Try(func() { r.launch(loader, program, pulse) }); err != nil {
-			r.die(err.Error())
+		if err := script.Try(func() { r.launch(loader, program, onHeartbeat) }); err != nil {
+			r.fail(err.Error())
 		}
 	}()
 	return r
 }
 
-func (r *Remote) launch(loader, program string, pulse func()) {
+func (r *Remote) launch(loader, program string, onHeartbeat func()) {
 	window := js.Global()
 	source := window.Get("Blob").New([]any{fetch(loader), boot}, map[string]any{"type": "text/javascript"})
 	wasm := fetch(program)
@@ -49,13 +49,13 @@ func (r *Remote) launch(loader, program string, pulse func()) {
 	listening := sync.OnceFunc(func() { close(r.ready) })
 	script.On(r.worker, "message", func(event js.Value) {
 		if data := event.Get("data"); !data.IsNull() {
-			r.die(data.String())
+			r.fail(data.String())
 			return
 		}
 		listening()
-		pulse()
+		onHeartbeat()
 	})
-	script.On(r.worker, "error", func(js.Value) { r.die("the browser would not run it, or it threw an exception") })
+	script.On(r.worker, "error", func(js.Value) { r.fail("the browser would not run it, or it threw an exception") })
 	r.worker.Call("postMessage", wasm, []any{wasm})
 }
 
@@ -68,7 +68,7 @@ func fetch(url string) js.Value {
 	return script.Await(reply.Call("arrayBuffer"))
 }
 
-func (r *Remote) die(why string) {
+func (r *Remote) fail(why string) {
 	if r.err == nil {
 		r.err = errors.New("this page cannot host, since its worker has failed: " + why)
 		close(r.dead)

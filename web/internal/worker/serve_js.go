@@ -12,13 +12,13 @@ import (
 	"github.com/riposte-net/riposte/party"
 )
 
-const pulseInterval = 100 * time.Millisecond
+const heartbeatInterval = 100 * time.Millisecond
 
 // Serve is the worker's program. It never returns.
 func Serve(serve func(context.Context, party.Stage) error) {
 	self := js.Global()
 	script.On(self, "message", func(event js.Value) { go serveTerm(event.Get("data"), serve) })
-	for ; ; time.Sleep(pulseInterval) {
+	for ; ; time.Sleep(heartbeatInterval) {
 		self.Call("postMessage", nil)
 	}
 }

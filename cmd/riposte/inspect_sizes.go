@@ -15,8 +15,8 @@ import (
 	"github.com/riposte-net/riposte/internal/engine/replay"
 )
 
-// An account says what a replay holds, and where its bytes went.
-type account struct {
+// sizes says what a replay holds, and where its bytes went.
+type sizes struct {
 	Game      string  `json:"game"`
 	Rules     string  `json:"rules"`
 	TickRate  int     `json:"tick_rate"`
@@ -35,17 +35,17 @@ type account struct {
 	// KeyframeBytes is a part of the tables'.
 	KeyframeBytes int `json:"keyframe_bytes"`
 
-	Tables []tableAccount `json:"tables"`
+	Tables []tableSizes `json:"tables"`
 }
 
-type tableAccount struct {
-	Name   string         `json:"name"`
-	Kind   string         `json:"kind"`
-	Bytes  int            `json:"bytes"`
-	Fields []fieldAccount `json:"fields"`
+type tableSizes struct {
+	Name   string      `json:"name"`
+	Kind   string      `json:"kind"`
+	Bytes  int         `json:"bytes"`
+	Fields []fieldSize `json:"fields"`
 }
 
-type fieldAccount struct {
+type fieldSize struct {
 	Name  string `json:"name"`
 	Bytes int    `json:"bytes"`
 }
@@ -55,7 +55,7 @@ var kinds = map[replay.Role]string{
 	replay.Commands: "commands",
 }
 
-func audit(ctx context.Context, f *replay.File) (*account, error) {
+func measure(ctx context.Context, f *replay.File) (*sizes, error) {
 	r := f.NewReader()
 	tally := r.Tally()
 	for r.Image().Tick < f.Last {
@@ -64,7 +64,7 @@ func audit(ctx context.Context, f *replay.File) (*account, error) {
 		}
 	}
 	ticks := f.Last - f.First + 1
-	a := &account{
+	a := &sizes{
 		Game: f.Game, Rules: f.Rules, TickRate: f.TickRate, Ticks: ticks, FirstTick: f.First, LastTick: f.Last,
 		Seconds: float64(ticks) / float64(f.TickRate), Complete: f.Complete, Hash: fmt.Sprintf("%016x", r.Image().Hash()),
 		Bytes: f.Size, UnreadBytes: f.Unread, KeyframeBytes: inBytes(tally.Keyframes),
@@ -73,17 +73,17 @@ func audit(ctx context.Context, f *replay.File) (*account, error) {
 		a.LevelBytes += len(level)
 	}
 	for i, t := range f.Tables {
-		a.Tables = append(a.Tables, auditTable(t, tally.Tables[i]))
+		a.Tables = append(a.Tables, measureTable(t, tally.Tables[i]))
 	}
 	for _, base := range f.Bases {
 		tally.Blobs[base.Blob] += 8 * float64(len(base.Data))
 	}
 	for i, name := range f.Blobs {
 		if i != replay.LevelBlob {
-			a.Tables = append(a.Tables, tableAccount{name, "saved", inBytes(tally.Blobs[i]), []fieldAccount{}})
+			a.Tables = append(a.Tables, tableSizes{name, "saved", inBytes(tally.Blobs[i]), []fieldSize{}})
 		}
 	}
-	slices.SortStableFunc(a.Tables, func(a, b tableAccount) int { return b.Bytes - a.Bytes })
+	slices.SortStableFunc(a.Tables, func(a, b tableSizes) int { return b.Bytes - a.Bytes })
 	a.OtherBytes = a.Bytes - a.LevelBytes - a.UnreadBytes
 	for _, t := range a.Tables {
 		a.OtherBytes -= t.Bytes
@@ -91,8 +91,8 @@ func audit(ctx context.Context, f *replay.File) (*account, error) {
 	return a, nil
 }
 
-func auditTable(t replay.Table, tally replay.TableTally) tableAccount {
-	a := tableAccount{t.Name, cmp.Or(kinds[t.Role], "unknown"), inBytes(tally.All), []fieldAccount{}}
+func measureTable(t replay.Table, tally replay.TableTally) tableSizes {
+	a := tableSizes{t.Name, cmp.Or(kinds[t.Role], "unknown"), inBytes(tally.All), []fieldSize{}}
 	leaves := schema.Leaves(t.Columns)
 	for i, leaf := range leaves {
 		if i > 0 && leaf.From == leaves[i-1].From { // a rotation is coded as a whole
@@ -103,9 +103,9 @@ func auditTable(t replay.Table, tally replay.TableTally) tableAccount {
 		for _, spent := range tally.Columns[leaf.From:leaf.To] {
 			bits += spent
 		}
-		a.Fields = append(a.Fields, fieldAccount{leaf.Name, inBytes(bits)})
+		a.Fields = append(a.Fields, fieldSize{leaf.Name, inBytes(bits)})
 	}
-	slices.SortStableFunc(a.Fields, func(a, b fieldAccount) int { return b.Bytes - a.Bytes })
+	slices.SortStableFunc(a.Fields, func(a, b fieldSize) int { return b.Bytes - a.Bytes })
 	return a
 }
 
@@ -114,7 +114,7 @@ func inBytes(bits float64) int { return int(math.Round(bits / 8)) }
 // minShare is the least share of a file for which a field gets a line of its own, in the table for people.
 const minShare = 0.005
 
-func (a *account) print(w io.Writer) error {
+func (a *sizes) print(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	length := time.Duration(a.Seconds * float64(time.Second)).Round(100 * time.Millisecond)
 	fmt.Fprintf(table, "game\t%s, rules %s\n", escaped(a.Game), escaped(a.Rules))
