@@ -16,9 +16,9 @@ func grantOf(m lobby.Match) migration.Grant { return migration.Grant{Epoch: m.Ep
 // A driver is a player's [migration.Driver]. The player's match is already that of the grant.
 type driver[W, I any] struct{ player *Player[W, I] }
 
-func (d driver[W, I]) Resign() { d.player.session.endStaleTerm() }
+func (d driver[W, I]) StopHosting() { d.player.session.endStaleTerm() }
 
-func (d driver[W, I]) Checkpoint() ([]byte, error) {
+func (d driver[W, I]) HeldCheckpoint() ([]byte, error) {
 	checkpoint, err := d.player.client.Engine.Checkpoint()
 	if err != nil {
 		d.player.session.lobby.Abandon() // so that the next successor tries

@@ -62,13 +62,13 @@ type driver[W, I any] struct {
 	machine *machine[W, I]
 }
 
-func (d driver[W, I]) Resign() {
+func (d driver[W, I]) StopHosting() {
 	if d.machine.authority != nil {
 		d.machine.authority.Resign()
 	}
 }
 
-func (d driver[W, I]) Checkpoint() ([]byte, error) { return d.machine.player.client.Checkpoint() }
+func (d driver[W, I]) HeldCheckpoint() ([]byte, error) { return d.machine.player.client.Checkpoint() }
 
 func (d driver[W, I]) Host(g migration.Grant, checkpoint []byte) error {
 	a, m := d.arena, d.machine

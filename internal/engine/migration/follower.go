@@ -20,12 +20,13 @@ type HostStatus struct {
 }
 
 // A Driver does what a Follower decides. Package party's has real links and a real lobby, and ripostetest's has
-// simulated ones.
+// simulated ones. No method shares a name with one of the authority's, which the linker would then keep in a browser's
+// client.
 type Driver interface {
-	// Resign ends the authority that the program runs for an older epoch, if there is one.
-	Resign()
-	// Checkpoint returns the newest that the client holds.
-	Checkpoint() ([]byte, error)
+	// StopHosting ends the authority that the program runs for an older epoch, if there is one.
+	StopHosting()
+	// HeldCheckpoint returns the newest that the client holds.
+	HeldCheckpoint() ([]byte, error)
 	// Host starts the grant's authority from a checkpoint.
 	Host(g Grant, checkpoint []byte) error
 	// Move takes the client to the grant's host, which may be the authority that Host has just started.
@@ -61,9 +62,9 @@ func (f *Follower) Follow(g Grant) error {
 		return nil
 	}
 	f.grant, f.claimedAt = g, time.Time{}
-	f.driver.Resign()
+	f.driver.StopHosting()
 	if f.Hosting() {
-		checkpoint, err := f.driver.Checkpoint()
+		checkpoint, err := f.driver.HeldCheckpoint()
 		if err == nil {
 			err = f.driver.Host(g, checkpoint)
 		}

@@ -92,9 +92,9 @@ func TestLobbyThatHasForgottenWaitsAndNeverRepeatsAnEpoch(t *testing.T) {
 // calls is a driver that notes what it is asked to do.
 type calls []string
 
-func (c *calls) Resign()                     { *c = append(*c, "resign") }
-func (c *calls) Checkpoint() ([]byte, error) { return []byte("held"), nil }
-func (c *calls) Claim(Claim)                 { *c = append(*c, "claim") }
+func (c *calls) StopHosting()                    { *c = append(*c, "resign") }
+func (c *calls) HeldCheckpoint() ([]byte, error) { return []byte("held"), nil }
+func (c *calls) Claim(Claim)                     { *c = append(*c, "claim") }
 
 func (c *calls) Host(g Grant, checkpoint []byte) error {
 	*c = append(*c, fmt.Sprintf("host %d from %s", g.Epoch, checkpoint))
