@@ -24,10 +24,10 @@ var layers = [][]string{
 	{".", "vr", "voice"},
 	{"invite", "internal/version", "internal/files", "internal/hosting/output"},
 	{"internal/hosting/metrics", "internal/hosting/admin", "internal/hosting/cli", "internal/net/origin", "internal/net/https"},
-	{"internal/net/inbox", "internal/net/mux", "internal/script", "internal/net/rtc", "socket", "enet", "connect", "internal/net/nat"},
-	{"lobby", "internal/matchmaking", "lobby/lan", "steam"},
+	{"internal/net/inbox", "internal/net/mux", "internal/browser/script", "internal/net/json", "internal/net/rtc", "socket", "enet", "connect", "internal/net/nat"},
+	{"internal/matchmaking/wire", "lobby", "internal/matchmaking", "lobby/lan", "steam"},
 	{"internal/hosting/runner", "internal/hosting", "play", "party", "ripostetest", "internal/hosting/agones"},
-	{"web"},
+	{"internal/browser", "web"},
 	{"internal/hosting/bans", "internal/hosting/router", "internal/hosting/recording", "internal/hosting/matchmetrics"},
 	{"internal/hosting/inspector", "internal/hosting/loadtest", "internal/hosting/server", "app"},
 }

@@ -7,13 +7,13 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/app/internal/release"
+	"github.com/riposte-net/riposte/internal/browser/assets"
+	"github.com/riposte-net/riposte/internal/browser/bundle"
 	"github.com/riposte-net/riposte/internal/hosting/cli"
-	"github.com/riposte-net/riposte/web"
-	"github.com/riposte-net/riposte/web/bundle"
 )
 
 // tryClient is serveClient for a server that can do without browsers.
-func (inv *invocation[W, I]) tryClient(ctx context.Context, site *web.Server) error {
+func (inv *invocation[W, I]) tryClient(ctx context.Context, site *assets.Site) error {
 	err := inv.serveClient(ctx, site, playing)
 	if err != nil && ctx.Err() == nil {
 		inv.console.Log.Warn("browsers cannot join, but native clients can", "cause", err)
@@ -27,7 +27,7 @@ type purpose bool
 const playing, viewing purpose = false, true
 
 // serveClient builds the browser client for a site, whose page shows the progress meanwhile.
-func (inv *invocation[W, I]) serveClient(ctx context.Context, site *web.Server, p purpose) error {
+func (inv *invocation[W, I]) serveClient(ctx context.Context, site *assets.Site, p purpose) error {
 	if inv.Client == "" {
 		site.SetClient(nil, nil)
 		return nil
@@ -52,7 +52,7 @@ func (inv *invocation[W, I]) serveClient(ctx context.Context, site *web.Server, 
 }
 
 // browserClient returns the one that is embedded or else builds one, with its page if it has one.
-func (inv *invocation[W, I]) browserClient(ctx context.Context, p purpose, progress func(string)) (*web.Client, error) {
+func (inv *invocation[W, I]) browserClient(ctx context.Context, p purpose, progress func(string)) (*assets.Client, error) {
 	if embedded != nil {
 		return release.Open(embedded, p == viewing)
 	}
@@ -63,8 +63,8 @@ func (inv *invocation[W, I]) browserClient(ctx context.Context, p purpose, progr
 	return client, err
 }
 
-func (inv *invocation[W, I]) buildWasm(ctx context.Context, p purpose, progress func(string)) (*web.Client, error) {
-	return web.Build(ctx, web.BuildConfig{
+func (inv *invocation[W, I]) buildWasm(ctx context.Context, p purpose, progress func(string)) (*assets.Client, error) {
+	return assets.Build(ctx, assets.BuildConfig{
 		Package: inv.Client, Dir: inv.sourceDir, Rules: inv.Game.Source, Replay: p == viewing,
 		Progress: func(done, total int) {
 			progress(fmt.Sprintf("Building the browser client: %d of up to %d packages", done, total))

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/riposte-net/riposte/internal/browser/assets"
 	"github.com/riposte-net/riposte/internal/files"
 	"github.com/riposte-net/riposte/internal/hosting/cli"
-	"github.com/riposte-net/riposte/web"
 )
 
 type exportFlags struct {
@@ -31,7 +31,7 @@ func (inv *invocation[W, I]) export(ctx context.Context, flags exportFlags) erro
 	if inv.Client == "" {
 		return errors.New("this game has no browser client: set Program.Client")
 	}
-	config := web.ExportConfig{Title: inv.Title, Server: flags.Server, Lobby: flags.Lobby}
+	config := assets.ExportConfig{Title: inv.Title, Server: flags.Server, Lobby: flags.Lobby}
 	if err := config.Check(); err != nil {
 		return cli.Usagef("%w", err)
 	}

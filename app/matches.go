@@ -8,6 +8,7 @@ import (
 
 	"github.com/riposte-net/riposte/internal/hosting/cli"
 	"github.com/riposte-net/riposte/internal/hosting/server"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/lobby/lan"
 	"github.com/riposte-net/riposte/party"
@@ -51,7 +52,7 @@ func (inv *invocation[W, I]) matches(ctx context.Context, flags matchesFlags) er
 		return err
 	}
 	defer dir.Close()
-	filter.Region, filter.Limit = flags.Region, lobby.MaxPage
+	filter.Region, filter.Limit = flags.Region, wire.MaxPage
 	page, err := dir.List(ctx, filter)
 	switch {
 	case err != nil:

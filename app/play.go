@@ -8,8 +8,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/riposte-net/riposte/internal/browser/assets"
 	"github.com/riposte-net/riposte/internal/hosting/server"
-	"github.com/riposte-net/riposte/web"
 )
 
 type playFlags struct {
@@ -40,7 +40,7 @@ func (inv *invocation[W, I]) play(ctx context.Context, flags playFlags) error {
 	if !flags.NoOpen {
 		go inv.browse(s.OwnPage())
 	}
-	return s.Run(ctx, func(ctx context.Context, site *web.Server) error { return inv.serveClient(ctx, site, playing) })
+	return s.Run(ctx, func(ctx context.Context, site *assets.Site) error { return inv.serveClient(ctx, site, playing) })
 }
 
 func (inv *invocation[W, I]) browse(link string) {

@@ -12,9 +12,10 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/browser/assets"
 	"github.com/riposte-net/riposte/internal/hosting/cli"
 	"github.com/riposte-net/riposte/internal/hosting/server"
-	"github.com/riposte-net/riposte/web"
+	"github.com/riposte-net/riposte/transport"
 )
 
 // maxViewed is the largest replay that a page is given, since it holds the file twice while it loads.
@@ -46,11 +47,7 @@ func (inv *invocation[W, I]) replay(ctx context.Context, flags replayFlags) erro
 		return server.ListenError("TCP", flags.Listen, err)
 	}
 	defer listener.Close()
-	site, err := web.NewServer(web.Config{Title: inv.Title + " replay"})
-	if err != nil {
-		return err
-	}
-	defer site.Close()
+	site := assets.NewSite(inv.Title+" replay", transport.PublicKey{})
 
 	// A replay holds all hidden state, so the path is a secret that another site's page cannot guess.
 	prefix := "/" + rand.Text()

@@ -9,6 +9,7 @@ import (
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/hosting/cli"
 	"github.com/riposte-net/riposte/internal/hosting/server"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/invite"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/party"
@@ -97,7 +98,7 @@ func (inv *invocation[W, I]) lobbyVenue(link invite.Link, flags guestFlags) (Ven
 	v := inv.venue(link, flags)
 	v.Address = lobby.Invitation{Lobby: link.Lobby, Match: link.Match}.String()
 	config := party.Config{
-		Lobby:  lobby.Invitation{Lobby: link.Lobby, Match: link.Match, Key: lobby.Key(link.LobbyKey)}.String(),
+		Lobby:  lobby.Invitation{Lobby: link.Lobby, Match: link.Match, Key: link.LobbyKey}.String(),
 		Filter: lobby.Filter{Region: flags.Region}, Token: flags.GetToken, Client: v.config, RelayOnly: flags.RelayOnly,
 	}
 	switch {
@@ -149,12 +150,12 @@ func (inv *invocation[W, I]) firstWithRoom(ctx context.Context, dir lobby.Direct
 	if err != nil {
 		return "", err
 	}
-	filter.Region, filter.Free, filter.Limit = flags.Region, 1, lobby.MaxPage
+	filter.Region, filter.Free, filter.Limit = flags.Region, 1, wire.MaxPage
 	page, err := dir.List(ctx, filter)
 	for _, m := range page.Matches {
 		if !m.Locked || flags.Password != "" {
 			return m.ID, nil
 		}
 	}
-	return "", cmp.Or[error](err, lobby.ErrNotFound.Because("no match of this build of %s has room", inv.Title))
+	return "", cmp.Or[error](err, wire.CodeNotFound.Because("no match of this build of %s has room", inv.Title))
 }

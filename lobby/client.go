@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -36,41 +37,32 @@ type State struct {
 	Match Match
 	// Hosting says that the present epoch is this client's.
 	Hosting bool
-	// HostGone says that the host's socket to the lobby has closed, and that it has not come back.
-	HostGone bool
-	// ICE lists the STUN and TURN servers for this match, with credentials that the lobby keeps fresh.
-	ICE []ICEServer
 	// Err is why the client is offline, or else why it was put out of its match, such as [ErrEnded].
 	Err error
 }
 
-// A Signal is a message between a match's host and one of its players, by way of the lobby, which vouches for From.
-type Signal struct {
-	From Peer
-	Data string
-}
-
-// A Client is a connection to a lobby that mends itself. A request waits up to ten seconds for the connection and its
+// A Client is a connection to a lobby that reconnects by itself. A request waits up to ten seconds for the connection and its
 // answer, and then fails with [ErrUnavailable].
 type Client struct {
 	config  Config
+	self    wire.Peer
 	stop    context.CancelFunc
 	stopped <-chan struct{}
 	running sync.WaitGroup
 
 	pace                      *rate.Limiter // of the signals that it sends
-	signals                   chan Signal
+	signals                   chan wire.Signal
 	changed, updated, renewed chan struct{}
 
-	mu       sync.Mutex
-	link     Invitation
-	wire     carrier       // nil while offline
-	online   chan struct{} // closed while online
-	offline  error
-	skew     time.Duration // the lobby's clock less this one
-	lastID   int
-	awaiting map[int]call
-	place    place
+	mu         sync.Mutex
+	link       Invitation
+	conn       webSocket     // nil while offline
+	online     chan struct{} // closed while online
+	offline    error
+	skew       time.Duration // the lobby's clock less this one
+	lastID     int
+	awaiting   map[int]call
+	membership membership
 }
 
 var _ Directory = (*Client)(nil)
@@ -82,77 +74,61 @@ func Dial(ctx context.Context, config Config) (*Client, error) {
 		return nil, err
 	}
 	if config.Key == (transport.Key{}) {
-		return nil, ErrInvalid.Because("lobby.Config has no Key: make one with transport.NewKey")
+		return nil, wire.CodeInvalid.Because("lobby.Config has no Key: make one with transport.NewKey")
 	}
 	config.HostKey = cmp.Or(config.HostKey, config.Key)
 	life, stop := context.WithCancel(context.Background())
 	c := &Client{
 		config: config, link: link, stop: stop, stopped: life.Done(), pace: rate.NewLimiter(signalRate, 2*signalRate),
-		signals: make(chan Signal, 256), changed: make(chan struct{}, 1), updated: make(chan struct{}, 1),
+		signals: make(chan wire.Signal, 256), changed: make(chan struct{}, 1), updated: make(chan struct{}, 1),
 		renewed: make(chan struct{}, 1), online: make(chan struct{}), awaiting: map[int]call{},
 	}
-	wire, err := c.connect(ctx)
+	c.self = wire.Peer{Key: config.Key.Public(), Tab: config.Tab}
+	conn, err := c.connect(ctx)
 	if err != nil {
 		stop()
 		return nil, fmt.Errorf("lobby %s: %w", link.Lobby, err)
 	}
-	c.running.Go(func() { c.stayConnected(life, wire) })
+	c.running.Go(func() { c.stayConnected(life, conn) })
 	c.running.Go(func() { c.sendUpdates(life) })
 	c.running.Go(func() { c.sendRenewals(life) })
 	return c, nil
 }
 
-// Self returns who this client is to the lobby.
-func (c *Client) Self() Peer { return Peer{c.config.Key.Public(), c.config.Tab} }
-
 // Invitation returns the link to the client's match, or to the lobby if it is in none. It pins the lobby's key.
 func (c *Client) Invitation() Invitation {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return Invitation{c.link.Lobby, c.place.match.ID, c.link.Key}
+	return Invitation{c.link.Lobby, c.membership.match.ID, c.link.Key}
 }
 
 // State returns what the client knows. It is cheap enough to call every tick.
 func (c *Client) State() State {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	p := &c.place
-	s := State{c.wire != nil, p.match, c.hosting(), p.hostGone, p.ice, p.lost}
+	p := &c.membership
+	s := State{c.conn != nil, p.match, c.hosting(), p.lost}
 	if !s.Online {
 		s.Err = c.offline
 	}
 	return s
 }
 
-// Changed receives once after any number of changes to State.
-func (c *Client) Changed() <-chan struct{} { return c.changed }
-
-// Signals receives what others sent with Signal. If 256 are waiting, more are dropped.
-func (c *Client) Signals() <-chan Signal { return c.signals }
-
-// signalRate is under the lobby's limit on requests. Players' calls could otherwise goad a host into the flood that
-// closes its socket, and so into losing its match.
-const signalRate = 90
-
-// Signal sends up to [MaxSignal] bytes of text from a player to the host, or from the host to a player. It is lost,
-// with no error, if the other is not connected. Past 90 a second, after a burst of twice that, it is [ErrLimit].
-func (c *Client) Signal(ctx context.Context, to Peer, data string) error {
-	if !c.pace.Allow() {
-		return ErrLimit.Because("a client may send %d signals a second", signalRate)
-	}
-	_, err := c.ask(ctx, Message{Op: "signal", Peer: to, Data: data})
-	return err
+func (c *Client) snapshot() membership {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.membership
 }
 
 // List returns a page of the public matches that pass a filter.
 func (c *Client) List(ctx context.Context, f Filter) (Page, error) {
-	answer, err := c.ask(ctx, Message{Op: "list", Filter: &f})
+	answer, err := c.ask(ctx, message{Op: "list", Filter: &f})
 	return expect(answer.Page, err)
 }
 
 // Find returns a match by its id, private or not, without joining it.
 func (c *Client) Find(ctx context.Context, id string) (Match, error) {
-	answer, err := c.ask(ctx, Message{Op: "find", Request: &Request{Match: id}})
+	answer, err := c.ask(ctx, message{Op: "find", Request: &Request{Match: id}})
 	return expect(answer.Match, err)
 }
 
@@ -163,14 +139,8 @@ func (c *Client) Close() error {
 		defer cancel()
 		_ = c.Leave(ctx) // an entry that is left behind expires
 	}
-	c.Abandon()
+	member{c}.Abandon()
 	return nil
-}
-
-// Abandon disconnects as a crash would. A match that this client hosts stays, for a successor to claim.
-func (c *Client) Abandon() {
-	c.stop()
-	c.running.Wait()
 }
 
 func expect[T any](part *T, err error) (whole T, _ error) {
@@ -178,12 +148,12 @@ func expect[T any](part *T, err error) (whole T, _ error) {
 	case err != nil:
 		return whole, err
 	case part == nil:
-		return whole, ErrInvalid.Because("the lobby's answer is incomplete")
+		return whole, wire.CodeInvalid.Because("the lobby's answer is incomplete")
 	}
 	return *part, nil
 }
 
-func nudge(c chan struct{}) {
+func notify(c chan struct{}) {
 	select {
 	case c <- struct{}{}:
 	default:

@@ -1,67 +1,69 @@
 package lobby
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
+	"github.com/riposte-net/riposte/transport"
 )
 
 const (
-	patience = 10 * time.Second // for a connection, or an answer
-	maxQuiet = 15 * time.Second // three of the lobby's slowest pings
+	requestTimeout = 10 * time.Second // for a connection, or an answer
+	maxQuiet       = 15 * time.Second // three of the lobby's slowest pings
 
 	// The longest wait between attempts is well inside the time that a restarted lobby gives hosts to return.
 	firstRetry, longestRetry = 50 * time.Millisecond, time.Second
 )
 
-// A carrier is a WebSocket. One goroutine receives, and any may send or close.
-type carrier interface {
-	send(ctx context.Context, m *Message) error
-	receive(ctx context.Context) (*Message, error)
+type message = wire.Message[Filter, Listing, Request, Page, Match]
+
+// A webSocket is the native one or the browser's. One goroutine receives, and any may send or close.
+type webSocket interface {
+	send(ctx context.Context, m *message) error
+	receive(ctx context.Context) (*message, error)
 	close()
 }
 
 // A call is a request that waits for its answer.
 type call struct {
-	request *Message
-	answer  chan *Message
+	request *message
+	answer  chan *message
 }
 
-// connect opens a socket, proves the client's key, and takes up its place again.
-func (c *Client) connect(ctx context.Context) (carrier, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+// connect opens a socket, proves the client's key, and resumes its membership.
+func (c *Client) connect(ctx context.Context) (webSocket, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	wire, err := openCarrier(ctx, c.socketURL())
+	conn, err := openWebSocket(ctx, c.socketURL())
 	if err != nil {
 		return nil, err
 	}
-	err = c.greet(ctx, wire)
+	err = c.greet(ctx, conn)
 	if err == nil {
-		err = c.resume(ctx, wire)
+		err = c.resume(ctx, conn)
 	}
 	if err != nil {
-		wire.close()
+		conn.close()
 		return nil, err
 	}
-	return wire, nil
+	return conn, nil
 }
 
 func (c *Client) socketURL() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	match := c.place.match.ID
-	if match == "" {
-		match = c.link.Match
-	}
-	return "ws" + strings.TrimPrefix(c.link.Lobby, "http") +
-		"/v1/socket?match=" + url.QueryEscape(match) + "&pass=" + url.QueryEscape(c.place.pass)
+	return "ws" + strings.TrimPrefix(c.link.Lobby, "http") + "/v1/socket?match=" +
+		url.QueryEscape(cmp.Or(c.membership.match.ID, c.link.Match)) + "&pass=" + url.QueryEscape(c.membership.pass)
 }
 
-func (c *Client) greet(ctx context.Context, wire carrier) error {
-	hello, err := wire.receive(ctx)
+func (c *Client) greet(ctx context.Context, conn webSocket) error {
+	hello, err := conn.receive(ctx)
 	if err != nil {
 		return err
 	}
@@ -69,7 +71,7 @@ func (c *Client) greet(ctx context.Context, wire carrier) error {
 		return hello.Error
 	}
 	c.mu.Lock()
-	if c.link.Key == (Key{}) {
+	if c.link.Key == (transport.PublicKey{}) {
 		c.link.Key = hello.Key
 	}
 	trusted := c.link.Key == hello.Key
@@ -78,36 +80,35 @@ func (c *Client) greet(ctx context.Context, wire carrier) error {
 	}
 	c.mu.Unlock()
 	if !trusted {
-		return ErrForbidden.Because("the lobby has another key than expected: it lost its key file, or is an impostor")
+		return wire.CodeForbidden.Because("the lobby has another key than expected: it lost its key file, or is an impostor")
 	}
-	login := Message{Op: "login", Peer: c.Self(), HostKey: c.config.HostKey.Public()}
-	login.Proof, err = Proof(c.config.Key, hello.Challenge, hello.Key, login.Peer)
+	login := message{Op: "login", Peer: c.self}
+	login.HostKey = c.config.HostKey.Public()
+	login.Proof, err = wire.Proof(c.config.Key, hello.Challenge, hello.Key, login.Peer)
 	if err != nil {
 		return err
 	}
-	login.HostProof, err = Proof(c.config.HostKey, hello.Challenge, hello.Key, login.Peer)
+	login.HostProof, err = wire.Proof(c.config.HostKey, hello.Challenge, hello.Key, login.Peer)
 	if err != nil {
 		return err
 	}
 	if c.config.Token != nil {
 		login.Token = c.config.Token()
 	}
-	_, err = exchange(ctx, wire, &login)
+	_, err = exchange(ctx, conn, &login)
 	return err
 }
 
 // resume ends with the client online. If the lobby will not have it back in its match, it is online in none.
-func (c *Client) resume(ctx context.Context, wire carrier) (err error) {
-	c.mu.Lock()
-	p := c.place
-	c.mu.Unlock()
-	var answer *Message
+func (c *Client) resume(ctx context.Context, conn webSocket) (err error) {
+	p := c.snapshot()
+	var answer *message
 	if p.match.ID != "" {
-		answer, err = exchange(ctx, wire, &Message{
+		answer, err = exchange(ctx, conn, &message{
 			Op: "resume", Grant: p.grant, Listing: &p.listing, Seated: p.seated,
 			Successors: p.successors, Yield: p.yield, Warrant: p.warrant, Ticket: p.ticket,
 		})
-		if err != nil && (answer == nil || passing(err)) {
+		if err != nil && (answer == nil || isTemporary(err)) {
 			return err
 		}
 	}
@@ -117,25 +118,25 @@ func (c *Client) resume(ctx context.Context, wire carrier) (err error) {
 		err = c.follow(answer)
 	}
 	switch {
-	case p.match.ID != c.place.match.ID:
+	case p.match.ID != c.membership.match.ID:
 		return ErrUnavailable // it left meanwhile, and the next socket will be in no match
 	case err != nil:
-		c.place = place{lost: err}
+		c.membership = membership{lost: err}
 	}
-	c.wire = wire
+	c.conn = conn
 	close(c.online)
-	nudge(c.changed)
+	notify(c.changed)
 	return nil
 }
 
 // exchange makes a request on a socket that nobody else is using yet.
-func exchange(ctx context.Context, wire carrier, request *Message) (*Message, error) {
+func exchange(ctx context.Context, conn webSocket, request *message) (*message, error) {
 	request.ID = -1
-	if err := wire.send(ctx, request); err != nil {
+	if err := conn.send(ctx, request); err != nil {
 		return nil, err
 	}
 	for {
-		switch answer, err := wire.receive(ctx); {
+		switch answer, err := conn.receive(ctx); {
 		case err != nil:
 			return nil, err
 		case answer.Error != nil:
@@ -146,20 +147,20 @@ func exchange(ctx context.Context, wire carrier, request *Message) (*Message, er
 	}
 }
 
-func (c *Client) stayConnected(ctx context.Context, wire carrier) {
-	for wire != nil {
-		err := c.listen(ctx, wire)
-		wire.close()
-		c.goOffline(ErrUnavailable.Because("the lobby was lost: %v", err))
-		wire = c.reconnect(ctx)
+func (c *Client) stayConnected(ctx context.Context, conn webSocket) {
+	for conn != nil {
+		err := c.listen(ctx, conn)
+		conn.close()
+		c.goOffline(wire.CodeUnavailable.Because("the lobby was lost: %v", err))
+		conn = c.reconnect(ctx)
 	}
 }
 
-func (c *Client) reconnect(ctx context.Context) carrier {
-	for wait := firstRetry; pause(ctx, wait/2+rand.N(wait/2)); wait = min(2*wait, longestRetry) {
-		wire, err := c.connect(ctx)
+func (c *Client) reconnect(ctx context.Context) webSocket {
+	for wait := firstRetry; sleep(ctx, wait/2+rand.N(wait/2)); wait = min(2*wait, longestRetry) {
+		conn, err := c.connect(ctx)
 		if err == nil {
-			return wire
+			return conn
 		}
 		c.mu.Lock()
 		c.offline = err
@@ -168,21 +169,21 @@ func (c *Client) reconnect(ctx context.Context) carrier {
 	return nil
 }
 
-func (c *Client) goOffline(why *Refusal) {
+func (c *Client) goOffline(why *wire.Refusal) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.wire, c.offline, c.online = nil, why, make(chan struct{})
+	c.conn, c.offline, c.online = nil, why, make(chan struct{})
 	for id, call := range c.awaiting {
-		call.answer <- &Message{Error: why}
+		call.answer <- &message{Error: why}
 		delete(c.awaiting, id)
 	}
-	nudge(c.changed)
+	notify(c.changed)
 }
 
-func (c *Client) listen(life context.Context, wire carrier) error {
+func (c *Client) listen(life context.Context, conn webSocket) error {
 	for {
 		ctx, cancel := context.WithTimeout(life, maxQuiet)
-		m, err := wire.receive(ctx)
+		m, err := conn.receive(ctx)
 		if err == nil {
 			c.take(m)
 		}
@@ -193,7 +194,7 @@ func (c *Client) listen(life context.Context, wire carrier) error {
 	}
 }
 
-func (c *Client) take(m *Message) {
+func (c *Client) take(m *message) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if call, ok := c.awaiting[m.ID]; ok {
@@ -204,27 +205,27 @@ func (c *Client) take(m *Message) {
 	}
 	switch m.Op {
 	case "ping":
-		nudge(c.renewed)
+		notify(c.renewed)
 	case "match":
-		_ = c.follow(m) // news that the lobby did not sign is no news
+		_ = c.follow(m) // news that the lobby did not sign is ignored
 	case "ice":
-		c.place.ice = m.ICE
-		nudge(c.changed)
+		c.membership.ice = m.ICE
+		notify(c.changed)
 	case "signal":
 		select {
-		case c.signals <- Signal{m.Peer, m.Data}:
+		case c.signals <- wire.Signal{From: m.Peer.String(), Data: m.Data}:
 		default:
 		}
 	case "ended":
-		if m.Data == c.place.match.ID {
-			c.place = place{lost: ErrEnded}
-			nudge(c.changed)
+		if m.Data == c.membership.match.ID {
+			c.membership = membership{lost: ErrEnded}
+			notify(c.changed)
 		}
 	}
 }
 
 // settle applies an answer here, and not in the caller's goroutine, so that it cannot be overtaken by later news.
-func (c *Client) settle(request, answer *Message) {
+func (c *Client) settle(request, answer *message) {
 	var err error
 	switch {
 	case answer.Error != nil:
@@ -234,34 +235,30 @@ func (c *Client) settle(request, answer *Message) {
 		err = c.follow(answer)
 	}
 	if err != nil {
-		answer.Error = ErrForbidden.Because("%v", err)
+		answer.Error = wire.CodeForbidden.Because("%v", err)
 	}
 }
 
 // ask makes a request. If the caller gives up, a late answer still changes the client's state, as it has the lobby's.
-func (c *Client) ask(caller context.Context, request Message) (Message, error) {
-	if len(request.Data) > MaxSignal {
-		return Message{}, ErrInvalid.Because("the signal is %d bytes, and the limit is %d",
-			len(request.Data), MaxSignal)
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(caller), patience)
+func (c *Client) ask(caller context.Context, request message) (message, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(caller), requestTimeout)
 	defer cancel()
-	answers := make(chan *Message, 1)
+	answers := make(chan *message, 1)
 	for online := c.post(ctx, call{&request, answers}); ; {
 		select {
 		case <-online:
 			online = c.post(ctx, call{&request, answers})
 		case answer := <-answers:
 			if answer.Error != nil {
-				return Message{}, answer.Error
+				return message{}, answer.Error
 			}
 			return *answer, nil
 		case <-caller.Done():
-			return Message{}, caller.Err()
+			return message{}, caller.Err()
 		case <-ctx.Done():
-			return Message{}, ErrUnavailable.Because("the lobby has not answered for %v", patience)
+			return message{}, wire.CodeUnavailable.Because("the lobby has not answered for %v", requestTimeout)
 		case <-c.stopped:
-			return Message{}, errors.New("the lobby's client is closed")
+			return message{}, errors.New("the lobby's client is closed")
 		}
 	}
 }
@@ -269,27 +266,27 @@ func (c *Client) ask(caller context.Context, request Message) (Message, error) {
 // post sends a call, or if the client is offline returns a channel to wait on before trying again.
 func (c *Client) post(ctx context.Context, call call) <-chan struct{} {
 	c.mu.Lock()
-	wire, online := c.wire, c.online
-	if wire != nil {
+	conn, online := c.conn, c.online
+	if conn != nil {
 		c.lastID++
 		call.request.ID = c.lastID
 		c.awaiting[c.lastID] = call
 	}
 	c.mu.Unlock()
-	if wire == nil {
+	if conn == nil {
 		return online
 	}
-	if wire.send(ctx, call.request) != nil {
-		wire.close() // which fails every call
+	if conn.send(ctx, call.request) != nil {
+		conn.close() // which fails every call
 	}
 	return nil
 }
 
-// passing reports whether the same request may do better later.
-func passing(err error) bool { return errors.Is(err, ErrUnavailable) || errors.Is(err, ErrLimit) }
+// isTemporary reports whether the same request may do better later.
+func isTemporary(err error) bool { return errors.Is(err, ErrUnavailable) || errors.Is(err, ErrLimit) }
 
-// pause reports whether it waited the whole time.
-func pause(ctx context.Context, d time.Duration) bool {
+// sleep reports whether it waited the whole time.
+func sleep(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-ctx.Done():
 		return false

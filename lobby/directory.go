@@ -2,9 +2,6 @@ package lobby
 
 import (
 	"context"
-	"errors"
-	"strconv"
-	"strings"
 
 	"github.com/riposte-net/riposte/transport"
 )
@@ -38,35 +35,11 @@ type Match struct {
 	// Players counts the people seated, and Free the seats that are neither taken nor reserved.
 	Players int `json:"players"`
 	Free    int `json:"free"`
-	// Host is who hosts the present epoch, and where signals go. HostKey is the key to pin in the handshake.
-	Host    Peer                `json:"host"`
+	// Host names who hosts the present epoch, as KEY.TAB. HostKey is the key to pin in the handshake.
+	Host    string              `json:"host"`
 	HostKey transport.PublicKey `json:"hostKey"`
 	// Epoch grows with each change of host.
 	Epoch uint64 `json:"epoch"`
-}
-
-// A Peer is one running client or host: a key, and a number that tells apart those who share it, as a browser's tabs
-// do.
-type Peer struct {
-	Key transport.PublicKey
-	Tab uint64
-}
-
-// String returns the key, a dot and the tab.
-func (p Peer) String() string { return p.Key.String() + "." + strconv.FormatUint(p.Tab, 10) }
-
-// MarshalText returns the same text as String.
-func (p Peer) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
-
-// UnmarshalText reads what MarshalText wrote.
-func (p *Peer) UnmarshalText(text []byte) (err error) {
-	key, tab, _ := strings.Cut(string(text), ".")
-	p.Tab, err = strconv.ParseUint(tab, 10, 64)
-	if err != nil {
-		return errors.New("a peer must be a key, a dot and a number")
-	}
-	p.Key, err = transport.ParsePublicKey(key)
-	return err
 }
 
 // A Filter chooses matches. A field that is empty lets all through, and the others must be equal.
@@ -78,14 +51,11 @@ type Filter struct {
 	Region  string `json:"region,omitempty"`
 	// Free is the fewest free seats.
 	Free int `json:"free,omitempty"`
-	// Limit is the most matches on a page, up to [MaxPage]. The default is 50.
+	// Limit is the most matches on a page, up to 200. The default is 50.
 	Limit int `json:"limit,omitempty"`
 	// After is the Next of the page before.
 	After string `json:"after,omitempty"`
 }
-
-// MaxPage is the most matches on a page.
-const MaxPage = 200
 
 // Passes reports whether a match is one that the filter asks for.
 func (f Filter) Passes(m Match) bool {
@@ -112,11 +82,4 @@ type Request struct {
 	// Resume says that this key may have a seat already, as after a reload. If so it needs no password, nor another
 	// seat.
 	Resume bool `json:"resume,omitempty"`
-}
-
-// An ICEServer is a STUN or TURN server, in the form that RTCPeerConnection takes.
-type ICEServer struct {
-	URLs       []string `json:"urls"`
-	Username   string   `json:"username,omitempty"`
-	Credential string   `json:"credential,omitempty"`
 }

@@ -9,7 +9,6 @@
 //		ticket, err := c.Ticket(ctx) // for the hello to match.Host
 //	}
 //
-// A Client also carries the signals by which peers find a path to each other, and the grants that name each epoch's
-// host. It reconnects by itself, and lists its match again if the lobby has forgotten it. docs/lobby.md has the wire
-// protocol, and [github.com/riposte-net/riposte/internal/matchmaking/server] is the other end.
+// A Client reconnects by itself, and lists its match again if the lobby has forgotten it. docs/lobby.md has the wire
+// protocol.
 package lobby

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -16,7 +17,7 @@ func (c *Client) Host(ctx context.Context, l Listing) (Match, error) {
 	if err := l.Check(); err != nil {
 		return Match{}, err
 	}
-	answer, err := c.ask(ctx, Message{Op: "host", Listing: &l})
+	answer, err := c.ask(ctx, message{Op: "host", Listing: &l})
 	return expect(answer.Match, err)
 }
 
@@ -25,17 +26,17 @@ func (c *Client) Host(ctx context.Context, l Listing) (Match, error) {
 func (c *Client) Update(l Listing, seated []transport.PublicKey) error {
 	tags := make([]string, len(seated))
 	for i, key := range seated {
-		tags[i] = SeatTag(key)
+		tags[i] = wire.SeatTag(key)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	p := &c.place
+	p := &c.membership
 	l = p.listing.Revised(l)
 	switch {
 	case !c.hosting():
-		return ErrForbidden.Because("only a match's host can change its entry")
-	case len(seated) > MaxSeats:
-		return ErrInvalid.Because("%d players are seated, and the limit is %d", len(seated), MaxSeats)
+		return wire.CodeForbidden.Because("only a match's host can change its entry")
+	case len(seated) > wire.MaxSeats:
+		return wire.CodeInvalid.Because("%d players are seated, and the limit is %d", len(seated), wire.MaxSeats)
 	case l == p.listing && slices.Equal(tags, p.seated):
 		return nil
 	}
@@ -43,8 +44,23 @@ func (c *Client) Update(l Listing, seated []transport.PublicKey) error {
 		return err
 	}
 	p.listing, p.seated = l, tags
-	nudge(c.updated)
+	notify(c.updated)
 	return nil
+}
+
+// A Ticket is what the lobby vouches for about a player.
+type Ticket struct {
+	// Account is who the studio's accounts took the player for, or empty.
+	Account string
+	// Spectator says that no seat was reserved.
+	Spectator bool
+}
+
+// Admit checks the ticket of someone who has proved a key and wants to join the client's match. It needs no connection,
+// so it works while the lobby is down.
+func (c *Client) Admit(ticket []byte, key transport.PublicKey, spectator bool) (Ticket, error) {
+	t, err := member{c}.Gate().Admit(ticket, key, spectator)
+	return Ticket{t.Account, t.Spectator}, err
 }
 
 func (c *Client) sendUpdates(ctx context.Context) {
@@ -55,13 +71,13 @@ func (c *Client) sendUpdates(ctx context.Context) {
 		case <-c.updated:
 		}
 		c.mu.Lock()
-		p, hosting := c.place, c.hosting()
+		p, hosting := c.membership, c.hosting()
 		c.mu.Unlock()
 		if hosting {
-			if _, err := c.ask(ctx, Message{Op: "update", Listing: &p.listing, Seated: p.seated}); passing(err) {
-				nudge(c.updated)
+			if _, err := c.ask(ctx, message{Op: "update", Listing: &p.listing, Seated: p.seated}); isTemporary(err) {
+				notify(c.updated)
 			}
 		}
-		pause(ctx, updateInterval)
+		sleep(ctx, updateInterval)
 	}
 }

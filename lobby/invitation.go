@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/invite"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -17,7 +18,7 @@ type Invitation struct {
 	// Match is a match's id, or empty.
 	Match string
 	// Key, unless it is zero, is the only lobby to trust.
-	Key Key
+	Key transport.PublicKey
 }
 
 // ParseInvitation reads any of these, with or without #lobbykey=KEY at the end:
@@ -33,13 +34,13 @@ func ParseInvitation(text string) (Invitation, error) {
 	at := cmp.Or(link.Lobby, link.URL)
 	switch {
 	case err != nil:
-		return Invitation{}, ErrInvalid.Because("that is not a lobby's URL: %v", err)
+		return Invitation{}, wire.CodeInvalid.Because("that is not a lobby's URL: %v", err)
 	case strings.HasPrefix(at, "http://:"):
-		return Invitation{}, ErrInvalid.Because("%.80q is not a lobby's URL, such as http://127.0.0.1:7780", at)
+		return Invitation{}, wire.CodeInvalid.Because("%.80q is not a lobby's URL, such as http://127.0.0.1:7780", at)
 	case link.Lobby == "" && link.Key != (transport.PublicKey{}):
-		return Invitation{}, ErrInvalid.Because("the link has a server's #key=, and a lobby's is written #lobbykey=")
+		return Invitation{}, wire.CodeInvalid.Because("the link has a server's #key=, and a lobby's is written #lobbykey=")
 	}
-	return Invitation{at, link.Match, Key(link.LobbyKey)}, nil
+	return Invitation{at, link.Match, link.LobbyKey}, nil
 }
 
 // String returns the link as players share it.
@@ -48,7 +49,7 @@ func (l Invitation) String() string {
 	if l.Match != "" {
 		text += "/join/" + url.QueryEscape(l.Match)
 	}
-	if l.Key != (Key{}) {
+	if l.Key != (transport.PublicKey{}) {
 		text += "#lobbykey=" + l.Key.String()
 	}
 	return text

@@ -7,10 +7,11 @@ import (
 
 	"github.com/riposte-net/riposte/internal/testing/fuzztest"
 	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/transport"
 )
 
 func TestLinksAreReadInEveryForm(t *testing.T) {
-	key := lobby.Key{1, 2, 3}
+	key := transport.PublicKey{1, 2, 3}
 	pin := "#lobbykey=" + key.String()
 	for text, want := range map[string]lobby.Invitation{
 		"127.0.0.1:7780":                        {Lobby: "http://127.0.0.1:7780"},
@@ -36,7 +37,7 @@ func TestLinksAreReadInEveryForm(t *testing.T) {
 // An invitation that is passed on leads to the same match of the same lobby, and pins the same key.
 func FuzzInvitation(f *testing.F) {
 	fuzztest.LimitMinimizing(f)
-	pin := "#lobbykey=" + lobby.Key{1, 2, 3}.String()
+	pin := "#lobbykey=" + transport.PublicKey{1, 2, 3}.String()
 	for _, text := range []string{
 		"127.0.0.1:7780", "<HTTPS://[::1]/play/join/ABCD/" + pin + ">", "b.test/?lobby=https%3A%2F%2Fa.test&match=A+B" + pin,
 	} {

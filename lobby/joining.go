@@ -5,14 +5,16 @@ import (
 	"context"
 	"crypto/rand"
 	"time"
+
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 )
 
-// A place is the client's part in a match, and all that it needs to take it up again at a lobby that has forgotten.
-type place struct {
+// A membership is the client's part in a match, and all that it needs to take it up again at a lobby that has forgotten.
+type membership struct {
 	match    Match
 	grant    []byte
 	hostGone bool
-	ice      []ICEServer
+	ice      []wire.ICEServer
 	pass     string // the lobby's word that this page's origin belongs to the match
 	warrant  []byte // and that a host has named this client as a successor
 	lost     error
@@ -24,7 +26,7 @@ type place struct {
 	listing Listing // with the password
 	seated  []string
 
-	successors []Peer
+	successors []wire.Peer
 	yield      bool
 }
 
@@ -33,14 +35,14 @@ const ticketMargin = 15 * time.Second
 
 // Join reserves a seat for as long as the ticket lasts, and leaves any other match.
 func (c *Client) Join(ctx context.Context, r Request) (Match, error) {
-	answer, err := c.ask(ctx, Message{Op: "join", Request: &r})
+	answer, err := c.ask(ctx, message{Op: "join", Request: &r})
 	return expect(answer.Match, err)
 }
 
 // Quick joins a public match that passes the filter and has a free seat, preferring a fuller one. If there is none it
 // hosts the listing, which must pass the filter too, or with no listing fails with [ErrNotFound].
 func (c *Client) Quick(ctx context.Context, f Filter, orHost *Listing) (Match, error) {
-	answer, err := c.ask(ctx, Message{Op: "quick", Filter: &f, Listing: orHost})
+	answer, err := c.ask(ctx, message{Op: "quick", Filter: &f, Listing: orHost})
 	return expect(answer.Match, err)
 }
 
@@ -48,7 +50,7 @@ func (c *Client) Quick(ctx context.Context, f Filter, orHost *Listing) (Match, e
 // old.
 func (c *Client) Ticket(ctx context.Context) ([]byte, error) {
 	c.mu.Lock()
-	p, now := c.place, c.now()
+	p, now := c.membership, c.now()
 	c.mu.Unlock()
 	switch {
 	case p.match.ID == "":
@@ -57,18 +59,18 @@ func (c *Client) Ticket(ctx context.Context) ([]byte, error) {
 		return p.ticket, nil
 	}
 	p.request.Match, p.request.Resume = p.match.ID, true
-	answer, err := c.ask(ctx, Message{Op: "join", Request: &p.request})
+	answer, err := c.ask(ctx, message{Op: "join", Request: &p.request})
 	return answer.Ticket, err
 }
 
-// Leave leaves the match. If this is its host the match ends, unless it has yielded with Renew.
+// Leave leaves the match. If this is its host the match ends, unless it was handed over.
 func (c *Client) Leave(ctx context.Context) error {
 	c.mu.Lock()
-	request := Message{Op: "leave", Yield: c.place.yield, Successors: c.place.successors}
-	c.place = place{}
-	online := c.wire != nil
+	request := message{Op: "leave", Yield: c.membership.yield, Successors: c.membership.successors}
+	c.membership = membership{}
+	online := c.conn != nil
 	c.mu.Unlock()
-	nudge(c.changed)
+	notify(c.changed)
 	if !online {
 		return nil
 	}
@@ -76,28 +78,28 @@ func (c *Client) Leave(ctx context.Context) error {
 	return err
 }
 
-var errNoMatch = ErrInvalid.Because("this client is in no match")
+var errNoMatch = wire.CodeInvalid.Because("this client is in no match")
 
 func (c *Client) now() time.Time { return time.Now().Add(c.skew) }
 
-func (c *Client) hosting() bool { return c.hosts(&c.place.match) }
+func (c *Client) hosting() bool { return c.hosts(&c.membership.match) }
 
 func (c *Client) hosts(m *Match) bool {
-	return m.Host == c.Self() && m.HostKey == c.config.HostKey.Public()
+	return m.Host == c.self.String() && m.HostKey == c.config.HostKey.Public()
 }
 
-// enter takes the place that the lobby gave in answer to a request.
-func (c *Client) enter(request, answer *Message) error {
-	ticket, err := c.link.Key.OpenTicket(answer.Ticket)
+// enter takes the membership that the lobby gave in answer to a request.
+func (c *Client) enter(request, answer *message) error {
+	ticket, err := wire.OpenTicket(c.link.Key, answer.Ticket)
 	if err == nil {
 		err = c.checkGrant(answer)
 	}
 	if err != nil {
 		return err
 	}
-	p := &c.place
+	p := &c.membership
 	if p.match.ID != answer.Match.ID {
-		*p = place{}
+		*p = membership{}
 	}
 	if request.Request != nil {
 		p.request = *request.Request
@@ -113,24 +115,29 @@ func (c *Client) enter(request, answer *Message) error {
 }
 
 // follow takes news of the client's match.
-func (c *Client) follow(news *Message) error {
+func (c *Client) follow(news *message) error {
 	err := c.checkGrant(news)
-	if err == nil && news.Match.ID == c.place.match.ID {
+	if err == nil && news.Match.ID == c.membership.match.ID {
 		c.adopt(news)
 	}
 	return err
 }
 
-func (c *Client) checkGrant(m *Message) error {
-	g, err := c.link.Key.OpenGrant(m.Grant)
-	if err == nil && (m.Match == nil || g != m.Match.Grant()) {
-		err = ErrForbidden.Because("the grant is for another match")
+func (c *Client) checkGrant(m *message) error {
+	g, err := wire.OpenGrant(c.link.Key, m.Grant)
+	if err == nil && (m.Match == nil || !m.Match.isGranted(g)) {
+		err = wire.CodeForbidden.Because("the grant is for another match")
 	}
 	return err
 }
 
-func (c *Client) adopt(m *Message) {
-	p := &c.place
+func (m *Match) isGranted(g wire.Grant) bool {
+	return g.Match == m.ID && g.Epoch == m.Epoch && g.Host.String() == m.Host && g.HostKey == m.HostKey &&
+		g.Migrate == m.Listing.Migrate
+}
+
+func (c *Client) adopt(m *message) {
+	p := &c.membership
 	if m.Match.Epoch < p.match.Epoch {
 		return
 	}
@@ -163,5 +170,5 @@ func (c *Client) adopt(m *Message) {
 	if m.Warrant != nil {
 		p.warrant = m.Warrant
 	}
-	nudge(c.changed)
+	notify(c.changed)
 }

@@ -3,8 +3,9 @@ package lobby
 import (
 	"encoding/json"
 	"reflect"
-	"syscall/js"
 	"testing"
+
+	browser "github.com/riposte-net/riposte/internal/net/json"
 )
 
 // populate gives every field a value, so that one of a new type cannot slip past the test.
@@ -34,23 +35,26 @@ func populate(v reflect.Value) {
 }
 
 func TestBrowsersJSONAgreesWithGos(t *testing.T) {
-	want, sent := new(Message), new(Message)
+	want, sent := new(message), new(message)
 	populate(reflect.ValueOf(want).Elem())
 	want.Peer.Tab = 1<<64 - 1
-	if err := json.Unmarshal([]byte(stringify(want).String()), sent); err != nil || !reflect.DeepEqual(sent, want) {
+	if err := json.Unmarshal(browser.Marshal(want), sent); err != nil || !reflect.DeepEqual(sent, want) {
 		t.Errorf("sent %+v, %v", sent, err)
 	}
 	text, _ := json.Marshal(want)
-	if received, err := parse(js.ValueOf(string(text))); err != nil || !reflect.DeepEqual(received, want) {
+	received := new(message)
+	if err := browser.Unmarshal(text, received); err != nil || !reflect.DeepEqual(received, want) {
 		t.Errorf("received %+v, %v", received, err)
 	}
 }
 
 func TestMalformedMessagesAreErrors(t *testing.T) {
 	for _, text := range []string{
-		`{`, `7`, `{"id":"one"}`, `{"grant":"?"}`, `{"peer":"ann"}`, `{"match":3}`, `{"ice":{"length":1e12}}`,
+		`{`, `7`, `{"id":"one"}`, `{"grant":"?"}`, `{"peer":"ann"}`, `{"match":3}`, `{"op":1}`,
+		`{"ice":{"length":1e12}}`,
 	} {
-		if m, err := parse(js.ValueOf(text)); err == nil {
+		m := new(message)
+		if browser.Unmarshal([]byte(text), m) == nil {
 			t.Errorf("%s is %+v", text, m)
 		}
 	}

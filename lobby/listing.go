@@ -6,14 +6,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/internal/text"
 )
 
-// Limits of a Listing.
 const (
-	MaxText  = 64   // bytes in its game, name, mode, map, region or password
-	MaxLong  = 256  // bytes in its version, address or page
-	MaxSeats = 4095 // as in a match
+	// MaxText is the most bytes in a listing's game, name, mode, map, region or password. Its other texts may have 256.
+	MaxText = 64
+	// IDLength is the length of a match's id at a lobby.
+	IDLength = wire.IDLength
 )
 
 // A Listing is what a host says of its match. None of it is verified, so show it as text.
@@ -22,7 +23,7 @@ type Listing struct {
 	Mode   string `json:"mode,omitempty"`
 	Map    string `json:"map,omitempty"`
 	Region string `json:"region,omitempty"`
-	// Seats is the most people who can play. It is required.
+	// Seats is the most people who can play, up to 4,095. It is required.
 	Seats int `json:"seats"`
 	// Bots counts the host's bots, which give way to people.
 	Bots int `json:"bots,omitempty"`
@@ -62,27 +63,27 @@ func (l Listing) Check() error {
 	}{
 		{"game", l.Game, MaxText}, {"name", l.Name, MaxText}, {"mode", l.Mode, MaxText}, {"map", l.Map, MaxText},
 		{"region", l.Region, MaxText}, {"password", l.Password, MaxText},
-		{"version", l.Version, MaxLong}, {"address", l.Address, MaxLong}, {"page", l.Page, MaxLong},
+		{"version", l.Version, wire.MaxLong}, {"address", l.Address, wire.MaxLong}, {"page", l.Page, wire.MaxLong},
 	} {
 		if len(field.text) > field.most {
-			return ErrInvalid.Because("the listing's %s is %d bytes, and the limit is %d",
+			return wire.CodeInvalid.Because("the listing's %s is %d bytes, and the limit is %d",
 				field.name, len(field.text), field.most)
 		}
 		if !utf8.ValidString(field.text) || strings.ContainsFunc(field.text, text.Disruptive) {
-			return ErrInvalid.Because("the listing's %s must be UTF-8 with no control characters", field.name)
+			return wire.CodeInvalid.Because("the listing's %s must be UTF-8 with no control characters", field.name)
 		}
 	}
 	switch {
 	case l.Game == "":
-		return ErrInvalid.Because("the listing names no game")
-	case l.Seats < 1 || l.Seats > MaxSeats:
-		return ErrInvalid.Because("a listing's seats must be from 1 to %d, not %d", MaxSeats, l.Seats)
-	case l.Bots < 0 || l.Bots > MaxSeats:
-		return ErrInvalid.Because("a listing's bots must be from 0 to %d, not %d", MaxSeats, l.Bots)
+		return wire.CodeInvalid.Because("the listing names no game")
+	case l.Seats < 1 || l.Seats > wire.MaxSeats:
+		return wire.CodeInvalid.Because("a listing's seats must be from 1 to %d, not %d", wire.MaxSeats, l.Seats)
+	case l.Bots < 0 || l.Bots > wire.MaxSeats:
+		return wire.CodeInvalid.Because("a listing's bots must be from 0 to %d, not %d", wire.MaxSeats, l.Bots)
 	case l.Address != "" && !isAddress(l.Address):
-		return ErrInvalid.Because("the listing's address %q is not HOST:PORT", l.Address)
+		return wire.CodeInvalid.Because("the listing's address %q is not HOST:PORT", l.Address)
 	case l.Page != "" && !isPage(l.Page):
-		return ErrInvalid.Because("the listing's page %q is not an http or https URL", l.Page)
+		return wire.CodeInvalid.Because("the listing's page %q is not an http or https URL", l.Page)
 	}
 	return nil
 }

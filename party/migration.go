@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/internal/engine/migration"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 )
 
@@ -21,7 +22,7 @@ func (d driver[W, I]) StopHosting() { d.player.session.endStaleTerm() }
 func (d driver[W, I]) HeldCheckpoint() ([]byte, error) {
 	checkpoint, err := d.player.client.Engine.Checkpoint()
 	if err != nil {
-		d.player.session.lobby.Abandon() // so that the next successor tries
+		d.player.session.member.Abandon() // so that the next successor tries
 	}
 	return checkpoint, err
 }
@@ -49,7 +50,7 @@ func (d driver[W, I]) Claim(c migration.Claim) {
 		// It outlasts the player, who must know whether it was granted in order to leave.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(p.life), claimTimeout)
 		defer cancel()
-		_, _ = p.session.lobby.Claim(ctx, lobby.Claim{
+		_ = p.session.member.Claim(ctx, wire.Claim{
 			Epoch: c.After.Epoch, Silence: c.Silence, Behind: c.Behind, Final: c.Final,
 		})
 	})

@@ -82,7 +82,7 @@ func (p *Player[W, I]) startSearch(left *session) {
 }
 
 // Frame takes the player's input and returns what to draw, as [play.Client.Frame] does. The view is also nil while
-// the match changes hosts. An error is final, and may be a [lobby.Refusal].
+// the match changes hosts. An error is final, and may match one of package lobby's.
 func (p *Player[W, I]) Frame(in I) (view *riposte.View[W], _ error) {
 	if p.ready() {
 		view, p.err = p.client.Frame(in)
@@ -218,7 +218,7 @@ func (p *Player[W, I]) leave(keepSeat bool) (err error) {
 	}
 	if p.session != nil {
 		if p.session.lobby.State().Match.Epoch > p.match.Epoch {
-			p.session.lobby.Abandon() // if a last claim was granted, the next successor must have the match
+			p.session.member.Abandon() // if a last claim was granted, the next successor must have the match
 		}
 		p.session.close()
 	}

@@ -125,7 +125,7 @@ func (p *Player[W, I]) host(checkpoint []byte) {
 			return
 		}
 		if checkpoint != nil {
-			s.lobby.Abandon() // as a crash would, so that the next successor tries
+			s.member.Abandon() // as a crash would, so that the next successor tries
 		}
 		select {
 		case p.failed <- fmt.Errorf("hosting the match: %w", err):

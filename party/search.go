@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -75,7 +76,7 @@ func find(ctx context.Context, l *lobby.Client, c Config) (lobby.Match, error) {
 			return l.Join(ctx, request)
 		}
 	}
-	return lobby.Match{}, cmp.Or[error](err, lobby.ErrNotFound.Because("there is no match to watch"))
+	return lobby.Match{}, cmp.Or[error](err, wire.CodeNotFound.Because("there is no match to watch"))
 }
 
 // playable says at once what the host would say after a handshake.

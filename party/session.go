@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/internal/net/nat"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
@@ -14,6 +15,7 @@ import (
 // A session is a connection to a lobby, with the links and the term that depend on it.
 type session struct {
 	lobby     *lobby.Client
+	member    wire.Member
 	hostKey   transport.Key
 	relayOnly bool
 	wake      func()
@@ -24,7 +26,7 @@ type session struct {
 
 	mu         sync.Mutex
 	dialed     *nat.Player // the latest link to a host, or nil
-	dialedPeer lobby.Peer
+	dialedPeer string
 	term       *term // the latest, or nil
 }
 
@@ -36,7 +38,7 @@ func openSession(ctx context.Context, config lobby.Config, relayOnly bool, wake 
 	if wake == nil {
 		wake = func() {}
 	}
-	s := &session{lobby: client, hostKey: config.HostKey, relayOnly: relayOnly, wake: wake}
+	s := &session{lobby: client, member: wire.MemberOf(client), hostKey: config.HostKey, relayOnly: relayOnly, wake: wake}
 	s.life, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	s.running.Go(s.listen)
 	return s, nil
@@ -63,20 +65,20 @@ func (s *session) listen() {
 		select {
 		case <-s.life.Done():
 			return
-		case signal := <-s.lobby.Signals():
+		case signal := <-s.member.Signals():
 			s.deliverSignal(signal)
-		case <-s.lobby.Changed():
+		case <-s.member.Changed():
 			s.endStaleTerm()
 			s.wake()
 		}
 	}
 }
 
-func (s *session) deliverSignal(signal lobby.Signal) {
+func (s *session) deliverSignal(signal wire.Signal) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.term != nil {
-		s.term.guests.Hear(signal.From.String(), []byte(signal.Data))
+		s.term.guests.Hear(signal.From, []byte(signal.Data))
 	}
 	if s.dialed != nil && signal.From == s.dialedPeer {
 		s.dialed.Hear([]byte(signal.Data))
@@ -97,7 +99,7 @@ func (s *session) endStaleTerm() {
 }
 
 // dialHost starts to look for a path to a host.
-func (s *session) dialHost(host lobby.Peer) *nat.Player {
+func (s *session) dialHost(host string) *nat.Player {
 	config := s.ice(s.wake)
 	config.Signal = func(_ string, message []byte) { s.signal(host, message) }
 	s.mu.Lock()
@@ -111,27 +113,22 @@ func (s *session) listenForGuests(seats int, onPacket func()) *nat.Host {
 	const spectators = 64
 	config := s.ice(onPacket)
 	config.MaxPeers = seats + spectators
-	config.Signal = func(to string, message []byte) {
-		var guest lobby.Peer
-		if guest.UnmarshalText([]byte(to)) == nil {
-			s.signal(guest, message)
-		}
-	}
+	config.Signal = s.signal
 	return nat.Listen(config)
 }
 
-func (s *session) signal(to lobby.Peer, message []byte) {
+func (s *session) signal(to string, message []byte) {
 	if s.lobby.State().Online {
-		_ = s.lobby.Signal(s.life, to, string(message)) // one that is lost is repeated
+		_ = s.member.Signal(s.life, to, string(message)) // one that is lost is repeated
 	}
 }
 
 func (s *session) ice(onPacket func()) nat.Config {
 	return nat.Config{
 		RelayOnly: s.relayOnly, OnPacket: onPacket,
-		Loopback: s.lobby.Invitation().Loopback() && len(s.lobby.State().ICE) == 0,
+		Loopback: s.lobby.Invitation().Loopback() && len(s.member.ICE()) == 0,
 		Servers: func() (servers []nat.Server) {
-			for _, server := range s.lobby.State().ICE {
+			for _, server := range s.member.ICE() {
 				servers = append(servers, nat.Server(server))
 			}
 			return servers

@@ -50,13 +50,13 @@ func (s *session) host(ctx context.Context, m lobby.Match, checkpoint []byte) (c
 	s.endStaleTerm()
 	return ctx, Stage{
 		Term: hosting.Term{
-			Key: s.hostKey, Epoch: m.Epoch, Gate: s.lobby.Gate(), Listing: m.Listing, Checkpoint: checkpoint,
+			Key: s.hostKey, Epoch: m.Epoch, Gate: s.member.Gate(), Listing: m.Listing, Checkpoint: checkpoint,
 		},
 		Link:    mux.New(runner.ViaBits-1, guests, notifyingLink{hostEnd, s.wake}),
 		Arrived: arrived,
 		Report: func(status hosting.Status) {
 			if s.lobby.State().Match.Epoch == m.Epoch {
-				s.lobby.Renew(status.Successors, status.Yield)
+				s.member.Renew(status.Successors, status.Yield)
 				_ = s.lobby.Update(status.Listing, status.Seated) // a host that is replaced meanwhile hears of it anyway
 			}
 		},

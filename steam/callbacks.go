@@ -3,6 +3,7 @@ package steam
 import (
 	"encoding/binary"
 
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 )
 
@@ -59,10 +60,10 @@ func readResult(callback int32, b []byte) (uint64, error) {
 }
 
 func unknownResult(callback int32, size int) error {
-	return lobby.ErrUnavailable.Because("Steam's answer has an unknown form: callback %d of %d bytes", callback, size)
+	return wire.CodeUnavailable.Because("Steam's answer has an unknown form: callback %d of %d bytes", callback, size)
 }
 
-var errOffline = lobby.ErrUnavailable.Because("the Steam client cannot reach Steam's servers")
+var errOffline = wire.CodeUnavailable.Because("the Steam client cannot reach Steam's servers")
 
 // creationError explains an EResult.
 func creationError(result uint32) error {
@@ -72,11 +73,11 @@ func creationError(result uint32) error {
 	case 3, 16: // NoConnection, Timeout
 		return errOffline
 	case 15:
-		return lobby.ErrForbidden.Because("Steam allows no lobbies for this app, or this account does not own it")
+		return wire.CodeForbidden.Because("Steam allows no lobbies for this app, or this account does not own it")
 	case 25:
-		return lobby.ErrLimit.Because("this Steam client has created too many lobbies")
+		return wire.CodeLimit.Because("this Steam client has created too many lobbies")
 	}
-	return lobby.ErrUnavailable.Because("Steam could not create a lobby (EResult %d)", result)
+	return wire.CodeUnavailable.Because("Steam could not create a lobby (EResult %d)", result)
 }
 
 // entryError explains an EChatRoomEnterResponse.
@@ -87,15 +88,15 @@ func entryError(response uint32) error {
 	case 2:
 		return lobby.ErrNotFound
 	case 3:
-		return lobby.ErrForbidden.Because("the Steam lobby is closed, or is only for its host's friends")
+		return wire.CodeForbidden.Because("the Steam lobby is closed, or is only for its host's friends")
 	case 4:
-		return lobby.ErrFull.Because("the Steam lobby is full")
+		return wire.CodeFull.Because("the Steam lobby is full")
 	case 6, 7, 9: // Banned, Limited, CommunityBan
-		return lobby.ErrAccount.Because("Steam keeps this account out of the lobby: it is banned or limited")
+		return wire.CodeAccount.Because("Steam keeps this account out of the lobby: it is banned or limited")
 	case 10, 11: // MemberBlockedYou, YouBlockedMember
-		return lobby.ErrForbidden.Because("this Steam account and one in the lobby have a block between them")
+		return wire.CodeForbidden.Because("this Steam account and one in the lobby have a block between them")
 	case 15:
-		return lobby.ErrLimit.Because("this Steam client has joined too many lobbies in a short time")
+		return wire.CodeLimit.Because("this Steam client has joined too many lobbies in a short time")
 	}
-	return lobby.ErrUnavailable.Because("Steam could not join the lobby (EChatRoomEnterResponse %d)", response)
+	return wire.CodeUnavailable.Because("Steam could not join the lobby (EChatRoomEnterResponse %d)", response)
 }

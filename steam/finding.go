@@ -6,7 +6,8 @@ import (
 	"net/netip"
 	"strconv"
 
-	"github.com/riposte-net/riposte/internal/matchmaking/notice"
+	"github.com/riposte-net/riposte/internal/matchmaking/listings"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 )
 
@@ -22,11 +23,11 @@ const (
 func (d *Directory) List(ctx context.Context, f lobby.Filter) (lobby.Page, error) {
 	return onThread(ctx, d, func(ctx context.Context) (lobby.Page, error) {
 		s := d.steam
-		for _, field := range notice.Wanted(f) {
+		for _, field := range listings.Wanted(f) {
 			s.lib.filterText(s.lobbies, field.Key, field.Value, equal)
 		}
 		if f.Free > 0 {
-			s.lib.filterNumber(s.lobbies, "free", int32(min(f.Free, lobby.MaxSeats+1)), atLeast)
+			s.lib.filterNumber(s.lobbies, "free", int32(min(f.Free, wire.MaxSeats+1)), atLeast)
 		}
 		if d.config.Worldwide {
 			s.lib.filterDistance(s.lobbies, worldwide)
@@ -41,7 +42,7 @@ func (d *Directory) List(ctx context.Context, f lobby.Filter) (lobby.Page, error
 				matches = append(matches, m)
 			}
 		}
-		return notice.Page(f, matches), nil
+		return listings.Page(f, matches), nil
 	})
 }
 
@@ -50,7 +51,7 @@ func (d *Directory) List(ctx context.Context, f lobby.Filter) (lobby.Page, error
 func (d *Directory) Join(ctx context.Context, r lobby.Request) (lobby.Match, error) {
 	id, err := strconv.ParseUint(r.Match, 10, 64)
 	if err != nil || id == 0 {
-		return lobby.Match{}, lobby.ErrInvalid.Because("a Steam lobby's id is a number, not %.40q", r.Match)
+		return lobby.Match{}, wire.CodeInvalid.Because("a Steam lobby's id is a number, not %.40q", r.Match)
 	}
 	return onThread(ctx, d, func(ctx context.Context) (lobby.Match, error) {
 		d.withdraw()
@@ -67,19 +68,19 @@ func (d *Directory) Join(ctx context.Context, r lobby.Request) (lobby.Match, err
 		if err != nil {
 			return lobby.Match{}, err
 		}
-		return notice.Admit(m, r)
+		return listings.Admit(m, r)
 	})
 }
 
 func (s *session) read(id uint64) (lobby.Match, error) {
-	return notice.Read(strconv.FormatUint(id, 10), func(key string) string { return s.lib.data(s.lobbies, id, key) })
+	return listings.Read(strconv.FormatUint(id, 10), func(key string) string { return s.lib.data(s.lobbies, id, key) })
 }
 
 func (s *session) gameServer(id uint64) (string, error) {
 	var ip uint32
 	var port uint16
 	if !s.lib.server(s.lobbies, id, &ip, &port, new(uint64)) || ip == 0 || port == 0 {
-		return "", lobby.ErrUnavailable.Because("the Steam lobby names no game server")
+		return "", wire.CodeUnavailable.Because("the Steam lobby names no game server")
 	}
 	return netip.AddrPortFrom(netip.AddrFrom4([4]byte(binary.BigEndian.AppendUint32(nil, ip))), port).String(), nil
 }

@@ -8,7 +8,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/matchmaking/notice"
+	"github.com/riposte-net/riposte/internal/matchmaking/listings"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -25,7 +26,7 @@ const (
 // A posting is the Steam lobby of a hosted match.
 type posting struct {
 	lobby, owner uint64
-	shown        []notice.Field
+	shown        []listings.Field
 	retry        time.Time
 }
 
@@ -34,12 +35,12 @@ type posting struct {
 //
 // If Steam drops the lobby, as when the client has been offline, another with a new id takes its place.
 func (d *Directory) Host(ctx context.Context, l lobby.Listing) (lobby.Match, error) {
-	m, err := notice.New(l, d.config.HostKey)
+	m, err := listings.New(l, d.config.HostKey)
 	if err != nil {
 		return m, err
 	}
 	if at, _ := netip.ParseAddrPort(l.Address); !at.Addr().Is4() || at.Addr().IsUnspecified() {
-		return lobby.Match{}, lobby.ErrInvalid.Because(
+		return lobby.Match{}, wire.CodeInvalid.Because(
 			"Steam needs the IPv4 address and port at which players reach the host, not %q", l.Address)
 	}
 	return onThread(ctx, d, func(ctx context.Context) (lobby.Match, error) {
@@ -60,7 +61,7 @@ func (d *Directory) Host(ctx context.Context, l lobby.Listing) (lobby.Match, err
 func (d *Directory) Update(l lobby.Listing, seated []transport.PublicKey) (err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.hosted, err = notice.Revise(d.hosted, l, len(seated))
+	d.hosted, err = listings.Revise(d.hosted, l, len(seated))
 	return err
 }
 
@@ -121,14 +122,14 @@ func (s *session) post(ctx context.Context, m lobby.Match) (*posting, error) {
 	s.lib.setServer(s.lobbies, id, binary.BigEndian.Uint32(at.Addr().AsSlice()), at.Port(), 0)
 	if !s.show(p, m) {
 		s.unpost(p)
-		return nil, lobby.ErrUnavailable.Because("Steam would not take the lobby's details")
+		return nil, wire.CodeUnavailable.Because("Steam would not take the lobby's details")
 	}
 	return p, nil
 }
 
 // show sets the fields that have changed, and reports whether Steam took them all.
 func (s *session) show(p *posting, m lobby.Match) bool {
-	fields := notice.Write(m)
+	fields := listings.Write(m)
 	for _, f := range fields {
 		same := slices.Contains(p.shown, f) || p.shown == nil && f.Value == ""
 		if !same && !s.lib.setData(s.lobbies, p.lobby, f.Key, f.Value) {

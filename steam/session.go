@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 )
 
 // ErrNotRunning says that the library could not attach to a Steam client as the given app.
@@ -88,7 +88,7 @@ func (s *session) await(ctx context.Context, call uint64) (uint64, error) {
 		select {
 		case <-time.After(pollInterval):
 		case <-limit:
-			return 0, lobby.ErrUnavailable.Because("Steam has not answered in %v", callLimit)
+			return 0, wire.CodeUnavailable.Because("Steam has not answered in %v", callLimit)
 		case <-ctx.Done():
 			return 0, context.Cause(ctx)
 		}

@@ -9,15 +9,15 @@ import (
 
 const maxAdvertised = 4
 
-// reach is what is known of the ways to the UDP port.
-type reach struct {
+// udpAddresses is what is known of the ways to the UDP port.
+type udpAddresses struct {
 	local      netip.AddrPort
 	advertised []netip.AddrPort
 }
 
 // candidates returns where a page should try the port: at what is advertised, and at the address that its request came
 // to. The host's other addresses stay private, and so does that one from a page that cannot be its neighbour.
-func (p reach) candidates(r *http.Request) []netip.AddrPort {
+func (p udpAddresses) candidates(r *http.Request) []netip.AddrPort {
 	own := p.local.Addr().Unmap()
 	everywhere := own.IsUnspecified()
 	if local, ok := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr); ok && everywhere {
@@ -38,7 +38,7 @@ func (p reach) candidates(r *http.Request) []netip.AddrPort {
 
 // outer guesses from the page's link if nothing is advertised. A router may have forwarded the link's port for UDP too,
 // or a proxy on this machine may have that port for itself.
-func (p reach) outer(r *http.Request) []netip.AddrPort {
+func (p udpAddresses) outer(r *http.Request) []netip.AddrPort {
 	if len(p.advertised) > 0 {
 		return slices.Clone(p.advertised)
 	}

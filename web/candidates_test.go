@@ -21,7 +21,7 @@ func TestAPageIsToldOnlyAddressesThatItMayReach(t *testing.T) {
 		{"on the machine", "[::]", public, "127.0.0.1", "localhost", "127.0.0.1", "[203.0.113.7:9000 127.0.0.1:7777]"},
 		{"in a family that the port lacks", "10.0.0.2", "[2001:db8::1]:1", "10.0.0.2", "a.test", stranger, "[10.0.0.2:7777]"},
 	} {
-		p := reach{local: netip.MustParseAddrPort(c.listen + ":7777")}
+		p := udpAddresses{local: netip.MustParseAddrPort(c.listen + ":7777")}
 		if c.advertise != "" {
 			p.advertised = append(p.advertised, netip.MustParseAddrPort(c.advertise))
 		}

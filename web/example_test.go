@@ -30,11 +30,16 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	site, err := web.NewServer(web.Config{Title: "Tally", ServerKey: authority.PublicKey()})
+	page, err := web.Build(ctx, web.BuildConfig{
+		Title: "Tally", ServerKey: authority.PublicKey(), Package: "example.com/tally/client", Rules: tally.Source,
+	})
 	if err != nil {
 		log.Fatal(err)
 	}
-	site.SetClient(web.Build(ctx, web.BuildConfig{Package: "example.com/tally/client", Rules: tally.Source}))
+	site, err := web.NewServer(web.Config{Page: page})
+	if err != nil {
+		log.Fatal(err)
+	}
 	go func() { log.Fatal(http.ListenAndServe("127.0.0.1:7777", site)) }()
 	log.Fatal(play.NewHost(authority, play.HostConfig{Links: []transport.Link{site}}).Run(ctx))
 }

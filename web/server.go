@@ -1,8 +1,8 @@
 // Package web lets browsers into a match. A [Server] serves the game's page and its wasm client, and is the
 // [transport.Link] that the pages' packets come in on.
 //
-//	site, err := web.NewServer(web.Config{Title: "Duel", ServerKey: authority.PublicKey(), UDP: udp.Divert()})
-//	site.SetClient(web.Build(ctx, web.BuildConfig{Package: "example.com/duel/client", Rules: game.Source}))
+//	page, err := web.Build(ctx, web.BuildConfig{Title: "Duel", Package: "example.com/duel/client", Rules: game.Source})
+//	site, err := web.NewServer(web.Config{Page: page, UDP: udp.Divert()})
 //	go http.Serve(listener, site)
 //	err = play.NewHost(authority, play.HostConfig{Links: []transport.Link{udp, site}}).Run(ctx)
 //
@@ -12,13 +12,9 @@
 //
 // The routes are relative, so the handler can be mounted under a prefix:
 //
-//	GET  /                   the page
-//	GET  /client.wasm        the client, once it is built
-//	GET  /worker.wasm        its build for the worker of a page that hosts
-//	GET  /wasm_exec.js       the Go runtime's loader
-//	GET  /FILE               a file of the TypeScript page, such as page.js
 //	GET  /socket?session=ID  a WebSocket, with one packet in each binary message
 //	POST /rtc?session=ID     an SDP offer in, the answer out
+//	anything else            Config.Page
 package web
 
 import (
@@ -35,10 +31,8 @@ import (
 
 // Config describes a Server. Its zero value serves WebSockets to its own page alone.
 type Config struct {
-	// Title is the page's title.
-	Title string
-	// ServerKey is the key that the page expects the match to have, unless its link ends in #key=KEY.
-	ServerKey transport.PublicKey
+	// Page serves the game's page and its files. It is usually the result of [Build].
+	Page http.Handler
 	// UDP is the port for WebRTC, usually the result of Divert on the match's socket. The server closes it. Without
 	// it, pages use WebSockets.
 	UDP net.PacketConn
@@ -59,12 +53,11 @@ type Server struct {
 	config   Config
 	origins  origin.Set
 	routes   *http.ServeMux
-	site     *site
 	sessions *sessions
 	rtc      *rtcPort // nil without Config.UDP
 }
 
-// NewServer returns a server. Until SetClient is called its page says that the client is being built.
+// NewServer returns a server.
 func NewServer(config Config) (*Server, error) {
 	origins, err := origin.Parse(config.Origins)
 	if err != nil {
@@ -74,15 +67,12 @@ func NewServer(config Config) (*Server, error) {
 		config:   config,
 		origins:  origins,
 		routes:   http.NewServeMux(),
-		site:     newSite(config.Title, config.ServerKey),
 		sessions: newSessions(cmp.Or(config.MaxSessions, 256), cmp.Or(config.MaxSessionsPerHost, 64)),
 	}
-	s.routes.HandleFunc("GET /{$}", s.site.servePage)
-	s.routes.HandleFunc("GET /client.wasm", s.site.serveWasm)
-	s.routes.HandleFunc("GET /worker.wasm", s.site.serveWorker)
-	s.routes.HandleFunc("GET /wasm_exec.js", s.site.serveLoader)
-	s.routes.HandleFunc("GET /{file}", s.site.serveFile)
 	s.routes.HandleFunc("GET /socket", s.inSession(serveWebSocket))
+	if config.Page != nil {
+		s.routes.Handle("/", config.Page)
+	}
 	if config.UDP != nil {
 		s.rtc, err = newRTCPort(config.UDP, config.Advertise)
 		if err != nil {
@@ -91,18 +81,6 @@ func NewServer(config Config) (*Server, error) {
 		s.routes.HandleFunc("POST /rtc", s.inSession(s.rtc.serveOffer))
 	}
 	return s, nil
-}
-
-// SetProgress sets the text that a page opened before SetClient shows.
-func (s *Server) SetProgress(text string) { s.site.setProgress(text) }
-
-// SetClient gives the server the client to serve or, with an error, has the page say that there is none. The error's
-// text is not shown to visitors. Only the first call counts.
-func (s *Server) SetClient(c *Client, err error) {
-	if err != nil {
-		c = nil
-	}
-	s.site.setClient(c)
 }
 
 // ServeHTTP serves the routes that the package's documentation lists.
@@ -167,7 +145,6 @@ func (s *Server) Flush() error { return s.sessions.err() }
 // Close ends every session and refuses new ones.
 func (s *Server) Close() error {
 	s.sessions.close()
-	s.site.setClient(nil)
 	if s.rtc == nil {
 		return nil
 	}

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -187,40 +186,13 @@ func TestAPageThatDoesNotReadLosesPacketsAndThenGetsFreshOnes(t *testing.T) {
 	}
 }
 
-func TestThePageFollowsTheBuild(t *testing.T) {
-	f := start(t, Config{Title: "<b>Duel</b>"})
-	f.SetProgress("3 of 9 packages")
-	_, page := f.request("GET", "/", "")
-	if !strings.Contains(page, "3 of 9 packages") || !strings.Contains(page, `"refresh"`) ||
-		strings.Contains(page, "<b>") {
-		t.Fatalf("the early page is:\n%s", page)
-	}
-	wasm := bytes.Repeat([]byte("wasm"), 100)
-	zipped, _ := compress(wasm)
-	f.SetClient(&Client{Wasm: zipped, Loader: []byte("loader")}, nil)
-	_, page = f.request("GET", "/", "")
-	if !strings.Contains(page, "client.wasm") || strings.Contains(page, `"refresh"`) {
-		t.Fatalf("the ready page is:\n%s", page)
-	}
-	for encoding, want := range map[string][]byte{"gzip": zipped, "identity": wasm} {
-		if _, got := f.request("GET", "/client.wasm", "", "Accept-Encoding", encoding); got != string(want) {
-			t.Errorf("the client as %s is %q", encoding, got)
-		}
-	}
-	status, _ := f.request("GET", "/client.wasm", "", "If-None-Match", f.site.wasm.etag)
-	if status != http.StatusNotModified {
-		t.Errorf("a cached client got status %d", status)
-	}
-}
-
-func TestAFailedBuildIsNotServedNorExplainedToVisitors(t *testing.T) {
-	f := start(t, Config{})
-	f.SetClient(&Client{}, errors.New("/home/host/secret.go"))
-	for _, path := range []string{"/", "/client.wasm", "/wasm_exec.js"} {
-		status, text := f.request("GET", path, "")
-		if status != http.StatusServiceUnavailable || !strings.Contains(text, noClient) ||
-			strings.Contains(text, "secret") {
-			t.Errorf("%s: status %d, %q", path, status, text)
-		}
+func TestOtherRoutesAreThePagesAndTrustedOriginsMayReadThem(t *testing.T) {
+	page := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.URL.Path) })
+	f := start(t, Config{Page: page, Origins: []string{"https://friend.example"}})
+	request, reply := httptest.NewRequest(http.MethodGet, "/client.wasm", nil), httptest.NewRecorder()
+	request.Header.Set("Origin", "https://friend.example")
+	f.ServeHTTP(reply, request)
+	if reply.Body.String() != "/client.wasm" || reply.Header().Get("Access-Control-Allow-Origin") == "" {
+		t.Errorf("got %q with %v", reply.Body, reply.Header())
 	}
 }

@@ -14,8 +14,8 @@ const (
 	maxQueued = 128
 	// idleLimit ends a session that has sent no packet for between once and twice this long.
 	idleLimit = 15 * time.Second
-	// lastWords is how long the match has to collect a page's goodbye after its carriers have closed.
-	lastWords = 250 * time.Millisecond
+	// closeGrace is how long the match has to collect a page's close frame after its carriers have closed.
+	closeGrace = 250 * time.Millisecond
 )
 
 // A carrier takes packets to a page. It may block, or drop them.
@@ -70,7 +70,7 @@ func (s *session) release() {
 	if s.holders > 0 {
 		return
 	}
-	time.AfterFunc(lastWords, func() {
+	time.AfterFunc(closeGrace, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if s.holders == 0 {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/riposte-net/riposte/internal/net/subnet"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -45,7 +46,7 @@ func (t *sessions) enter(id, remoteAddr string) (*session, error) {
 		if s.id == id && s.hold() {
 			return s, nil
 		}
-		if hostOf(s.addr.Remote) == hostOf(remote) {
+		if subnet.Of(s.addr.Remote.Addr()) == subnet.Of(remote.Addr()) {
 			neighbours++
 		}
 	}
@@ -101,10 +102,4 @@ func (t *sessions) close() {
 		s.end()
 	}
 	t.running.Wait()
-}
-
-// hostOf returns the addresses that one customer is likely to hold.
-func hostOf(remote netip.AddrPort) netip.Prefix {
-	prefix, _ := remote.Addr().Prefix(min(remote.Addr().BitLen(), 64))
-	return prefix
 }

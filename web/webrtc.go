@@ -25,9 +25,9 @@ const maxOffer = 16 << 10 // bytes; a browser's offer of one data channel is und
 
 // An rtcPort answers offers as an ICE-lite peer: it opens no port of its own and writes only to those who wrote to it.
 type rtcPort struct {
-	mux         *ice.UDPMuxDefault
-	reach       reach
-	certificate webrtc.Certificate
+	mux          *ice.UDPMuxDefault
+	udpAddresses udpAddresses
+	certificate  webrtc.Certificate
 }
 
 func newRTCPort(conn net.PacketConn, advertised []netip.AddrPort) (*rtcPort, error) {
@@ -52,7 +52,7 @@ func newRTCPort(conn net.PacketConn, advertised []netip.AddrPort) (*rtcPort, err
 		return nil, err
 	}
 	mux := ice.NewUDPMuxDefault(ice.UDPMuxParams{UDPConn: conn, Logger: rtc.Quiet.NewLogger("ice")})
-	return &rtcPort{mux: mux, reach: reach{local, advertised}, certificate: *certificate}, nil
+	return &rtcPort{mux: mux, udpAddresses: udpAddresses{local, advertised}, certificate: *certificate}, nil
 }
 
 func (p *rtcPort) serveOffer(w http.ResponseWriter, r *http.Request, s *session) {
@@ -65,7 +65,7 @@ func (p *rtcPort) serveOffer(w http.ResponseWriter, r *http.Request, s *session)
 		http.Error(w, fmt.Sprintf("the offer must be at most %d bytes", maxOffer), http.StatusRequestEntityTooLarge)
 		return
 	}
-	peer, err := p.newPeer(p.reach.candidates(r))
+	peer, err := p.newPeer(p.udpAddresses.candidates(r))
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return

@@ -9,6 +9,7 @@ import (
 	"github.com/riposte-net/riposte/internal/matchmaking/server"
 	"github.com/riposte-net/riposte/internal/net/https"
 	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/transport"
 )
 
 // openFront also tells the relay of an advertised address, unless it was given its own.
@@ -39,7 +40,7 @@ func (c *lobbyCommand) openFront(ctx context.Context, config *server.Config, at 
 }
 
 // lobbyLink returns the public link or, if the flags name none, one that works on this machine at least.
-func lobbyLink(front *https.Front, at *net.TCPAddr, key lobby.Key) lobby.Invitation {
+func lobbyLink(front *https.Front, at *net.TCPAddr, key transport.PublicKey) lobby.Invitation {
 	if link := front.Link(); link != "" {
 		return lobby.Invitation{Lobby: strings.TrimSuffix(link, "/"), Key: key}
 	}

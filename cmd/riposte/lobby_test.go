@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -45,7 +46,7 @@ func TestLobbyNeedsNoSetUpAndKeepsItsKeyAndMatches(t *testing.T) {
 	match := must(host.Host(t.Context(), lobby.Listing{Game: "duel", Seats: 2}))
 	stop()
 	for host.State().Online {
-		<-host.Changed()
+		<-wire.MemberOf(host).Changed()
 	}
 
 	again, stop := startLobby(t, "--listen", strings.TrimPrefix(link.Lobby, "http://"))

@@ -11,9 +11,9 @@ import (
 	"github.com/riposte-net/riposte/internal/hosting/cli"
 	"github.com/riposte-net/riposte/internal/hosting/metrics"
 	"github.com/riposte-net/riposte/internal/matchmaking/server"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/internal/net/nat"
 	"github.com/riposte-net/riposte/internal/net/nat/relay"
-	"github.com/riposte-net/riposte/lobby"
 )
 
 // relayFlags say how the lobby helps players through their routers.
@@ -46,7 +46,7 @@ func (f relayFlags) start(
 		if err != nil {
 			return nil, "", cli.Usagef("--turn: %w", err)
 		}
-		config.ICE = func(h server.Holder) []lobby.ICEServer { return forLobby(outside.Servers(h.Peer.Key.String())) }
+		config.ICE = func(h server.Holder) []wire.ICEServer { return forLobby(outside.Servers(h.Peer.Key.String())) }
 		return func() {}, "STUN and TURN at " + strings.Join(f.TURN, ", "), nil
 	}
 	settings, err := f.config(lobbyAddr)
@@ -58,7 +58,7 @@ func (f relayFlags) start(
 		return nil, "", fmt.Errorf("%w (see --relay-listen and --no-relay)", err)
 	}
 	registry.Add(relayMetrics(s))
-	config.ICE = func(h server.Holder) []lobby.ICEServer {
+	config.ICE = func(h server.Holder) []wire.ICEServer {
 		if s.Addr().Addr().IsLoopback() && !isLoopback(h.LobbyHost) {
 			return nil // they came through a proxy, and cannot reach it
 		}
@@ -120,9 +120,9 @@ func advice(relayIP netip.Addr, behindProxy bool) string {
 	return ""
 }
 
-func forLobby(servers []nat.Server) (list []lobby.ICEServer) {
+func forLobby(servers []nat.Server) (list []wire.ICEServer) {
 	for _, s := range servers {
-		list = append(list, lobby.ICEServer(s))
+		list = append(list, wire.ICEServer(s))
 	}
 	return list
 }

@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 )
 
 // ErrDraining is why a server that is draining refuses a newcomer, and ends its matches.
@@ -18,7 +18,7 @@ type Admission struct {
 	Banned  func(riposte.Visitor) error
 	Tickets TicketPolicy
 
-	gate lobby.Gate
+	gate wire.Gate
 }
 
 // A TicketPolicy says who must show a ticket from the match's lobby.

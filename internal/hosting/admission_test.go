@@ -8,13 +8,14 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
 
 func TestAdmissionChecksDrainThenBanThenTicket(t *testing.T) {
 	signer, ann := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)), transport.PublicKey{1}
-	ticket := string(lobby.Ticket{Match: "K7Q2M9XD", Player: ann, Expires: time.Now().Add(time.Hour)}.Sign(signer))
+	ticket := string(wire.Ticket{Match: "K7Q2M9XD", Player: ann, Expires: time.Now().Add(time.Hour)}.Sign(signer))
 	near := transport.Addr{Remote: netip.MustParseAddrPort("127.0.0.1:1")}
 	far := transport.Addr{Remote: netip.MustParseAddrPort("192.0.2.1:1")}
 	errBanned := errors.New("banned")
@@ -40,7 +41,7 @@ func TestAdmissionChecksDrainThenBanThenTicket(t *testing.T) {
 		"ICE beside an open port":  {Admission{Tickets: TicketsExceptDirect}, visitor{}, lobby.ErrForbidden},
 		"a stale ticket, no lobby": {Admission{Tickets: NoTickets}, visitor{Ticket: "old"}, nil},
 	} {
-		c.admission.gate = lobby.Gate{Lobby: lobby.Key(signer.Public().(ed25519.PublicKey)), Match: "K7Q2M9XD"}
+		c.admission.gate = wire.Gate{Lobby: transport.PublicKey(signer.Public().(ed25519.PublicKey)), Match: "K7Q2M9XD"}
 		if err := c.admission.admit(c.visitor); !errors.Is(err, c.want) {
 			t.Errorf("%s: got %v, want %v", name, err, c.want)
 		}

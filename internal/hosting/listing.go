@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -17,7 +18,7 @@ type Status struct {
 	// Seated has the key of each person in a player's seat. In a full match, zero keys stand for those still loading.
 	Seated []transport.PublicKey
 	// Successors hold checkpoints, the best first.
-	Successors []lobby.Peer
+	Successors []wire.Peer
 	// Yield says that the authority is handing the match over to them.
 	Yield bool
 }
@@ -48,7 +49,7 @@ func (m *Match[W, I]) publish(p *publisher) {
 	}
 	s.Successors = s.Successors[:0]
 	for successor := range a.Successors() {
-		s.Successors = append(s.Successors, lobby.Peer(successor))
+		s.Successors = append(s.Successors, wire.Peer(successor))
 	}
 	// A match that is yielded to nobody would stay listed.
 	s.Yield = s.Yield || m.handingOver && len(s.Successors) > 0

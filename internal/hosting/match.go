@@ -9,6 +9,7 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/hosting/runner"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -29,7 +30,7 @@ type Rules[W, I any] struct {
 type Term struct {
 	Key     transport.Key
 	Epoch   uint64
-	Gate    lobby.Gate
+	Gate    wire.Gate
 	Listing lobby.Listing
 	// Checkpoint is what the match goes on from, or nil for a new one.
 	Checkpoint []byte

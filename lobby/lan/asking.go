@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/net/ipv4"
 
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 )
 
@@ -72,9 +73,9 @@ func (s *search) send() error {
 	case sent:
 		return nil
 	case err != nil:
-		return lobby.ErrUnavailable.Because("this machine may not ask its network: %v", err)
+		return wire.CodeUnavailable.Because("this machine may not ask its network: %v", err)
 	}
-	return lobby.ErrUnavailable.Because("this machine is on no IPv4 network that carries multicast")
+	return wire.CodeUnavailable.Because("this machine is on no IPv4 network that carries multicast")
 }
 
 func (s *search) gather(wait time.Duration) {

@@ -21,7 +21,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/matchmaking/notice"
+	"github.com/riposte-net/riposte/internal/matchmaking/listings"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -53,7 +54,7 @@ func New(config Config) *Directory {
 // Host answers for a new match until Leave. If the listing's Address has no host, as in ":7777", the match is shown on
 // every network, and otherwise only on the one that the address is in. A private match answers only to its id.
 func (d *Directory) Host(_ context.Context, l lobby.Listing) (lobby.Match, error) {
-	m, err := notice.New(l, d.config.HostKey)
+	m, err := listings.New(l, d.config.HostKey)
 	if err != nil {
 		return m, err
 	}
@@ -82,7 +83,7 @@ func gamePort(address string) (netip.AddrPort, error) {
 	}
 	at, _ := netip.ParseAddrPort(net.JoinHostPort(host, port))
 	if !at.Addr().Is4() || at.Addr().IsLoopback() {
-		return at, lobby.ErrInvalid.Because("a match on a LAN needs :PORT or an IPv4 address there, not %q", address)
+		return at, wire.CodeInvalid.Because("a match on a LAN needs :PORT or an IPv4 address there, not %q", address)
 	}
 	return at, nil
 }
@@ -95,7 +96,7 @@ func (d *Directory) Update(l lobby.Listing, seated []transport.PublicKey) error 
 	if d.responder != nil {
 		m = *d.responder.match.Load()
 	}
-	m, err := notice.Revise(m, l, len(seated))
+	m, err := listings.Revise(m, l, len(seated))
 	err = cmp.Or(err, fits(m))
 	if err == nil {
 		d.responder.match.Store(&m)
@@ -106,22 +107,22 @@ func (d *Directory) Update(l lobby.Listing, seated []transport.PublicKey) error 
 // List asks every network, and takes the whole of Config.Wait.
 func (d *Directory) List(ctx context.Context, f lobby.Filter) (lobby.Page, error) {
 	matches, err := ask(ctx, "", d.config.Wait)
-	return notice.Page(f, matches), err
+	return listings.Page(f, matches), err
 }
 
 // Join asks for a match by its id. It reserves no seat, and the password is for the host to check.
 func (d *Directory) Join(ctx context.Context, r lobby.Request) (lobby.Match, error) {
 	id := strings.ToUpper(r.Match)
 	if !isID(id) {
-		return lobby.Match{}, lobby.ErrInvalid.Because("a LAN match's code is %d letters and digits, not %.40q",
+		return lobby.Match{}, wire.CodeInvalid.Because("a LAN match's code is %d letters and digits, not %.40q",
 			idLength, r.Match)
 	}
 	_ = d.Close()
 	matches, err := ask(ctx, id, d.config.Wait)
 	if len(matches) == 0 {
-		return lobby.Match{}, cmp.Or[error](err, lobby.ErrNotFound.Because("no match %s answered on this network", id))
+		return lobby.Match{}, cmp.Or[error](err, wire.CodeNotFound.Because("no match %s answered on this network", id))
 	}
-	return notice.Admit(matches[0], r)
+	return listings.Admit(matches[0], r)
 }
 
 // Leave stops answering for the hosted match, if there is one.

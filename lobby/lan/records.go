@@ -10,7 +10,8 @@ import (
 
 	dns "golang.org/x/net/dns/dnsmessage"
 
-	"github.com/riposte-net/riposte/internal/matchmaking/notice"
+	"github.com/riposte-net/riposte/internal/matchmaking/listings"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 )
 
@@ -37,7 +38,7 @@ func isID(text string) bool {
 func sameName(a, b dns.Name) bool { return strings.EqualFold(a.String(), b.String()) }
 
 func texts(m lobby.Match) (all []string) {
-	for _, f := range notice.Write(m) {
+	for _, f := range listings.Write(m) {
 		if f.Value != "" && f.Key != "address" {
 			all = append(all, f.Key+"="+f.Value)
 		}
@@ -48,7 +49,7 @@ func texts(m lobby.Match) (all []string) {
 func fits(m lobby.Match) error {
 	for _, text := range texts(m) {
 		if key, value, _ := strings.Cut(text, "="); len(text) > longestText {
-			return lobby.ErrInvalid.Because("the listing's %s is %d bytes, and on a LAN the limit is %d",
+			return wire.CodeInvalid.Because("the listing's %s is %d bytes, and on a LAN the limit is %d",
 				key, len(value), longestText-len(key)-1)
 		}
 	}
@@ -133,7 +134,7 @@ func readAnswer(packet []byte, from netip.Prefix) (lobby.Match, bool) {
 		return lobby.Match{}, false
 	}
 	values := fields(txt.TXT, netip.AddrPortFrom(netip.AddrFrom4(a.A), srv.Port))
-	m, err := notice.Read(id, func(key string) string { return values[key] })
+	m, err := listings.Read(id, func(key string) string { return values[key] })
 	return m, err == nil
 }
 

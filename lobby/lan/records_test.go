@@ -8,7 +8,7 @@ import (
 
 	dns "golang.org/x/net/dns/dnsmessage"
 
-	"github.com/riposte-net/riposte/internal/matchmaking/notice"
+	"github.com/riposte-net/riposte/internal/matchmaking/listings"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -28,7 +28,7 @@ func must[T any](value T, err error) T {
 }
 
 func matchOf(l lobby.Listing) lobby.Match {
-	m := must(notice.New(l, hostKey))
+	m := must(listings.New(l, hostKey))
 	m.ID = "ABCD2345"
 	return m
 }

@@ -13,7 +13,7 @@ var (
 
 // bridgeTypes lists what every game's riposte.d.ts declares, each line under its declaration's name.
 func bridgeTypes() (lines []string, err error) {
-	source, err := os.ReadFile("web/bundle/runtime/api.ts")
+	source, err := os.ReadFile("internal/browser/bundle/runtime/api.ts")
 	owner := ""
 	for line := range strings.Lines(comment.ReplaceAllString(string(source), "")) {
 		if found := declaration.FindStringSubmatch(line); found != nil {

@@ -8,7 +8,7 @@ import (
 )
 
 // servers are the packages whose routes are promised.
-var servers = []string{"web", "internal/matchmaking/server", "internal/hosting/admin"}
+var servers = []string{"web", "internal/browser/assets", "internal/matchmaking/server", "internal/hosting/admin"}
 
 var route = regexp.MustCompile(`\.Handle(?:Func)?\("([A-Z]+ /[^"]*)",`)
 

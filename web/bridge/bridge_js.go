@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/web/internal/shape"
+	"github.com/riposte-net/riposte/internal/browser/shape"
 	"github.com/riposte-net/riposte/web/page"
 )
 

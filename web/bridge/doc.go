@@ -33,7 +33,7 @@
 //	riposte.Commands[T]       a function of match.send
 //
 // The module also exports the constants of the world's package and of the program, under their Go names. Package
-// [github.com/riposte-net/riposte/web/bundle] builds it, and the page.
+// [github.com/riposte-net/riposte/app] builds it, and the page.
 //
 // The package has content only when built for js/wasm.
 package bridge

@@ -6,7 +6,7 @@ import (
 	"syscall"
 	"syscall/js"
 
-	"github.com/riposte-net/riposte/web/internal/shape"
+	"github.com/riposte-net/riposte/internal/browser/shape"
 )
 
 // A port is what the runtime's program.ts calls. Each function takes a Uint8Array and the length of what is in it, and

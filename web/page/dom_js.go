@@ -3,7 +3,7 @@ package page
 import (
 	"syscall/js"
 
-	"github.com/riposte-net/riposte/internal/script"
+	"github.com/riposte-net/riposte/internal/browser/script"
 )
 
 var (

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/browser/assets"
 	"github.com/riposte-net/riposte/internal/testing/browsertest"
 	"github.com/riposte-net/riposte/internal/testing/testgame"
 	"github.com/riposte-net/riposte/play"
@@ -30,8 +31,8 @@ type screen struct {
 	X, Y, Trigger, Stick float64
 }
 
-var client = sync.OnceValues(func() (*web.Client, error) {
-	return web.Build(context.Background(), web.BuildConfig{
+var client = sync.OnceValues(func() (*assets.Client, error) {
+	return assets.Build(context.Background(), assets.BuildConfig{
 		Package: "github.com/riposte-net/riposte/web/page/testdata/client", Dir: ".",
 	})
 })
@@ -65,8 +66,9 @@ func serveGame(
 	m := &match{t: t, udp: &faultyPort{PacketConn: udp.Divert()}}
 	m.tcp = &faultyListener{Listener: must(net.Listen("tcp", host+":0"))}
 	m.url = "http://" + m.tcp.Addr().String() + "/"
-	site := must(web.NewServer(web.Config{Title: "Walk", ServerKey: a.PublicKey(), UDP: m.udp}))
-	site.SetClient(must(client()), nil)
+	files := assets.NewSite("Walk", a.PublicKey())
+	files.SetClient(must(client()), nil)
+	site := must(web.NewServer(web.Config{Page: files, UDP: m.udp}))
 	m.host = play.NewHost(a, play.HostConfig{
 		Links:    []transport.Link{udp, site},
 		OnNotice: func(n riposte.Notice) { m.notices = append(m.notices, n.Kind) },

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/browser/assets"
 	"github.com/riposte-net/riposte/internal/testing/browsertest"
 	"github.com/riposte-net/riposte/internal/testing/testgame"
 	"github.com/riposte-net/riposte/play"
@@ -31,8 +32,8 @@ type talker struct {
 	Trouble string
 }
 
-var talkClient = sync.OnceValues(func() (*web.Client, error) {
-	return web.Build(context.Background(), web.BuildConfig{
+var talkClient = sync.OnceValues(func() (*assets.Client, error) {
+	return assets.Build(context.Background(), assets.BuildConfig{
 		Package: "github.com/riposte-net/riposte/web/page/testdata/talk", Dir: ".",
 	})
 })
@@ -40,8 +41,9 @@ var talkClient = sync.OnceValues(func() (*web.Client, error) {
 func serveTalk(t *testing.T) (url string) {
 	a, udp := must(riposte.NewAuthority(testgame.Talk(), riposte.AuthorityConfig{})), must(socket.Listen("127.0.0.1:0"))
 	tcp := must(net.Listen("tcp", "127.0.0.1:0"))
-	site := must(web.NewServer(web.Config{Title: "Talk", ServerKey: a.PublicKey(), UDP: udp.Divert()}))
-	site.SetClient(must(talkClient()), nil)
+	files := assets.NewSite("Talk", a.PublicKey())
+	files.SetClient(must(talkClient()), nil)
+	site := must(web.NewServer(web.Config{Page: files, UDP: udp.Divert()}))
 	var running sync.WaitGroup
 	running.Go(func() { _ = http.Serve(tcp, site) })
 	running.Go(func() {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/riposte-net/riposte/web"
+	"github.com/riposte-net/riposte/internal/browser/assets"
 )
 
 // The files of a client. Only the program that holds them reads them, so their names may change.
@@ -21,7 +21,7 @@ const (
 )
 
 // Files returns what to embed of a client and its replay viewer, by path.
-func Files(client, viewer *web.Client) (map[string][]byte, error) {
+func Files(client, viewer *assets.Client) (map[string][]byte, error) {
 	worker, err := client.Worker()
 	return map[string][]byte{
 		clientFile: client.Wasm, workerFile: worker, viewerFile: viewer.Wasm, loaderFile: client.Loader,
@@ -30,12 +30,12 @@ func Files(client, viewer *web.Client) (map[string][]byte, error) {
 }
 
 // Open returns the client among embedded files, or its replay viewer.
-func Open(files fs.FS, viewer bool) (*web.Client, error) {
+func Open(files fs.FS, viewer bool) (*assets.Client, error) {
 	program := clientFile
 	if viewer {
 		program = viewerFile
 	}
-	client := &web.Client{Worker: func() ([]byte, error) { return fs.ReadFile(files, workerFile) }}
+	client := &assets.Client{Worker: func() ([]byte, error) { return fs.ReadFile(files, workerFile) }}
 	var errs [3]error
 	client.Wasm, errs[0] = fs.ReadFile(files, program)
 	client.Loader, errs[1] = fs.ReadFile(files, loaderFile)

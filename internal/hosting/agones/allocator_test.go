@@ -7,11 +7,12 @@ import (
 	"testing"
 
 	"github.com/riposte-net/riposte/internal/hosting/agones/agonestest"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 )
 
 func TestOnlyAServerThatPassesTheFilterIsAllocated(t *testing.T) {
-	long := strings.Repeat("v", lobby.MaxLong-1)
+	long := strings.Repeat("v", wire.MaxLong-1)
 	var server *agonestest.GameServer
 	inPod(t, func(p *pod) {
 		server = p.GameServer

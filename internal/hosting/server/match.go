@@ -16,6 +16,7 @@ import (
 	"github.com/riposte-net/riposte/internal/hosting/recording"
 	"github.com/riposte-net/riposte/internal/hosting/router"
 	"github.com/riposte-net/riposte/internal/hosting/runner"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/transport"
@@ -178,7 +179,7 @@ func (m *match[W, I]) run(ctx context.Context) error {
 		defer context.AfterFunc(m.lobby.term, func() { end(context.Cause(m.lobby.term)) })()
 	}
 	err := m.host.Run(running)
-	cause, byLobby := errors.AsType[*lobby.Refusal](context.Cause(running))
+	cause, byLobby := errors.AsType[*wire.Refusal](context.Cause(running))
 	switch {
 	case err != nil || ctx.Err() != nil || !byLobby:
 		return err

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/browser/assets"
 	"github.com/riposte-net/riposte/internal/hosting"
 	"github.com/riposte-net/riposte/internal/hosting/admin"
 	"github.com/riposte-net/riposte/internal/hosting/bans"
@@ -65,6 +66,7 @@ type Server[W, I any] struct {
 	bans    *bans.List
 	ports   *ports
 	site    *web.Server
+	page    *assets.Site
 	admin   *admin.Site
 	metrics *matchmetrics.Process
 	pod     pod
@@ -114,8 +116,9 @@ func (s *Server[W, I]) openSite(context.Context) (err error) {
 	if link := s.ports.front.Link(); link != "" {
 		origins = append(origins, origin.Of(link))
 	}
+	s.page = assets.NewSite(s.config.Title, s.key.Public())
 	s.site, err = web.NewServer(web.Config{
-		Title: s.config.Title, ServerKey: s.key.Public(), UDP: s.ports.udp.Divert(),
+		Page: s.page, UDP: s.ports.udp.Divert(),
 		Advertise: s.ports.advertised, Origins: origins,
 		MaxSessions: max(256, 2*s.config.GameSeats*s.config.Matches),
 	})
@@ -137,7 +140,7 @@ func (s *Server[W, I]) abort() {
 }
 
 // Run hosts until ctx or a drain ends. Meanwhile buildClient gives the site its page, and its error stops the server.
-func (s *Server[W, I]) Run(ctx context.Context, buildClient func(context.Context, *web.Server) error) error {
+func (s *Server[W, I]) Run(ctx context.Context, buildClient func(context.Context, *assets.Site) error) error {
 	defer s.pod.leave()
 	defer s.admin.Close()
 	s.startAdmin()
@@ -160,7 +163,7 @@ func (s *Server[W, I]) Run(ctx context.Context, buildClient func(context.Context
 		}
 	})
 	tasks.Go(func() {
-		err := buildClient(ctx, s.site)
+		err := buildClient(ctx, s.page)
 		if err != nil && ctx.Err() == nil {
 			buildErr = err
 			stop()

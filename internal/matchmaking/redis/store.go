@@ -22,7 +22,7 @@ import (
 	goredis "github.com/redis/go-redis/v9"
 
 	"github.com/riposte-net/riposte/internal/matchmaking/server"
-	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/transport"
 )
 
 const (
@@ -76,7 +76,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		options: options,
 		// The 1 is the version of the layout. Channels, unlike keys, are common to all of a server's databases.
 		prefix: fmt.Sprintf("riposte:1:%d:", options.DB),
-		key:    lobby.Key(config.Key.Public().(ed25519.PublicKey)).String(),
+		key:    transport.PublicKey(config.Key.Public().(ed25519.PublicKey)).String(),
 		log:    cmp.Or(config.Log, slog.New(slog.DiscardHandler)).With("redis", options.Addr),
 	}
 	c := newConnection(options)

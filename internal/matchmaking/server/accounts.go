@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -26,12 +27,12 @@ func (c *session) checkAccount(ctx context.Context, token string) (string, error
 	switch {
 	case errors.Is(err, lobby.ErrUnavailable):
 		c.config.Log.Warn("accounts failed", "cause", err)
-		return "", lobby.ErrUnavailable.Because("the lobby cannot check accounts now: try again")
+		return "", wire.CodeUnavailable.Because("the lobby cannot check accounts now: try again")
 	case err != nil:
-		return "", lobby.ErrAccount.Because("the account was refused: %.200v", err)
-	case len(account) > lobby.MaxText:
-		return "", lobby.ErrAccount.Because("the account's name is %d bytes, and the limit is %d",
-			len(account), lobby.MaxText)
+		return "", wire.CodeAccount.Because("the account was refused: %.200v", err)
+	case len(account) > wire.MaxAccount:
+		return "", wire.CodeAccount.Because("the account's name is %d bytes, and the limit is %d",
+			len(account), wire.MaxAccount)
 	}
 	return account, nil
 }

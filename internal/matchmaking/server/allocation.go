@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 )
 
 const (
-	// serverWait is how long a player waits for a new server, within the patience of one request.
+	// serverWait is how long a player waits for a new server, within one request's timeout.
 	serverWait, serverPoll = 6 * time.Second, 250 * time.Millisecond
 	// An order bars the next for the same filter: for orderLife while its server is awaited, and for orderRest once it
 	// is refused or met. In that rest, a server of many matches lists its next.
@@ -34,7 +35,7 @@ func (s *Server) quickMatch(ctx context.Context, who identity, f lobby.Filter, o
 	if err := (lobby.Listing{
 		Game: f.Game, Version: f.Version, Mode: f.Mode, Map: f.Map, Region: f.Region, Seats: 1,
 	}).Check(); err != nil {
-		return nil, lobby.ErrInvalid.Because("no match could pass the filter: %v", err)
+		return nil, wire.CodeInvalid.Because("no match could pass the filter: %v", err)
 	}
 	e, err := s.awaitServer(ctx, who, f)
 	switch {
@@ -43,7 +44,7 @@ func (s *Server) quickMatch(ctx context.Context, who identity, f lobby.Filter, o
 	case own != nil:
 		return s.matches.quick(ctx, who, f, own)
 	}
-	return nil, lobby.ErrUnavailable.Because(
+	return nil, wire.CodeUnavailable.Because(
 		"no match of %q has room, and no server is ready: try again, or check your version", f.Game)
 }
 

@@ -8,18 +8,19 @@ import (
 	"net/url"
 	"strconv"
 
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 )
 
 // api serves JSON, within the limits and to the origins that the operator trusts.
-func (s *Server) api(answer func(*http.Request, *allowance) (any, error)) http.HandlerFunc {
+func (s *Server) api(answer func(*http.Request, *quota) (any, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if !s.trusts(r) {
-			s.refuse(w, strangeOrigin(r))
+			s.refuse(w, refuseOrigin(r))
 			return
 		}
 		var body any
-		a, err := s.limiter.admit(s.clientAddr(r))
+		a, err := s.limiter.admit(clientAddr(r))
 		if err == nil {
 			body, err = answer(r, a)
 		}
@@ -31,11 +32,11 @@ func (s *Server) api(answer func(*http.Request, *allowance) (any, error)) http.H
 	}
 }
 
-func (s *Server) describe(*http.Request, *allowance) (any, error) {
+func (s *Server) describe(*http.Request, *quota) (any, error) {
 	return map[string]any{"key": s.key}, nil
 }
 
-func (s *Server) list(r *http.Request, _ *allowance) (any, error) {
+func (s *Server) list(r *http.Request, _ *quota) (any, error) {
 	f, err := readFilter(r.URL.Query())
 	if err != nil {
 		return nil, err
@@ -43,11 +44,11 @@ func (s *Server) list(r *http.Request, _ *allowance) (any, error) {
 	return s.matches.list(r.Context(), f)
 }
 
-func (s *Server) find(r *http.Request, a *allowance) (any, error) {
+func (s *Server) find(r *http.Request, a *quota) (any, error) {
 	return s.lookUp(r, a, r.PathValue("id"))
 }
 
-func (s *Server) lookUp(r *http.Request, a *allowance, code string) (match lobby.Match, err error) {
+func (s *Server) lookUp(r *http.Request, a *quota, code string) (match lobby.Match, err error) {
 	err = a.guess(func() error {
 		match, err = s.matches.find(r.Context(), code)
 		return err
@@ -59,7 +60,7 @@ func readFilter(query url.Values) (lobby.Filter, error) {
 	free, badFree := strconv.Atoi(cmp.Or(query.Get("free"), "0"))
 	limit, badLimit := strconv.Atoi(cmp.Or(query.Get("limit"), "0"))
 	if badFree != nil || badLimit != nil {
-		return lobby.Filter{}, lobby.ErrInvalid.Because("free and limit must be whole numbers")
+		return lobby.Filter{}, wire.CodeInvalid.Because("free and limit must be whole numbers")
 	}
 	return lobby.Filter{
 		Game: query.Get("game"), Version: query.Get("version"), Mode: query.Get("mode"), Map: query.Get("map"),
@@ -68,20 +69,20 @@ func readFilter(query url.Values) (lobby.Filter, error) {
 }
 
 // refusal returns what a client is told of an error. A store's failures are for the log alone.
-func (s *Server) refusal(err error) *lobby.Refusal {
-	if refusal, ok := errors.AsType[*lobby.Refusal](err); ok {
+func (s *Server) refusal(err error) *wire.Refusal {
+	if refusal, ok := errors.AsType[*wire.Refusal](err); ok {
 		return s.counts.refused(refusal)
 	}
 	s.config.Log.Warn("request failed", "cause", err)
-	return s.counts.refused(lobby.ErrUnavailable)
+	return s.counts.refused(wire.CodeUnavailable.Because("%v", lobby.ErrUnavailable))
 }
 
-var statuses = map[string]int{
-	lobby.ErrInvalid.Code: http.StatusBadRequest, lobby.ErrForbidden.Code: http.StatusForbidden,
-	lobby.ErrNotFound.Code: http.StatusNotFound, lobby.ErrLimit.Code: http.StatusTooManyRequests,
+var statuses = map[wire.Code]int{
+	wire.CodeInvalid: http.StatusBadRequest, wire.CodeForbidden: http.StatusForbidden,
+	wire.CodeNotFound: http.StatusNotFound, wire.CodeLimit: http.StatusTooManyRequests,
 }
 
-func status(r *lobby.Refusal) int { return cmp.Or(statuses[r.Code], http.StatusServiceUnavailable) }
+func status(r *wire.Refusal) int { return cmp.Or(statuses[r.Code], http.StatusServiceUnavailable) }
 
 func (s *Server) refuse(w http.ResponseWriter, err error) {
 	refusal := s.refusal(err)

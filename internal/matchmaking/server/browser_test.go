@@ -11,10 +11,12 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/riposte-net/riposte/internal/browser/assets"
 	"github.com/riposte-net/riposte/internal/matchmaking/server"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/internal/testing/browsertest"
 	"github.com/riposte-net/riposte/lobby"
-	"github.com/riposte-net/riposte/web"
+	"github.com/riposte-net/riposte/transport"
 )
 
 func TestBrowserSeesMarkupAsTextAndJoinsFromTheHostsPage(t *testing.T) {
@@ -27,9 +29,8 @@ func TestBrowserSeesMarkupAsTextAndJoinsFromTheHostsPage(t *testing.T) {
 	}))
 	defer front.Close()
 
-	site := must(web.NewServer(web.Config{Title: "Duel"}))
-	defer site.Close()
-	site.SetClient(must(web.Build(t.Context(), web.BuildConfig{
+	site := assets.NewSite("Duel", transport.PublicKey{})
+	site.SetClient(must(assets.Build(t.Context(), assets.BuildConfig{
 		Package: "github.com/riposte-net/riposte/internal/matchmaking/server/testdata/visitor", Dir: ".", Cache: t.TempDir(),
 	})), nil)
 	hostsPage := httptest.NewServer(site)
@@ -37,7 +38,7 @@ func TestBrowserSeesMarkupAsTextAndJoinsFromTheHostsPage(t *testing.T) {
 
 	list := func(l lobby.Listing) *lobby.Client {
 		c := must(lobby.Dial(t.Context(), lobby.Config{URL: front.URL, Key: newKey()}))
-		t.Cleanup(c.Abandon)
+		t.Cleanup(wire.MemberOf(c).Abandon)
 		must(c.Host(t.Context(), l))
 		return c
 	}
@@ -52,14 +53,17 @@ func TestBrowserSeesMarkupAsTextAndJoinsFromTheHostsPage(t *testing.T) {
 	}
 	browsertest.Eval[any](page, `document.querySelector('[href="`+host.Invitation().String()+`"]').click() ?? 0`)
 
-	page.Until("the page greets the host", func() bool { return len(host.Signals()) > 0 })
-	greeting := <-host.Signals()
-	must(host.Admit(must(hex.DecodeString(greeting.Data)), greeting.From.Key, false))
-	check(host.Signal(t.Context(), greeting.From, "Welcome"))
+	member := wire.MemberOf(host)
+	page.Until("the page greets the host", func() bool { return len(member.Signals()) > 0 })
+	greeting := <-member.Signals()
+	var visitor wire.Peer
+	check(visitor.Parse(greeting.From))
+	must(host.Admit(must(hex.DecodeString(greeting.Data)), visitor.Key, false))
+	check(member.Signal(t.Context(), greeting.From, "Welcome"))
 	page.AwaitText("Welcome, pinned to " + running.Load().Key().String())
 
 	running.Swap(must(server.New(config))).Close()
 	page.Until("both are back after a restart", func() bool {
-		return host.Signal(t.Context(), greeting.From, "Again") == nil && strings.Contains(page.Text(), "Again")
+		return member.Signal(t.Context(), greeting.From, "Again") == nil && strings.Contains(page.Text(), "Again")
 	})
 }

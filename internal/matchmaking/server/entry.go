@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/internal/engine/migration"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 )
 
@@ -20,7 +21,7 @@ const (
 type entry struct {
 	ID    string          `json:"id"`
 	Lease migration.Lease `json:"lease"`
-	Host  lobby.Peer      `json:"host"`
+	Host  wire.Peer       `json:"host"`
 	// Socket is the one that last renewed the lease, so that the late closing of an older one means nothing.
 	Socket string `json:"socket,omitempty"`
 	// Listing has only Migrate while the entry is a stub, made from a grant that a player brought back.
@@ -48,17 +49,17 @@ func (e *entry) free(now time.Time) int {
 	return max(e.Listing.Seats-e.taken(now), 0)
 }
 
-var errSettling = lobby.ErrUnavailable.Because("the lobby is finding out who has a seat in the match: try again")
+var errSettling = wire.CodeUnavailable.Because("the lobby is finding out who has a seat in the match: try again")
 
 // promise reserves a seat, or says why not.
-func (e *entry) promise(p lobby.Peer, now time.Time) error {
+func (e *entry) promise(p wire.Peer, now time.Time) error {
 	switch {
 	case e.Listing.Closing:
-		return lobby.ErrFull.Because("the match is closing, and takes no more players")
+		return wire.CodeFull.Because("the match is closing, and takes no more players")
 	case !e.holds(p) && e.free(now) > 0 && now.Sub(e.Recalled) < settleTime:
 		return errSettling
 	case !e.reserve(p, e.Listing.Seats, now):
-		return lobby.ErrFull.Because("the match is full (%d of %[1]d)", e.Listing.Seats)
+		return wire.CodeFull.Because("the match is full (%d of %[1]d)", e.Listing.Seats)
 	}
 	return nil
 }
@@ -66,20 +67,25 @@ func (e *entry) promise(p lobby.Peer, now time.Time) error {
 func (e *entry) match(now time.Time) lobby.Match {
 	return lobby.Match{
 		ID: e.ID, Listing: e.Listing, Locked: e.Lock != nil, Players: len(e.Seated), Free: e.free(now),
-		Host: e.Host, HostKey: e.Lease.Grant.Host, Epoch: e.Lease.Grant.Epoch,
+		Host: e.Host.String(), HostKey: e.Lease.Grant.Host, Epoch: e.Lease.Grant.Epoch,
 	}
 }
 
-// A headline is the part of an entry whose changes are pushed to everyone in the match.
-type headline struct {
+func (e *entry) grant() wire.Grant {
+	g := e.Lease.Grant
+	return wire.Grant{Match: e.ID, Epoch: g.Epoch, Host: e.Host, HostKey: g.Host, Migrate: e.Listing.Migrate}
+}
+
+// A summary is the part of an entry whose changes are pushed to everyone in the match.
+type summary struct {
 	grant               migration.Grant
 	gone, stub, ended   bool
 	address, page, name string
 }
 
-func (e *entry) headline() headline {
+func (e *entry) summary() summary {
 	l := &e.Listing
-	return headline{e.Lease.Grant, e.Lease.Closed, e.stub(), e.Ended, l.Address, l.Page, l.Name}
+	return summary{e.Lease.Grant, e.Lease.Closed, e.stub(), e.Ended, l.Address, l.Page, l.Name}
 }
 
 const tagAll, tagListed, tagQuick, tagGrows = "all", "listed", "quick", "grows"

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/riposte-net/riposte/internal/matchmaking/server"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/internal/testing/fuzztest"
 	"github.com/riposte-net/riposte/lobby"
 )
@@ -38,15 +39,15 @@ func FuzzRequests(f *testing.F) {
 			host, was := r.host(locked)
 			s := r.raw()
 			s.login(newKey())
-			known := strings.NewReplacer("$ID", was.ID, "$HOST", was.Host.String())
+			known := strings.NewReplacer("$ID", was.ID, "$HOST", was.Host)
 			for _, request := range []string{known.Replace(first), known.Replace(second)} {
-				var m lobby.Message
+				var m message
 				_ = json.Unmarshal([]byte(request), &m) // the lobby reads as much of it
-				if m.Op == "pong" || len(request) > lobby.MaxMessage {
+				if m.Op == "pong" || len(request) > wire.MaxMessage {
 					continue // these get no answer
 				}
 				answer := s.say(request)
-				ticket, _ := s.hello.Key.OpenTicket(answer.Ticket)
+				ticket, _ := wire.OpenTicket(s.hello.Key, answer.Ticket)
 				if answer.Op == "" || ticket.Match == was.ID || strings.Contains(string(must(json.Marshal(answer))), password) {
 					r.Fatalf("%s was answered with %+v", request, answer)
 				}

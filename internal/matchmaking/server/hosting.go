@@ -9,12 +9,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 )
 
-var errNotHost = lobby.ErrForbidden.Because("only a match's host can change its entry")
+var errNotHost = wire.CodeForbidden.Because("only a match's host can change its entry")
 
-func (c *session) host(ctx context.Context, request, answer *lobby.Message) error {
+func (c *session) host(ctx context.Context, request, answer *message) error {
 	if err := errors.Join(c.mayEnter(""), c.checkListing(request)); err != nil {
 		return err
 	}
@@ -25,38 +25,38 @@ func (c *session) host(ctx context.Context, request, answer *lobby.Message) erro
 	return c.admit(ctx, e, false, answer)
 }
 
-func (c *session) update(ctx context.Context, request, _ *lobby.Message) error {
+func (c *session) update(ctx context.Context, request, _ *message) error {
 	if !c.hosting() {
 		return errNotHost
 	}
 	if err := c.checkListing(request); err != nil {
 		return err
 	}
-	_, err := c.matches.change(ctx, c.place.grant.Match, func(e *entry, now time.Time) error {
+	_, err := c.matches.change(ctx, c.membership.grant.Match, func(e *entry, now time.Time) error {
 		switch {
 		case e.ID == "" || e.stub():
-			return errForgotten
+			return errMatchLost
 		case e.Ended || !c.hosts(e):
 			return errNotHost
 		}
 		c.matches.describe(e, *request.Listing)
 		e.Seated = request.Seated
-		e.tidy(now)
+		e.dropStaleHolds(now)
 		return nil
 	})
 	return err
 }
 
 // checkListing checks a request's listing and seats, and fills in the host's address where it was left out.
-func (c *session) checkListing(request *lobby.Message) error {
-	l, tagLength := request.Listing, len(lobby.SeatTag(c.peer.Key))
+func (c *session) checkListing(request *message) error {
+	l, tagLength := request.Listing, len(wire.SeatTag(c.peer.Key))
 	switch {
 	case l == nil:
 		return missing("listing")
-	case len(request.Seated) > lobby.MaxSeats:
-		return lobby.ErrInvalid.Because("%d are seated, and the limit is %d", len(request.Seated), lobby.MaxSeats)
+	case len(request.Seated) > wire.MaxSeats:
+		return wire.CodeInvalid.Because("%d are seated, and the limit is %d", len(request.Seated), wire.MaxSeats)
 	case slices.ContainsFunc(request.Seated, func(tag string) bool { return len(tag) != tagLength }):
-		return lobby.ErrInvalid.Because("each of seated must be the first %d characters of a key", tagLength)
+		return wire.CodeInvalid.Because("each of seated must be the first %d characters of a key", tagLength)
 	}
 	if err := l.Check(); err != nil {
 		return err

@@ -9,14 +9,15 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/internal/engine/migration"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 )
 
 // The rules of a lease are package succession's. Here they are applied to entries, for peers who have proved their
 // keys.
 
-// keep renews the lease of a match that the session hosts.
-func (c *session) keep(e *entry, m *lobby.Message, now time.Time) {
+// renewLease renews the lease of a match that the session hosts.
+func (c *session) renewLease(e *entry, m *message, now time.Time) {
 	r := migration.Renewal{Grant: e.Lease.Grant}
 	if e.Listing.Migrate {
 		r.Yield = m.Yield
@@ -36,23 +37,23 @@ func (c *session) named(e *entry) bool {
 func (c *session) warrant(match string) []byte { return c.mac("successor", match, c.peer.String()) }
 
 // renew takes a pong.
-func (c *session) renew(ctx context.Context, pong *lobby.Message) error {
-	if !c.hosting() || pong.Epoch != c.place.grant.Epoch {
+func (c *session) renew(ctx context.Context, pong *message) error {
+	if !c.hosting() || pong.Epoch != c.membership.grant.Epoch {
 		return nil
 	}
-	_, err := c.matches.change(ctx, c.place.grant.Match, func(e *entry, now time.Time) error {
+	_, err := c.matches.change(ctx, c.membership.grant.Match, func(e *entry, now time.Time) error {
 		switch {
 		case e.Ended || e.Lease.Grant.Epoch > pong.Epoch:
 			return lobby.ErrReplaced
 		case e.stub() || !c.hosts(e):
-			return errForgotten
+			return errMatchLost
 		}
-		c.keep(e, pong, now)
-		e.tidy(now)
+		c.renewLease(e, pong, now)
+		e.dropStaleHolds(now)
 		return nil
 	})
 	if errors.Is(err, lobby.ErrReplaced) {
-		return c.tell(ctx)
+		return c.pushNews(ctx)
 	}
 	return err
 }
@@ -63,10 +64,10 @@ func (c *session) disconnect(cause error) {
 	if !c.hosting() || c.life.Err() != nil || errors.Is(cause, errStore) {
 		return
 	}
-	ctx, cancel := context.WithTimeout(c.life, patience)
+	ctx, cancel := context.WithTimeout(c.life, requestTimeout)
 	defer cancel()
 	// If this fails, the host is found to be silent instead.
-	_, _ = c.matches.change(ctx, c.place.grant.Match, func(e *entry, now time.Time) error {
+	_, _ = c.matches.change(ctx, c.membership.grant.Match, func(e *entry, now time.Time) error {
 		if !e.exists() || e.Socket != c.socket {
 			return errNotHost
 		}
@@ -76,8 +77,8 @@ func (c *session) disconnect(cause error) {
 }
 
 // resume puts a client back in its match, on the strength of a grant, which only those in the match are ever sent.
-func (c *session) resume(ctx context.Context, request, answer *lobby.Message) error {
-	g, err := c.key.OpenGrant(request.Grant)
+func (c *session) resume(ctx context.Context, request, answer *message) error {
+	g, err := wire.OpenGrant(c.key, request.Grant)
 	if err != nil {
 		return err
 	}
@@ -85,7 +86,7 @@ func (c *session) resume(ctx context.Context, request, answer *lobby.Message) er
 		return err
 	}
 	request.Listing.Migrate = g.Migrate
-	ticket, _ := c.key.OpenTicket(request.Ticket) // one that is missing or forged names no match
+	ticket, _ := wire.OpenTicket(c.key, request.Ticket) // one that is missing or forged names no match
 	e, err := c.matches.change(ctx, g.Match, func(e *entry, now time.Time) error {
 		if g.Epoch > e.Lease.Grant.Epoch {
 			recalled := migration.Grant{Epoch: g.Epoch, Host: g.HostKey}
@@ -101,20 +102,20 @@ func (c *session) resume(ctx context.Context, request, answer *lobby.Message) er
 		if c.hosts(e) && (g.Epoch == e.Lease.Grant.Epoch || e.stub()) {
 			c.matches.describe(e, *request.Listing)
 			e.Seated = request.Seated
-			c.keep(e, request, now)
+			c.renewLease(e, request, now)
 		}
 		if ticket.Match == e.ID && ticket.Player == c.peer.Key && (!c.hosts(e) || !e.Listing.Dedicated) {
-			e.restore(c.peer, ticket, cmp.Or(e.Listing.Seats, lobby.MaxSeats), now)
+			e.restore(c.peer, ticket, cmp.Or(e.Listing.Seats, wire.MaxSeats), now)
 		}
-		e.tidy(now)
+		e.dropStaleHolds(now)
 		return nil
 	})
 	if err == nil {
 		err = c.enter(ctx, e, answer)
 	}
 	if err == nil {
-		c.place.listing = request.Listing
-		c.place.warranted = c.place.warranted || hmac.Equal(request.Warrant, c.warrant(g.Match))
+		c.membership.listing = request.Listing
+		c.membership.warranted = c.membership.warranted || hmac.Equal(request.Warrant, c.warrant(g.Match))
 	}
 	return err
 }
@@ -126,13 +127,13 @@ func milliseconds(n int64) time.Duration {
 	return time.Duration(min(max(n, 0), longestSilence)) * time.Millisecond
 }
 
-func (c *session) claim(ctx context.Context, request, answer *lobby.Message) error {
-	g := c.place.grant
+func (c *session) claim(ctx context.Context, request, answer *message) error {
+	g := c.membership.grant
 	switch {
 	case g.Match == "":
-		return lobby.ErrForbidden.Because("only those in a match can claim it")
+		return wire.CodeForbidden.Because("only those in a match can claim it")
 	case !g.Migrate:
-		return lobby.ErrForbidden.Because("the match's host has not allowed migration")
+		return wire.CodeForbidden.Because("the match's host has not allowed migration")
 	case request.Epoch != g.Epoch:
 		return lobby.ErrReplaced
 	}
@@ -140,7 +141,7 @@ func (c *session) claim(ctx context.Context, request, answer *lobby.Message) err
 		After: migration.Grant{Epoch: g.Epoch, Host: g.HostKey}, By: migration.Successor(c.peer), Host: c.hostKey,
 		Silence: milliseconds(request.Silence), Behind: milliseconds(request.Behind), Final: request.Final,
 	}
-	e, err := c.matches.change(ctx, g.Match, func(e *entry, now time.Time) error { return c.succeed(e, claim, now) })
+	e, err := c.matches.change(ctx, g.Match, func(e *entry, now time.Time) error { return c.takeOver(e, claim, now) })
 	if err != nil {
 		return err
 	}
@@ -149,15 +150,15 @@ func (c *session) claim(ctx context.Context, request, answer *lobby.Message) err
 	return nil
 }
 
-// succeed makes the session a match's host, if the lease allows.
-func (c *session) succeed(e *entry, claim migration.Claim, now time.Time) (err error) {
+// takeOver makes the session a match's host, if the lease allows.
+func (c *session) takeOver(e *entry, claim migration.Claim, now time.Time) (err error) {
 	switch {
 	case e.Ended:
 		return lobby.ErrEnded
-	case e.Lease.Grant.Epoch < claim.After.Epoch, e.stub() && c.place.listing == nil:
-		return errForgotten
-	case e.Lease.Forgotten && !c.place.warranted:
-		return lobby.ErrNotSuccessor
+	case e.Lease.Grant.Epoch < claim.After.Epoch, e.stub() && c.membership.listing == nil:
+		return errMatchLost
+	case e.Lease.Forgotten && !c.membership.warranted:
+		return wire.ErrNotSuccessor
 	}
 	if since := c.matches.outages.latest(); !e.Lease.Closed && !e.Lease.Yielded && since.After(e.Lease.Heard) {
 		e.Lease.Heard = since // a silence counts only while the host could have been heard
@@ -165,13 +166,13 @@ func (c *session) succeed(e *entry, claim migration.Claim, now time.Time) (err e
 	e.Lease, err = e.Lease.Claim(claim, now)
 	switch {
 	case errors.Is(err, migration.ErrTooSoon):
-		return lobby.ErrHostAlive
+		return wire.ErrHostAlive
 	case errors.Is(err, migration.ErrNotSuccessor):
-		return lobby.ErrNotSuccessor
+		return wire.ErrNotSuccessor
 	case err != nil:
 		return lobby.ErrReplaced
 	case e.stub():
-		c.matches.describe(e, *c.place.listing)
+		c.matches.describe(e, *c.membership.listing)
 	}
 	e.Host, e.Socket, e.Listing.Address, e.Listing.Page = c.peer, c.socket, "", ""
 	return nil

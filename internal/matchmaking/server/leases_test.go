@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/internal/matchmaking/server"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -28,7 +29,7 @@ func (r *rig) company() (c company) {
 	request := lobby.Request{Match: c.ID, Password: l.Password}
 	c.first, c.second, c.other = r.join(request), r.join(request), r.join(request)
 	check(c.host.Update(l, keys(c.host, c.first, c.second, c.other)))
-	c.host.Renew([]lobby.Peer{c.first.Self(), c.second.Self()}, false)
+	c.host.Renew([]wire.Peer{c.first.Self(), c.second.Self()}, false)
 	r.wait(time.Second)
 	return c
 }
@@ -37,9 +38,9 @@ func (r *rig) company() (c company) {
 func (r *rig) press(p peer, limit time.Duration) (took time.Duration, err error) {
 	epoch := p.State().Match.Epoch
 	for ; ; took += 100 * time.Millisecond {
-		_, err = p.Claim(r.Context(), lobby.Claim{Epoch: epoch, Silence: took})
+		_, err = p.Claim(r.Context(), wire.Claim{Epoch: epoch, Silence: took})
 		r.wait(0)
-		if !errors.Is(err, lobby.ErrHostAlive) || took >= limit {
+		if !errors.Is(err, wire.ErrHostAlive) || took >= limit {
 			return took, err
 		}
 		r.wait(100 * time.Millisecond)
@@ -51,8 +52,8 @@ func (r *rig) allFollow(host peer, peers ...peer) {
 	r.equal("hosting", host.State().Hosting, true)
 	for _, p := range peers {
 		s := p.State()
-		r.equal("the grant followed", s.Match.Grant(), host.State().Match.Grant())
-		r.equal("hosting, gone, error", []any{s.Hosting, s.HostGone, s.Err}, "[false false <nil>]")
+		r.equal("the grant followed", grantOf(s.Match), grantOf(host.State().Match))
+		r.equal("hosting, gone, error", []any{s.Hosting, p.HostGone(), s.Err}, "[false false <nil>]")
 	}
 }
 
@@ -61,12 +62,12 @@ func TestKilledHostAndThenItsSuccessorAreReplaced(t *testing.T) {
 		c := r.company()
 		c.host.Abandon()
 		r.wait(0)
-		r.equal("the host is gone", c.other.State().HostGone, true)
-		r.refuses(lobby.ErrNotSuccessor)(r.press(c.other, 0))
+		r.equal("the host is gone", c.other.HostGone(), true)
+		r.refuses(wire.ErrNotSuccessor)(r.press(c.other, 0))
 		r.equal("took", must(r.press(c.first, time.Minute)), 500*time.Millisecond)
 		r.allFollow(c.first, c.second, c.other)
 		r.equal("the old host's address", c.other.State().Match.Listing.Address, "")
-		r.refuses(lobby.ErrReplaced)(c.second.Claim(r.Context(), lobby.Claim{Epoch: c.Epoch, Silence: time.Hour}))
+		r.refuses(lobby.ErrReplaced)(c.second.Claim(r.Context(), wire.Claim{Epoch: c.Epoch, Silence: time.Hour}))
 
 		c.first.Abandon()
 		must(r.press(c.second, time.Second))
@@ -80,10 +81,10 @@ func TestKilledHostAndThenItsSuccessorAreReplaced(t *testing.T) {
 func TestBrieflySilentHostIsKeptAndFrozenOneLearnsItWasReplaced(t *testing.T) {
 	run(t, server.Config{}, func(r *rig) {
 		c := r.company()
-		c.host.wire.silence(2 * time.Second)
-		r.refuses(lobby.ErrHostAlive)(r.press(c.first, time.Minute))
+		c.host.conn.silence(2 * time.Second)
+		r.refuses(wire.ErrHostAlive)(r.press(c.first, time.Minute))
 
-		c.host.wire.silence(8 * time.Second)
+		c.host.conn.silence(8 * time.Second)
 		r.equal("took", must(r.press(c.first, time.Minute)), 3500*time.Millisecond)
 		r.wait(10 * time.Second)
 		r.allFollow(c.first, c.host, c.second)
@@ -96,8 +97,8 @@ func TestBrieflySilentHostIsKeptAndFrozenOneLearnsItWasReplaced(t *testing.T) {
 func TestHostWhoseSocketDropsComesBackInTime(t *testing.T) {
 	run(t, server.Config{}, func(r *rig) {
 		c := r.company()
-		c.host.wire.Close()
-		r.refuses(lobby.ErrHostAlive)(r.press(c.first, 10*time.Second))
+		c.host.conn.Close()
+		r.refuses(wire.ErrHostAlive)(r.press(c.first, 10*time.Second))
 		r.allFollow(c.host, c.first, c.other)
 	})
 }
@@ -107,7 +108,7 @@ func TestHostThatIsGoadedIntoSignallingKeepsItsSocket(t *testing.T) {
 		c := r.company()
 		last := r.newest
 		for range 1500 {
-			_ = c.host.Signal(r.Context(), c.other.Self(), "an answer to each of many calls")
+			_ = c.host.Signal(r.Context(), c.other.Self().String(), "an answer to each of many calls")
 		}
 		check(c.host.Update(lobby.Listing{Name: "busy", Seats: 5}, nil))
 		r.wait(0)
@@ -121,7 +122,7 @@ func TestYieldingHostIsSucceededAtOnce(t *testing.T) {
 		c := r.company()
 		c.host.Renew(nil, true)
 		c.host.Close()
-		must(c.first.Claim(r.Context(), lobby.Claim{Epoch: c.Epoch, Final: true}))
+		must(c.first.Claim(r.Context(), wire.Claim{Epoch: c.Epoch, Final: true}))
 		r.wait(0)
 		r.allFollow(c.first, c.second, c.other)
 	})
@@ -149,11 +150,11 @@ func TestMatchListsItselfAgainAfterARestart(t *testing.T) {
 		r.equal("online", c.host.State().Online, false)
 		must(c.host.Admit(ticket, c.other.key, false))
 		r.start()
-		r.refuses(lobby.ErrHostAlive)(r.press(c.first, 10*time.Second))
+		r.refuses(wire.ErrHostAlive)(r.press(c.first, 10*time.Second))
 		r.allFollow(c.host, c.first, c.second, c.other)
 		r.equal("listed", r.listed(lobby.Filter{}), []lobby.Match{before})
 		r.refuses(lobby.ErrPassword)(r.peer().Join(r.Context(), lobby.Request{Match: c.ID}))
-		r.refuses(lobby.ErrNotSuccessor)(r.press(c.other, 0))
+		r.refuses(wire.ErrNotSuccessor)(r.press(c.other, 0))
 	})
 }
 
@@ -165,7 +166,7 @@ func TestHostThatDiesDuringARestartIsReplaced(t *testing.T) {
 		r.start()
 		r.wait(time.Second)
 		r.equal("listed with no host", r.listed(lobby.Filter{}), "[]")
-		r.refuses(lobby.ErrNotSuccessor)(r.press(c.other, 5*time.Second))
+		r.refuses(wire.ErrNotSuccessor)(r.press(c.other, 5*time.Second))
 		must(r.press(c.first, 5*time.Second))
 		r.allFollow(c.first, c.second, c.other)
 		r.equal("the name", c.other.State().Match.Listing.Name, "Ann's")
@@ -181,25 +182,25 @@ func TestWarrantIsGoodOnlyForItsHolderAndMatch(t *testing.T) {
 		_, elsewhere := r.host(l)
 		key, heir := newKey(), r.raw()
 		heir.login(key)
-		otherGrant := heir.ask(lobby.Message{Op: "join", Request: &lobby.Request{Match: elsewhere.ID}}).Grant
-		heir.ask(lobby.Message{Op: "join", Request: &lobby.Request{Match: m.ID}})
-		host.Renew([]lobby.Peer{{Key: key.Public()}}, false)
+		otherGrant := heir.ask(message{Op: "join", Request: &lobby.Request{Match: elsewhere.ID}}).Grant
+		heir.ask(message{Op: "join", Request: &lobby.Request{Match: m.ID}})
+		host.Renew([]wire.Peer{{Key: key.Public()}}, false)
 		news := heir.next("match")
 		r.stop()
 		for _, c := range r.clients {
-			c.Abandon()
+			wire.MemberOf(c).Abandon()
 		}
 		r.start()
 
 		claim := func(key transport.Key, grant []byte) error {
 			c := r.raw()
 			c.login(key)
-			resumed := c.ask(lobby.Message{Op: "resume", Grant: grant, Listing: &l, Warrant: news.Warrant})
-			return c.ask(lobby.Message{Op: "claim", Epoch: resumed.Match.Epoch}).Error
+			resumed := c.ask(message{Op: "resume", Grant: grant, Listing: &l, Warrant: news.Warrant})
+			return c.ask(message{Op: "claim", Epoch: resumed.Match.Epoch}).Error
 		}
-		r.refuses(lobby.ErrNotSuccessor)(nil, claim(newKey(), news.Grant))
-		r.refuses(lobby.ErrNotSuccessor)(nil, claim(key, otherGrant))
-		r.refuses(lobby.ErrHostAlive)(nil, claim(key, news.Grant))
+		r.refuses(wire.ErrNotSuccessor)(nil, claim(newKey(), news.Grant))
+		r.refuses(wire.ErrNotSuccessor)(nil, claim(key, otherGrant))
+		r.refuses(wire.ErrHostAlive)(nil, claim(key, news.Grant))
 	})
 }
 
@@ -212,7 +213,7 @@ func TestSuccessorListsTheMatchAgainAsLockedOrOpenAsItWas(t *testing.T) {
 			check(host.Update(l, keys(host, heir)))
 			r.wait(time.Second)
 			must(heir.Join(r.Context(), lobby.Request{Match: m.ID, Password: given, Resume: true}))
-			host.Renew([]lobby.Peer{heir.Self()}, true)
+			host.Renew([]wire.Peer{heir.Self()}, true)
 			host.Close()
 			must(r.press(heir, time.Second))
 			r.stop()
@@ -229,9 +230,9 @@ func TestReplacedHostThatReturnsFirstAfterARestartGivesWay(t *testing.T) {
 		old := r.raw()
 		old.login(key)
 		l := lobby.Listing{Game: "duel", Name: "old", Seats: 2, Migrate: true}
-		hosted := old.ask(lobby.Message{Op: "host", Listing: &l})
+		hosted := old.ask(message{Op: "host", Listing: &l})
 		heir := r.join(lobby.Request{Match: hosted.Match.ID})
-		old.ask(lobby.Message{Op: "leave", Yield: true, Successors: []lobby.Peer{heir.Self()}})
+		old.ask(message{Op: "leave", Yield: true, Successors: []wire.Peer{heir.Self()}})
 		must(r.press(heir, time.Second))
 		check(heir.Update(lobby.Listing{Name: "new", Seats: 2}, keys(heir)))
 		r.stop()
@@ -239,7 +240,7 @@ func TestReplacedHostThatReturnsFirstAfterARestartGivesWay(t *testing.T) {
 
 		old = r.raw()
 		old.login(key)
-		resumed := old.ask(lobby.Message{Op: "resume", Grant: hosted.Grant, Listing: &l})
+		resumed := old.ask(message{Op: "resume", Grant: hosted.Grant, Listing: &l})
 		r.equal("epoch", resumed.Match.Epoch, hosted.Match.Epoch)
 		r.equal("the news", old.next("match").Match.Host, heir.Self())
 		r.equal("listed", names(r.listed(lobby.Filter{})), "[new]")

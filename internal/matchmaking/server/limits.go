@@ -5,12 +5,13 @@ import (
 	"errors"
 	"net/http"
 	"net/netip"
-	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
 
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
+	"github.com/riposte-net/riposte/internal/net/subnet"
 	"github.com/riposte-net/riposte/lobby"
 )
 
@@ -48,36 +49,36 @@ type limiter struct {
 
 	mu        sync.Mutex
 	sockets   int
-	addresses map[netip.Prefix]*allowance
+	addresses map[netip.Prefix]*quota
 	swept     time.Time
 }
 
-// An allowance is what one address has left.
-type allowance struct {
+// A quota is what one address has left.
+type quota struct {
 	requests, guesses    *rate.Limiter
 	sockets, mostSockets int // guarded by the limiter
 }
 
 func newLimiter(limits Limits) *limiter {
-	return &limiter{limits: limits, addresses: map[netip.Prefix]*allowance{}}
+	return &limiter{limits: limits, addresses: map[netip.Prefix]*quota{}}
 }
 
 // admit charges an address for a request.
-func (l *limiter) admit(addr netip.Addr) (*allowance, error) {
-	network, _ := addr.Prefix(min(addr.BitLen(), 64)) // the length always fits
+func (l *limiter) admit(addr netip.Addr) (*quota, error) {
+	network := subnet.Of(addr)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.sweep()
 	a := l.addresses[network]
 	if a == nil {
 		if len(l.addresses) >= maxAddresses {
-			return nil, lobby.ErrLimit.Because("the lobby is too busy: try again in a minute")
+			return nil, wire.CodeLimit.Because("the lobby is too busy: try again in a minute")
 		}
 		share := 1
 		if addr.IsLoopback() {
 			share = loopbackShare
 		}
-		a = &allowance{mostSockets: share * l.limits.SocketsPerAddress}
+		a = &quota{mostSockets: share * l.limits.SocketsPerAddress}
 		a.requests = rate.NewLimiter(rate.Limit(share*l.limits.Rate), 2*a.mostSockets)
 		a.guesses = rate.NewLimiter(rate.Every(guessInterval), maxGuesses)
 		l.addresses[network] = a
@@ -99,14 +100,14 @@ func (l *limiter) sweep() {
 }
 
 // open counts a socket until done is called.
-func (l *limiter) open(a *allowance) (done func(), err error) {
+func (l *limiter) open(a *quota) (done func(), err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch {
 	case l.sockets >= l.limits.Sockets:
-		return nil, lobby.ErrLimit.Because("the lobby has its limit of %d connections", l.limits.Sockets)
+		return nil, wire.CodeLimit.Because("the lobby has its limit of %d connections", l.limits.Sockets)
 	case a.sockets >= a.mostSockets:
-		return nil, lobby.ErrLimit.Because("your address has its limit of %d connections", a.mostSockets)
+		return nil, wire.CodeLimit.Because("your address has its limit of %d connections", a.mostSockets)
 	}
 	l.sockets++
 	a.sockets++
@@ -118,17 +119,17 @@ func (l *limiter) open(a *allowance) (done func(), err error) {
 	}, nil
 }
 
-func (a *allowance) charge() error {
+func (a *quota) charge() error {
 	if !a.requests.Allow() {
-		return lobby.ErrLimit.Because("your address may make %v requests a second", a.requests.Limit())
+		return wire.CodeLimit.Because("your address may make %v requests a second", a.requests.Limit())
 	}
 	return nil
 }
 
 // guess runs a look-up that could be a guess at a code or a password. Misses that overlap leave the address in debt.
-func (a *allowance) guess(try func() error) error {
+func (a *quota) guess(try func() error) error {
 	if a.guesses.Tokens() < 1 {
-		return lobby.ErrLimit.Because("too many wrong codes or passwords: wait a few seconds")
+		return wire.CodeLimit.Because("too many wrong codes or passwords: wait a few seconds")
 	}
 	err := try()
 	if errors.Is(err, lobby.ErrNotFound) || errors.Is(err, lobby.ErrPassword) {
@@ -137,14 +138,9 @@ func (a *allowance) guess(try func() error) error {
 	return err
 }
 
-// clientAddr returns the zero Addr for a listener that has none, such as a Unix socket's.
-func (s *Server) clientAddr(r *http.Request) netip.Addr {
-	if hops := r.Header.Values("X-Forwarded-For"); s.config.BehindProxy && len(hops) > 0 {
-		last := hops[len(hops)-1]
-		if addr, err := netip.ParseAddr(strings.TrimSpace(last[strings.LastIndexByte(last, ',')+1:])); err == nil {
-			return addr.Unmap().WithZone("")
-		}
-	}
+// clientAddr returns the zero Addr for a listener that has none, such as a Unix socket's. Behind a proxy,
+// package https has put the visitor's own address in the request.
+func clientAddr(r *http.Request) netip.Addr {
 	from, _ := netip.ParseAddrPort(r.RemoteAddr)
 	return from.Addr().Unmap().WithZone("")
 }

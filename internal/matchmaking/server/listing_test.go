@@ -84,7 +84,7 @@ func TestLiveEntriesStayAndDeadOnesGo(t *testing.T) {
 		crashed, crash := r.host(named("crashed"))
 		quitter, quit := r.host(named("quit"))
 		guest := r.join(lobby.Request{Match: quit.ID})
-		frozen.wire.silence(14 * time.Second)
+		frozen.conn.silence(14 * time.Second)
 		crashed.Abandon()
 		quitter.Close()
 		r.wait(0)
@@ -105,10 +105,10 @@ func TestOnlyTheHostChangesAnEntry(t *testing.T) {
 		changed := lobby.Listing{Game: "other", Name: "renamed", Seats: 4, Private: true}
 		guest := r.raw()
 		guest.login(newKey())
-		grant := guest.ask(lobby.Message{Op: "join", Request: &lobby.Request{Match: m.ID}}).Grant
-		r.refuses(lobby.ErrForbidden)(nil, guest.ask(lobby.Message{Op: "update", Listing: &changed}).Error)
-		guest.ask(lobby.Message{Op: "resume", Grant: grant, Listing: &changed})
-		guest.ask(lobby.Message{Op: "leave"})
+		grant := guest.ask(message{Op: "join", Request: &lobby.Request{Match: m.ID}}).Grant
+		r.refuses(lobby.ErrForbidden)(nil, guest.ask(message{Op: "update", Listing: &changed}).Error)
+		guest.ask(message{Op: "resume", Grant: grant, Listing: &changed})
+		guest.ask(message{Op: "leave"})
 		r.equal("after the guest", must(host.Find(r.Context(), m.ID)).Listing, duel())
 
 		check(host.Update(changed, keys(host)))

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/internal/engine/migration"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 )
 
@@ -43,7 +44,7 @@ func makeID(random []byte) string {
 // readID forgives how a code was typed.
 func readID(text string) string { return idMistakes.Replace(strings.ToUpper(text)) }
 
-var errNotFound = lobby.ErrNotFound.Because("there is no such match: it has ended, or the code is mistyped")
+var errNotFound = wire.CodeNotFound.Because("there is no such match: it has ended, or the code is mistyped")
 
 func (m *matches) load(ctx context.Context, id string) (*entry, uint64, error) {
 	e := new(entry)
@@ -78,7 +79,7 @@ func (m *matches) change(ctx context.Context, id string, edit func(e *entry, now
 		if err != nil {
 			return nil, err
 		}
-		now, before, successors := time.Now(), e.headline(), e.Lease.Successors
+		now, before, successors := time.Now(), e.summary(), e.Lease.Successors
 		if err := edit(e, now); err != nil {
 			return nil, err
 		}
@@ -93,7 +94,7 @@ func (m *matches) change(ctx context.Context, id string, edit func(e *entry, now
 		}
 		swapped, err := m.store.Swap(ctx, Record{
 			Key: id, Revision: revision, Value: value, Tags: e.tags(now), Expires: e.Lease.Heard.Add(keptFor),
-			Announce: e.headline() != before || !slices.Equal(e.Lease.Successors, successors),
+			Announce: e.summary() != before || !slices.Equal(e.Lease.Successors, successors),
 		})
 		if swapped || err != nil {
 			return e, m.outages.note(err)
@@ -105,7 +106,7 @@ func (m *matches) change(ctx context.Context, id string, edit func(e *entry, now
 func (m *matches) checkRoom(ctx context.Context) error {
 	n, err := m.store.Count(ctx, tagAll)
 	if err == nil && n >= m.most {
-		err = lobby.ErrLimit.Because("the lobby has its limit of %d matches", m.most)
+		err = wire.CodeLimit.Because("the lobby has its limit of %d matches", m.most)
 	}
 	return err
 }
@@ -168,9 +169,9 @@ func (m *matches) lock(id, password string) []byte { return m.mac("password", id
 const maxScans = 4
 
 func (m *matches) list(ctx context.Context, f lobby.Filter, tags ...string) (lobby.Page, error) {
-	if f.Limit < 0 || f.Limit > lobby.MaxPage || f.Free < 0 || f.Free > lobby.MaxSeats {
-		return lobby.Page{}, lobby.ErrInvalid.Because("limit must be from 0 to %d, and free from 0 to %d",
-			lobby.MaxPage, lobby.MaxSeats)
+	if f.Limit < 0 || f.Limit > wire.MaxPage || f.Free < 0 || f.Free > wire.MaxSeats {
+		return lobby.Page{}, wire.CodeInvalid.Because("limit must be from 0 to %d, and free from 0 to %d",
+			wire.MaxPage, wire.MaxSeats)
 	}
 	limit, tags := cmp.Or(f.Limit, 50), append(filterTags(f), tags...)
 	page := lobby.Page{Matches: []lobby.Match{}, Next: f.After}

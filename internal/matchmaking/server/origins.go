@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/internal/net/origin"
-	"github.com/riposte-net/riposte/lobby"
 )
 
 // A page may use the lobby if the operator trusts its origin. Anyone can list a match that names any page, so such a
@@ -63,7 +63,7 @@ func (s *Server) confine(r *http.Request) (match string, err error) {
 	if m, err := s.matches.find(r.Context(), match); err == nil && s.isFrom(r, m.Listing.Page) {
 		return match, nil
 	}
-	return "", strangeOrigin(r)
+	return "", refuseOrigin(r)
 }
 
 // isFrom reports whether a request comes from a page. On the machine that serves it, it is also known by loopback.
@@ -73,7 +73,7 @@ func (s *Server) isFrom(r *http.Request, page string) bool {
 		return false
 	}
 	origins := []string{origin.Of(page)}
-	if u.Hostname() == s.clientAddr(r).String() && u.Port() != "" {
+	if u.Hostname() == clientAddr(r).String() && u.Port() != "" {
 		for _, host := range []string{"127.0.0.1", "[::1]", "localhost"} {
 			origins = append(origins, u.Scheme+"://"+host+":"+u.Port())
 		}
@@ -86,7 +86,7 @@ func (s *Server) pass(from, match string) string {
 	return base64.RawURLEncoding.EncodeToString(s.mac("origin", from, match)[:16])
 }
 
-func strangeOrigin(r *http.Request) error {
-	return lobby.ErrForbidden.Because("pages from %.100q may not use this lobby: start it with --allow-origin",
+func refuseOrigin(r *http.Request) error {
+	return wire.CodeForbidden.Because("pages from %.100q may not use this lobby: start it with --allow-origin",
 		r.Header.Get("Origin"))
 }

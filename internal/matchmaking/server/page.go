@@ -45,10 +45,10 @@ type row struct {
 type game struct{ Name, Page string }
 
 // page serves HTML that runs no script.
-func (s *Server) page(fill func(*http.Request, *allowance, *view) error) http.HandlerFunc {
+func (s *Server) page(fill func(*http.Request, *quota, *view) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		v := &view{Base: s.baseURL(r)}
-		a, err := s.limiter.admit(s.clientAddr(r))
+		a, err := s.limiter.admit(clientAddr(r))
 		if err == nil {
 			err = fill(r, a, v)
 		}
@@ -70,7 +70,7 @@ func (s *Server) page(fill func(*http.Request, *allowance, *view) error) http.Ha
 	}
 }
 
-func (s *Server) listPage(r *http.Request, _ *allowance, v *view) (err error) {
+func (s *Server) listPage(r *http.Request, _ *quota, v *view) (err error) {
 	query := r.URL.Query()
 	v.Filter, err = readFilter(query)
 	if err != nil {
@@ -87,7 +87,7 @@ func (s *Server) listPage(r *http.Request, _ *allowance, v *view) (err error) {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(s.config.Pages)), maps.Keys(s.config.Folders))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		v.Games = append(v.Games, game{name, s.lead(s.operatorsPage(v.Base, name), url.Values{"lobby": {v.Base}})})
+		v.Games = append(v.Games, game{name, s.withQuery(s.operatorsPage(v.Base, name), url.Values{"lobby": {v.Base}})})
 	}
 	return err
 }
@@ -101,13 +101,13 @@ func (s *Server) row(base string, m lobby.Match) row {
 	return r
 }
 
-func (s *Server) joinPage(r *http.Request, a *allowance, v *view) error {
+func (s *Server) joinPage(r *http.Request, a *quota, v *view) error {
 	match, err := s.lookUp(r, a, cmp.Or(r.PathValue("id"), r.URL.Query().Get("code")))
 	if err != nil {
 		return err
 	}
 	if page := cmp.Or(s.operatorsPage(v.Base, match.Listing.Game), match.Listing.Page); page != "" {
-		v.moved = s.lead(page, url.Values{"lobby": {v.Base}, "match": {match.ID}})
+		v.moved = s.withQuery(page, url.Values{"lobby": {v.Base}, "match": {match.ID}})
 	}
 	native := s.row(v.Base, match)
 	v.Native = &native
@@ -121,9 +121,9 @@ func (s *Server) operatorsPage(base, game string) string {
 	return s.config.Pages[game]
 }
 
-// lead adds to a page's query. A browser carries the link's #lobbykey across a redirect, unless the page has a
+// withQuery adds to a page's query. A browser carries the link's #lobbykey across a redirect, unless the page has a
 // fragment.
-func (s *Server) lead(page string, add url.Values) string {
+func (s *Server) withQuery(page string, add url.Values) string {
 	u, err := url.Parse(page)
 	if err != nil {
 		return ""

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/internal/matchmaking/server"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -38,7 +39,7 @@ func TestJoinLeadsToTheOperatorsPageBeforeTheHosts(t *testing.T) {
 			"linked": "https://games.test/linked/?", "served": lobbyURL + "/games/served/?",
 			"other": "http://host.test/?",
 		} {
-			host, m := r.host(lobby.Listing{Game: game, Seats: 2, Page: "http://host.test/#key=K"})
+			host, m := r.host(lobby.Listing{Game: game, Seats: 2, Page: "http://host.test/#key=" + newKey().Public().String()})
 			if _, list := r.get("/?game=" + game); !strings.Contains(list, `href="`+host.Invitation().String()+`"`) {
 				t.Errorf("no Join button in\n%s", list)
 			}
@@ -121,7 +122,7 @@ func TestPageThatAListingNamesIsConfinedToItsMatch(t *testing.T) {
 		forbidden(page.Host(r.Context(), duel()))
 		must(page.Join(r.Context(), lobby.Request{Match: m.ID}))
 		r.equal("the cookie's account", must(host.Admit(must(page.Ticket(r.Context())), page.key, false)).Account, "")
-		host.Renew([]lobby.Peer{page.Self()}, false)
+		host.Renew([]wire.Peer{page.Self()}, false)
 		r.wait(0)
 
 		r.stop()

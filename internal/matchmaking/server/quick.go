@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 )
 
@@ -44,8 +45,8 @@ func (m *matches) quick(ctx context.Context, who identity, f lobby.Filter, own *
 }
 
 // fill fails with lobby.ErrNotFound if no match has room.
-func (m *matches) fill(ctx context.Context, p lobby.Peer, f lobby.Filter) (*entry, error) {
-	refusal := lobby.ErrNotFound.Because("no match of %q has room: host one, or check your version", f.Game)
+func (m *matches) fill(ctx context.Context, p wire.Peer, f lobby.Filter) (*entry, error) {
+	refusal := wire.CodeNotFound.Because("no match of %q has room: host one, or check your version", f.Game)
 	f.Free, f.Limit, f.After = max(f.Free, 1), 16, ""
 	for more := true; more; more = f.After != "" {
 		page, err := m.list(ctx, f, tagQuick)
@@ -79,7 +80,7 @@ func (m *matches) growing(ctx context.Context, f lobby.Filter) error {
 	f.Free = 0
 	page, err := m.list(ctx, f, tagGrows)
 	if slices.ContainsFunc(page.Matches, func(match lobby.Match) bool { return match.Listing.Seats >= seats }) {
-		return lobby.ErrUnavailable.Because("a server is opening another match: try again")
+		return wire.CodeUnavailable.Because("a server is opening another match: try again")
 	}
 	return err
 }

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/internal/matchmaking/server"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -36,7 +37,7 @@ type rig struct {
 	dials   int
 	from    string      // the address of new connections
 	header  http.Header // added to new requests
-	newest  *wire
+	newest  *clientConn
 }
 
 // An instance is one of the lobbies behind a rig's address.
@@ -60,7 +61,7 @@ var usualLobbies = 1
 
 func run(t *testing.T, config server.Config, story func(*rig)) {
 	lobbies := usualLobbies
-	if config.Limits != (server.Limits{}) || config.BehindProxy { // each lobby counts for itself
+	if config.Limits != (server.Limits{}) { // each lobby counts for itself
 		lobbies = 1
 	}
 	runOn(t, newBacking(t), lobbies, config, story)
@@ -90,7 +91,7 @@ func runOn(t *testing.T, b backing, lobbies int, config server.Config, story fun
 		defer func() {
 			r.stop()
 			for _, c := range r.clients {
-				c.Abandon()
+				wire.MemberOf(c).Abandon()
 			}
 			http.DefaultClient = original
 		}()
@@ -151,7 +152,7 @@ func (r *rig) dial(context.Context, string, string) (net.Conn, error) {
 	near, far := net.Pipe()
 	r.mu.Lock()
 	at := r.lobbies[r.dials%len(r.lobbies)]
-	w, l, from := &wire{Conn: near, at: at}, at.listener, &net.TCPAddr{IP: net.ParseIP(r.from), Port: 1}
+	w, l, from := &clientConn{Conn: near, at: at}, at.listener, &net.TCPAddr{IP: net.ParseIP(r.from), Port: 1}
 	r.newest = w
 	r.dials++
 	r.mu.Unlock()
@@ -187,8 +188,8 @@ type arrival struct {
 
 func (a arrival) RemoteAddr() net.Addr { return a.from }
 
-// A wire is a client's end of a connection.
-type wire struct {
+// A clientConn is a client's end of a connection.
+type clientConn struct {
 	net.Conn
 	at    *instance
 	mu    sync.Mutex
@@ -196,13 +197,13 @@ type wire struct {
 }
 
 // silence holds back what the client sends.
-func (w *wire) silence(d time.Duration) {
+func (w *clientConn) silence(d time.Duration) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.until = time.Now().Add(d)
 }
 
-func (w *wire) Write(p []byte) (int, error) {
+func (w *clientConn) Write(p []byte) (int, error) {
 	w.mu.Lock()
 	wait := time.Until(w.until)
 	w.mu.Unlock()
@@ -212,8 +213,23 @@ func (w *wire) Write(p []byte) (int, error) {
 
 type peer struct {
 	*lobby.Client
-	wire *wire
+	wire.Member
+	conn *clientConn
 	key  transport.PublicKey
+}
+
+type message = wire.Message[lobby.Filter, lobby.Listing, lobby.Request, lobby.Page, lobby.Match]
+
+// Claim returns the match as it then stands.
+func (p peer) Claim(ctx context.Context, claim wire.Claim) (lobby.Match, error) {
+	err := p.Member.Claim(ctx, claim)
+	return p.State().Match, err
+}
+
+func grantOf(m lobby.Match) wire.Grant {
+	g := wire.Grant{Match: m.ID, Epoch: m.Epoch, HostKey: m.HostKey, Migrate: m.Listing.Migrate}
+	check(g.Host.Parse(m.Host))
+	return g
 }
 
 func newKey() transport.Key { return must(transport.NewKey(nil)) }
@@ -232,7 +248,7 @@ func (r *rig) connect(config lobby.Config) (peer, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.clients = append(r.clients, c)
-	return peer{c, r.newest, config.Key.Public()}, nil
+	return peer{c, wire.MemberOf(c), r.newest, config.Key.Public()}, nil
 }
 
 func (r *rig) peer() peer { return must(r.connect(lobby.Config{})) }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 )
 
 const (
@@ -19,12 +19,12 @@ const (
 // seats are those that the host has reported, and those promised since. A promise ends when the host's report shows its
 // key, so that one change both ends it and counts the player, and no seat is ever seen as free between the two.
 type seats struct {
-	Seated []string `json:"seated,omitempty"` // by lobby.SeatTag
+	Seated []string `json:"seated,omitempty"` // by wire.SeatTag
 	Holds  []hold   `json:"holds,omitempty"`
 }
 
 type hold struct {
-	Peer lobby.Peer `json:"peer"`
+	Peer wire.Peer `json:"peer"`
 	// Nth is how many seats the key will have with this one: a browser's tabs share a key.
 	Nth     int       `json:"nth"`
 	Expires time.Time `json:"expires"`
@@ -40,8 +40,8 @@ func (s *seats) taken(now time.Time) int {
 	return n
 }
 
-func (s *seats) seatsOf(p lobby.Peer) (n int) {
-	tag := lobby.SeatTag(p.Key)
+func (s *seats) seatsOf(p wire.Peer) (n int) {
+	tag := wire.SeatTag(p.Key)
 	for _, seated := range s.Seated {
 		if seated == tag {
 			n++
@@ -51,8 +51,8 @@ func (s *seats) seatsOf(p lobby.Peer) (n int) {
 }
 
 // reserve holds one of so many seats, or prolongs the peer's hold. It reports false if all are taken.
-func (s *seats) reserve(p lobby.Peer, seats int, now time.Time) bool {
-	s.tidy(now)
+func (s *seats) reserve(p wire.Peer, seats int, now time.Time) bool {
+	s.dropStaleHolds(now)
 	nth := s.seatsOf(p) + 1
 	for i, h := range s.Holds {
 		if h.Peer == p {
@@ -69,14 +69,14 @@ func (s *seats) reserve(p lobby.Peer, seats int, now time.Time) bool {
 	return true
 }
 
-func (s *seats) holds(p lobby.Peer) bool {
+func (s *seats) holds(p wire.Peer) bool {
 	return slices.ContainsFunc(s.Holds, func(h hold) bool { return h.Peer == p })
 }
 
 // restore holds a seat again for a ticket, in case the store has lost the promise. If the key is seated, the ticket is
 // taken to be used.
-func (s *seats) restore(p lobby.Peer, t lobby.Ticket, seats int, now time.Time) {
-	s.tidy(now)
+func (s *seats) restore(p wire.Peer, t wire.Ticket, seats int, now time.Time) {
+	s.dropStaleHolds(now)
 	if t.Spectator || now.After(t.Expires) || s.holds(p) || s.taken(now) >= seats {
 		return
 	}
@@ -91,12 +91,12 @@ func (s *seats) restore(p lobby.Peer, t lobby.Ticket, seats int, now time.Time) 
 	}
 }
 
-func (s *seats) release(p lobby.Peer) {
+func (s *seats) release(p wire.Peer) {
 	s.Holds = slices.DeleteFunc(s.Holds, func(h hold) bool { return h.Peer == p })
 }
 
-// tidy drops the holds that have lapsed or been taken up.
-func (s *seats) tidy(now time.Time) {
+// dropStaleHolds drops the holds that have lapsed or been taken up.
+func (s *seats) dropStaleHolds(now time.Time) {
 	s.Holds = slices.DeleteFunc(s.Holds, func(h hold) bool {
 		return !now.Before(h.Expires) || s.seatsOf(h.Peer) >= h.Nth
 	})

@@ -117,7 +117,7 @@ func TestTicketIsForOneKeyOneMatchAndAShortWhile(t *testing.T) {
 		forbidden(host.Admit(must(watcher.Ticket(r.Context())), watcher.key, false))
 		forbidden(host.Admit(ticket, watcher.key, false))
 		forbidden(otherHost.Admit(ticket, player.key, false))
-		forbidden(host.Admit(m.Grant().Sign(r.config.Key), host.key, false))
+		forbidden(host.Admit(grantOf(m).Sign(r.config.Key), host.key, false))
 		for i := range ticket {
 			altered := slices.Clone(ticket)
 			altered[i] ^= 1

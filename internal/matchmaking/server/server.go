@@ -1,4 +1,4 @@
-// Package server is the lobby that `riposte lobby` runs. A studio that wants its own accounts or store builds its own:
+// Package server is the lobby that `riposte lobby` runs.
 //
 //	s, err := server.New(server.Config{Key: key, Account: checkSession})
 //	defer s.Close()
@@ -23,9 +23,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/net/origin"
 	"golang.org/x/time/rate"
 
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
+	"github.com/riposte-net/riposte/internal/net/origin"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -52,24 +53,25 @@ type Config struct {
 	Account func(r *http.Request, player transport.PublicKey, token string) (account string, err error)
 	// ICE, if it is set, returns the STUN and TURN servers for a host or a ticket's holder. It is called again every
 	// five minutes while they stay, so credentials should last fifteen.
-	ICE func(Holder) []lobby.ICEServer
+	ICE func(Holder) []wire.ICEServer
 	// Allocate, if it is set, is asked for a server when a quick match finds no room, and reports whether it had one.
 	// That server should list a match that passes the filter within six seconds, for which the players wait. A crowd
 	// makes one call, among all the lobbies of a Store, and it has three seconds.
 	Allocate func(context.Context, lobby.Filter) (found bool, err error)
 
-	// BehindProxy takes a client's address from the end of X-Forwarded-For, and its scheme from X-Forwarded-Proto. Set
-	// it only if nothing but the proxy can reach the lobby.
+	// BehindProxy takes a request's scheme from X-Forwarded-Proto, which package https removes unless it is a proxy's.
 	BehindProxy bool
 	Limits      Limits
 	// Log is told of matches that begin, end and change hosts. The default is silence.
 	Log *slog.Logger
 }
 
+type message = wire.Message[lobby.Filter, lobby.Listing, lobby.Request, lobby.Page, lobby.Match]
+
 // A Holder is someone who is in a match.
 type Holder struct {
 	Match string
-	Peer  lobby.Peer
+	Peer  wire.Peer
 	// LobbyHost is the name or address by which they reached the lobby, with no port.
 	LobbyHost string
 }
@@ -77,7 +79,7 @@ type Holder struct {
 // A Server is a lobby, and an [http.Handler] whose routes are relative, so that it can be mounted under a prefix.
 type Server struct {
 	config  Config
-	key     lobby.Key
+	key     transport.PublicKey
 	origins origin.Set
 	matches *matches
 	limiter *limiter
@@ -113,7 +115,7 @@ func New(config Config) (*Server, error) {
 		}
 		config.URL = link.Lobby
 	}
-	s := &Server{config: config, key: lobby.Key(config.Key.Public().(ed25519.PublicKey))}
+	s := &Server{config: config, key: transport.PublicKey(config.Key.Public().(ed25519.PublicKey))}
 	s.origins, err = trustedOrigins(config)
 	if err != nil {
 		return nil, err
@@ -140,7 +142,7 @@ func (s *Server) route() {
 }
 
 // Key returns the key that links pin.
-func (s *Server) Key() lobby.Key { return s.key }
+func (s *Server) Key() transport.PublicKey { return s.key }
 
 // ServeHTTP serves the routes that docs/lobby.md lists.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {

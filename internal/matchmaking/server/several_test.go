@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/internal/matchmaking/server"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 )
 
@@ -52,7 +53,7 @@ func (s *faultyStore) Subscribe(ctx context.Context, topic string, deliver func(
 func (r *rig) deposes(p peer, during time.Duration) bool {
 	epoch := p.State().Match.Epoch
 	for end := time.Now().Add(during); time.Now().Before(end); r.wait(20 * time.Millisecond) {
-		if _, err := p.Claim(r.Context(), lobby.Claim{Epoch: epoch, Silence: time.Hour}); err == nil {
+		if _, err := p.Claim(r.Context(), wire.Claim{Epoch: epoch, Silence: time.Hour}); err == nil {
 			return true
 		}
 	}
@@ -69,7 +70,7 @@ func TestCrowdAtTwoLobbiesMakesNoSpareMatch(t *testing.T) {
 				asking.Go(func() { must(p.Quick(r.Context(), lobby.Filter{Game: "duel"}, &own)) })
 			}
 			asking.Wait()
-			r.equal("at one lobby", pair[0].wire.at == pair[1].wire.at, false)
+			r.equal("at one lobby", pair[0].conn.at == pair[1].conn.at, false)
 			r.equal("the second's match", pair[1].State().Match.ID, pair[0].State().Match.ID)
 		}
 	})
@@ -78,7 +79,7 @@ func TestCrowdAtTwoLobbiesMakesNoSpareMatch(t *testing.T) {
 func TestSignalsAndANewHostCrossLobbies(t *testing.T) {
 	runSeveral(t, func(r *rig) {
 		c := r.company()
-		r.equal("at the host's lobby", []bool{c.first.wire.at == c.host.wire.at, c.second.wire.at == c.host.wire.at},
+		r.equal("at the host's lobby", []bool{c.first.conn.at == c.host.conn.at, c.second.conn.at == c.host.conn.at},
 			"[false true]")
 		check(c.first.Signal(r.Context(), c.Host, "offer"))
 		r.equal("at the host", (<-c.host.Signals()).Data, "offer")
@@ -86,7 +87,7 @@ func TestSignalsAndANewHostCrossLobbies(t *testing.T) {
 		must(r.press(c.first, time.Second))
 		r.wait(time.Second)
 		r.allFollow(c.first, c.second, c.other)
-		check(c.first.Signal(r.Context(), c.second.Self(), "answer"))
+		check(c.first.Signal(r.Context(), c.second.Self().String(), "answer"))
 		r.equal("at the player", (<-c.second.Signals()).Data, "answer")
 	})
 }
@@ -95,7 +96,7 @@ func TestDeadLobbyIsNotADeadHost(t *testing.T) {
 	runSeveral(t, func(r *rig) {
 		c := r.company()
 		r.wait(5 * time.Second)
-		c.host.wire.at.stop()
+		c.host.conn.at.stop()
 		r.equal("deposed", r.deposes(c.first, 6*time.Second), false)
 		r.allFollow(c.host, c.first, c.second, c.other)
 		r.equal("listed", names(must(c.other.List(r.Context(), lobby.Filter{})).Matches), "[Ann's]")
@@ -105,7 +106,7 @@ func TestDeadLobbyIsNotADeadHost(t *testing.T) {
 func TestLobbyThatLosesItsStoreSendsItsClientsToAnother(t *testing.T) {
 	runSeveral(t, func(r *rig) {
 		c := r.company()
-		c.second.wire.at.store.cut()
+		c.second.conn.at.store.cut()
 		r.wait(10 * time.Second)
 		c.host.Abandon()
 		must(r.press(c.first, time.Second))
@@ -182,16 +183,16 @@ func TestOnlyOnesOwnGoodTicketRestoresASeat(t *testing.T) {
 		host, m := r.host(l)
 		key, s := newKey(), r.raw()
 		s.login(key)
-		free := func(ticket lobby.Ticket) int {
-			s.ask(lobby.Message{
-				Op: "resume", Grant: m.Grant().Sign(r.config.Key), Listing: &l, Ticket: ticket.Sign(r.config.Key),
+		free := func(ticket wire.Ticket) int {
+			s.ask(message{
+				Op: "resume", Grant: grantOf(m).Sign(r.config.Key), Listing: &l, Ticket: ticket.Sign(r.config.Key),
 			})
 			return must(host.Find(r.Context(), m.ID)).Free
 		}
 		soon := time.Now().Add(time.Second)
-		r.equal("with another's", free(lobby.Ticket{Match: m.ID, Player: host.key, Expires: soon}), 4)
-		r.equal("with another match's", free(lobby.Ticket{Match: "00000000", Player: key.Public(), Expires: soon}), 4)
-		good := lobby.Ticket{Match: m.ID, Player: key.Public(), Expires: soon}
+		r.equal("with another's", free(wire.Ticket{Match: m.ID, Player: host.key, Expires: soon}), 4)
+		r.equal("with another match's", free(wire.Ticket{Match: "00000000", Player: key.Public(), Expires: soon}), 4)
+		good := wire.Ticket{Match: m.ID, Player: key.Public(), Expires: soon}
 		r.equal("with a good one, twice", []int{free(good), free(good)}, "[3 3]")
 		r.wait(7 * time.Second)
 		r.equal("with an old one", free(good), 4)

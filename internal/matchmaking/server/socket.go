@@ -13,20 +13,20 @@ import (
 	"github.com/coder/websocket"
 	"golang.org/x/time/rate"
 
-	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/transport"
 )
 
 const (
-	patience = 10 * time.Second // for a login, a request or a write
-	maxQuiet = 20 * time.Second
+	requestTimeout = 10 * time.Second // for a login, a request or a write
+	maxQuiet       = 20 * time.Second
 	// A socket may make so many requests a second, after a burst of twice that.
 	socketRate = 100
 )
 
 // An identity is who has logged in on a socket.
 type identity struct {
-	peer    lobby.Peer
+	peer    wire.Peer
 	hostKey transport.PublicKey
 	account string
 	socket  string
@@ -36,25 +36,25 @@ type identity struct {
 type session struct {
 	*Server
 	identity
-	conn      *websocket.Conn
-	request   *http.Request
-	addr      netip.Addr
-	allowance *allowance
-	confined  string // the only match that its origin may take part in, if it is not trusted
+	conn     *websocket.Conn
+	request  *http.Request
+	addr     netip.Addr
+	quota    *quota
+	confined string // the only match that its origin may take part in, if it is not trusted
 
 	requests, pongs, refusals *rate.Limiter
 	ping                      *time.Ticker
-	news, deaf                chan struct{}
+	news, unsubscribed        chan struct{}
 	signals                   chan []byte
-	place                     place
+	membership                membership
 }
 
 func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	s.serving.RLock()
 	defer s.serving.RUnlock()
-	c := &session{Server: s, request: r, addr: s.clientAddr(r)}
+	c := &session{Server: s, request: r, addr: clientAddr(r)}
 	var refused, err error
-	c.allowance, refused = s.limiter.admit(c.addr)
+	c.quota, refused = s.limiter.admit(c.addr)
 	if refused == nil {
 		c.confined, err = s.confine(r)
 		if err != nil {
@@ -62,7 +62,7 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 		var done func()
-		done, refused = s.limiter.open(c.allowance)
+		done, refused = s.limiter.open(c.quota)
 		if refused == nil {
 			defer done()
 		}
@@ -72,24 +72,25 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 		return // Accept has answered, and the origin was checked above
 	}
 	defer func() { _ = c.conn.CloseNow() }()
-	c.conn.SetReadLimit(lobby.MaxMessage)
+	c.conn.SetReadLimit(wire.MaxMessage)
 	ctx, cancel := context.WithCancel(s.life)
 	defer cancel()
 	if refused != nil { // on the socket, since a page cannot see a status
-		_ = c.send(ctx, &lobby.Message{Op: "hello", Error: s.refusal(refused)})
+		_ = c.send(ctx, &message{Op: "hello", Error: s.refusal(refused)})
 	} else if c.login(ctx) == nil {
 		c.serve(ctx)
 	}
 }
 
 func (c *session) login(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	challenge, err := transport.NewKey(nil)
 	if err != nil {
 		return err
 	}
-	hello := lobby.Message{Op: "hello", Key: c.key, Challenge: challenge.Public(), Time: time.Now().UnixMilli()}
+	hello := message{Op: "hello"}
+	hello.Key, hello.Challenge, hello.Time = c.key, challenge.Public(), time.Now().UnixMilli()
 	if err := c.send(ctx, &hello); err != nil {
 		return err
 	}
@@ -97,7 +98,7 @@ func (c *session) login(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	answer := lobby.Message{Op: "answer", ID: m.ID}
+	answer := message{Op: "answer", ID: m.ID}
 	err = c.identify(ctx, m, challenge)
 	if err != nil {
 		answer.Error = c.refusal(err)
@@ -105,20 +106,20 @@ func (c *session) login(ctx context.Context) error {
 	return errors.Join(err, c.send(ctx, &answer))
 }
 
-func (c *session) identify(ctx context.Context, m *lobby.Message, challenge transport.Key) (err error) {
+func (c *session) identify(ctx context.Context, m *message, challenge transport.Key) (err error) {
 	proves := func(key transport.PublicKey, proof []byte) bool {
-		want, err := lobby.Proof(challenge, key, c.key, m.Peer)
+		want, err := wire.Proof(challenge, key, c.key, m.Peer)
 		return err == nil && hmac.Equal(proof, want)
 	}
 	switch {
 	case m.Error != nil:
 		return m.Error
 	case m.Op != "login":
-		return lobby.ErrInvalid.Because("the first request must be login")
+		return wire.CodeInvalid.Because("the first request must be login")
 	case !proves(m.Peer.Key, m.Proof) || !proves(m.HostKey, m.HostProof):
-		return lobby.ErrForbidden.Because("the login does not prove its keys")
-	case len(m.Token) > lobby.MaxToken:
-		return lobby.ErrInvalid.Because("the token is %d bytes, and the limit is %d", len(m.Token), lobby.MaxToken)
+		return wire.CodeForbidden.Because("the login does not prove its keys")
+	case len(m.Token) > wire.MaxToken:
+		return wire.CodeInvalid.Because("the token is %d bytes, and the limit is %d", len(m.Token), wire.MaxToken)
 	}
 	c.identity = identity{peer: m.Peer, hostKey: m.HostKey, socket: rand.Text()}
 	c.account, err = c.checkAccount(ctx, m.Token)
@@ -129,11 +130,11 @@ func (c *session) serve(ctx context.Context) {
 	c.requests = rate.NewLimiter(socketRate, 2*socketRate)
 	c.pongs, c.refusals = rate.NewLimiter(20, 40), rate.NewLimiter(socketRate, 10*socketRate)
 	c.news, c.signals, c.ping = make(chan struct{}, 1), make(chan []byte, 256), time.NewTicker(slowPing)
-	c.deaf = make(chan struct{}, 1)
+	c.unsubscribed = make(chan struct{}, 1)
 	defer c.ping.Stop()
 	var err error
 	defer func() { c.disconnect(err) }()
-	incoming := make(chan *lobby.Message)
+	incoming := make(chan *message)
 	go c.read(ctx, incoming)
 	for err == nil {
 		select {
@@ -143,18 +144,18 @@ func (c *session) serve(ctx context.Context) {
 			}
 			err = c.answer(ctx, m)
 		case <-c.news:
-			err = c.tell(ctx)
-		case <-c.deaf: // the client comes back, perhaps to another lobby, and is told how things stand
+			err = c.pushNews(ctx)
+		case <-c.unsubscribed: // the client comes back, perhaps to another lobby, and is told how things stand
 			err = c.matches.outages.note(errors.New("a subscription was lost"))
 		case signal := <-c.signals:
 			err = c.write(ctx, signal)
 		case <-c.ping.C:
-			err = errors.Join(c.send(ctx, &lobby.Message{Op: "ping"}), c.refreshICE(ctx))
+			err = errors.Join(c.send(ctx, &message{Op: "ping"}), c.refreshICE(ctx))
 		}
 	}
 }
 
-func (c *session) read(ctx context.Context, incoming chan<- *lobby.Message) {
+func (c *session) read(ctx context.Context, incoming chan<- *message) {
 	defer close(incoming)
 	for {
 		m, err := c.receive(ctx)
@@ -170,21 +171,21 @@ func (c *session) read(ctx context.Context, incoming chan<- *lobby.Message) {
 }
 
 // receive fails only with the socket. A message that is malformed has its Error set.
-func (c *session) receive(ctx context.Context) (*lobby.Message, error) {
+func (c *session) receive(ctx context.Context) (*message, error) {
 	ctx, cancel := context.WithTimeout(ctx, maxQuiet)
 	defer cancel()
 	_, data, err := c.conn.Read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	m := new(lobby.Message)
+	m := new(message)
 	if err := json.Unmarshal(data, m); err != nil {
-		m.Error = lobby.ErrInvalid.Because("the message is malformed: %.200v", err)
+		m.Error = wire.CodeInvalid.Because("the message is malformed: %.200v", err)
 	}
 	return m, nil
 }
 
-func (c *session) send(ctx context.Context, m *lobby.Message) error {
+func (c *session) send(ctx context.Context, m *message) error {
 	data, err := json.Marshal(m)
 	if err != nil {
 		return err
@@ -193,7 +194,7 @@ func (c *session) send(ctx context.Context, m *lobby.Message) error {
 }
 
 func (c *session) write(ctx context.Context, data []byte) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	return c.conn.Write(ctx, websocket.MessageText, data)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/coder/websocket/wsjson"
 
 	"github.com/riposte-net/riposte/internal/matchmaking/server"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -24,18 +25,18 @@ import (
 type raw struct {
 	*rig
 	conn     *websocket.Conn
-	messages chan lobby.Message
-	hello    lobby.Message
+	messages chan message
+	hello    message
 }
 
 func (r *rig) raw() *raw {
 	conn, _, err := websocket.Dial(r.Context(), lobbyURL+"/v1/socket", nil) //nolint:bodyclose // Dial closes it
 	check(err)
-	s := &raw{rig: r, conn: conn, messages: make(chan lobby.Message, 64)}
+	s := &raw{rig: r, conn: conn, messages: make(chan message, 64)}
 	go func() {
 		defer close(s.messages)
 		defer func() { _ = conn.CloseNow() }()
-		for m := (lobby.Message{}); wsjson.Read(r.Context(), conn, &m) == nil; m = (lobby.Message{}) {
+		for m := (message{}); wsjson.Read(r.Context(), conn, &m) == nil; m = (message{}) {
 			s.messages <- m
 		}
 	}()
@@ -44,27 +45,28 @@ func (r *rig) raw() *raw {
 }
 
 // next returns the next message of a kind, or a zero one if the socket closes.
-func (s *raw) next(op string) lobby.Message {
+func (s *raw) next(op string) message {
 	for m := range s.messages {
 		if m.Op == op {
 			return m
 		}
 	}
-	return lobby.Message{}
+	return message{}
 }
 
-func (s *raw) loginAs(claimed transport.PublicKey, held transport.Key) lobby.Message {
-	m := lobby.Message{Op: "login", Peer: lobby.Peer{Key: claimed}, HostKey: held.Public()}
-	m.Proof = must(lobby.Proof(held, s.hello.Challenge, s.hello.Key, m.Peer))
+func (s *raw) loginAs(claimed transport.PublicKey, held transport.Key) message {
+	m := message{Op: "login", Peer: wire.Peer{Key: claimed}}
+	m.HostKey = held.Public()
+	m.Proof = must(wire.Proof(held, s.hello.Challenge, s.hello.Key, m.Peer))
 	m.HostProof = m.Proof
 	return s.ask(m)
 }
 
 func (s *raw) login(key transport.Key) { s.equal("login", s.loginAs(key.Public(), key).Error, nil) }
 
-func (s *raw) ask(m lobby.Message) lobby.Message { return s.say(string(must(json.Marshal(m)))) }
+func (s *raw) ask(m message) message { return s.say(string(must(json.Marshal(m)))) }
 
-func (s *raw) say(text string) lobby.Message {
+func (s *raw) say(text string) message {
 	_ = s.conn.Write(s.Context(), websocket.MessageText, []byte(text)) // a closed socket gives no answer
 	return s.next("answer")
 }
@@ -72,7 +74,7 @@ func (s *raw) say(text string) lobby.Message {
 func TestLoginMustProveItsKey(t *testing.T) {
 	run(t, server.Config{}, func(r *rig) {
 		r.refuses(lobby.ErrForbidden)(nil, r.raw().loginAs(newKey().Public(), newKey()).Error)
-		r.refuses(lobby.ErrInvalid)(nil, r.raw().ask(lobby.Message{Op: "list"}).Error)
+		r.refuses(lobby.ErrInvalid)(nil, r.raw().ask(message{Op: "list"}).Error)
 	})
 }
 
@@ -100,17 +102,17 @@ func TestBadRequestsAreRefusedByName(t *testing.T) {
 				t.Errorf("%s was answered with %v, which lacks %q", request, answer.Error, want)
 			}
 		}
-		r.equal("the answer to too much", s.say(strings.Repeat(" ", lobby.MaxMessage+1)).Op, "")
+		r.equal("the answer to too much", s.say(strings.Repeat(" ", wire.MaxMessage+1)).Op, "")
 	})
 }
 
 func TestLargestMatchFitsAMessage(t *testing.T) {
 	run(t, server.Config{}, func(r *rig) {
-		l := lobby.Listing{Game: "duel", Seats: lobby.MaxSeats, Dedicated: true}
+		l := lobby.Listing{Game: "duel", Seats: wire.MaxSeats, Dedicated: true}
 		host, m := r.host(l)
-		check(host.Update(l, make([]transport.PublicKey, lobby.MaxSeats)))
+		check(host.Update(l, make([]transport.PublicKey, wire.MaxSeats)))
 		r.wait(time.Second)
-		r.equal("players", must(host.Find(r.Context(), m.ID)).Players, lobby.MaxSeats)
+		r.equal("players", must(host.Find(r.Context(), m.ID)).Players, wire.MaxSeats)
 	})
 }
 
@@ -139,16 +141,16 @@ func TestLimitsRefuseAndRecover(t *testing.T) {
 }
 
 func TestGuessingCodesIsSlowForTheGuesserAlone(t *testing.T) {
-	run(t, server.Config{BehindProxy: true}, func(r *rig) {
+	run(t, server.Config{Limits: server.Limits{Rate: 20}}, func(r *rig) {
 		_, m := r.host(duel())
-		r.header = http.Header{"X-Forwarded-For": {"192.0.2.1, 2001:db8::1"}}
+		r.from = "2001:db8::1"
 		guesser := r.peer()
 		for i := range 20 {
 			r.refuses(lobby.ErrNotFound)(guesser.Find(r.Context(), fmt.Sprintf("%08d", i)))
 		}
-		r.header = http.Header{"X-Forwarded-For": {"2001:db8::2"}}
+		r.from = "2001:db8::2"
 		r.refuses(lobby.ErrLimit)(r.peer().Join(r.Context(), lobby.Request{Match: m.ID}))
-		r.header = nil
+		r.from = "192.0.2.1"
 		must(r.peer().Find(r.Context(), m.ID))
 		r.wait(3 * time.Second)
 		must(guesser.Find(r.Context(), m.ID))
@@ -159,31 +161,31 @@ func TestSignalsGoOnlyBetweenAHostAndItsPlayers(t *testing.T) {
 	run(t, server.Config{}, func(r *rig) {
 		c, stranger := r.company(), r.peer()
 		check(c.first.Signal(r.Context(), c.Host, "offer"))
-		r.equal("at the host", <-c.host.Signals(), lobby.Signal{From: c.first.Self(), Data: "offer"})
-		check(c.host.Signal(r.Context(), c.first.Self(), "answer"))
-		r.equal("at the player", <-c.first.Signals(), lobby.Signal{From: c.Host, Data: "answer"})
+		r.equal("at the host", <-c.host.Signals(), wire.Signal{From: c.first.Self().String(), Data: "offer"})
+		check(c.host.Signal(r.Context(), c.first.Self().String(), "answer"))
+		r.equal("at the player", <-c.first.Signals(), wire.Signal{From: c.Host, Data: "answer"})
 
-		r.refuses(lobby.ErrForbidden)(nil, c.first.Signal(r.Context(), c.second.Self(), "psst"))
+		r.refuses(lobby.ErrForbidden)(nil, c.first.Signal(r.Context(), c.second.Self().String(), "psst"))
 		r.refuses(lobby.ErrForbidden)(nil, stranger.Signal(r.Context(), c.Host, "psst"))
-		r.refuses(lobby.ErrInvalid)(nil, c.first.Signal(r.Context(), c.Host, strings.Repeat("x", lobby.MaxSignal+1)))
-		check(c.host.Signal(r.Context(), stranger.Self(), "psst"))
+		r.refuses(lobby.ErrInvalid)(nil, c.first.Signal(r.Context(), c.Host, strings.Repeat("x", wire.MaxSignal+1)))
+		check(c.host.Signal(r.Context(), stranger.Self().String(), "psst"))
 		r.wait(time.Second)
 		r.equal("astray", len(stranger.Signals())+len(c.second.Signals())+len(c.host.Signals()), 0)
 	})
 }
 
 func TestRelayCredentialsGoToThoseInAMatchAndStayFresh(t *testing.T) {
-	ice := func(h server.Holder) []lobby.ICEServer {
+	ice := func(h server.Holder) []wire.ICEServer {
 		minute := time.Now().Format("4")
-		return []lobby.ICEServer{{URLs: []string{"turn:" + h.LobbyHost}, Username: h.Match, Credential: minute}}
+		return []wire.ICEServer{{URLs: []string{"turn:" + h.LobbyHost}, Username: h.Match, Credential: minute}}
 	}
 	run(t, server.Config{ICE: ice}, func(r *rig) {
 		host, m := r.host(duel())
 		guest, stranger := r.join(lobby.Request{Match: m.ID}), r.peer()
-		r.equal("the guest's", guest.State().ICE, "[{[turn:lobby.test] "+m.ID+" 0}]")
+		r.equal("the guest's", guest.ICE(), "[{[turn:lobby.test] "+m.ID+" 0}]")
 		r.wait(6 * time.Minute)
-		r.equal("the host's, later", host.State().ICE, "[{[turn:lobby.test] "+m.ID+" 5}]")
-		r.equal("the stranger's", stranger.State().ICE, "[]")
+		r.equal("the host's, later", host.ICE(), "[{[turn:lobby.test] "+m.ID+" 5}]")
+		r.equal("the stranger's", stranger.ICE(), "[]")
 	})
 }
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"sync/atomic"
 
-	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 )
 
 // Stats are a lobby's figures. Matches and Listed are of the Store, and so the same for all lobbies that share one.
@@ -16,16 +16,16 @@ type Stats struct {
 	Matches, Listed int
 	// Requests counts those on sockets since the start, but for logins and heartbeats.
 	Requests uint64
-	// Refusals counts those on sockets and over HTTP, by [lobby.Refusal.Code]. Codes that this package does not give are
+	// Refusals counts those on sockets and over HTTP, by [wire.Code]. Codes that this package does not give are
 	// counted as "other".
 	Refusals map[string]uint64
 }
 
 // countedRefusals is fixed, since a client can choose the code with which it is refused.
-var countedRefusals = [...]string{
-	lobby.ErrInvalid.Code, lobby.ErrNotFound.Code, lobby.ErrFull.Code, lobby.ErrPassword.Code, lobby.ErrForbidden.Code,
-	lobby.ErrAccount.Code, lobby.ErrLimit.Code, lobby.ErrHostAlive.Code, lobby.ErrNotSuccessor.Code,
-	lobby.ErrReplaced.Code, lobby.ErrEnded.Code, lobby.ErrUnavailable.Code, "other",
+var countedRefusals = [...]wire.Code{
+	wire.CodeInvalid, wire.CodeNotFound, wire.CodeFull, wire.CodePassword, wire.CodeForbidden,
+	wire.CodeAccount, wire.CodeLimit, wire.CodeHostAlive, wire.CodeNotSuccessor,
+	wire.CodeReplaced, wire.CodeEnded, wire.CodeUnavailable, "other",
 }
 
 type counts struct {
@@ -33,7 +33,7 @@ type counts struct {
 	refusals [len(countedRefusals)]atomic.Uint64
 }
 
-func (c *counts) refused(r *lobby.Refusal) *lobby.Refusal {
+func (c *counts) refused(r *wire.Refusal) *wire.Refusal {
 	i := 0
 	for i < len(countedRefusals)-1 && countedRefusals[i] != r.Code {
 		i++
@@ -46,7 +46,7 @@ func (c *counts) refused(r *lobby.Refusal) *lobby.Refusal {
 func (s *Server) Stats(ctx context.Context) (Stats, error) {
 	stats := Stats{Requests: s.counts.requests.Load(), Refusals: map[string]uint64{}}
 	for i, code := range countedRefusals {
-		stats.Refusals[code] = s.counts.refusals[i].Load()
+		stats.Refusals[string(code)] = s.counts.refusals[i].Load()
 	}
 	s.limiter.mu.Lock()
 	stats.Sockets = s.limiter.sockets

@@ -4,6 +4,8 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"github.com/riposte-net/riposte/internal/net/json"
 )
 
 // MaxSignal is the size in bytes of the largest signal. A larger one is ignored.
@@ -41,8 +43,10 @@ type description struct {
 
 func (d description) bare() bool { return d.Ufrag != "" }
 
+func (s signal) encode() []byte { return json.Marshal(&s) }
+
 func decode(message []byte, from string) (s signal, ok bool) {
-	if len(message) > MaxSignal || s.parse(message) != nil {
+	if len(message) > MaxSignal || json.Unmarshal(message, &s) != nil {
 		return s, false
 	}
 	s.Offer, s.Answer = withoutCandidates(s.Offer), withoutCandidates(s.Answer)

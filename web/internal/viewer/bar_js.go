@@ -8,7 +8,7 @@ import (
 	"syscall/js"
 
 	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/internal/script"
+	"github.com/riposte-net/riposte/internal/browser/script"
 )
 
 //go:embed bar.html

@@ -5,7 +5,7 @@
 // that the page hosts, the page posts {term, port}, and the rest goes by that port:
 //
 //	both ways       a Uint8Array   packets, each as its Addr.Via (8 bytes), its length (2) and its data
-//	to the worker   {stop}         the code of the lobby.Refusal that ends the term, or empty if the player leaves
+//	to the worker   {stop}         the code of the wire.Refusal that ends the term, or empty if the player leaves
 //	to the page     {status}       a hosting.Status
 //	to the page     {done}         the authority has ended; the text is its error, or empty
 //

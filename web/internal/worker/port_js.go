@@ -5,8 +5,8 @@ import (
 	"syscall/js"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/browser/script"
 	"github.com/riposte-net/riposte/internal/net/inbox"
-	"github.com/riposte-net/riposte/internal/script"
 	"github.com/riposte-net/riposte/transport"
 )
 

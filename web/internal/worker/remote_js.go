@@ -8,9 +8,9 @@ import (
 	"sync"
 	"syscall/js"
 
+	"github.com/riposte-net/riposte/internal/browser/script"
 	"github.com/riposte-net/riposte/internal/hosting"
-	"github.com/riposte-net/riposte/internal/script"
-	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/party"
 )
 
@@ -141,8 +141,8 @@ func (r *Remote) carry(ctx context.Context, stage party.Stage, p *port, done <-c
 }
 
 func codeOf(cause error) string {
-	if refusal, ok := errors.AsType[*lobby.Refusal](cause); ok {
-		return refusal.Code
+	if refusal, ok := errors.AsType[*wire.Refusal](cause); ok {
+		return string(refusal.Code)
 	}
 	return ""
 }

@@ -6,9 +6,9 @@ import (
 	"syscall/js"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/browser/script"
 	"github.com/riposte-net/riposte/internal/hosting"
-	"github.com/riposte-net/riposte/internal/script"
-	"github.com/riposte-net/riposte/lobby"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/party"
 )
 
@@ -29,7 +29,7 @@ func serveTerm(request js.Value, serve func(context.Context, party.Stage) error)
 	defer stop(nil)
 	p := openPort(request.Get("port"), func(order js.Value) {
 		if code := order.Get("stop").String(); code != "" {
-			stop(&lobby.Refusal{Code: code, Text: code})
+			stop(&wire.Refusal{Code: wire.Code(code), Text: code})
 		}
 		stop(nil)
 	})

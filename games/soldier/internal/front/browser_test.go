@@ -88,7 +88,7 @@ func TestALockedMatchAsksUntilThePasswordIsRight(t *testing.T) {
 	s.Text = "trout"
 	s.press("Enter")
 	s.leave()
-	s.front.End(lobby.ErrPassword.Because("the password is wrong"))
+	s.front.End(fmt.Errorf("the password is wrong: %w", lobby.ErrPassword))
 	s.await("the password is wrong")
 	s.Text = "swordfish"
 	s.press("Enter")

@@ -83,7 +83,7 @@ func (l *Lobby) Close() {
 	if l.listing.TryLock() {
 		defer l.listing.Unlock()
 		if l.lister != nil {
-			l.lister.Abandon()
+			_ = l.lister.Close() // it is in no match, so this does not block
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"syscall/js"
 
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -41,10 +42,10 @@ func visit(ctx context.Context, show func(string)) error {
 	if err != nil {
 		return err
 	}
-	if err := c.Signal(ctx, match.Host, fmt.Sprintf("%x", ticket)); err != nil {
+	if err := wire.MemberOf(c).Signal(ctx, match.Host, fmt.Sprintf("%x", ticket)); err != nil {
 		return err
 	}
-	for signal := range c.Signals() {
+	for signal := range wire.MemberOf(c).Signals() {
 		show(fmt.Sprintf("%s, pinned to %v", signal.Data, link.Key))
 	}
 	return nil

@@ -6,6 +6,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"flag"
@@ -13,6 +14,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/internal/net/nat"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
@@ -41,17 +43,13 @@ func main() {
 	config := nat.Config{
 		RelayOnly: *relayOnly,
 		Servers: func() (servers []nat.Server) {
-			for _, s := range c.State().ICE {
+			for _, s := range wire.MemberOf(c).ICE() {
 				servers = append(servers, nat.Server(s))
 			}
 			return servers
 		},
 		Signal: func(to string, message []byte) {
-			peer := c.State().Match.Host
-			if to != "" {
-				must(0, peer.UnmarshalText([]byte(to)))
-			}
-			_ = c.Signal(ctx, peer, string(message))
+			_ = wire.MemberOf(c).Signal(ctx, cmp.Or(to, c.State().Match.Host), string(message))
 		},
 	}
 	if flag.NArg() == 1 {
@@ -64,8 +62,8 @@ func main() {
 func host(c *lobby.Client, config nat.Config, key transport.Key) {
 	link := nat.Listen(config)
 	go func() {
-		for s := range c.Signals() {
-			link.Hear(s.From.String(), []byte(s.Data))
+		for s := range wire.MemberOf(c).Signals() {
+			link.Hear(s.From, []byte(s.Data))
 		}
 	}()
 	server := must(transport.NewServer(transport.ServerConfig{Config: transport.Config{Key: key}}))
@@ -86,7 +84,7 @@ func join(c *lobby.Client, config nat.Config, key transport.Key) {
 	match := must(c.Join(ctx, lobby.Request{Match: flag.Arg(1)}))
 	began, link := time.Now(), nat.Dial(config)
 	go func() {
-		for s := range c.Signals() {
+		for s := range wire.MemberOf(c).Signals() {
 			link.Hear([]byte(s.Data))
 		}
 	}()
