@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"internal/codec/replica", "internal/engine/store", "internal/codec/input", "internal/codec/timing", "transport", "netsim"},
 	{"internal/engine/events", "internal/engine/checkpoint", "internal/engine/replay", "internal/engine/migration"},
 	{".", "vr", "voice"},
-	{"invite", "internal/version", "internal/files", "internal/hosting/output"},
+	{"invite", "internal/net/async", "internal/version", "internal/files", "internal/hosting/output"},
 	{"internal/hosting/metrics", "internal/hosting/admin", "internal/hosting/cli", "internal/net/origin", "internal/net/https"},
 	{"internal/net/inbox", "internal/net/mux", "internal/browser/script", "internal/net/json", "internal/net/rtc", "socket", "enet", "connect", "internal/net/nat"},
 	{"internal/matchmaking/wire", "lobby", "internal/matchmaking", "lobby/lan", "steam"},

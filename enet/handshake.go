@@ -5,9 +5,9 @@ package enet
 
 import (
 	"math/rand/v2"
-	"net/netip"
 	"slices"
 
+	"github.com/riposte-net/riposte/internal/net/subnet"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -143,21 +143,15 @@ func (h *Host) enterLobby(p *Peer) {
 }
 
 func (h *Host) hasRoom(addr transport.Addr) bool {
-	all, neighbours, home := 0, 0, network(addr)
+	all, neighbours, home := 0, 0, subnet.Of(addr.Remote.Addr())
 	for _, p := range h.peers {
 		if p.isOver() {
 			continue
 		}
 		all++
-		if home.Contains(p.addr.Remote.Addr().WithZone("")) {
+		if subnet.Of(p.addr.Remote.Addr()) == home {
 			neighbours++
 		}
 	}
 	return all < h.config.MaxPeers && neighbours < h.config.MaxPerAddress
-}
-
-// network is the addresses that one household can send from.
-func network(addr transport.Addr) netip.Prefix {
-	ip := addr.Remote.Addr()
-	return netip.PrefixFrom(ip, min(ip.BitLen(), 64))
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -83,7 +85,7 @@ func (h *Host) Receive(packet transport.Packet) {
 		h.answer(packet.Addr, &h.commands[0])
 	case p == nil || !p.isAt(packet.Addr) || p.state != dialling && head.session != p.session:
 		h.ignored.Stray++
-	case !p.arrivals.take(h.now, 1, h.config.PacketRate):
+	case !p.arrivals.AllowN(h.now, 1):
 		h.ignored.Excess++
 	default:
 		p.receive(head, h.commands)
@@ -153,6 +155,9 @@ func (h *Host) reply(to transport.Addr, head header, c command) {
 // newPeer picks the id at random, which makes a connection harder to forge packets for without seeing it.
 func (h *Host) newPeer(addr transport.Addr, s state) *Peer {
 	p := &Peer{host: h, addr: addr, state: s, id: rand.N[uint16](noID), since: h.now, heard: h.now}
+	packets := h.config.PacketRate
+	p.arrivals = rate.NewLimiter(rate.Limit(packets), packets)
+	p.reservations = rate.NewLimiter(rate.Limit(packets), max(packets, datagramsIn(h.config.MaxMessage)))
 	for h.byID[p.id] != nil {
 		p.id = rand.N[uint16](noID)
 	}

@@ -3,6 +3,8 @@ package enet
 import (
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -41,7 +43,8 @@ type Peer struct {
 	// since is when the handshake, or the end, began.
 	since, heard, pinged time.Time
 	rtt                  roundTrip
-	arrivals, departures bucket
+	// These limit the datagrams that are read, the room that fragments reserve, and the unreliable bytes that are sent.
+	arrivals, reservations, departures *rate.Limiter
 
 	channels      []channel
 	controlNumber uint16

@@ -14,7 +14,6 @@ type inbox struct {
 	early    map[slot]*command // reliable commands ahead of their turn
 	waiting  []*command        // unreliable messages behind a missing reliable one, by order
 	puzzles  []*puzzle         // unreliable messages with fragments missing, oldest first
-	claims   bucket            // the sizes of new puzzles
 	repeats  repeatFilter
 	held     int // bytes in early, waiting and puzzles
 	assembly int // bytes in the channels' assemblies

@@ -3,6 +3,10 @@ package enet
 import (
 	"fmt"
 	"math"
+
+	"golang.org/x/time/rate"
+
+	"github.com/riposte-net/riposte/transport"
 )
 
 // Send copies a message into the queue for the next Flush, in fragments if it is larger than a datagram. If the queue
@@ -79,5 +83,9 @@ func (p *Peer) flush(d *datagram) {
 
 // affords reports whether the bandwidth that the peer has declared has room for an unreliable command.
 func (p *Peer) affords(size int) bool {
-	return p.terms.incoming == 0 || p.departures.take(p.host.now, size, int(min(p.terms.incoming, math.MaxInt32)))
+	declared := int(min(p.terms.incoming, math.MaxInt32))
+	if declared > 0 && (p.departures == nil || p.departures.Limit() != rate.Limit(declared)) {
+		p.departures = rate.NewLimiter(rate.Limit(declared), max(declared, transport.MaxPacket))
+	}
+	return declared == 0 || p.departures.AllowN(p.host.now, size)
 }

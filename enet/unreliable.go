@@ -82,6 +82,8 @@ func (p *Peer) takePiece(c *command) error {
 	return nil
 }
 
+func datagramsIn(bytes int) int { return 1 + bytes/maxDatagram }
+
 // puzzleFor returns nil if there is no room for the message.
 func (p *Peer) puzzleFor(c *command) *puzzle {
 	for _, z := range p.in.puzzles {
@@ -90,8 +92,7 @@ func (p *Peer) puzzleFor(c *command) *puzzle {
 		}
 	}
 	// A few bytes can claim a large message, so a peer may start no more in a second than it could have sent.
-	config := &p.host.config
-	if !p.in.claims.take(p.host.now, 1+int(c.total)/maxDatagram, config.PacketRate) {
+	if !p.reservations.AllowN(p.host.now, datagramsIn(int(c.total))) {
 		return nil
 	}
 	for len(p.in.puzzles) == maxPuzzles || !p.reserve(int(c.total)) {

@@ -152,10 +152,3 @@ func expect[T any](part *T, err error) (whole T, _ error) {
 	}
 	return *part, nil
 }
-
-func notify(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}

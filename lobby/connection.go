@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/internal/matchmaking/wire"
+	"github.com/riposte-net/riposte/internal/net/async"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -125,7 +126,7 @@ func (c *Client) resume(ctx context.Context, conn webSocket) (err error) {
 	}
 	c.conn = conn
 	close(c.online)
-	notify(c.changed)
+	async.Notify(c.changed)
 	return nil
 }
 
@@ -157,7 +158,7 @@ func (c *Client) stayConnected(ctx context.Context, conn webSocket) {
 }
 
 func (c *Client) reconnect(ctx context.Context) webSocket {
-	for wait := firstRetry; sleep(ctx, wait/2+rand.N(wait/2)); wait = min(2*wait, longestRetry) {
+	for wait := firstRetry; async.Sleep(ctx, wait/2+rand.N(wait/2)); wait = min(2*wait, longestRetry) {
 		conn, err := c.connect(ctx)
 		if err == nil {
 			return conn
@@ -177,7 +178,7 @@ func (c *Client) goOffline(why *wire.Refusal) {
 		call.answer <- &message{Error: why}
 		delete(c.awaiting, id)
 	}
-	notify(c.changed)
+	async.Notify(c.changed)
 }
 
 func (c *Client) listen(life context.Context, conn webSocket) error {
@@ -205,21 +206,18 @@ func (c *Client) take(m *message) {
 	}
 	switch m.Op {
 	case "ping":
-		notify(c.renewed)
+		async.Notify(c.renewed)
 	case "match":
 		_ = c.follow(m) // news that the lobby did not sign is ignored
 	case "ice":
 		c.membership.ice = m.ICE
-		notify(c.changed)
+		async.Notify(c.changed)
 	case "signal":
-		select {
-		case c.signals <- wire.Signal{From: m.Peer.String(), Data: m.Data}:
-		default:
-		}
+		async.Offer(c.signals, wire.Signal{From: m.Peer.String(), Data: m.Data})
 	case "ended":
 		if m.Data == c.membership.match.ID {
 			c.membership = membership{lost: ErrEnded}
-			notify(c.changed)
+			async.Notify(c.changed)
 		}
 	}
 }
@@ -284,13 +282,3 @@ func (c *Client) post(ctx context.Context, call call) <-chan struct{} {
 
 // isTemporary reports whether the same request may do better later.
 func isTemporary(err error) bool { return errors.Is(err, ErrUnavailable) || errors.Is(err, ErrLimit) }
-
-// sleep reports whether it waited the whole time.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
-}

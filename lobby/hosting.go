@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/internal/matchmaking/wire"
+	"github.com/riposte-net/riposte/internal/net/async"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -44,7 +45,7 @@ func (c *Client) Update(l Listing, seated []transport.PublicKey) error {
 		return err
 	}
 	p.listing, p.seated = l, tags
-	notify(c.updated)
+	async.Notify(c.updated)
 	return nil
 }
 
@@ -75,9 +76,9 @@ func (c *Client) sendUpdates(ctx context.Context) {
 		c.mu.Unlock()
 		if hosting {
 			if _, err := c.ask(ctx, message{Op: "update", Listing: &p.listing, Seated: p.seated}); isTemporary(err) {
-				notify(c.updated)
+				async.Notify(c.updated)
 			}
 		}
-		sleep(ctx, updateInterval)
+		async.Sleep(ctx, updateInterval)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/internal/matchmaking/wire"
+	"github.com/riposte-net/riposte/internal/net/async"
 )
 
 // A membership is the client's part in a match, and all that it needs to take it up again at a lobby that has forgotten.
@@ -70,7 +71,7 @@ func (c *Client) Leave(ctx context.Context) error {
 	c.membership = membership{}
 	online := c.conn != nil
 	c.mu.Unlock()
-	notify(c.changed)
+	async.Notify(c.changed)
 	if !online {
 		return nil
 	}
@@ -170,5 +171,5 @@ func (c *Client) adopt(m *message) {
 	if m.Warrant != nil {
 		p.warrant = m.Warrant
 	}
-	notify(c.changed)
+	async.Notify(c.changed)
 }

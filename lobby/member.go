@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/riposte-net/riposte/internal/matchmaking/wire"
+	"github.com/riposte-net/riposte/internal/net/async"
 )
 
 // member is a Client as a [wire.Member], which documents its methods.
@@ -52,7 +53,7 @@ func (c member) Renew(successors []wire.Peer, yield bool) {
 	}
 	if c.hosting() && (yield && !p.yield || !slices.Equal(successors, p.successors)) {
 		p.successors, p.yield = slices.Clone(successors), p.yield || yield
-		notify(c.renewed)
+		async.Notify(c.renewed)
 	}
 }
 

@@ -84,10 +84,10 @@ func (c columns) read(line string) (sent, roundTrip time.Duration, err error) {
 		return 0, 0, fmt.Errorf("send_ms is %.40q: want plain milliseconds, under the header send_ms,rtt_ms",
 			fields[c.send])
 	}
-	roundTrip, ok = c.number(fields[c.roundTrip], 2*MaxDelay)
+	roundTrip, ok = c.number(fields[c.roundTrip], 2*maxDelay)
 	if !ok {
 		return 0, 0, fmt.Errorf("rtt_ms is %.40q: want plain milliseconds from 0 to %d, or leave the row out",
-			fields[c.roundTrip], 2*MaxDelay.Milliseconds())
+			fields[c.roundTrip], 2*maxDelay.Milliseconds())
 	}
 	return sent, roundTrip, nil
 }

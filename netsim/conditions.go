@@ -11,8 +11,8 @@ package netsim
 import "time"
 
 const (
-	// MaxDelay is the longest delay, the most jitter, and the longest wait in a queue, in one direction.
-	MaxDelay = time.Minute
+	// maxDelay is the longest delay, the most jitter, and the longest wait in a queue, in one direction.
+	maxDelay = time.Minute
 	// MaxPacket is the most bytes in a packet: what UDP carries over IPv4.
 	MaxPacket = 65535 - headerBytes
 
@@ -50,7 +50,7 @@ type Direction struct {
 	// is no bottleneck. A capacity trace takes its place.
 	Rate int64
 	// Queue is the longest that a packet waits for its turn at the bottleneck; one that would wait longer is dropped.
-	// The default is 250 ms with a Rate, and MaxDelay with a capacity trace.
+	// The default is 250 ms with a Rate, and a minute with a capacity trace.
 	Queue time.Duration
 	// MTU drops the packets that are larger, with their 28 bytes of headers. Zero lets through up to MaxPacket.
 	MTU int
@@ -80,7 +80,7 @@ func (o Outage) covers(elapsed time.Duration) bool {
 
 // clamped brings the fields that arithmetic depends on into range, and fills in the default queue.
 func (d Direction) clamped() Direction {
-	d.Delay, d.Jitter = min(max(d.Delay, 0), MaxDelay), min(max(d.Jitter, 0), MaxDelay)
+	d.Delay, d.Jitter = min(max(d.Delay, 0), maxDelay), min(max(d.Jitter, 0), maxDelay)
 	d.Burst = min(d.Burst, maxBurst)
 	if d.Rate > 0 {
 		d.Rate = min(max(d.Rate, minRate), maxRate)
@@ -89,8 +89,8 @@ func (d Direction) clamped() Direction {
 		d.MTU = MaxPacket + headerBytes
 	}
 	switch {
-	case d.Queue > MaxDelay, d.Queue <= 0 && d.Trace.limitsCapacity():
-		d.Queue = MaxDelay
+	case d.Queue > maxDelay, d.Queue <= 0 && d.Trace.limitsCapacity():
+		d.Queue = maxDelay
 	case d.Queue <= 0:
 		d.Queue = defaultQueue
 	}

@@ -56,8 +56,8 @@ func define[T comparable](key string, field func(*Direction) *T, parse func(stri
 func duration(key string, multiple time.Duration, field func(*Direction) *time.Duration) setting {
 	parse := func(text string) (time.Duration, error) {
 		v, err := time.ParseDuration(text)
-		if err != nil || v < 0 || v > multiple*MaxDelay {
-			return 0, fmt.Errorf("want a time from 0 to %v with its unit, such as %s=50ms", multiple*MaxDelay, key)
+		if err != nil || v < 0 || v > multiple*maxDelay {
+			return 0, fmt.Errorf("want a time from 0 to %v with its unit, such as %s=50ms", multiple*maxDelay, key)
 		}
 		return v / multiple, nil
 	}

@@ -1,14 +1,14 @@
 package netsim
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"strings"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // readText returns a file as UTF-8, without a byte order mark, and with \n at the ends of its lines.
@@ -25,29 +25,11 @@ func readText(name string, open opener) (string, error) {
 	if len(data) > maxTraceBytes {
 		return "", fmt.Errorf("larger than %d MiB: cut the trace short, since it loops", maxTraceBytes>>20)
 	}
-	text := strings.TrimPrefix(decode(data), "\ufeff")
-	if strings.ContainsRune(text, 0) {
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	if err != nil || strings.ContainsRune(text, 0) {
 		return "", errors.New("not a text file: unpack it, or save it as CSV in UTF-8")
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), nil
-}
-
-// decode knows UTF-16 by its byte order mark. PowerShell and Excel write it.
-func decode(data []byte) string {
-	var order binary.ByteOrder
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		order = binary.BigEndian
-	default:
-		return string(data)
-	}
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return string(utf16.Decode(units))
 }
 
 // contentLines yields the lines with their numbers, leaving out comments and those with only spaces and separators.

@@ -106,7 +106,8 @@ func (j *journal) UnmarshalBinary(data []byte) error {
 		var v [6]uint64
 		for i := range v {
 			n := 0
-			if v[i], n = binary.Uvarint(data); n <= 0 {
+			v[i], n = binary.Uvarint(data)
+			if n <= 0 {
 				return errors.New("the journal is cut short")
 			}
 			data = data[n:]

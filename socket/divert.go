@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/net/async"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -63,10 +64,7 @@ func (d *diversion) put(p transport.Packet) {
 		d.mu.Unlock()
 	}
 	p.Data = bytes.Clone(p.Data)
-	select {
-	case d.queue <- p:
-	default:
-	}
+	async.Offer(d.queue, p)
 }
 
 func (d *diversion) ReadFrom(buf []byte) (int, net.Addr, error) {

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/net/ipv4"
 	"golang.org/x/net/ipv6"
 
+	"github.com/riposte-net/riposte/internal/net/async"
 	"github.com/riposte-net/riposte/internal/net/inbox"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -124,10 +125,7 @@ func (p *port) wait(deadline time.Time) error {
 }
 
 func (p *port) wake() {
-	select {
-	case p.alarm <- struct{}{}:
-	default:
-	}
+	async.Notify(p.alarm)
 }
 
 func (p *port) close() error {

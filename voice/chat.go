@@ -48,21 +48,12 @@ func Among[T any](
 	players *riposte.PerPlayer[T], hears func(speaker, listener T) bool,
 ) func([]riposte.PlayerID, riposte.PlayerID) []riposte.PlayerID {
 	return func(listeners []riposte.PlayerID, id riposte.PlayerID) []riposte.PlayerID {
-		return appendHearers(listeners, players, id, hears)
-	}
-}
-
-func appendHearers[T any](
-	listeners []riposte.PlayerID, players *riposte.PerPlayer[T], from riposte.PlayerID, hears func(T, T) bool,
-) []riposte.PlayerID {
-	speaker, ok := players.Get(from)
-	if !ok {
+		speaker, plays := players.Get(id)
+		for other, listener := range players.All() {
+			if plays && other != id && hears(speaker, listener) {
+				listeners = append(listeners, other)
+			}
+		}
 		return listeners
 	}
-	for id, listener := range players.All() {
-		if id != from && hears(speaker, listener) {
-			listeners = append(listeners, id)
-		}
-	}
-	return listeners
 }

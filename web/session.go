@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/net/async"
 	"github.com/riposte-net/riposte/internal/net/inbox"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -123,12 +124,7 @@ func (s *session) send(p transport.Packet) {
 
 func (s *session) endWhenIdle() {
 	defer s.end()
-	for heard := true; heard; {
-		select {
-		case <-s.ctx.Done():
-			return
-		case <-time.After(idleLimit):
-		}
+	for heard := true; heard && async.Sleep(s.ctx, idleLimit); {
 		s.mu.Lock()
 		heard, s.heard = s.heard, false
 		s.mu.Unlock()

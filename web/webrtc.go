@@ -12,7 +12,6 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"strings"
 	"time"
 
 	"github.com/pion/ice/v4"
@@ -133,13 +132,8 @@ func attach(peer *webrtc.PeerConnection, s *session) (hangUp func(), err error) 
 
 // answer ignores the offer's candidates, so that no page can point the server at a third party.
 func answer(ctx context.Context, peer *webrtc.PeerConnection, offer string) (string, error) {
-	var kept strings.Builder
-	for line := range strings.Lines(offer) {
-		if !strings.Contains(line, "candidate") {
-			kept.WriteString(line)
-		}
-	}
-	err := peer.SetRemoteDescription(webrtc.SessionDescription{Type: webrtc.SDPTypeOffer, SDP: kept.String()})
+	offer = rtc.WithoutCandidates(offer)
+	err := peer.SetRemoteDescription(webrtc.SessionDescription{Type: webrtc.SDPTypeOffer, SDP: offer})
 	if err != nil {
 		return "", err
 	}

@@ -31,7 +31,8 @@ func loadKey(game string, wake func()) (key transport.Key, kept bool) {
 		return key, true
 	}
 	complain(fmt.Errorf("the player's key cannot be kept in IndexedDB: %w", err))
-	if key = cmp.Or(own, shared); key != (transport.Key{}) {
+	key = cmp.Or(own, shared)
+	if key != (transport.Key{}) {
 		return key, true
 	}
 	key = newKey()

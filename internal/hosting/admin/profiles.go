@@ -10,6 +10,8 @@ import (
 	"runtime/trace"
 	"strconv"
 	"time"
+
+	"github.com/riposte-net/riposte/internal/net/async"
 )
 
 const maxRecording = time.Hour
@@ -72,8 +74,5 @@ func (rec recorder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer rec.stop()
-	select {
-	case <-time.After(length):
-	case <-r.Context().Done():
-	}
+	async.Sleep(r.Context(), length)
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/net/async"
 	"github.com/riposte-net/riposte/lobby"
 )
 
@@ -128,7 +129,7 @@ func (s *Sidecar) reportHealth() {
 			}
 			heard = err == nil
 		}
-		if !pause(s.life, healthInterval) {
+		if !async.Sleep(s.life, healthInterval) {
 			return
 		}
 	}
@@ -140,13 +141,13 @@ func (s *Sidecar) follow() {
 		if s.server.People() > 0 { // somebody came by its address
 			_ = s.post(s.life, "/allocate")
 		}
-		if !pause(s.life, pollInterval) {
+		if !async.Sleep(s.life, pollInterval) {
 			return
 		}
 	}
 	s.log.Info("allocated by Agones")
 	close(s.claimed)
-	for used := time.Now(); pause(s.life, time.Second); {
+	for used := time.Now(); async.Sleep(s.life, time.Second); {
 		if s.server.People() > 0 {
 			used = time.Now()
 		}
@@ -177,18 +178,8 @@ func retry(ctx context.Context, timeout time.Duration, try func() error) error {
 			return nil
 		case time.Now().After(end):
 			return fmt.Errorf("gave up on Agones' sidecar after %v: %w", timeout, err)
-		case !pause(ctx, pollInterval):
+		case !async.Sleep(ctx, pollInterval):
 			return ctx.Err()
 		}
-	}
-}
-
-// pause reports false if ctx ends first.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }

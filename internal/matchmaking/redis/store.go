@@ -22,6 +22,7 @@ import (
 	goredis "github.com/redis/go-redis/v9"
 
 	"github.com/riposte-net/riposte/internal/matchmaking/server"
+	"github.com/riposte-net/riposte/internal/net/async"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -123,7 +124,7 @@ func (s *Store) stayConnected(life context.Context, c *connection) {
 // the other may only have been quicker to an empty Redis.
 func (s *Store) watch(life context.Context, c *connection) {
 	defer context.AfterFunc(life, func() { c.fail(errors.New("the store is closed")) })()
-	for warned := false; pause(c.life, checkInterval); {
+	for warned := false; async.Sleep(c.life, checkInterval); {
 		err := s.check(c.life, c)
 		otherKey := errors.Is(err, ErrOtherKey)
 		if otherKey && !warned {
@@ -136,7 +137,7 @@ func (s *Store) watch(life context.Context, c *connection) {
 }
 
 func (s *Store) reconnect(life context.Context) *connection {
-	for pause(life, retryInterval) {
+	for async.Sleep(life, retryInterval) {
 		c := newConnection(s.options)
 		err := s.check(life, c)
 		if err == nil || errors.Is(err, ErrOtherKey) {
@@ -157,14 +158,4 @@ func (s *Store) check(ctx context.Context, c *connection) error {
 		err = fmt.Errorf("%w (theirs is %.43s, and this one's %s)", ErrOtherKey, first, s.key)
 	}
 	return err
-}
-
-// pause reports whether it waited the whole time.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/internal/matchmaking/wire"
+	"github.com/riposte-net/riposte/internal/net/async"
 	"github.com/riposte-net/riposte/lobby"
 )
 
@@ -63,10 +64,8 @@ func (s *Server) awaitServer(ctx context.Context, who identity, f lobby.Filter) 
 		} else if !coming {
 			return nil, missed
 		}
-		select {
-		case <-ctx.Done():
+		if !async.Sleep(ctx, serverPoll) {
 			return nil, ctx.Err()
-		case <-time.After(serverPoll):
 		}
 	}
 }

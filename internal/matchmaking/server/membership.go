@@ -8,6 +8,7 @@ import (
 
 	"github.com/riposte-net/riposte/internal/engine/migration"
 	"github.com/riposte-net/riposte/internal/matchmaking/wire"
+	"github.com/riposte-net/riposte/internal/net/async"
 	"github.com/riposte-net/riposte/lobby"
 )
 
@@ -57,12 +58,12 @@ func (c *session) enter(ctx context.Context, e *entry, answer *message) error {
 }
 
 func (c *session) subscribe(ctx context.Context, id string) error {
-	notify := func([]byte) { offer(c.news, struct{}{}) }
+	notify := func([]byte) { async.Notify(c.news) }
 	for topic, deliver := range map[string]func([]byte){
 		id:                  notify,
-		mailbox(id, c.peer): func(signal []byte) { offer(c.signals, signal) },
+		mailbox(id, c.peer): func(signal []byte) { async.Offer(c.signals, signal) },
 	} {
-		cancel, err := c.config.Store.Subscribe(ctx, topic, deliver, func() { offer(c.unsubscribed, struct{}{}) })
+		cancel, err := c.config.Store.Subscribe(ctx, topic, deliver, func() { async.Notify(c.unsubscribed) })
 		if err != nil {
 			return c.matches.outages.note(err)
 		}
@@ -70,13 +71,6 @@ func (c *session) subscribe(ctx context.Context, id string) error {
 	}
 	notify(nil) // for what changed before the subscription began
 	return nil
-}
-
-func offer[T any](queue chan T, item T) {
-	select {
-	case queue <- item:
-	default:
-	}
 }
 
 // report writes how a match stands into a message that is about to be sent.

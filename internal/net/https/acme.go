@@ -17,6 +17,7 @@ import (
 	"golang.org/x/crypto/acme/autocert"
 
 	"github.com/riposte-net/riposte/internal/files"
+	"github.com/riposte-net/riposte/internal/net/async"
 )
 
 // After a failure the wait doubles between these. The manager remembers one for a minute, and authorities allow few.
@@ -89,11 +90,11 @@ func (c *issued) ask() (*tls.Certificate, error) {
 func (c *issued) keep(ctx context.Context) {
 	ok := c.obtain(firstRetry)
 	close(c.tried)
-	for wait := firstRetry; !ok && sleep(ctx, wait); {
+	for wait := firstRetry; !ok && async.Sleep(ctx, wait); {
 		wait = min(2*wait, lastRetry)
 		ok = c.obtain(wait)
 	}
-	for sleep(ctx, 6*time.Hour) {
+	for async.Sleep(ctx, 6*time.Hour) {
 		if held, err := c.ask(); err == nil && overdue(held, time.Now()) {
 			c.log.Error("the certificate has not been renewed: check the domain's address and ports",
 				"domain", c.domain, "expires", held.Leaf.NotAfter)

@@ -12,6 +12,8 @@ import (
 	"os"
 	"sync/atomic"
 	"time"
+
+	"github.com/riposte-net/riposte/internal/net/async"
 )
 
 const (
@@ -50,7 +52,7 @@ func (f *certFiles) get(*tls.ClientHelloInfo) (*tls.Certificate, error) { return
 
 // keep holds on to the certificate that it has while the files are wrong, as they are in the middle of a renewal.
 func (f *certFiles) keep(ctx context.Context) {
-	for complaint := ""; sleep(ctx, rereadEvery); {
+	for complaint := ""; async.Sleep(ctx, rereadEvery); {
 		c, err := f.load(time.Now())
 		if err != nil {
 			if err.Error() != complaint {
@@ -101,14 +103,4 @@ func readPEM(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is over %d bytes, which is too large for a certificate or a key", path, maxFile)
 	}
 	return text, err
-}
-
-// sleep reports whether ctx outlasted the wait.
-func sleep(ctx context.Context, wait time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(wait):
-		return true
-	}
 }

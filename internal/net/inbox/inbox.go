@@ -4,6 +4,7 @@ package inbox
 import (
 	"sync"
 
+	"github.com/riposte-net/riposte/internal/net/async"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -38,10 +39,7 @@ func (in *Inbox) Put(p transport.Packet) {
 	}
 	p.Data = append(room, p.Data...)
 	in.filling = append(in.filling, p)
-	select {
-	case in.ready <- struct{}{}:
-	default:
-	}
+	async.Notify(in.ready)
 }
 
 // Drain lends deliver the queued packets, oldest first. One goroutine drains at a time.

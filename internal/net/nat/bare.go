@@ -10,6 +10,7 @@ import (
 	"github.com/pion/ice/v4"
 	"github.com/pion/stun/v4"
 
+	"github.com/riposte-net/riposte/internal/net/async"
 	"github.com/riposte-net/riposte/internal/net/rtc"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -98,7 +99,7 @@ func (b *bare) watch() {
 	})
 	_ = b.agent.OnSelectedCandidatePairChange(func(local, remote ice.Candidate) {
 		b.settle(pathBetween(local.Type().String(), remote.Type().String()))
-		nudge(b.opened)
+		async.Notify(b.opened)
 	})
 	_ = b.agent.OnConnectionStateChange(func(state ice.ConnectionState) {
 		if state == ice.ConnectionStateDisconnected || state == ice.ConnectionStateFailed {

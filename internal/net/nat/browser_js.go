@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/internal/browser/script"
+	"github.com/riposte-net/riposte/internal/net/async"
 	"github.com/riposte-net/riposte/internal/net/rtc"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -68,7 +69,7 @@ func (b *browser) meet(theirs description) error {
 
 func (b *browser) setLocal() (sdp string) {
 	script.Await(b.peer.Call("setLocalDescription"))
-	return withoutCandidates(b.peer.Get("localDescription").Get("sdp").String())
+	return rtc.WithoutCandidates(b.peer.Get("localDescription").Get("sdp").String())
 }
 
 func (b *browser) setRemote(kind, sdp string) {
@@ -90,7 +91,7 @@ func (b *browser) watch() {
 			}
 		}),
 		script.On(b.data, "open", func(js.Value) {
-			nudge(b.opened)
+			async.Notify(b.opened)
 			go b.survey()
 		}),
 		script.On(b.data, "close", func(js.Value) { b.fail(errLost) }),

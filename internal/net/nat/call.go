@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/net/async"
 	"github.com/riposte-net/riposte/internal/net/inbox"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -69,10 +70,7 @@ func newCall(config Config, arrived *inbox.Inbox, addr transport.Addr) *call {
 }
 
 func (c *call) hear(s signal) {
-	select {
-	case c.heard <- s:
-	default:
-	}
+	async.Offer(c.heard, s)
 }
 
 func (c *call) deliver(packet []byte) {

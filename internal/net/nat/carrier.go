@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/riposte-net/riposte/internal/net/async"
 )
 
 // A carrier is a way to move packets between two ends: bare ICE, pion's data channel, or a browser's. The functions
@@ -46,14 +48,14 @@ func (r *report) describe(ours description) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.ours = ours
-	nudge(r.changed)
+	async.Notify(r.changed)
 }
 
 func (r *report) found(candidate string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.candidates.add(candidate) {
-		nudge(r.changed)
+		async.Notify(r.changed)
 	}
 }
 
@@ -63,11 +65,4 @@ func (r *report) signal() signal {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return signal{description: r.ours, Candidates: slices.Clone(r.candidates.lines)}
-}
-
-func nudge(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }

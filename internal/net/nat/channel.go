@@ -7,6 +7,7 @@ import (
 
 	"github.com/pion/webrtc/v4"
 
+	"github.com/riposte-net/riposte/internal/net/async"
 	"github.com/riposte-net/riposte/internal/net/rtc"
 )
 
@@ -71,7 +72,7 @@ func (c *channel) start(theirs description) error {
 }
 
 func (c *channel) watch() {
-	c.data.OnOpen(func() { nudge(c.opened) })
+	c.data.OnOpen(func() { async.Notify(c.opened) })
 	c.data.OnMessage(func(m webrtc.DataChannelMessage) { c.deliver(m.Data) })
 	c.peer.OnICECandidate(func(found *webrtc.ICECandidate) {
 		if found == nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/riposte-net/riposte/internal/net/json"
+	"github.com/riposte-net/riposte/internal/net/rtc"
 )
 
 // MaxSignal is the size in bytes of the largest signal. A larger one is ignored.
@@ -49,19 +50,8 @@ func decode(message []byte, from string) (s signal, ok bool) {
 	if len(message) > MaxSignal || json.Unmarshal(message, &s) != nil {
 		return s, false
 	}
-	s.Offer, s.Answer = withoutCandidates(s.Offer), withoutCandidates(s.Answer)
+	s.Offer, s.Answer = rtc.WithoutCandidates(s.Offer), rtc.WithoutCandidates(s.Answer)
 	return s, s.From == from && len(s.Refusal) <= maxRefusal && (s.description != description{} || s.Refusal != "")
-}
-
-// withoutCandidates leaves a peer no way around the limits of [candidates].
-func withoutCandidates(sdp string) string {
-	var kept strings.Builder
-	for line := range strings.Lines(sdp) {
-		if !strings.Contains(line, "candidate") {
-			kept.WriteString(line)
-		}
-	}
-	return kept.String()
 }
 
 // candidates are the addresses at which one end might be reached, as SDP writes them:

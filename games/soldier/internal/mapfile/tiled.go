@@ -3,13 +3,14 @@ package mapfile
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"image/color"
 	"strings"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/riposte-net/riposte/games/soldier/internal/arena"
 	"github.com/riposte-net/riposte/geom"
@@ -71,26 +72,12 @@ func decodeTiled(data []byte) (arena.Layout, Counts, error) {
 		m tiledMap
 		r tiledReader
 	)
-	data = toUTF8(data)
-	if err := json.Unmarshal(data, &m); err != nil {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err := cmp.Or(err, json.Unmarshal(data, &m)); err != nil {
 		return r.layout, Counts{}, explainJSON(data, err)
 	}
-	err := r.readMap(&m)
+	err = r.readMap(&m)
 	return r.layout, Counts{Polygons: r.polygons, SpawnCount: len(r.layout.Spawns)}, err
-}
-
-// toUTF8 drops a byte-order mark, and converts the UTF-16 that some Windows tools save.
-func toUTF8(data []byte) []byte {
-	for _, order := range [...]binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
-		if len(data) >= 2 && order.Uint16(data) == 0xFEFF {
-			units := make([]uint16, len(data)/2-1)
-			for i := range units {
-				units[i] = order.Uint16(data[2+2*i:])
-			}
-			return []byte(string(utf16.Decode(units)))
-		}
-	}
-	return bytes.TrimPrefix(data, []byte("\uFEFF"))
 }
 
 func explainJSON(data []byte, err error) error {

@@ -40,12 +40,6 @@ func Dome(c color.NRGBA, x, y, rx, ry float64) Shape {
 	return Shape{c, arc(geom.V2(x, y), rx, ry, math.Pi, math.Pi)}
 }
 
-// Ring makes a circular band around the origin.
-func Ring(c color.NRGBA, inner, outer float64) Shape {
-	var origin geom.Vec2
-	return Shape{c, append(arc(origin, outer, outer, 0, 2*math.Pi), arc(origin, inner, inner, 0, -2*math.Pi)...)}
-}
-
 // Limb makes a bar with round ends, from the origin along the x axis, whose radius goes from r0 to r1.
 func Limb(c color.NRGBA, length, r0, r1 float64) Shape {
 	near, far := arc(geom.Vec2{}, r0, r0, math.Pi/2, math.Pi), arc(geom.V2(length, 0), r1, r1, -math.Pi/2, math.Pi)

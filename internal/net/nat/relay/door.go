@@ -5,6 +5,8 @@ import (
 	"net"
 
 	"golang.org/x/time/rate"
+
+	"github.com/riposte-net/riposte/internal/net/subnet"
 )
 
 const (
@@ -34,7 +36,7 @@ func (d *door) ReadFrom(room []byte) (int, net.Addr, error) {
 	for {
 		n, from, err := d.PacketConn.ReadFrom(room)
 		if err != nil || !isRequest(room[:n]) ||
-			d.buckets[maphash.Comparable(d.seed, subscriber(from))%doorBuckets].Allow() {
+			d.buckets[maphash.Comparable(d.seed, subnet.Of(addrOf(from).Addr()))%doorBuckets].Allow() {
 			return n, from, err
 		}
 	}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/pion/turn/v5"
 	"golang.org/x/time/rate"
+
+	"github.com/riposte-net/riposte/internal/net/subnet"
 )
 
 // maxPermissions bounds the IP addresses that one allocation may ask to exchange packets with.
@@ -56,8 +58,8 @@ func byteLimiter(perSecond int) *rate.Limiter {
 func (l *ledger) mayAllocate(holder, _ string, client net.Addr) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	account := l.accounts[holder]
-	if len(l.ports) >= l.config.MaxAllocations || l.subscribers[subscriber(client)] >= l.config.MaxPerAddress ||
+	account, from := l.accounts[holder], subnet.Of(addrOf(client).Addr())
+	if len(l.ports) >= l.config.MaxAllocations || l.subscribers[from] >= l.config.MaxPerAddress ||
 		account != nil && account.allocations >= l.config.MaxPerHolder {
 		l.stats.Refused++
 		return false
@@ -98,13 +100,13 @@ func (l *ledger) events() turn.EventHandler {
 			l.mu.Lock()
 			defer l.mu.Unlock()
 			l.clients[addrOf(client)] = l.ports[addrOf(relayed).Port()]
-			l.subscribers[subscriber(client)]++
+			l.subscribers[subnet.Of(addrOf(client).Addr())]++
 		},
 		OnAllocationDeleted: func(client, _ net.Addr, _, _, _ string) {
 			l.mu.Lock()
 			defer l.mu.Unlock()
 			delete(l.clients, addrOf(client))
-			key := subscriber(client)
+			key := subnet.Of(addrOf(client).Addr())
 			l.subscribers[key]--
 			if l.subscribers[key] <= 0 {
 				delete(l.subscribers, key)

@@ -104,10 +104,3 @@ func addrOf(addr net.Addr) netip.AddrPort {
 	}
 	return netip.AddrPortFrom(udp.AddrPort().Addr().Unmap(), udp.AddrPort().Port())
 }
-
-// subscriber returns what one home or machine has to itself: an IPv4 address, or an IPv6 /64.
-func subscriber(addr net.Addr) netip.Prefix {
-	ip := addrOf(addr).Addr()
-	network, _ := ip.Prefix(min(ip.BitLen(), 64))
-	return network
-}

@@ -12,6 +12,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/riposte-net/riposte/app"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -69,7 +72,7 @@ func readName(path string) string {
 		return ""
 	}
 	defer file.Close()
-	text, _ := io.ReadAll(io.LimitReader(file, maxLine))
-	line, _, _ := strings.Cut(strings.TrimPrefix(string(text), "\ufeff"), "\n")
+	text, _ := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxLine))
+	line, _, _ := strings.Cut(string(text), "\n")
 	return strings.ToValidUTF8(strings.TrimSpace(line), "")
 }

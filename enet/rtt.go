@@ -26,18 +26,3 @@ func (r *roundTrip) patience(tries int) time.Duration {
 	}
 	return min(first<<min(tries-1, 5), max(first, time.Second))
 }
-
-// A bucket allows a rate, and a second's worth at once.
-type bucket struct {
-	spent float64
-	at    time.Time
-}
-
-func (b *bucket) take(now time.Time, n, perSecond int) bool {
-	b.spent, b.at = max(0, b.spent-now.Sub(b.at).Seconds()*float64(perSecond)), now
-	if b.spent >= float64(perSecond) {
-		return false
-	}
-	b.spent += float64(n)
-	return true
-}
