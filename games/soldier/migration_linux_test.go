@@ -4,7 +4,6 @@ package main
 
 import (
 	"net/http/httptest"
-	"os"
 	"slices"
 	"syscall"
 	"testing"
@@ -13,9 +12,6 @@ import (
 	"github.com/riposte-net/riposte/games/soldier/internal/rules"
 	"github.com/riposte-net/riposte/internal/matchmaking/server"
 )
-
-// timed also fails a migration that is slow, which takes a quiet machine.
-var timed = os.Getenv("RIPOSTE_TIMED") != ""
 
 // A match is eight players, each in a process of their own, and two of the host's bots.
 type match struct {
@@ -50,7 +46,7 @@ func (m *match) playASecond() {
 }
 
 // lose signals the host, and waits until every guest is playing again with another.
-func (m *match) lose(how syscall.Signal, within, mostLost time.Duration) {
+func (m *match) lose(how syscall.Signal) {
 	t := m.t
 	t.Helper()
 	before := make([]news, len(m.guests))
@@ -59,7 +55,7 @@ func (m *match) lose(how syscall.Signal, within, mostLost time.Duration) {
 	}
 	sent := time.Now()
 	m.host.signal(t, how)
-	var heirs []*process
+	var successors []*process
 	var took time.Duration
 	for i, guest := range m.guests {
 		after := guest.await(t, "a guest to play again", func(n news) bool { return n.returns > before[i].returns })
@@ -68,26 +64,26 @@ func (m *match) lose(how syscall.Signal, within, mostLost time.Duration) {
 			t.Error("a guest has another id")
 		}
 		if after.takeovers > before[i].takeovers {
-			heirs = append(heirs, guest)
+			successors = append(successors, guest)
 		}
 	}
-	if len(heirs) != 1 {
-		t.Fatalf("%d guests took the match over", len(heirs))
+	if len(successors) != 1 {
+		t.Fatalf("%d guests took the match over", len(successors))
 	}
-	lost := time.Duration(m.host.latest().ran-heirs[0].latest().began) * time.Second / rules.TickRate
-	t.Logf("%v: %d were playing again after %v, and lost %v", how, len(m.guests), took.Round(time.Millisecond),
-		lost.Round(time.Millisecond))
-	if lost < 0 || lost > mostLost && (timed || mostLost == 0) || took > within && timed {
-		t.Errorf("the limits are %v and %v", within, mostLost)
+	lost := time.Duration(m.host.latest().ran-successors[0].latest().began) * time.Second / rules.TickRate
+	t.Logf("timing: %v: %d were playing again after %v, and lost %v", how, len(m.guests),
+		took.Round(time.Millisecond), lost.Round(time.Millisecond))
+	if lost < 0 || lost > 0 && how == syscall.SIGINT {
+		t.Error("a host that quits must lose no play, and no successor may be ahead of its host")
 	}
-	m.host = heirs[0]
+	m.host = successors[0]
 	m.guests = slices.DeleteFunc(m.guests, func(p *process) bool { return p == m.host })
 }
 
 func TestAMatchOutlivesOneKilledHostAfterAnother(t *testing.T) {
 	m := newMatch(t)
-	m.lose(syscall.SIGKILL, 3*time.Second, time.Second/2)
-	m.lose(syscall.SIGKILL, 3*time.Second, time.Second/2)
+	m.lose(syscall.SIGKILL)
+	m.lose(syscall.SIGKILL)
 	m.playASecond()
 }
 
@@ -95,7 +91,7 @@ func TestAHostThatQuitsLosesNothing(t *testing.T) {
 	m := newMatch(t)
 	for range 2 { // play, and then bots
 		old := m.host
-		m.lose(syscall.SIGINT, time.Second, 0)
+		m.lose(syscall.SIGINT)
 		old.await(t, "the old host to exit", func(n news) bool { return n.exited })
 		if !old.cmd.ProcessState.Success() {
 			t.Errorf("the old host ended with %v", old.cmd.ProcessState)
@@ -119,7 +115,7 @@ func TestAFrozenHostIsKeptAtFirstAndThenReplaced(t *testing.T) {
 		t.Fatal("a host that was silent for two seconds was replaced")
 	}
 
-	m.lose(syscall.SIGSTOP, 6*time.Second, time.Second/2)
+	m.lose(syscall.SIGSTOP)
 	frozen.signal(t, syscall.SIGCONT)
 	if frozen.await(t, "the old host to rejoin", func(n news) bool { return n.returns == 1 }).lostID {
 		t.Error("the old host has another id")

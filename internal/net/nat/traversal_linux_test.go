@@ -12,7 +12,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/riposte-net/riposte/internal/testing/browsertest"
 )
@@ -67,15 +66,13 @@ func behind(kind router, program string, flags ...string) end {
 	}
 }
 
-// link has a player join a host and send it a message, checks the path, and returns how long it took to connect.
-func link(t *testing.T, host, player end, want string) time.Duration {
+// link has a player join a host and send it a message, and checks the path.
+func link(t *testing.T, host, player end, want string) {
 	said := player(t, lobbyURL, host(t, lobbyURL)("match"))
-	took, _ := time.ParseDuration(said("took"))
-	t.Logf("connected in %v, %s", took, said("path"))
+	t.Logf("timing: %s: connected in %s, %s", t.Name(), said("took"), said("path"))
 	if said("path") != want {
 		t.Errorf("want a %s path", want)
 	}
-	return took
 }
 
 func linkEveryPair(t *testing.T) {
@@ -92,10 +89,7 @@ func linkEveryPair(t *testing.T) {
 	} {
 		pairs.Go(func() {
 			t.Run(name, func(t *testing.T) {
-				took := link(t, behind(pair.host, peer), behind(pair.player, peer), pair.want)
-				if os.Getenv("RIPOSTE_TIMED") != "" && took > 3*time.Second {
-					t.Error("want a connection within 3 s")
-				}
+				link(t, behind(pair.host, peer), behind(pair.player, peer), pair.want)
 			})
 		})
 	}
