@@ -66,7 +66,7 @@ api:
 
 record-api:
 	go -C tools build -o $(CURDIR)/bin/api ./api
-	bin/api -add
+	bin/api -record
 
 # The packages that have goroutines.
 race:

@@ -1,8 +1,8 @@
 // Command api holds the module in the working directory to its record, api.txt, which has a line for each thing that a
 // user's program may depend on.
 //
-//	api         fails if a line no longer holds, or if something new has no line
-//	api -add    records what is new, and never drops a line
+//	api           fails if the record differs, so that a change shows in review
+//	api -record   writes the record afresh
 package main
 
 import (
@@ -17,20 +17,15 @@ import (
 const record = "api.txt"
 
 func main() {
-	add := flag.Bool("add", false, "record what is new")
+	write := flag.Bool("record", false, "write the record afresh")
 	flag.Parse()
-	if err := run(*add); err != nil {
+	if err := run(*write); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 }
 
-func run(add bool) error {
-	data, err := os.ReadFile(record)
-	if err != nil {
-		return err
-	}
-	recorded := strings.FieldsFunc(string(data), func(r rune) bool { return r == '\n' || r == '\r' })
+func run(write bool) error {
 	var present []string
 	for _, source := range []func() ([]string, error){goNames, commandLines, routes, bridgeTypes} {
 		lines, err := source()
@@ -39,19 +34,22 @@ func run(add bool) error {
 		}
 		present = append(present, lines...)
 	}
-	if add {
-		recorded = slices.Compact(slices.Sorted(slices.Values(slices.Concat(recorded, present))))
-		if err := os.WriteFile(record, []byte(strings.Join(recorded, "\n")+"\n"), 0o644); err != nil {
-			return err
-		}
+	present = slices.Compact(slices.Sorted(slices.Values(present)))
+	if write {
+		return os.WriteFile(record, []byte(strings.Join(present, "\n")+"\n"), 0o644)
 	}
-	return compare(recorded, present)
+	data, err := os.ReadFile(record)
+	if err != nil {
+		return err
+	}
+	return compare(strings.FieldsFunc(string(data), func(r rune) bool { return r == '\n' || r == '\r' }), present)
 }
 
 func compare(recorded, present []string) error {
 	return errors.Join(
-		lacking(present, recorded, "These are gone or changed, which breaks users' programs:"),
-		lacking(recorded, present, "These are new, and will be permanent. If that is meant, run make record-api:"))
+		lacking(present, recorded, "These are gone or changed. A name that the docs or examples show needs an upgrade "+
+			"step in CHANGELOG.md. Then run make record-api:"),
+		lacking(recorded, present, "These are new. If users need them, run make record-api:"))
 }
 
 // lacking returns an error that lists the wanted lines that are not had.
