@@ -74,7 +74,7 @@ var wasm = []string{"GOOS=js", "GOARCH=wasm"}
 
 func TestImportsPointDown(t *testing.T) {
 	forTests := []string{
-		"internal/testing/browsertest", "internal/testing/journey", "internal/testing/realdata", "internal/testing/redistest", "internal/testing/steamtest",
+		"internal/testing/browsertest", "internal/testing/docs", "internal/testing/realdata", "internal/testing/redistest", "internal/testing/steamtest",
 		"internal/testing/fuzztest", "internal/testing/testgame",
 	}
 	for _, env := range [][]string{nil, wasm} {

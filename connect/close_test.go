@@ -10,7 +10,7 @@ import (
 	"github.com/riposte-net/riposte/transport"
 )
 
-func wantFarewell(t *testing.T, c *Conn, reason string) {
+func wantClosed(t *testing.T, c *Conn, reason string) {
 	t.Helper()
 	_, err := c.Receive(t.Context())
 	if closed, ok := errors.AsType[*transport.Closed](err); !ok || !closed.ByPeer || closed.Reason != reason {
@@ -31,7 +31,7 @@ func TestCloseDeliversATransferThatOutlastsTheTimeout(t *testing.T) {
 		if m, err := client.Receive(t.Context()); err != nil || len(m.Data) != size {
 			t.Fatalf("received %d bytes: %v", len(m.Data), err)
 		}
-		wantFarewell(t, client, "that is all")
+		wantClosed(t, client, "that is all")
 		if sent, got := server.Progress(reliable), client.Progress(reliable); sent.Acknowledged != size ||
 			got.Received != size {
 			t.Errorf("the sender's progress is %+v and the receiver's %+v", sent, got)
@@ -86,7 +86,7 @@ func TestCloseEndsBlockedCallsAndMayBeRepeated(t *testing.T) {
 		must(t, client.Close())
 		wantError(t, client.Send(t.Context(), reliable, nil), transport.ErrClosed)
 		expect(t, server, "last")
-		wantFarewell(t, server, "")
+		wantClosed(t, server, "")
 		must(t, server.Close())
 	})
 }
@@ -112,7 +112,7 @@ func TestClosingAListenerDeliversToEveryClient(t *testing.T) {
 		must(t, l.Shutdown(t.Context(), "restarting"))
 		for _, client := range clients {
 			expect(t, client, "goodbye")
-			wantFarewell(t, client, "restarting")
+			wantClosed(t, client, "restarting")
 		}
 	})
 }

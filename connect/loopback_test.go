@@ -149,7 +149,7 @@ func TestCloseReleasesThePort(t *testing.T) {
 	l := listen(t, "127.0.0.1:0")
 	client, _ := join(t, l, fmt.Sprint("localhost:", l.LocalAddr().Port()))
 	must(t, l.Close())
-	wantFarewell(t, client, "")
+	wantClosed(t, client, "")
 	listen(t, l.LocalAddr().String())
 }
 

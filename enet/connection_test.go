@@ -124,7 +124,7 @@ func TestUnfinishedHandshakesTakeNoSeatAndAmplifyNothing(t *testing.T) {
 	p := newPair(t, "", 1, Config{MaxPeers: 1})
 	in, out := 0, 0
 	count := func(packet transport.Packet) { out += len(packet.Data) }
-	for i := range 3 * maxLobby {
+	for i := range 3 * maxPending {
 		data := encode(header{id: noID}, command{verb: verbConnect, terms: terms{channels: 1, nonce: uint32(i)}})
 		in += len(data)
 		p.server.Receive(transport.Packet{Addr: address(2 + i%200), Data: data, At: p.now})
@@ -136,7 +136,7 @@ func TestUnfinishedHandshakesTakeNoSeatAndAmplifyNothing(t *testing.T) {
 		p.now = p.now.Add(100 * time.Millisecond)
 		p.server.Flush(p.now, count)
 	}
-	if out == 0 || out > in || len(p.server.byID) != maxLobby {
+	if out == 0 || out > in || len(p.server.byID) != maxPending {
 		t.Errorf("%d bytes drew %d, and left %d peers", in, out, len(p.server.byID))
 	}
 	must(p.client.Connect(address(0), 0))
@@ -150,7 +150,7 @@ func TestAHandshakeNeedsTheCookie(t *testing.T) {
 	p := newPair(t, "", 1, Config{})
 	must(p.client.Connect(address(0), 0))
 	p.step()
-	answer := command{verb: verbAck, channel: control, number: handshakeNumber, time: p.server.lobby[0].cookie + 1}
+	answer := command{verb: verbAck, channel: control, number: handshakeNumber, time: p.server.pending[0].cookie + 1}
 	p.inject(answer)
 	if p.server.peer != nil {
 		t.Fatal("a wrong cookie was accepted")

@@ -87,7 +87,7 @@ func stored(in *inbox) (bytes int) {
 	for _, c := range in.waiting {
 		bytes += overhead + len(c.data)
 	}
-	for _, z := range in.puzzles {
+	for _, z := range in.partials {
 		bytes += overhead + len(z.whole.data)
 	}
 	return bytes

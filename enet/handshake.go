@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// maxLobby bounds the handshakes in progress. A new one displaces the oldest.
-	maxLobby = 1024
+	// maxPending bounds the handshakes in progress. A new one displaces the oldest.
+	maxPending = 1024
 	// handshakeNumber is the number of both connect and verify: each is its sender's first command.
 	handshakeNumber = 1
 	anySession      = 0xFF
@@ -53,22 +53,22 @@ func (h *Host) answer(from transport.Addr, c *command) {
 	if slices.ContainsFunc(h.peers, same) {
 		return
 	}
-	if i := slices.IndexFunc(h.lobby, same); i >= 0 {
-		if p := h.lobby[i]; p.state == answering {
+	if i := slices.IndexFunc(h.pending, same); i >= 0 {
+		if p := h.pending[i]; p.state == answering {
 			p.verify()
 		}
 		return
 	}
 	if !h.hasRoom(from) {
-		h.reply(from, header{id: c.terms.id}, farewell(CodeFull))
+		h.reply(from, header{id: c.terms.id}, disconnectNow(CodeFull))
 		return
 	}
 	p := h.newPeer(from, answering)
-	p.session, p.cookie, p.greeting = rand.N[uint8](4), uint16(rand.Uint32()), c.code
+	p.session, p.cookie, p.connectCode = rand.N[uint8](4), uint16(rand.Uint32()), c.code
 	p.remote = header{id: c.terms.id, session: (c.terms.clientSession + 1) & 3}
 	p.terms, p.controlNumber = c.terms, handshakeNumber
 	p.settle(c.terms)
-	h.enterLobby(p)
+	h.addPending(p)
 	p.verify()
 }
 
@@ -100,10 +100,10 @@ func (p *Peer) confirm(commands []command) bool {
 		p.verify()
 		return false
 	case !h.hasRoom(p.addr):
-		h.reply(p.addr, p.remote, farewell(CodeFull))
+		h.reply(p.addr, p.remote, disconnectNow(CodeFull))
 		return false
 	}
-	h.lobby = slices.DeleteFunc(h.lobby, func(other *Peer) bool { return other == p })
+	h.pending = slices.DeleteFunc(h.pending, func(other *Peer) bool { return other == p })
 	h.peers = append(h.peers, p)
 	p.open()
 	return true
@@ -131,15 +131,15 @@ func (p *Peer) open() {
 	if p.host.config.Unthrottled {
 		p.sendControl(command{verb: verbThrottle, terms: terms{interval: throttleInterval, speedsUp: throttleStep}})
 	}
-	p.host.handle(Event{Kind: Connected, Peer: p, Code: p.greeting})
+	p.host.handle(Event{Kind: Connected, Peer: p, Code: p.connectCode})
 }
 
-func (h *Host) enterLobby(p *Peer) {
-	if len(h.lobby) == maxLobby {
-		h.forget(h.lobby[0])
-		h.lobby = slices.Delete(h.lobby, 0, 1)
+func (h *Host) addPending(p *Peer) {
+	if len(h.pending) == maxPending {
+		h.forget(h.pending[0])
+		h.pending = slices.Delete(h.pending, 0, 1)
 	}
-	h.lobby = append(h.lobby, p)
+	h.pending = append(h.pending, p)
 }
 
 func (h *Host) hasRoom(addr transport.Addr) bool {

@@ -23,7 +23,7 @@ type Host struct {
 
 	byID    map[uint16]*Peer
 	peers   []*Peer // those that the program knows of
-	lobby   []*Peer // those in mid-handshake, and those that have just left; oldest first
+	pending []*Peer // those in mid-handshake, and those that have just left; oldest first
 	replies []reply
 	ignored Ignored
 
@@ -97,15 +97,15 @@ func (h *Host) Receive(packet transport.Packet) {
 func (h *Host) Flush(now time.Time, send func(transport.Packet)) {
 	h.advance(now)
 	for _, p := range h.peers {
-		p.keepTime()
+		p.runTimers()
 	}
-	for _, p := range h.lobby {
+	for _, p := range h.pending {
 		if h.now.Sub(p.since) > h.config.Timeout {
 			h.forget(p)
 		}
 	}
 	h.peers = slices.DeleteFunc(h.peers, (*Peer).isOver)
-	h.lobby = slices.DeleteFunc(h.lobby, func(p *Peer) bool { return p.state == gone })
+	h.pending = slices.DeleteFunc(h.pending, func(p *Peer) bool { return p.state == gone })
 	h.datagram.send, h.datagram.at = send, h.now
 	for _, p := range h.peers {
 		p.flush(&h.datagram)
@@ -123,7 +123,7 @@ func (h *Host) Flush(now time.Time, send func(transport.Packet)) {
 // answer; messages that are still queued are lost. [Peer.Disconnect] is the gentle way.
 func (h *Host) Close() {
 	h.accepts, h.closed = false, true
-	for _, p := range h.lobby {
+	for _, p := range h.pending {
 		h.forget(p)
 	}
 	for _, p := range h.peers {

@@ -10,16 +10,16 @@ const (
 	overhead = 160
 	// maxQueued and maxFlight keep the numbers in use far from wrapping, and inside libenet's window.
 	maxQueued, maxFlight = 16384, 1024
-	// maxSpare bounds the parcels that are kept for reuse.
+	// maxSpare bounds the commands that are kept for reuse.
 	maxSpare = 128
 )
 
 // An outbox holds a peer's commands until they are sent, and the reliable ones until they are acknowledged.
 type outbox struct {
-	queue   []*parcel // not yet sent, in the order of Send
-	flight  []*parcel // reliable and sent, from the oldest that is unacknowledged
-	unacked map[slot]*parcel
-	spare   []*parcel
+	queue   []*queuedCommand // not yet sent, in the order of Send
+	flight  []*queuedCommand // reliable and sent, from the oldest that is unacknowledged
+	unacked map[slot]*queuedCommand
+	spare   []*queuedCommand
 
 	stored, flying int // bytes
 }
@@ -30,7 +30,7 @@ type slot struct {
 	number  uint16
 }
 
-type parcel struct {
+type queuedCommand struct {
 	command
 	first, last time.Time
 	tries       int
@@ -44,7 +44,7 @@ func (o *outbox) hasRoom(commands, bytes, limit int) bool {
 func (o *outbox) isEmpty() bool { return len(o.queue)+len(o.flight) == 0 }
 
 // oldest returns the command that has waited longest for its acknowledgement, or nil.
-func (o *outbox) oldest() *parcel {
+func (o *outbox) oldest() *queuedCommand {
 	if len(o.flight) == 0 {
 		return nil
 	}
@@ -52,21 +52,21 @@ func (o *outbox) oldest() *parcel {
 }
 
 func (o *outbox) push(c *command) {
-	var p *parcel
+	var p *queuedCommand
 	if last := len(o.spare) - 1; last >= 0 {
 		p, o.spare = o.spare[last], o.spare[:last]
 	} else {
-		p = new(parcel)
+		p = new(queuedCommand)
 	}
 	buffer := p.data[:0]
-	*p = parcel{command: *c}
+	*p = queuedCommand{command: *c}
 	p.data = buffer
 	p.data = append(p.data, c.data...)
 	o.queue = append(o.queue, p)
 	o.stored += overhead + len(c.data)
 }
 
-func (o *outbox) release(p *parcel) {
+func (o *outbox) release(p *queuedCommand) {
 	o.stored -= overhead + len(p.data)
 	if len(o.spare) < maxSpare {
 		o.spare = append(o.spare, p)
@@ -75,12 +75,12 @@ func (o *outbox) release(p *parcel) {
 
 // launch sends the queue, but for the reliable commands that the window has no room for. It keeps the order of Send,
 // since an unreliable message that came after a later reliable one would be dropped.
-func (o *outbox) launch(d *datagram, window int, affords func(size int) bool) {
+func (o *outbox) launch(d *datagram, window int, withinBandwidth func(size int) bool) {
 	waiting := o.queue[:0]
 	for _, p := range o.queue {
 		switch {
 		case p.flags&wantsAck == 0:
-			if affords(p.size()) {
+			if withinBandwidth(p.size()) {
 				d.add(&p.command)
 			}
 			o.release(p)
@@ -95,9 +95,9 @@ func (o *outbox) launch(d *datagram, window int, affords func(size int) bool) {
 	o.queue = waiting
 }
 
-func (o *outbox) track(p *parcel, now time.Time) {
+func (o *outbox) track(p *queuedCommand, now time.Time) {
 	if o.unacked == nil {
-		o.unacked = map[slot]*parcel{}
+		o.unacked = map[slot]*queuedCommand{}
 	}
 	p.first, p.last, p.tries = now, now, 1
 	o.flight, o.unacked[slot{p.channel, p.number}] = append(o.flight, p), p
@@ -106,7 +106,7 @@ func (o *outbox) track(p *parcel, now time.Time) {
 
 func (o *outbox) repeat(d *datagram, rtt *roundTrip) {
 	for _, p := range o.flight {
-		if !p.acked && d.at.Sub(p.last) >= rtt.patience(p.tries) {
+		if !p.acked && d.at.Sub(p.last) >= rtt.retransmitTimeout(p.tries) {
 			d.add(&p.command)
 			p.last = d.at
 			p.tries++

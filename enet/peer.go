@@ -10,8 +10,8 @@ import (
 
 const (
 	pingInterval = 500 * time.Millisecond
-	// farewellTries bounds the repeats of a disconnect. libenet acknowledges one only once, and then forgets the peer.
-	farewellTries = 5
+	// disconnectTries bounds the repeats of a disconnect. libenet acknowledges one only once, and then forgets the peer.
+	disconnectTries = 5
 )
 
 type state uint8
@@ -38,7 +38,7 @@ type Peer struct {
 	terms   terms
 	cookie  uint16
 
-	greeting, code uint32 // what the other end said on connecting, and what this one will say on leaving
+	connectCode, code uint32 // what the other end said on connecting, and what this one will say on leaving
 
 	// since is when the handshake, or the end, began.
 	since, heard, pinged time.Time
@@ -85,8 +85,8 @@ func (p *Peer) isAt(addr transport.Addr) bool {
 
 func (p *Peer) isOver() bool { return p.state >= lingering }
 
-// keepTime does what falls due without a packet.
-func (p *Peer) keepTime() {
+// runTimers does what falls due without a packet.
+func (p *Peer) runTimers() {
 	now, limit := p.host.now, p.host.config.Timeout
 	if p.state == dialling && p.out.oldest() == nil {
 		p.heard = now // Connect may have been called long after the host last saw the time.
@@ -98,7 +98,7 @@ func (p *Peer) keepTime() {
 	case p.isOver():
 	case p.state == draining && p.remote.id == noID:
 		p.end(Event{})
-	case p.state == leaving && (late || oldest == nil || oldest.tries > farewellTries):
+	case p.state == leaving && (late || oldest == nil || oldest.tries > disconnectTries):
 		p.end(Event{})
 	case late:
 		p.abort(p.code, ErrTimeout)
@@ -111,14 +111,14 @@ func (p *Peer) keepTime() {
 	}
 }
 
-// farewell is a disconnect that expects no answer.
-func farewell(code uint32) command {
+// disconnectNow is a disconnect that expects no answer.
+func disconnectNow(code uint32) command {
 	return command{verb: verbDisconnect, flags: isUnsequenced, channel: control, code: code}
 }
 
 func (p *Peer) abort(code uint32, err error) {
 	if p.remote.id != noID {
-		p.host.reply(p.addr, p.remote, farewell(code))
+		p.host.reply(p.addr, p.remote, disconnectNow(code))
 	}
 	p.end(Event{Err: err})
 }
@@ -141,7 +141,7 @@ func (p *Peer) left(head header, c *command) {
 	p.host.reply(p.addr, p.remote, command{verb: verbAck, channel: c.channel, number: c.number, time: head.time})
 	if p.state != lingering {
 		p.state, p.since = lingering, p.host.now
-		p.host.enterLobby(p)
+		p.host.addPending(p)
 		p.report(e)
 	}
 }

@@ -13,9 +13,9 @@ type inbox struct {
 	acks     []ack
 	early    map[slot]*command // reliable commands ahead of their turn
 	waiting  []*command        // unreliable messages behind a missing reliable one, by order
-	puzzles  []*puzzle         // unreliable messages with fragments missing, oldest first
+	partials []*partialMessage // unreliable messages with fragments missing, oldest first
 	repeats  repeatFilter
-	held     int // bytes in early, waiting and puzzles
+	held     int // bytes in early, waiting and partials
 	assembly int // bytes in the channels' assemblies
 }
 
@@ -37,7 +37,7 @@ func (p *Peer) receive(head header, commands []command) {
 		if p.isOver() {
 			return
 		}
-		taken, err := p.obey(c)
+		taken, err := p.handleCommand(c)
 		if err != nil {
 			p.abort(CodeViolation, err)
 			return
@@ -48,8 +48,8 @@ func (p *Peer) receive(head header, commands []command) {
 	}
 }
 
-// obey reports whether the command was taken. A reliable one that was not goes unacknowledged, and so comes again.
-func (p *Peer) obey(c *command) (taken bool, err error) {
+// handleCommand reports whether the command was taken. A reliable one that was not goes unacknowledged, and so comes again.
+func (p *Peer) handleCommand(c *command) (taken bool, err error) {
 	if p.channels == nil {
 		return p.state == dialling && c.verb == verbVerify && p.verified(c.terms), nil
 	}
@@ -83,7 +83,7 @@ func (p *Peer) takeMessage(c *command) (taken bool, err error) {
 	case verbUnreliable:
 		p.takeUnreliable(c)
 	case verbUnreliableFragment:
-		err = p.takePiece(c)
+		err = p.takeUnreliableFragment(c)
 	case verbUnsequenced:
 		if p.in.repeats.isNew(c.order) {
 			p.deliver(c.channel, Unsequenced, c.data)

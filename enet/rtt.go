@@ -17,9 +17,9 @@ func (r *roundTrip) add(sample time.Duration) {
 	r.mean += (sample - r.mean) / 8
 }
 
-// patience is how long to wait after a command's latest try. It doubles, but only up to a second or the round trip's
-// own allowance, so that a timeout always spans many tries.
-func (r *roundTrip) patience(tries int) time.Duration {
+// retransmitTimeout is how long to wait after a command's latest try. It doubles, but only up to a second or its
+// first value, so that a timeout always spans many tries.
+func (r *roundTrip) retransmitTimeout(tries int) time.Duration {
 	first := 300 * time.Millisecond
 	if r.mean > 0 {
 		first = r.mean + max(4*r.deviation, 30*time.Millisecond)

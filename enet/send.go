@@ -77,12 +77,12 @@ func (p *Peer) flush(d *datagram) {
 	}
 	p.in.acks = p.in.acks[:0]
 	p.out.repeat(d, &p.rtt)
-	p.out.launch(d, int(p.terms.window), p.affords)
+	p.out.launch(d, int(p.terms.window), p.withinBandwidth)
 	d.finish()
 }
 
-// affords reports whether the bandwidth that the peer has declared has room for an unreliable command.
-func (p *Peer) affords(size int) bool {
+// withinBandwidth reports whether the bandwidth that the peer has declared has room for an unreliable command.
+func (p *Peer) withinBandwidth(size int) bool {
 	declared := int(min(p.terms.incoming, math.MaxInt32))
 	if declared > 0 && (p.departures == nil || p.departures.Limit() != rate.Limit(declared)) {
 		p.departures = rate.NewLimiter(rate.Limit(declared), max(declared, transport.MaxPacket))

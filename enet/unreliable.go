@@ -8,8 +8,8 @@ import (
 const (
 	// maxWaiting bounds the unreliable messages that wait for a reliable one. Any more are dropped.
 	maxWaiting = 256
-	// maxPuzzles bounds the unreliable messages that have fragments missing. A new one displaces the oldest.
-	maxPuzzles = 4
+	// maxPartials bounds the unreliable messages that have fragments missing. A new one displaces the oldest.
+	maxPartials = 4
 )
 
 // isStale reports whether the channel has passed an unreliable message's place.
@@ -45,19 +45,19 @@ func (p *Peer) releaseWaiting(channel uint8) {
 	})
 }
 
-// A puzzle is an unreliable message whose fragments come in any order, or never.
-type puzzle struct {
+// A partialMessage is an unreliable message whose fragments come in any order, or never.
+type partialMessage struct {
 	whole        command
 	placed       []uint64 // a bit for each fragment
 	pieces, size int
 }
 
-func (p *Peer) takePiece(c *command) error {
-	p.dropPuzzles(func(z *puzzle) bool { return p.channels[z.whole.channel].isStale(&z.whole) })
+func (p *Peer) takeUnreliableFragment(c *command) error {
+	p.dropPartials(func(z *partialMessage) bool { return p.channels[z.whole.channel].isStale(&z.whole) })
 	if p.channels[c.channel].isStale(c) {
 		return nil
 	}
-	z := p.puzzleFor(c)
+	z := p.partialFor(c)
 	if z == nil {
 		return nil
 	}
@@ -77,16 +77,16 @@ func (p *Peer) takePiece(c *command) error {
 	if z.size != int(c.total) {
 		return errFragments
 	}
-	p.dropPuzzles(func(other *puzzle) bool { return other == z })
+	p.dropPartials(func(other *partialMessage) bool { return other == z })
 	p.takeUnreliable(&z.whole)
 	return nil
 }
 
 func datagramsIn(bytes int) int { return 1 + bytes/maxDatagram }
 
-// puzzleFor returns nil if there is no room for the message.
-func (p *Peer) puzzleFor(c *command) *puzzle {
-	for _, z := range p.in.puzzles {
+// partialFor returns nil if there is no room for the message.
+func (p *Peer) partialFor(c *command) *partialMessage {
+	for _, z := range p.in.partials {
 		if z.whole.channel == c.channel && z.whole.number == c.number && z.whole.order == c.order {
 			return z
 		}
@@ -95,21 +95,21 @@ func (p *Peer) puzzleFor(c *command) *puzzle {
 	if !p.reservations.AllowN(p.host.now, datagramsIn(int(c.total))) {
 		return nil
 	}
-	for len(p.in.puzzles) == maxPuzzles || !p.reserve(int(c.total)) {
-		if len(p.in.puzzles) == 0 {
+	for len(p.in.partials) == maxPartials || !p.reserve(int(c.total)) {
+		if len(p.in.partials) == 0 {
 			return nil
 		}
-		oldest := p.in.puzzles[0]
-		p.dropPuzzles(func(z *puzzle) bool { return z == oldest })
+		oldest := p.in.partials[0]
+		p.dropPartials(func(z *partialMessage) bool { return z == oldest })
 	}
-	z := &puzzle{whole: *c, placed: make([]uint64, c.count/64+1)}
+	z := &partialMessage{whole: *c, placed: make([]uint64, c.count/64+1)}
 	z.whole.data = make([]byte, c.total)
-	p.in.puzzles = append(p.in.puzzles, z)
+	p.in.partials = append(p.in.partials, z)
 	return z
 }
 
-func (p *Peer) dropPuzzles(unwanted func(*puzzle) bool) {
-	p.in.puzzles = slices.DeleteFunc(p.in.puzzles, func(z *puzzle) bool {
+func (p *Peer) dropPartials(unwanted func(*partialMessage) bool) {
+	p.in.partials = slices.DeleteFunc(p.in.partials, func(z *partialMessage) bool {
 		if !unwanted(z) {
 			return false
 		}

@@ -14,7 +14,7 @@ type camera struct {
 	fov, aspect, near, far float64
 }
 
-func (d dice) camera() camera {
+func (d randomShapes) camera() camera {
 	return camera{
 		eye: d.vec3(5), facing: geom.AxisAngle(d.vec3(1), d.number(math.Pi)),
 		fov: 1.5 + d.number(1.3), aspect: 1.5 + d.number(1.2), near: 2 + d.number(1.9), far: 15 + d.number(10),
@@ -59,7 +59,7 @@ func distance(faces *[6][4]geom.Vec3, p geom.Vec3) float64 {
 }
 
 func TestFrustumSeesASphereJustWhenItReachesTheView(t *testing.T) {
-	d, inside := newDice(), 0
+	d, inside := newRandomShapes(), 0
 	for range 300 {
 		c := d.camera()
 		view, faces := c.frustum(), c.faces()
@@ -107,7 +107,7 @@ func TestFrustumSeesNothingForNonsense(t *testing.T) {
 }
 
 func BenchmarkSees(b *testing.B) {
-	d := newDice()
+	d := newRandomShapes()
 	c, points := d.camera(), several(1024, func() geom.Vec3 { return d.vec3(25) })
 	view, faces := c.frustum(), c.faces()
 	b.Run("frustum", func(b *testing.B) {

@@ -12,14 +12,14 @@ import (
 
 var nan, inf = math.NaN(), math.Inf(1)
 
-// dice is seeded chance for shapes. Each method's result is within a reach of the origin along every axis.
-type dice struct{ *rand.Rand }
+// randomShapes is seeded chance for shapes. Each method's result is within a reach of the origin along every axis.
+type randomShapes struct{ *rand.Rand }
 
-func newDice() dice { return dice{rand.New(rand.NewPCG(1, 2))} }
+func newRandomShapes() randomShapes { return randomShapes{rand.New(rand.NewPCG(1, 2))} }
 
-func (d dice) number(reach float64) float64 { return (2*d.Float64() - 1) * reach }
-func (d dice) vec2(reach float64) geom.Vec2 { return geom.V2(d.number(reach), d.number(reach)) }
-func (d dice) vec3(reach float64) geom.Vec3 {
+func (d randomShapes) number(reach float64) float64 { return (2*d.Float64() - 1) * reach }
+func (d randomShapes) vec2(reach float64) geom.Vec2 { return geom.V2(d.number(reach), d.number(reach)) }
+func (d randomShapes) vec3(reach float64) geom.Vec3 {
 	return geom.V3(d.number(reach), d.number(reach), d.number(reach))
 }
 
@@ -55,7 +55,7 @@ func near(found []int, g *interest.Grid[int], centre geom.Vec2, radius float64) 
 }
 
 func TestGridFindsWhatAScanFinds(t *testing.T) {
-	d := newDice()
+	d := newRandomShapes()
 	var g interest.Grid[int]
 	for _, layout := range []struct {
 		name  string
@@ -120,7 +120,7 @@ func TestGridTakesPointsAfterAQueryAndStopsAtABreak(t *testing.T) {
 }
 
 func TestRefillsAndQueriesAllocateNothing(t *testing.T) {
-	d := newDice()
+	d := newRandomShapes()
 	var g interest.Grid[int]
 	points, found := several(1000, func() geom.Vec2 { return d.vec2(100) }), make([]int, 1000)
 	walls, flat := build(t, d.triangles(1000, 100, 10)), build2D(t, d.segments(100))
@@ -139,7 +139,7 @@ func TestRefillsAndQueriesAllocateNothing(t *testing.T) {
 
 // BenchmarkNear finds about 100 of 10,000 points.
 func BenchmarkNear(b *testing.B) {
-	d := newDice()
+	d := newRandomShapes()
 	var g interest.Grid[int]
 	points, found := several(10_000, func() geom.Vec2 { return d.vec2(886) }), make([]int, 10_000)
 	fill(&g, points)

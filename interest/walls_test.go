@@ -10,14 +10,14 @@ import (
 	"github.com/riposte-net/riposte/interest"
 )
 
-func (d dice) triangles(count int, reach, size float64) [][3]geom.Vec3 {
+func (d randomShapes) triangles(count int, reach, size float64) [][3]geom.Vec3 {
 	return several(count, func() [3]geom.Vec3 {
 		at := d.vec3(reach)
 		return [3]geom.Vec3{at, at.Add(d.vec3(size)), at.Add(d.vec3(size))}
 	})
 }
 
-func (d dice) segments(count int) [][2]geom.Vec2 {
+func (d randomShapes) segments(count int) [][2]geom.Vec2 {
 	return several(count, func() [2]geom.Vec2 {
 		at := d.vec2(100)
 		return [2]geom.Vec2{at, at.Add(d.vec2(10))}
@@ -53,7 +53,7 @@ func blocked(triangles [][3]geom.Vec3, p, q geom.Vec3) bool {
 }
 
 func TestWallsAgreeWithTryingEveryTriangle(t *testing.T) {
-	d, answers := newDice(), map[bool]int{}
+	d, answers := newRandomShapes(), map[bool]int{}
 	for _, count := range []int{0, 1, 4, 5, 100, 1000} {
 		triangles := d.triangles(count, 100, 30)
 		walls := build(t, triangles)
@@ -74,7 +74,7 @@ func TestWallsAgreeWithTryingEveryTriangle(t *testing.T) {
 }
 
 func TestFlatWallsAgreeWithTryingEverySegment(t *testing.T) {
-	d := newDice()
+	d := newRandomShapes()
 	segments := d.segments(100)
 	walls := build2D(t, segments)
 	left := func(a, b, c geom.Vec2) bool { return b.Sub(a).Cross(c.Sub(a)) > 0 }
@@ -106,7 +106,7 @@ func room(move func(geom.Vec3) geom.Vec3) (triangles [][3]geom.Vec3) {
 }
 
 func TestNoSightLeaksThroughTheSeamsOfARoom(t *testing.T) {
-	d := newDice()
+	d := newRandomShapes()
 	for i, move := range []func(geom.Vec3) geom.Vec3{
 		func(p geom.Vec3) geom.Vec3 { return p },
 		func(p geom.Vec3) geom.Vec3 { return p.Scale(0.1).Add(geom.V3(1e6, 0.3, -7)) },
@@ -132,7 +132,7 @@ func TestNoSightLeaksThroughTheSeamsOfARoom(t *testing.T) {
 }
 
 func TestNoSightLeaksThroughTheCornersOfAFlatRoom(t *testing.T) {
-	d, ring := newDice(), make([][2]geom.Vec2, 100)
+	d, ring := newRandomShapes(), make([][2]geom.Vec2, 100)
 	for i := range ring {
 		corner := geom.Polar(2*math.Pi*float64(i)/100, 10)
 		ring[i][0], ring[(i+1)%100][1] = corner, corner
@@ -187,7 +187,7 @@ func TestWallsRefuseNonsense(t *testing.T) {
 
 // BenchmarkClear looks a tenth of the way across 100,000 triangles.
 func BenchmarkClear(b *testing.B) {
-	d := newDice()
+	d := newRandomShapes()
 	triangles := d.triangles(100_000, 1000, 30)
 	walls := build(b, triangles)
 	b.Run("build", func(b *testing.B) {

@@ -18,7 +18,7 @@ const (
 // Client puts conditions around a client's link: what it sends goes Up, and what it receives has come Down.
 //
 // A delayed packet moves on at the first Receive or Flush after it is due, so call them often. Close sends at once
-// what is still on its way out, so that a goodbye is heard. The limits are those of a [Path].
+// what is still on its way out, so that a close frame arrives. The limits are those of a [Path].
 func Client(l transport.Link, c Conditions, seed uint64, now func() time.Time) *Link {
 	return newLink(l, c, seed, now, func(p *Path) (in, out *Pipe) { return p.Down, p.Up })
 }

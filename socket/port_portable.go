@@ -51,7 +51,7 @@ func startPort(conn udpConn) *port {
 // for an oversized packet, and none of those concerns the other peers.
 func (p *port) read() {
 	defer close(p.done)
-	const patience = 1000 // failures in a row before the reader stops spinning
+	const maxFailures = 1000 // failures in a row before the reader stops spinning
 	data, control := make([]byte, maxDatagram+1), make([]byte, 128)
 	for failures := 0; ; {
 		n, controlLen, _, from, err := p.conn.ReadMsgUDPAddrPort(data, control)
@@ -60,7 +60,7 @@ func (p *port) read() {
 			return
 		case err != nil:
 			failures++
-			if failures > patience {
+			if failures > maxFailures {
 				time.Sleep(time.Millisecond)
 			}
 		case n <= maxDatagram:

@@ -32,7 +32,7 @@ func TestCloseDeliversQueuedMessagesFirst(t *testing.T) {
 	}
 }
 
-func TestOneFlushIsEnoughToSayGoodbye(t *testing.T) {
+func TestOneFlushIsEnoughToTellThePeerWhy(t *testing.T) {
 	n, p := connected(t, 1, "rtt=100ms,jitter=20ms")
 	n.send(p.remote, transport.Reliable(0), []byte("last words"))
 	n.server.Close("shutting down")

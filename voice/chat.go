@@ -9,10 +9,10 @@ import (
 
 // Chat is a field of a world. Speech is no part of the world's state: it is not predicted, recorded or saved.
 type Chat struct {
-	line  riposte.Signals
-	relay riposte.Scratch[relay] // on the authority
-	mouth riposte.Scratch[mouth] // on a client
-	ear   riposte.Scratch[ear]
+	line     riposte.Signals
+	relay    riposte.Scratch[relay]  // on the authority
+	sender   riposte.Scratch[sender] // on a client
+	receiver riposte.Scratch[receiver]
 }
 
 // Config says who hears whom.
@@ -39,7 +39,7 @@ const (
 func (c *Chat) Configure(config Config) {
 	config.MaxSpeakers = min(cmp.Or(max(config.MaxSpeakers, 0), defaultSpeakers), maxSpeakers)
 	c.relay.Get().Config = config
-	c.line.Configure(riposte.SignalConfig{Rate: config.Rate, OnAuthority: c.forward, OnClient: c.hear})
+	c.line.Configure(riposte.SignalConfig{Rate: config.Rate, OnAuthority: c.forward, OnClient: c.receive})
 }
 
 // Among returns an Audience of the players for whose rows hears reports true, by their distance or their team.

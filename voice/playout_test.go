@@ -21,7 +21,7 @@ type call struct {
 	t        *testing.T
 	now      time.Duration
 	skew     time.Duration // of the speaker's clock
-	mouth    mouth
+	sender   sender
 	speaker  speaker
 	underWay []delivery
 
@@ -41,7 +41,7 @@ func dial(t *testing.T) *call { return &call{t: t, now: time.Minute, skew: 12345
 // speak says a frame every 20 ms. The network returns each one's time in transit, or a negative one to lose it.
 func (c *call) speak(d time.Duration, network func() time.Duration) {
 	for end := c.now + d; c.now < end; c.wait(usualLength) {
-		signal := c.mouth.pack(c.now+c.skew, binary.BigEndian.AppendUint64([]byte{wideband}, uint64(c.now)))
+		signal := c.sender.pack(c.now+c.skew, binary.BigEndian.AppendUint64([]byte{wideband}, uint64(c.now)))
 		if transit := network(); transit >= 0 {
 			c.underWay = append(c.underWay, delivery{c.now + transit, bytes.Clone(signal)})
 			slices.SortStableFunc(c.underWay, func(a, b delivery) int { return cmp.Compare(a.at, b.at) })
@@ -53,7 +53,7 @@ func (c *call) wait(d time.Duration) {
 	for end := c.now + d; c.now < end; c.now += 10 * ms {
 		for ; len(c.underWay) > 0 && c.underWay[0].at <= c.now; c.underWay = c.underWay[1:] {
 			said, _ := parseSpeech(c.underWay[0].data)
-			c.speaker.hear(c.now, said, nil)
+			c.speaker.receive(c.now, said, nil)
 		}
 		for f, ok := c.speaker.playout.next(c.now); ok; f, ok = c.speaker.playout.next(c.now) {
 			c.play(f)
@@ -88,13 +88,13 @@ func steady() time.Duration { return latency }
 // The speaker's clock also gains 200 parts in a million, which a fixed buffer would turn into 720 ms.
 func TestDelayReturnsToItsTargetAfterEachBurstOfAnHour(t *testing.T) {
 	const least, most = latency, latency + 20*ms + usualLength + slack + 10*ms // jitter, a frame, and the loop's step
-	c, dice := dial(t), rand.New(rand.NewPCG(1, 2))
+	c, random := dial(t), rand.New(rand.NewPCG(1, 2))
 	var blocked time.Duration
 	network := func() time.Duration {
 		c.skew += usualLength / 5000
-		return max(blocked-c.now, 0) + latency + time.Duration(dice.Int64N(int64(20*ms)))
+		return max(blocked-c.now, 0) + latency + time.Duration(random.Int64N(int64(20*ms)))
 	}
-	between := func(lo, hi int) time.Duration { return time.Duration(lo+dice.IntN(hi-lo)) * usualLength }
+	between := func(lo, hi int) time.Duration { return time.Duration(lo+random.IntN(hi-lo)) * usualLength }
 	bursts, worst := 0, time.Duration(0)
 	for ; c.now < time.Hour+time.Minute; bursts++ {
 		c.speak(between(5, 200), network)
@@ -132,10 +132,10 @@ func TestLastOfARunOfLossesIsMendedAndTheRestAreBridged(t *testing.T) {
 }
 
 func TestBufferGrowsToCoverJitter(t *testing.T) {
-	c, dice := dial(t), rand.New(rand.NewPCG(3, 4))
+	c, random := dial(t), rand.New(rand.NewPCG(3, 4))
 	c.speak(5*time.Second, steady)
 	calm := c.delay()
-	rough := func() time.Duration { return latency + time.Duration(dice.Int64N(int64(120*ms))) }
+	rough := func() time.Duration { return latency + time.Duration(random.Int64N(int64(120*ms))) }
 	c.speak(2*time.Second, rough)
 	c.delays = nil
 	c.speak(20*time.Second, rough)
@@ -149,7 +149,7 @@ func TestSpeakerIsHeardAtOnceOnANewClock(t *testing.T) {
 		c := dial(t)
 		c.speak(time.Second, steady)
 		c.wait(1500 * ms)
-		c.mouth, c.skew, c.delays = mouth{}, c.skew+jump, nil
+		c.sender, c.skew, c.delays = sender{}, c.skew+jump, nil
 		c.speak(time.Second, steady)
 		c.wait(time.Second)
 		if len(c.delays) < 48 {
@@ -179,7 +179,7 @@ func FuzzSignals(f *testing.F) {
 			signal := input[2:min(len(input), 2+int(input[1]))]
 			now, input = now+time.Duration(input[0])*ms, input[2+len(signal):]
 			if said, ok := parseSpeech(signal); ok {
-				s.hear(now, said, nil)
+				s.receive(now, said, nil)
 			}
 			for f, ok := s.playout.next(now); ok; f, ok = s.playout.next(now) {
 				if f.Wait > maxWait || f.Wait < -maxFill || len(f.Data) == 0 || len(s.playout.queue) > maxQueued {

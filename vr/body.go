@@ -85,8 +85,8 @@ func (b Body) blend(c Body, t float64) Body {
 	return b
 }
 
-// mended replaces what is unusable with the last good body's. A lost hand goes along with the head, to stay in reach.
-func (b Body) mended(last Body) Body {
+// repaired replaces what is unusable with the last good body's. A lost hand goes along with the head, to stay in reach.
+func (b Body) repaired(last Body) Body {
 	if !b.Head.usable() {
 		b.Head = last.Head
 	}

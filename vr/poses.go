@@ -41,8 +41,8 @@ type Config struct {
 	Reach float64
 	// Glitch is the longest jump that is put down to the tracker, if it is rare. The default is 0.7.
 	Glitch float64
-	// Patience is how long a player is clamped before they are among the Offenders. The default is 3 seconds.
-	Patience time.Duration
+	// MaxFaultTime is how long a player is clamped before they are among the Offenders. The default is 3 seconds.
+	MaxFaultTime time.Duration
 
 	// Near is the distance within which players are sent every sample of each other, and SeenBy is compensated. Past it
 	// they get 20 a second, 10 past twice as far, and 5 past four times. The default is 6.
@@ -59,7 +59,7 @@ type Poses struct {
 	line   riposte.Signals
 	places riposte.PerPlayer[place]
 	latest riposte.PerPlayer[latest]
-	court  riposte.Saved[court]
+	court  riposte.Saved[authorityState] // checkpoints hold it under this name
 	local  riposte.Scratch[local]
 }
 
@@ -88,11 +88,11 @@ func (p *Poses) Configure(c Config) {
 			*limit = usual
 		}
 	}
-	c.Patience = cmp.Or(max(c.Patience, 0), 3*time.Second)
+	c.MaxFaultTime = cmp.Or(max(c.MaxFaultTime, 0), 3*time.Second)
 	c.MaxLag = geom.Clamp(cmp.Or(c.MaxLag, maxLag), 0, maxLag)
 	l := p.local.Get()
 	l.config, l.configured = c, true
-	p.line.Configure(riposte.SignalConfig{OnAuthority: p.hearPlayer, OnClient: p.hearAuthority})
+	p.line.Configure(riposte.SignalConfig{OnAuthority: p.receiveFromPlayer, OnClient: p.receiveFromAuthority})
 }
 
 func (p *Poses) config() *Config {

@@ -8,8 +8,8 @@ import (
 	"github.com/riposte-net/riposte/geom"
 )
 
-// rigging is the state of a player who has a tracker.
-type rigging struct {
+// rigState is the state of a player who has a tracker.
+type rigState struct {
 	rig     Rig
 	ease    geom.Vec3 // from the rig to where it is shown
 	easedAt time.Duration
@@ -60,7 +60,7 @@ func (p *Poses) Track(me riposte.PlayerID, at time.Duration, tracked Body) Own {
 }
 
 // observe takes in a frame. A tracker's first may be anywhere, and so may its first after losing the head.
-func (r *rigging) observe(tracked Body, glitch float64) {
+func (r *rigState) observe(tracked Body, glitch float64) {
 	if r.frames == 0 && !r.lost {
 		r.tracked = Standing(geom.Vec3{}, 0)
 	}
@@ -68,7 +68,7 @@ func (r *rigging) observe(tracked Body, glitch float64) {
 	if found && (r.frames < 2 || r.lost && tracked.Head.Pos.Dist(r.tracked.Head.Pos) > glitch) {
 		r.frames, r.recentred = min(r.frames+1, 2), true
 	}
-	r.tracked, r.lost = tracked.mended(r.tracked), !found
+	r.tracked, r.lost = tracked.repaired(r.tracked), !found
 }
 
 // Walk moves the rig by a step in world space, sliding along obstacles. Keep it within Config.WalkSpeed.

@@ -39,19 +39,19 @@ type Roster interface {
 
 // Step must be called first in every Game.Step. It makes the samples that came since the last tick this tick's Moves.
 func (p *Poses) Step(sim Roster) {
-	c, patience, now := p.court.Get(), p.config().Patience, p.Now()
+	c, limit, now := p.court.Get(), p.config().MaxFaultTime, p.Now()
 	c.watchers = slices.DeleteFunc(c.watchers, func(w watcher) bool { return w.Until < now })
 	for id, where := range p.places.All() {
 		s := c.seat(id)
 		s.MaxLag, s.Due, s.Waiting, s.Offence = p.lagLimit(sim, id), s.Waiting, 0, 0
-		if j := &s.Judge; j.Guilt >= patience {
-			s.Offence, j.Guilt, j.Charges = j.Charges, 0, 0
+		if j := &s.Validator; j.FaultTime >= limit {
+			s.Offence, j.FaultTime, j.Counted = j.Counted, 0, 0
 		}
 		if s.Due > 0 && len(s.track) > 0 {
 			b := s.track.newest().body()
 			*p.latest.Edit(id) = latest{[3]Pose{b.Head, b.Hands[Left].Pose, b.Hands[Right].Pose}, true}
 		}
-		p.remind(s, where)
+		p.repeatPose(s, where)
 	}
 }
 
@@ -66,7 +66,7 @@ func (p *Poses) Place(id riposte.PlayerID, floor geom.Vec3, yaw float64) {
 	p.latest.Edit(id).Tracked = false
 	s := p.court.Get().seat(id)
 	s.track, s.Clock, s.Due, s.Waiting, s.Corrected = s.track[:0], clock{Heard: p.Now()}, 0, 0, false
-	s.Judge.Settling, s.Judge.Off, s.Judge.Astray = settling, 0, 0
+	s.Validator.Settling, s.Validator.Off, s.Validator.OffFor = settling, 0, 0
 }
 
 // Judged returns a player's newest sample, on the authority. Until one comes they stand where they were placed.
@@ -134,7 +134,7 @@ func (p *Poses) SeenBy(viewer riposte.PlayerID, when Sample, target riposte.Play
 	return t.draw(moment), true
 }
 
-// Offenders ranges over the players who have, as of this tick, been at fault for Config.Patience more than they have
+// Offenders ranges over the players who have, as of this tick, been at fault for Config.MaxFaultTime more than they have
 // made up for, and says in what. Each then starts afresh. A controller that is put down and left is out of reach too,
 // so warn before you kick.
 func (p *Poses) Offenders() iter.Seq2[riposte.PlayerID, Faults] {

@@ -30,7 +30,7 @@ type self struct {
 	body   Body  // in the world, with all corrections
 	cuts   uint8
 	outbox outbox
-	rigging
+	rigState
 
 	skew           time.Duration // keeps the stream's time going forward when a tracker's clock is set back
 	at, takenAt    time.Duration // the last sample's time, and the frame's in which it was taken
@@ -51,9 +51,9 @@ type fix struct {
 }
 
 const (
-	blinkTime = 300 * time.Millisecond
-	faultTime = 500 * time.Millisecond
-	maxFixes  = 256
+	blinkTime     = 300 * time.Millisecond
+	faultShownFor = 500 * time.Millisecond
+	maxFixes      = 256
 )
 
 // Mine returns where a player is, after any placement or correction. A bot steps on from it, and then calls Submit.
@@ -72,7 +72,7 @@ func (p *Poses) Submit(me riposte.PlayerID, at time.Duration, body Body) {
 	if p.line.OnAuthority() {
 		p.submitAsBot(me, at, body)
 	} else if s := &p.local.Get().self; p.follow(me) {
-		s.body, s.ease = body.mended(s.body), geom.Vec3{}
+		s.body, s.ease = body.repaired(s.body), geom.Vec3{}
 		p.take(at)
 	}
 }
@@ -83,7 +83,7 @@ func (p *Poses) submitAsBot(me riposte.PlayerID, at time.Duration, body Body) {
 	if !plays {
 		return
 	}
-	r, t := pack(geom.Clamp(at, 0, maxGrains*grain), body.mended(last.Body)), p.court.Get().trackOf(me)
+	r, t := pack(geom.Clamp(at, 0, maxGrains*grain), body.repaired(last.Body)), p.court.Get().trackOf(me)
 	if len(t) > 1 && t.atRest() && r.alike(t.newest()) && r.at-p.court.Get().seat(me).Claimed < heartbeat {
 		return
 	}
@@ -138,9 +138,9 @@ func (p *Poses) send(samples track, placement int64) {
 	_ = p.line.Send(w.Bytes()) // it may always be lost
 }
 
-// obey moves the player by as much of a verdict as earlier ones have not already. So a verdict may be lost, and many
+// applyVerdict moves the player by as much of a verdict as earlier ones have not already. So a verdict may be lost, and many
 // may be on their way for one fault. Height is left to the tracker, which knows where the real floor is.
-func (s *self) obey(v verdict, now time.Duration) {
+func (s *self) applyVerdict(v verdict, now time.Duration) {
 	if v.at <= s.verdict.at || v.at > s.at {
 		return
 	}
@@ -170,7 +170,7 @@ func (s *self) own(now time.Duration, placed bool) Own {
 	if !placed && s.askedAt != 0 {
 		own.Blink = 1
 	}
-	if now-s.faultAt < faultTime {
+	if now-s.faultAt < faultShownFor {
 		own.Faults = s.fault.faults
 	}
 	return own

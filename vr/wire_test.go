@@ -23,7 +23,7 @@ func TestPackingIsWithinAMillimetreAndAQuarterDegree(t *testing.T) {
 	for i := range 1000 {
 		x := float64(i)
 		p := Pose{geom.V3(x/7, -x/3, x), geom.AxisAngle(geom.V3(math.Sin(x), math.Cos(3*x), math.Sin(7*x)), x)}
-		r := pack(0, Body{Head: p}.mended(Standing(geom.Vec3{}, 0)))
+		r := pack(0, Body{Head: p}.repaired(Standing(geom.Vec3{}, 0)))
 		got := r.body().Head
 		if angle := 2 * math.Acos(min(math.Abs(got.Rot.Dot(p.Rot)), 1)); got.Pos.Dist(p.Pos) > 0.001 || angle > math.Pi/720 {
 			t.Fatalf("%+v became %+v", p, got)
@@ -56,10 +56,10 @@ func FuzzSamples(f *testing.F) {
 		if !slices.Equal(claimed, again) {
 			t.Fatalf("%+v was read back as %+v", claimed, again)
 		}
-		var j judge
+		var j validator
 		last := pack(claimed[0].at-minGap, Standing(geom.Vec3{}, 0))
 		for _, r := range claimed {
-			j.try(&c, &last, &r, r.at-last.at, 0)
+			j.validate(&c, &last, &r, r.at-last.at, 0)
 			judged.add(&r)
 			last = r
 			if r.head().Len() > 5 || max(r.arm(Left).Len(), r.arm(Right).Len()) > 1.31 {
@@ -73,7 +73,7 @@ func FuzzSamples(f *testing.F) {
 }
 
 func FuzzCheckpoint(f *testing.F) {
-	var c court
+	var c authorityState
 	c.seat(2).track = walk()
 	c.watch(3, time.Second)
 	data, err := c.AppendBinary(nil)
@@ -83,7 +83,7 @@ func FuzzCheckpoint(f *testing.F) {
 	f.Add(data)
 	f.Add(data[:len(data)/2])
 	f.Fuzz(func(t *testing.T, data []byte) {
-		var restored, again court
+		var restored, again authorityState
 		if restored.UnmarshalBinary(data) != nil {
 			return
 		}

@@ -82,7 +82,7 @@ func (s *carriers) best() (*carrier, string) {
 	return nil, ""
 }
 
-// preferSocket is for a goodbye: a WebSocket that is closed sends what it holds, and a peer connection does not.
+// preferSocket is for a close frame: a WebSocket that is closed sends what it holds, and a peer connection does not.
 func (s *carriers) preferSocket() { s.channel.open = s.channel.open && !s.socket.open }
 
 func (s *carriers) dead() bool { return s.socket.dead && s.channel.dead }

@@ -11,7 +11,7 @@ type way[W, I any] interface {
 	Dial()
 	// Connect returns a client, or nil while it is too early for one.
 	Connect(game *riposte.Game[W, I], config riposte.ClientConfig) (client[W, I], error)
-	// HangUp ends the client, if there is one, with a goodbye.
+	// HangUp ends the client, if there is one, and tells the server.
 	HangUp(keepSeat bool)
 	// Lost reports whether the way is being found again.
 	Lost() bool

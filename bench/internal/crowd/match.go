@@ -155,7 +155,7 @@ func (m *Match) InView() (mean float64) {
 // Finish checks that every client comes to hold exactly its view of the world. Then it lets go of the clients and the
 // network, so that what stays on the heap is the authority.
 func (m *Match) Finish() error {
-	const patience = 30 * Rate
+	const maxTicks = 30 * Rate
 	m.Authority.SetPaused(true)
 	for ticks := 1; ; ticks++ {
 		if _, err := m.Tick(); err != nil {
@@ -164,7 +164,7 @@ func (m *Match) Finish() error {
 		if ticks%10 != 0 {
 			continue
 		}
-		if err := m.compare(); err == nil || ticks >= patience {
+		if err := m.compare(); err == nil || ticks >= maxTicks {
 			m.Players, m.packets, m.bytes = nil, nil, nil
 			return err
 		}

@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// patience is the longest wait for something that should happen.
-	patience = 90 * time.Second
+	// waitLimit is the longest wait for something that should happen.
+	waitLimit = 90 * time.Second
 	// keptOutput is how much of the end of a process's output is kept, and shownOutput how much goes into an error.
 	keptOutput, shownOutput = 64 << 10, 2 << 10
 )
@@ -79,7 +79,7 @@ func (p *Process) Await(ctx context.Context, pattern string) (group string, err 
 	return group, err
 }
 
-// Alive returns an error with the process's last words if it has exited.
+// Alive returns an error with the process's last output if it has exited.
 func (p *Process) Alive() error {
 	select {
 	case <-p.exited:
@@ -95,7 +95,7 @@ func (p *Process) Stop(signal os.Signal) error {
 		return err
 	}
 	_ = p.cmd.Process.Signal(signal)
-	defer time.AfterFunc(patience, p.Kill).Stop()
+	defer time.AfterFunc(waitLimit, p.Kill).Stop()
 	<-p.exited
 	if p.cmd.ProcessState.Success() {
 		return nil
@@ -121,7 +121,7 @@ func (p *Process) String() string { return filepath.Base(p.cmd.Path) + " " + p.c
 
 // Until asks again and again, until the answer is true or an error, or for 90 seconds.
 func Until(ctx context.Context, done func() (bool, error)) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("gave up after %v", patience))
+	ctx, cancel := context.WithTimeoutCause(ctx, waitLimit, fmt.Errorf("gave up after %v", waitLimit))
 	defer cancel()
 	for pause := 10 * time.Millisecond; ; pause = min(2*pause, 200*time.Millisecond) {
 		if ok, err := done(); ok || err != nil {

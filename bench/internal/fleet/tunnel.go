@@ -36,7 +36,7 @@ func (s *Server) Tunnel(ctx context.Context) (*Tunnel, error) {
 // Address is the HOST:PORT to join.
 func (t *Tunnel) Address() string { return t.udp.LocalAddr().String() }
 
-// Close cuts the sessions with no goodbye, as a browser that is killed does.
+// Close cuts the sessions with no close frame, as a browser that is killed does.
 func (t *Tunnel) Close() {
 	_ = t.udp.Close()
 	t.stop()

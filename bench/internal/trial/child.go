@@ -17,7 +17,7 @@ import (
 // peerVariable names the library of a process that is one end of a trial.
 const peerVariable = "RIPOSTE_BENCH_PEER"
 
-var roles = map[string]func(peer.Library, orders){
+var roles = map[string]func(peer.Library, childArgs){
 	"server":   runServer,
 	"clients":  runClients,
 	"receiver": runReceiver,
@@ -30,7 +30,7 @@ func Child() {
 	if !ok {
 		return
 	}
-	var o orders
+	var o childArgs
 	if len(os.Args) != 2+len(o.numbers()) || roles[os.Args[1]] == nil {
 		check(fmt.Errorf("not started by a trial: unset %s", peerVariable))
 	}
@@ -56,7 +56,7 @@ func say(line any) { check(json.NewEncoder(os.Stdout).Encode(line)) }
 // listening is a server's first line.
 type listening struct{ Port int }
 
-func (o *orders) address() string { return "127.0.0.1:" + strconv.Itoa(o.port) }
+func (o *childArgs) address() string { return "127.0.0.1:" + strconv.Itoa(o.port) }
 
 // clock reads the time that all processes share.
 func clock() time.Duration {

@@ -48,7 +48,7 @@ type usage struct {
 
 // Run puts the load on a server that is pinned to one processor. The clients share the other processors.
 func (l Load) Run(ctx context.Context, p Peer) (Cost, error) {
-	o := orders{role: "server", clients: l.Clients, rate: l.Rate}
+	o := childArgs{role: "server", clients: l.Clients, rate: l.Rate}
 	o.ticks = max(int(l.Duration/o.period()), 1)
 	o.warmUp = max(o.ticks/4, 5)
 	ctx, cancel := limit(ctx, 2*l.Duration)
@@ -85,7 +85,7 @@ func (l Load) Run(ctx context.Context, p Peer) (Cost, error) {
 	return costOf(o, s, c), nil
 }
 
-func costOf(o orders, server, clients usage) Cost {
+func costOf(o childArgs, server, clients usage) Cost {
 	messages := float64(o.clients * o.ticks)
 	flow := func(from, to usage, size float64) Flow {
 		return Flow{Delivered: float64(to.Verified) / messages, Overhead: float64(from.BytesSent)/messages - size}

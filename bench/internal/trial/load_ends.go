@@ -16,14 +16,14 @@ import (
 )
 
 // runServer numbers its ticks from when it has heard every client.
-func runServer(library peer.Library, o orders) {
+func runServer(library peer.Library, o childArgs) {
 	t := newTally(o, UpSize)
 	server, port, err := library.Listen(peer.Config{Size: UpSize, Deliver: t.take, Fail: check})
 	check(err)
 	empty := liveHeap()
 	say(listening{port})
 
-	wait := metronome(o.period(), 0)
+	wait := ticker(o.period(), 0)
 	for !t.heardAll() {
 		wait()
 		check(server.Receive())
@@ -43,7 +43,7 @@ func runServer(library peer.Library, o orders) {
 }
 
 // runClients numbers its ticks from when all are connected. They fall halfway between the server's.
-func runClients(library peer.Library, o orders) {
+func runClients(library peer.Library, o childArgs) {
 	t := newTally(o, DownSize)
 	clients := make([]peer.Endpoint, o.clients)
 	for i := range clients {
@@ -62,7 +62,7 @@ func runClients(library peer.Library, o orders) {
 		return bytes
 	}
 	msg := make([]byte, UpSize)
-	measure(o, metronome(o.period(), o.period()/2), bytesSent, func(number int) {
+	measure(o, ticker(o.period(), o.period()/2), bytesSent, func(number int) {
 		for i, c := range clients {
 			check(c.Receive())
 			check(c.Send(0, message.Header{Client: i, Number: number}.Fill(msg)))
@@ -89,7 +89,7 @@ func connect(clients []peer.Endpoint, period time.Duration) {
 }
 
 // measure runs ticks for ever, and reports what the measured ones used once their messages have had time to arrive.
-func measure(o orders, wait func(), bytesSent func() uint64, tick func(number int), report func(usage)) {
+func measure(o childArgs, wait func(), bytesSent func() uint64, tick func(number int), report func(usage)) {
 	var u usage
 	add := func(sign int64) {
 		var r unix.Rusage
@@ -112,9 +112,9 @@ func measure(o orders, wait func(), bytesSent func() uint64, tick func(number in
 	}
 }
 
-// metronome returns a function that sleeps until the next tick. Ticks fall at a phase of the shared clock, and a late
+// ticker returns a function that sleeps until the next tick. Ticks fall at a phase of the shared clock, and a late
 // one is made up.
-func metronome(period, phase time.Duration) func() {
+func ticker(period, phase time.Duration) func() {
 	next := time.Now().Add(phase - clock()%period)
 	return func() {
 		next = next.Add(period)
@@ -133,7 +133,7 @@ const unheard = -1
 
 // A tally verifies incoming messages, and counts those of the measured ticks, once each.
 type tally struct {
-	orders
+	childArgs
 	size int
 
 	mu       sync.Mutex
@@ -142,9 +142,9 @@ type tally struct {
 	verified int64
 }
 
-func newTally(o orders, size int) *tally {
+func newTally(o childArgs, size int) *tally {
 	none := slices.Repeat([]int{unheard}, o.clients)
-	return &tally{orders: o, size: size, clients: none, newest: slices.Clone(none)}
+	return &tally{childArgs: o, size: size, clients: none, newest: slices.Clone(none)}
 }
 
 func (t *tally) take(conn int, msg []byte) {

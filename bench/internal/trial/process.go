@@ -24,8 +24,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// patience is how much longer than planned a trial may take.
-const patience = time.Minute
+// overrunLimit is how much longer than planned a trial may take.
+const overrunLimit = time.Minute
 
 // A Peer is a library that can be put on trial.
 type Peer struct {
@@ -46,15 +46,17 @@ var (
 	QUIC   = Peer{Name: "quic"}
 )
 
-// orders are a process's arguments.
-type orders struct {
+// childArgs are a process's arguments.
+type childArgs struct {
 	role                               string
 	port, clients, rate, warmUp, ticks int
 }
 
-func (o *orders) numbers() []*int { return []*int{&o.port, &o.clients, &o.rate, &o.warmUp, &o.ticks} }
+func (o *childArgs) numbers() []*int {
+	return []*int{&o.port, &o.clients, &o.rate, &o.warmUp, &o.ticks}
+}
 
-func (o *orders) period() time.Duration { return time.Second / time.Duration(o.rate) }
+func (o *childArgs) period() time.Duration { return time.Second / time.Duration(o.rate) }
 
 type process struct {
 	name   string
@@ -64,7 +66,7 @@ type process struct {
 }
 
 // start runs one end of a trial on the given processors.
-func (p Peer) start(ctx context.Context, o orders, cpus unix.CPUSet) (*process, error) {
+func (p Peer) start(ctx context.Context, o childArgs, cpus unix.CPUSet) (*process, error) {
 	program, args := p.program, []string{o.role}
 	if program == "" {
 		program = "/proc/self/exe"
@@ -115,7 +117,7 @@ func (p *process) stop() {
 
 // limit ends a trial that hangs.
 func limit(ctx context.Context, planned time.Duration) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, planned+patience, fmt.Errorf("no result after %v", planned+patience))
+	return context.WithTimeoutCause(ctx, planned+overrunLimit, fmt.Errorf("no result after %v", planned+overrunLimit))
 }
 
 // Processors returns those that this process may use, the last of them, and the others if there are any.

@@ -32,7 +32,7 @@ type Delivery struct {
 
 // Run sends the stream. Several may run at once.
 func (s Stream) Run(ctx context.Context, p Peer) (Delivery, error) {
-	o := orders{role: "receiver", clients: 1, rate: s.Rate}
+	o := childArgs{role: "receiver", clients: 1, rate: s.Rate}
 	o.ticks = max(int(s.Duration/o.period()), 1)
 	ctx, cancel := limit(ctx, s.Duration)
 	defer cancel()
@@ -73,7 +73,7 @@ func (s Stream) Run(ctx context.Context, p Peer) (Delivery, error) {
 // connected is a sender's only line.
 type connected struct{}
 
-func runReceiver(library peer.Library, o orders) {
+func runReceiver(library peer.Library, o childArgs) {
 	var d Delivery
 	deliver := func(_ int, msg []byte) {
 		h, err := message.Verify(msg, UpSize)
@@ -94,7 +94,7 @@ func runReceiver(library peer.Library, o orders) {
 	}
 }
 
-func runSender(library peer.Library, o orders) {
+func runSender(library peer.Library, o childArgs) {
 	deliver := func(int, []byte) { check(errors.New("a message came that nobody sent")) }
 	sender, err := library.Dial(o.address(), peer.Config{Reliable: true, Size: UpSize, Deliver: deliver, Fail: check})
 	check(err)

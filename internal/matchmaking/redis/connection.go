@@ -72,7 +72,7 @@ func (c *connection) fail(cause error) {
 // listen relies on the store's checks for something to hear.
 func (c *connection) listen() {
 	for {
-		received, err := c.feed.ReceiveTimeout(c.life, checkInterval+patience)
+		received, err := c.feed.ReceiveTimeout(c.life, checkInterval+requestTimeout)
 		if err != nil {
 			c.fail(err)
 			return

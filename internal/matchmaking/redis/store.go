@@ -27,11 +27,11 @@ import (
 )
 
 const (
-	// patience is for any one exchange. With a heartbeat added it is less than the silence after which a host can be
+	// requestTimeout is for any one exchange. With a heartbeat added it is less than the silence after which a host can be
 	// replaced, so a stall is either harmless or noticed.
-	patience      = 2 * time.Second
-	checkInterval = time.Second
-	retryInterval = 200 * time.Millisecond
+	requestTimeout = 2 * time.Second
+	checkInterval  = time.Second
+	retryInterval  = 200 * time.Millisecond
 	// keyLife is how long after its last lobby has stopped Redis takes another key.
 	keyLife = 10 * time.Second
 )

@@ -30,7 +30,7 @@ func parseURL(text string) (*goredis.Options, error) {
 	for _, timeout := range []*time.Duration{
 		&options.DialTimeout, &options.ReadTimeout, &options.WriteTimeout, &options.PoolTimeout,
 	} {
-		*timeout = patience
+		*timeout = requestTimeout
 	}
 	options.ContextTimeoutEnabled = true
 	options.PoolSize = cmp.Or(options.PoolSize, 32)

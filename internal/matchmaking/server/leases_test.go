@@ -180,12 +180,12 @@ func TestWarrantIsGoodOnlyForItsHolderAndMatch(t *testing.T) {
 		l := lobby.Listing{Game: "duel", Seats: 3, Migrate: true}
 		host, m := r.host(l)
 		_, elsewhere := r.host(l)
-		key, heir := newKey(), r.raw()
-		heir.login(key)
-		otherGrant := heir.ask(message{Op: "join", Request: &lobby.Request{Match: elsewhere.ID}}).Grant
-		heir.ask(message{Op: "join", Request: &lobby.Request{Match: m.ID}})
+		key, successor := newKey(), r.raw()
+		successor.login(key)
+		otherGrant := successor.ask(message{Op: "join", Request: &lobby.Request{Match: elsewhere.ID}}).Grant
+		successor.ask(message{Op: "join", Request: &lobby.Request{Match: m.ID}})
 		host.Renew([]wire.Peer{{Key: key.Public()}}, false)
-		news := heir.next("match")
+		news := successor.next("match")
 		r.stop()
 		for _, c := range r.clients {
 			wire.MemberOf(c).Abandon()
@@ -209,17 +209,17 @@ func TestSuccessorListsTheMatchAgainAsLockedOrOpenAsItWas(t *testing.T) {
 		run(t, server.Config{}, func(r *rig) {
 			l := lobby.Listing{Game: "duel", Seats: 3, Migrate: true, Password: password}
 			host, m := r.host(l)
-			heir := r.peer()
-			check(host.Update(l, keys(host, heir)))
+			successor := r.peer()
+			check(host.Update(l, keys(host, successor)))
 			r.wait(time.Second)
-			must(heir.Join(r.Context(), lobby.Request{Match: m.ID, Password: given, Resume: true}))
-			host.Renew([]wire.Peer{heir.Self()}, true)
+			must(successor.Join(r.Context(), lobby.Request{Match: m.ID, Password: given, Resume: true}))
+			host.Renew([]wire.Peer{successor.Self()}, true)
 			host.Close()
-			must(r.press(heir, time.Second))
+			must(r.press(successor, time.Second))
 			r.stop()
 			r.start()
 			r.wait(2 * time.Second)
-			r.equal("locked", must(heir.Find(r.Context(), m.ID)).Locked, password != "")
+			r.equal("locked", must(successor.Find(r.Context(), m.ID)).Locked, password != "")
 		})
 	}
 }
@@ -231,10 +231,10 @@ func TestReplacedHostThatReturnsFirstAfterARestartGivesWay(t *testing.T) {
 		old.login(key)
 		l := lobby.Listing{Game: "duel", Name: "old", Seats: 2, Migrate: true}
 		hosted := old.ask(message{Op: "host", Listing: &l})
-		heir := r.join(lobby.Request{Match: hosted.Match.ID})
-		old.ask(message{Op: "leave", Yield: true, Successors: []wire.Peer{heir.Self()}})
-		must(r.press(heir, time.Second))
-		check(heir.Update(lobby.Listing{Name: "new", Seats: 2}, keys(heir)))
+		successor := r.join(lobby.Request{Match: hosted.Match.ID})
+		old.ask(message{Op: "leave", Yield: true, Successors: []wire.Peer{successor.Self()}})
+		must(r.press(successor, time.Second))
+		check(successor.Update(lobby.Listing{Name: "new", Seats: 2}, keys(successor)))
 		r.stop()
 		r.start()
 
@@ -242,7 +242,7 @@ func TestReplacedHostThatReturnsFirstAfterARestartGivesWay(t *testing.T) {
 		old.login(key)
 		resumed := old.ask(message{Op: "resume", Grant: hosted.Grant, Listing: &l})
 		r.equal("epoch", resumed.Match.Epoch, hosted.Match.Epoch)
-		r.equal("the news", old.next("match").Match.Host, heir.Self())
+		r.equal("the news", old.next("match").Match.Host, successor.Self())
 		r.equal("listed", names(r.listed(lobby.Filter{})), "[new]")
 	})
 }

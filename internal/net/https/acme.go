@@ -26,7 +26,7 @@ const firstRetry, lastRetry = 2 * time.Minute, time.Hour
 var errNotIssued = errors.New("no certificate has been issued yet")
 
 // issued is a certificate from an authority that speaks ACME. It is asked for at the start, and never by a visitor's
-// hello, so a mistake shows in the log at once and strangers cannot spend the authority's patience.
+// hello, so a mistake shows in the log at once and strangers cannot spend the authority's rate limit.
 type issued struct {
 	domain  string
 	manager *autocert.Manager

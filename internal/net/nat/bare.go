@@ -29,12 +29,12 @@ const (
 
 // bare carries packets as they are, on the path that an ICE agent finds. The player's agent makes the choice.
 type bare struct {
-	*report
+	*carrierEvents
 	agent *ice.Agent
 	conn  atomic.Pointer[ice.Conn]
 }
 
-func newBare(p policy, r *report) (carrier, error) {
+func newBare(p policy, r *carrierEvents) (carrier, error) {
 	urls, err := p.parseServers()
 	if err != nil {
 		return nil, err
@@ -45,8 +45,8 @@ func newBare(p policy, r *report) (carrier, error) {
 		ice.WithMulticastDNSMode(ice.MulticastDNSModeDisabled), ice.WithRemoteIPFilter(p.allows),
 		ice.WithCheckInterval(checkInterval), ice.WithMaxBindingRequests(maxChecks),
 		ice.WithSrflxAcceptanceMinWait(reflexiveWait), ice.WithPrflxAcceptanceMinWait(learntWait),
-		ice.WithKeepaliveInterval(keepAlive), ice.WithDisconnectedTimeout(patience),
-		ice.WithFailedTimeout(connectTimeout - patience), // their sum bounds the time to choose a path
+		ice.WithKeepaliveInterval(keepAlive), ice.WithDisconnectedTimeout(disconnectTimeout),
+		ice.WithFailedTimeout(connectTimeout - disconnectTimeout), // their sum bounds the time to choose a path
 	}
 	if p.loopback {
 		options = append(options, ice.WithIncludeLoopback(), ice.WithIPFilter(p.allows))
@@ -57,7 +57,7 @@ func newBare(p policy, r *report) (carrier, error) {
 		options = append(options, ice.WithRelayAcceptanceMinWait(relayWait))
 	}
 	agent, err := ice.NewAgentWithOptions(options...)
-	return &bare{report: r, agent: agent}, err
+	return &bare{carrierEvents: r, agent: agent}, err
 }
 
 func (p policy) parseServers() (urls []*stun.URI, err error) {
@@ -119,7 +119,7 @@ func candidateLine(c ice.Candidate) string {
 	return line
 }
 
-func (b *bare) meet(theirs description) error {
+func (b *bare) takeDescription(theirs description) error {
 	return b.use(b.agent.StartDial(theirs.Ufrag, theirs.Pwd))
 }
 
@@ -139,7 +139,7 @@ func (b *bare) use(conn *ice.Conn, err error) error {
 	return nil
 }
 
-func (b *bare) try(line string) {
+func (b *bare) addCandidate(line string) {
 	if c, err := ice.UnmarshalCandidate(line); err == nil {
 		_ = b.agent.AddRemoteCandidate(c)
 	}

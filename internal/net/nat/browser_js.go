@@ -11,19 +11,19 @@ import (
 	"github.com/riposte-net/riposte/transport"
 )
 
-// surveyInterval is how often the browser is asked which path it uses. It moves to a better one by itself.
-const surveyInterval = time.Second
+// pathPollInterval is how often the browser is asked which path it uses. It moves to a better one by itself.
+const pathPollInterval = time.Second
 
 // A browser is a data channel of the page's own RTCPeerConnection.
 type browser struct {
-	*report
+	*carrierEvents
 	peer, data js.Value
 	listeners  []func() // each ends one
 	room       [transport.MaxPacket + 1]byte
 }
 
-func newCarrier(p policy, r *report, _ description) (carrier, error) {
-	b := &browser{report: r}
+func newCarrier(p policy, r *carrierEvents, _ description) (carrier, error) {
+	b := &browser{carrierEvents: r}
 	err := script.Try(func() {
 		b.peer = js.Global().Get("RTCPeerConnection").New(p.configuration())
 		b.data = rtc.Channel(b.peer)
@@ -34,8 +34,8 @@ func newCarrier(p policy, r *report, _ description) (carrier, error) {
 	return b, nil
 }
 
-// suits reports whether this platform can answer a description. To one for bare packets, it makes an offer of its own.
-func suits(theirs description) bool { return theirs.Offer != "" }
+// canAnswer reports whether this platform can answer a description. To one for bare packets, it makes an offer of its own.
+func canAnswer(theirs description) bool { return theirs.Offer != "" }
 
 func (p policy) configuration() map[string]any {
 	servers := []any{}
@@ -63,7 +63,7 @@ func (b *browser) start(theirs description) error {
 	})
 }
 
-func (b *browser) meet(theirs description) error {
+func (b *browser) takeDescription(theirs description) error {
 	return script.Try(func() { b.setRemote("answer", theirs.Answer) })
 }
 
@@ -92,7 +92,7 @@ func (b *browser) watch() {
 		}),
 		script.On(b.data, "open", func(js.Value) {
 			async.Notify(b.opened)
-			go b.survey()
+			go b.pollPath()
 		}),
 		script.On(b.data, "close", func(js.Value) { b.fail(errLost) }),
 		script.On(b.data, "message", func(event js.Value) {
@@ -103,8 +103,8 @@ func (b *browser) watch() {
 	}
 }
 
-func (b *browser) survey() {
-	for ; b.ctx.Err() == nil; time.Sleep(surveyInterval) {
+func (b *browser) pollPath() {
+	for ; b.ctx.Err() == nil; time.Sleep(pathPollInterval) {
 		_ = script.Try(func() { b.settle(pathIn(script.Await(b.peer.Call("getStats")))) })
 	}
 }
@@ -125,7 +125,7 @@ func pathIn(stats js.Value) Path {
 	return Unsettled
 }
 
-func (b *browser) try(line string) {
+func (b *browser) addCandidate(line string) {
 	_ = script.Try(func() {
 		script.Await(b.peer.Call("addIceCandidate", map[string]any{"candidate": line, "sdpMLineIndex": 0}))
 	})

@@ -20,8 +20,8 @@ const (
 	// gatherPause lets the candidates that are found together share a signal.
 	gatherPause = 2 * time.Millisecond
 
-	maxUnheard = 16  // signals that wait for a call
-	maxUnsent  = 256 // packets that wait for a carrier
+	maxQueuedSignals = 16  // signals that wait for a call
+	maxUnsent        = 256 // packets that wait for a carrier
 )
 
 var (
@@ -42,10 +42,10 @@ type call struct {
 	arrived  *inbox.Inbox
 	began    time.Time
 
-	ctx    context.Context
-	end    context.CancelCauseFunc
-	heard  chan signal
-	unsent *inbox.Inbox
+	ctx     context.Context
+	end     context.CancelCauseFunc
+	signals chan signal
+	unsent  *inbox.Inbox
 
 	connected atomic.Bool // a packet could be sent
 	current   atomic.Pointer[attempt]
@@ -53,24 +53,24 @@ type call struct {
 
 // An attempt is a carrier in use. A call has a second one only when a native player finds that its host is a browser.
 type attempt struct {
-	*report
+	*carrierEvents
 	carrier
-	written chan struct{} // closed once the last packet has been handed over
-	met     bool
-	theirs  candidates
+	written   chan struct{} // closed once the last packet has been handed over
+	described bool
+	theirs    candidates
 }
 
 func newCall(config Config, arrived *inbox.Inbox, addr transport.Addr) *call {
 	c := &call{
 		config: config, arrived: arrived, addr: addr, began: time.Now(),
-		heard: make(chan signal, maxUnheard), unsent: inbox.New(maxUnsent),
+		signals: make(chan signal, maxQueuedSignals), unsent: inbox.New(maxUnsent),
 	}
 	c.ctx, c.end = context.WithCancelCause(context.Background())
 	return c
 }
 
 func (c *call) hear(s signal) {
-	async.Offer(c.heard, s)
+	async.Offer(c.signals, s)
 }
 
 func (c *call) deliver(packet []byte) {
@@ -108,8 +108,8 @@ func (c *call) attempt(theirs signal) (next signal, err error) {
 	if policy.relayOnly && !policy.hasRelay() {
 		return next, errors.New("only a relayed path is allowed, and the lobby offers no relay")
 	}
-	a := &attempt{report: newReport(c.ctx, c.deliver), written: make(chan struct{})}
-	a.carrier, err = newCarrier(policy, a.report, theirs.description)
+	a := &attempt{carrierEvents: newCarrierEvents(c.ctx, c.deliver), written: make(chan struct{})}
+	a.carrier, err = newCarrier(policy, a.carrierEvents, theirs.description)
 	if err != nil {
 		a.fail(err)
 		return next, err
@@ -120,34 +120,34 @@ func (c *call) attempt(theirs signal) (next signal, err error) {
 		a.fail(errHungUp)
 		<-a.written
 	}()
-	a.met = suits(theirs.description)
-	if !a.met {
+	a.described = canAnswer(theirs.description)
+	if !a.described {
 		theirs = signal{}
 	}
 	if err := a.start(theirs.description); err != nil {
 		return next, err
 	}
-	a.tryAll(theirs.Candidates)
-	return c.converse(a, policy)
+	a.addCandidates(theirs.Candidates)
+	return c.negotiate(a, policy)
 }
 
-func (c *call) converse(a *attempt, policy policy) (next signal, err error) {
-	deadline, speak := time.NewTimer(connectTimeout-time.Since(c.began)), time.NewTimer(gatherPause)
+func (c *call) negotiate(a *attempt, policy policy) (next signal, err error) {
+	deadline, sendSignal := time.NewTimer(connectTimeout-time.Since(c.began)), time.NewTimer(gatherPause)
 	defer deadline.Stop()
-	defer speak.Stop()
+	defer sendSignal.Stop()
 	for pause := firstRepeat; ; {
 		select {
 		case <-a.changed:
-			speak.Reset(gatherPause)
+			sendSignal.Reset(gatherPause)
 			pause = firstRepeat
-		case <-speak.C:
-			c.speak(a)
+		case <-sendSignal.C:
+			c.sendSignal(a)
 			if a.path.Load() == uint32(Unsettled) {
-				speak.Reset(pause)
+				sendSignal.Reset(pause)
 				pause = min(pause+pause/2, maxRepeat)
 			}
-		case s := <-c.heard:
-			if c.side == fromPlayer && !a.met && s.Offer != "" && a.signal().bare() {
+		case s := <-c.signals:
+			if c.side == fromPlayer && !a.described && s.Offer != "" && a.signal().bare() {
 				return s, nil
 			}
 			if err := a.take(s); err != nil {
@@ -166,7 +166,7 @@ func (c *call) converse(a *attempt, policy policy) (next signal, err error) {
 	}
 }
 
-func (c *call) speak(a *attempt) {
+func (c *call) sendSignal(a *attempt) {
 	if s := a.signal(); s.description != (description{}) {
 		s.Call, s.From = c.id, c.side
 		c.config.Signal(c.to, s.encode())
@@ -180,27 +180,27 @@ func (a *attempt) take(s signal) error {
 	if s.bare() != a.signal().bare() {
 		return nil // from before the change to a data channel
 	}
-	if !a.met {
-		if err := a.meet(s.description); err != nil {
+	if !a.described {
+		if err := a.takeDescription(s.description); err != nil {
 			return fmt.Errorf("the other end's description is unusable: %w", err)
 		}
-		a.met = true
+		a.described = true
 	}
-	a.tryAll(s.Candidates)
+	a.addCandidates(s.Candidates)
 	return nil
 }
 
-func (a *attempt) tryAll(lines []string) {
+func (a *attempt) addCandidates(lines []string) {
 	for _, line := range lines {
 		if a.theirs.add(line) {
-			a.try(line)
+			a.addCandidate(line)
 		}
 	}
 }
 
 func (a *attempt) diagnose(p policy) error {
 	switch {
-	case !a.met:
+	case !a.described:
 		return errSilent
 	case !p.hasRelay():
 		return errNoRelay

@@ -14,17 +14,17 @@ import (
 type carrier interface {
 	// start begins the search for a path. It is given the other end's description if that came first.
 	start(theirs description) error
-	// meet takes the other end's description if start did not.
-	meet(theirs description) error
-	// try takes one of the other end's candidates, after their description.
-	try(candidate string)
+	// takeDescription takes the other end's description if start did not.
+	takeDescription(theirs description) error
+	// addCandidate takes one of the other end's candidates, after their description.
+	addCandidate(candidate string)
 	// send reports false if there is no path yet. It may block, and has a goroutine to itself.
 	send(packet []byte) bool
 	close()
 }
 
-// A report is what a carrier tells its call. Any goroutine may use it.
-type report struct {
+// A carrierEvents is what a carrier tells its call. Any goroutine may use it.
+type carrierEvents struct {
 	deliver func(packet []byte)
 	// ctx ends with the carrier's use, and fail ends it.
 	ctx  context.Context
@@ -38,20 +38,20 @@ type report struct {
 	candidates candidates
 }
 
-func newReport(ctx context.Context, deliver func([]byte)) *report {
-	r := &report{deliver: deliver, changed: make(chan struct{}, 1), opened: make(chan struct{}, 1)}
+func newCarrierEvents(ctx context.Context, deliver func([]byte)) *carrierEvents {
+	r := &carrierEvents{deliver: deliver, changed: make(chan struct{}, 1), opened: make(chan struct{}, 1)}
 	r.ctx, r.fail = context.WithCancelCause(ctx)
 	return r
 }
 
-func (r *report) describe(ours description) {
+func (r *carrierEvents) describe(ours description) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.ours = ours
 	async.Notify(r.changed)
 }
 
-func (r *report) found(candidate string) {
+func (r *carrierEvents) found(candidate string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.candidates.add(candidate) {
@@ -59,9 +59,9 @@ func (r *report) found(candidate string) {
 	}
 }
 
-func (r *report) settle(p Path) { r.path.Store(uint32(p)) }
+func (r *carrierEvents) settle(p Path) { r.path.Store(uint32(p)) }
 
-func (r *report) signal() signal {
+func (r *carrierEvents) signal() signal {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return signal{description: r.ours, Candidates: slices.Clone(r.candidates.lines)}

@@ -16,14 +16,14 @@ const handshakeRetry = 200 * time.Millisecond
 
 // A channel is the native end of a browser's data channel.
 type channel struct {
-	*report
+	*carrierEvents
 	peer *webrtc.PeerConnection
 	data *webrtc.DataChannel
 }
 
-func newChannel(p policy, r *report) (carrier, error) {
+func newChannel(p policy, r *carrierEvents) (carrier, error) {
 	var settings webrtc.SettingEngine
-	settings.SetICETimeouts(patience, connectTimeout, keepAlive)
+	settings.SetICETimeouts(disconnectTimeout, connectTimeout, keepAlive)
 	settings.SetICEMaxBindingRequests(maxChecks / 4) // they are four times as far apart
 	settings.SetDTLSRetransmissionInterval(handshakeRetry)
 	settings.SetRemoteIPFilter(p.allows)
@@ -40,7 +40,7 @@ func newChannel(p policy, r *report) (carrier, error) {
 		_ = peer.Close()
 		return nil, err
 	}
-	return &channel{report: r, peer: peer, data: data}, nil
+	return &channel{carrierEvents: r, peer: peer, data: data}, nil
 }
 
 func (p policy) configuration() (config webrtc.Configuration) {
@@ -92,10 +92,10 @@ func (c *channel) watch() {
 	})
 }
 
-// meet is never needed: this end only answers.
-func (c *channel) meet(description) error { return nil }
+// takeDescription is never needed: this end only answers.
+func (c *channel) takeDescription(description) error { return nil }
 
-func (c *channel) try(line string) {
+func (c *channel) addCandidate(line string) {
 	_ = c.peer.AddICECandidate(webrtc.ICECandidateInit{Candidate: line})
 }
 

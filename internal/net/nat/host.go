@@ -71,7 +71,7 @@ func (h *Host) answer(peer string, s signal, via uint64) {
 	}
 	h.byPeer[peer], h.byVia[via] = c, c
 	go func() {
-		if err := c.run(s); c.neverSpoke() && !errors.Is(err, errHungUp) {
+		if err := c.run(s); c.neverSignalled() && !errors.Is(err, errHungUp) {
 			h.refuse(c, err.Error())
 		}
 		time.Sleep(redialPause - time.Since(c.began))
@@ -79,7 +79,7 @@ func (h *Host) answer(peer string, s signal, via uint64) {
 	}()
 }
 
-func (c *call) neverSpoke() bool {
+func (c *call) neverSignalled() bool {
 	a := c.current.Load()
 	return a == nil || a.signal().description == description{}
 }

@@ -162,7 +162,7 @@ func TestSignalsMayBeLostRepeatedAndOvertaken(t *testing.T) {
 	echo(t, e.listen(nat.Config{}), e.dial("ann", nat.Config{}))
 }
 
-func TestGoodbyeIsSentBeforeClosing(t *testing.T) {
+func TestTheLastPacketIsSentBeforeClosing(t *testing.T) {
 	e := newExchange(t)
 	h, p := e.listen(nat.Config{}), e.dial("ann", nat.Config{})
 	h.Send(packet(echo(t, h, p), "goodbye"))

@@ -9,21 +9,21 @@ import (
 
 const (
 	keepAlive = time.Second
-	// patience is how long a path may be silent. A host that stalls for 2 seconds keeps its players.
-	patience = 4 * time.Second
+	// disconnectTimeout is how long a path may be silent. A host that stalls for 2 seconds keeps its players.
+	disconnectTimeout = 4 * time.Second
 )
 
 // newCarrier returns a data channel if a browser has offered one. A native end never offers one, so it is always the
 // browser that chooses the path.
-func newCarrier(p policy, r *report, theirs description) (carrier, error) {
+func newCarrier(p policy, r *carrierEvents, theirs description) (carrier, error) {
 	if theirs.Offer != "" {
 		return newChannel(p, r)
 	}
 	return newBare(p, r)
 }
 
-// suits reports whether this platform can answer a description.
-func suits(theirs description) bool { return theirs.bare() || theirs.Offer != "" }
+// canAnswer reports whether this platform can answer a description.
+func canAnswer(theirs description) bool { return theirs.bare() || theirs.Offer != "" }
 
 // allows keeps loopback and the other networks apart, so that a stranger cannot aim checks at this machine's own ports.
 func (p policy) allows(ip net.IP) bool { return ip.IsLoopback() == p.loopback }

@@ -13,9 +13,9 @@ const (
 	maxEarly = 4
 	// earlyPoll is how often they are tried, for pion does not say when its first check has succeeded.
 	earlyPoll = 4 * time.Millisecond
-	// farewell is how long Close waits for queued packets to be handed over, and linger how long a carrier then has
+	// drainTimeout is how long Close waits for queued packets to be handed over, and linger how long a carrier then has
 	// to send them.
-	farewell, linger = 100 * time.Millisecond, 100 * time.Millisecond
+	drainTimeout, linger = 100 * time.Millisecond, 100 * time.Millisecond
 )
 
 // write moves the call's packets to a carrier, and closes that after the last. A match's goroutine must not do so
@@ -56,12 +56,12 @@ func (c *call) write(a *attempt) {
 	a.close()
 }
 
-// hangUp ends calls, and waits a moment for the packets that they still hold: a goodbye may be among them.
+// hangUp ends calls, and waits a moment for the packets that they still hold: a close frame may be among them.
 func hangUp(calls ...*call) {
 	for _, c := range calls {
 		c.end(errHungUp)
 	}
-	late := time.After(farewell)
+	late := time.After(drainTimeout)
 	for _, c := range calls {
 		if a := c.current.Load(); a != nil {
 			select {

@@ -51,7 +51,7 @@ func (b *bidiTab) begin() error {
 
 // call runs one command at a time, and meanwhile logs the console. An uncaught exception fails the test.
 func (b *bidiTab) call(method string, params object, result any) error {
-	ctx, cancel := context.WithTimeout(b.t.Context(), patience)
+	ctx, cancel := context.WithTimeout(b.t.Context(), waitLimit)
 	defer cancel()
 	err := wsjson.Write(ctx, b.conn, object{"id": 1, "method": method, "params": params})
 	for err == nil {

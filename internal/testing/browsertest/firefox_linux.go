@@ -23,7 +23,7 @@ func LoadInFirefox(t *testing.T, url string) *Page {
 	if os.Getenv(isolation) == "" {
 		t.Fatal("Firefox runs only in a test that is Isolated")
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), waitLimit)
 	defer cancel()
 	conn, _, err := websocket.Dial(ctx, startFirefox(t)+"/session", nil) //nolint:bodyclose // Dial does
 	if err != nil {

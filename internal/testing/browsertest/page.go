@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// patience is how long a test waits for a condition. It only ends tests that have failed.
-const patience = time.Minute
+// waitLimit is how long a test waits for a condition. It only ends tests that have failed.
+const waitLimit = time.Minute
 
 // A Page is a tab. Its methods fail the test on an error.
 type Page struct {
@@ -94,7 +94,7 @@ func Await[T any](p *Page, what string, ok func(T) bool) T {
 // Until waits for any condition.
 func (p *Page) Until(what string, ok func() bool) {
 	p.t.Helper()
-	for deadline := time.Now().Add(patience); !ok(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(waitLimit); !ok(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			p.t.Fatalf("gave up waiting for %s; the page says %q and %+v", what, p.Text(), probe[any](p))
 		}

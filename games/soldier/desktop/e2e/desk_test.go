@@ -20,8 +20,8 @@ import (
 	"github.com/jezek/xgb/xproto"
 )
 
-// patience is how long a test waits for a condition. It only ends tests that have failed.
-const patience = time.Minute
+// waitLimit is how long a test waits for a condition. It only ends tests that have failed.
+const waitLimit = time.Minute
 
 // A desk is an X server without a window manager, and a home folder. The test's programs inherit the server.
 type desk struct {
@@ -67,7 +67,7 @@ func (d *desk) must(err error) {
 
 func until(t *testing.T, what string, ok func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !ok(); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(waitLimit); !ok(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting for %s", what)
 		}

@@ -19,7 +19,7 @@ func (d *desk) fails(want string, args ...string) {
 	d.t.Helper()
 	cmd := d.command(append(args, "--mute")...)
 	p := d.launch(cmd)
-	defer time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }).Stop()
+	defer time.AfterFunc(waitLimit, func() { _ = cmd.Process.Kill() }).Stop()
 	_ = cmd.Wait()
 	text := remarks.ReplaceAllString(p.output.String(), "")
 	if cmd.ProcessState.ExitCode() != 1 || !strings.Contains(text, want) || strings.Count(text, "\n") != 1 {

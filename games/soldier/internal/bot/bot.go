@@ -50,7 +50,7 @@ func (p *Player) atlas(m *arena.Map) *nav.Atlas {
 // turn is one bot during one tick.
 type turn struct {
 	*rules.Mind
-	*talent
+	*skillLevel
 	world   *rules.World
 	terrain *arena.Map
 	graph   *nav.Graph
@@ -92,7 +92,7 @@ func (p *Player) Play(v *riposte.View[rules.World]) rules.Input {
 
 // wake forgets what a new life, a new map or a flag has made stale.
 func (t *turn) wake() {
-	t.talent = Skill(t.Skill).talent()
+	t.skillLevel = Skill(t.Skill).skillLevel()
 	// A mind may have come from another host, in a checkpoint.
 	if t.Life != t.self.Life || t.Tick == 0 || t.Survey == t.graph.ID() && !t.onTheMap() {
 		*t.Mind = rules.Mind{Life: t.self.Life, Skill: t.Skill, Last: rules.Input{Aim: t.self.Aim}}

@@ -42,7 +42,7 @@ func TestBotOnAClientRoamsUntilItFindsASilentEnemy(t *testing.T) {
 
 func TestBotTakesAMomentToReact(t *testing.T) {
 	b := hunt(t, maptest.New(t, 0, geom.Vec2{}, plain), geom.V2(120, -1), rules.Input{})
-	b.run(Normal.talent().reaction - 1)
+	b.run(Normal.skillLevel().reaction - 1)
 	if b.World().Bullets.Len() != 0 {
 		t.Errorf("seed %d: it fired at once", seed)
 	}

@@ -15,8 +15,8 @@ const (
 	Hard
 )
 
-// talent is what a skill amounts to. No bot moves or fires faster than a person, or sees through walls.
-type talent struct {
+// skillLevel is what a skill amounts to. No bot moves or fires faster than a person, or sees through walls.
+type skillLevel struct {
 	reaction int     // ticks from seeing an enemy to shooting, and up to as many again
 	aimError float64 // radians, either way; twice that at first sight
 	turnRate float64 // radians a tick
@@ -25,9 +25,9 @@ type talent struct {
 	nimble   bool    // it dodges with rolls, flips and jets, and runs from grenades
 }
 
-func (s Skill) talent() *talent { return &talents[s-Easy] }
+func (s Skill) skillLevel() *skillLevel { return &talents[s-Easy] }
 
-var talents = [...]talent{
+var talents = [...]skillLevel{
 	{reaction: 32, aimError: 0.2, turnRate: 0.08, uptake: 0.02, lobOdds: 500},
 	{reaction: 16, aimError: 0.1, turnRate: 0.16, uptake: 0.1, lobOdds: 150, nimble: true},
 	{reaction: 10, aimError: 0.035, turnRate: 0.3, uptake: 0.3, lobOdds: 100, nimble: true},

@@ -48,9 +48,9 @@ type Front struct {
 	mixer  *sound.Mixer
 	scene  *scene.Scene
 
-	entry  Entry
-	conn   Connection // nil outside a match
-	errand func()     // for the next Input, which alone calls the platform
+	entry    Entry
+	conn     Connection // nil outside a match
+	deferred func()     // for the next Input, which alone calls the platform
 
 	browser *browser // where the player came from, if not from the start screen
 	choice  Choice   // their last there
@@ -83,9 +83,9 @@ func New(config Config) *Front {
 func (f *Front) Input() rules.Input {
 	f.keys.Poll()
 	f.sheet.Fit()
-	if errand := f.errand; errand != nil {
-		f.errand = nil
-		errand()
+	if deferred := f.deferred; deferred != nil {
+		f.deferred = nil
+		deferred()
 	}
 	f.workVoice()
 	if f.conn == nil || f.config.Replay {
@@ -127,7 +127,7 @@ func (f *Front) Draw(v *riposte.View[rules.World], now time.Time) {
 
 // End returns to the start screen or the server browser, which says why the connection ended.
 func (f *Front) End(err error) {
-	f.conn, f.errand = nil, nil
+	f.conn, f.deferred = nil, nil
 	if errors.Is(err, lobby.ErrNotFound) || errors.Is(err, lobby.ErrEnded) {
 		f.config.Invitation = ""
 	}
@@ -154,7 +154,7 @@ func (f *Front) home(err error) page {
 func (f *Front) enter() {
 	switch {
 	case f.config.Lobby == nil:
-		f.errand = f.join
+		f.deferred = f.join
 	case f.config.Invitation != "":
 		f.choose(Choice{Match: f.config.Invitation})
 	default:
@@ -164,7 +164,7 @@ func (f *Front) enter() {
 
 // choose joins one of the lobby's matches, at the next Input.
 func (f *Front) choose(c Choice) {
-	f.choice, f.errand = c, func() {
+	f.choice, f.deferred = c, func() {
 		f.config.Lobby.Choose(c)
 		f.join()
 	}
@@ -188,8 +188,8 @@ func (f *Front) leave() {
 
 // applyLab sets only what has changed, so that a link which the player never spoils keeps the platform's conditions.
 func (f *Front) applyLab() {
-	if f.lab.Harm != f.applied.Harm {
-		f.conn.SetNet(f.lab.Harm.Conditions())
+	if f.lab.Impairment != f.applied.Impairment {
+		f.conn.SetNet(f.lab.Impairment.Conditions())
 	}
 	if f.lab.Drawing != f.applied.Drawing {
 		f.conn.SetDrawing(f.lab.Drawing)

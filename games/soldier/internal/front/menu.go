@@ -82,9 +82,9 @@ func (m *menu) items(f *Front, v *view) []item {
 	}
 	// A host who left to change roles might have no match to come back to.
 	if _, hosting := f.code(); !hosting {
-		items = append(items, plain(role, func() { f.errand = changeRole }))
+		items = append(items, plain(role, func() { f.deferred = changeRole }))
 	}
-	return append(items, plain("Leave", func() { f.errand = f.leave }))
+	return append(items, plain("Leave", func() { f.deferred = f.leave }))
 }
 
 func (f *Front) code() (code string, hosting bool) {

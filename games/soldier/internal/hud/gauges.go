@@ -32,7 +32,7 @@ func reloadShare(f *Frame, me *rules.Soldier) float64 {
 	return 1 - (float64(me.Reloaded)-f.Now)/float64(max(rules.Weapons[me.Weapon].Reload, 1))
 }
 
-func (h *HUD) drawVitals(s *widget.Sheet, f *Frame, me *rules.Soldier) {
+func (h *HUD) drawHealthAndFuel(s *widget.Sheet, f *Frame, me *rules.Soldier) {
 	const barWidth = 160
 	x, y := float64(margin), s.H-margin-panelHeight
 	health := float64(me.Health) / rules.MaxHealth

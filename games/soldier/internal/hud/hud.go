@@ -93,7 +93,7 @@ func (h *HUD) Draw(s *widget.Sheet, f *Frame) {
 	case me.Alive():
 		h.death = nil
 		h.drawHeadline(s)
-		h.drawVitals(s, f, &me)
+		h.drawHealthAndFuel(s, f, &me)
 		drawWeapons(s, f, &me)
 		h.drawKill(s)
 		h.drawHints(s, f)

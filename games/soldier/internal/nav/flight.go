@@ -33,7 +33,7 @@ func (g *Graph) Destination(id LinkID) (to Spot, flight bool) {
 
 // CanFly reports whether the soldier, with their present speed and fuel, would complete a flight, and with which leg.
 func (g *Graph) CanFly(id LinkID, s rules.Soldier) (Leg, bool) {
-	leg, _, ok := g.rehearse(&g.links[id], s)
+	leg, _, ok := g.simulate(&g.links[id], s)
 	return leg, ok
 }
 
@@ -43,8 +43,8 @@ func (g *Graph) Fly(id LinkID, leg *Leg, s *rules.Soldier) (rules.Input, bool) {
 	return in, *leg < arrived
 }
 
-// rehearse plays a flight through: first cutting the corner, which is quicker, and then rising before it crosses.
-func (g *Graph) rehearse(l *link, start rules.Soldier) (first Leg, ticks int, ok bool) {
+// simulate plays a flight through: first cutting the corner, which is quicker, and then rising before it crosses.
+func (g *Graph) simulate(l *link, start rules.Soldier) (first Leg, ticks int, ok bool) {
 	firsts := []Leg{crossing, rising}
 	if l.way == byStunt {
 		firsts = []Leg{0}

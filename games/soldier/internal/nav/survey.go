@@ -82,7 +82,7 @@ func (v *survey) flyFrom(from Spot) {
 			continue
 		}
 		v.trials++
-		if _, ticks, ok := v.rehearse(&l, v.soldierAt(from)); ok {
+		if _, ticks, ok := v.simulate(&l, v.soldierAt(from)); ok {
 			// Learning the estimate, which is lower than the truth, rules out flights to the neighbouring spots.
 			v.learn(l.to, l.ticks)
 			l.ticks = float64(ticks + takeoffTicks)

@@ -50,7 +50,7 @@ func (p *Panel) Shortcuts(keys *controls.Reader) {
 		return
 	}
 	if keys.Pressed(controls.Worsen) {
-		p.Harm = presets[(slices.Index(presets, p.Harm)+1)%len(presets)]
+		p.Impairment = presets[(slices.Index(presets, p.Impairment)+1)%len(presets)]
 	}
 	p.Drawing.NoPrediction = p.Drawing.NoPrediction != keys.Pressed(controls.Predict)
 	p.Drawing.Extrapolate = p.Drawing.Extrapolate != keys.Pressed(controls.Extrapolate)
@@ -73,7 +73,7 @@ func (p *Panel) Draw(s *widget.Sheet, g widget.Gesture, keys *controls.Reader, l
 		left+inner, top+24, 11, paint.Right, 1)
 
 	p.form.Begin(s, g)
-	p.drawHarm(s, keys, top+56)
+	p.drawImpairment(s, keys, top+56)
 	p.drawSwitches(s, keys, top+168)
 	p.drawVerdict(s, top+360)
 	p.history.draw(s, left, top+442, inner)
@@ -92,7 +92,7 @@ func (p *Panel) drawChip(s *widget.Sheet, keys *controls.Reader) {
 	switch {
 	case p.Drawing.NoPrediction:
 		label = widget.Words("Prediction is off", widget.Red)
-	case p.Harm != Harm{}:
+	case p.Impairment != Impairment{}:
 		label = widget.Words("Simulating a bad link", widget.Gold)
 	case !p.opened:
 		label = widget.Words("Try the network lab", widget.Gold)
@@ -101,19 +101,19 @@ func (p *Panel) drawChip(s *widget.Sheet, keys *controls.Reader) {
 	s.Pill(line, widget.Margin, widget.Margin+14, 13, paint.Left, 1)
 }
 
-func (p *Panel) drawHarm(s *widget.Sheet, keys *controls.Reader, y float64) {
+func (p *Panel) drawImpairment(s *widget.Sheet, keys *controls.Reader, y float64) {
 	s.Text("1. Spoil your connection", left, y, 13, widget.Gold, paint.Left)
 	shortcut(s, keys, controls.Worsen, y)
-	if i := p.form.Choice(widget.R(left, y+13, inner, 28), slices.Index(presets, p.Harm), presetNames...); i >= 0 {
-		p.Harm = presets[i]
+	if i := p.form.Choice(widget.R(left, y+13, inner, 28), slices.Index(presets, p.Impairment), presetNames...); i >= 0 {
+		p.Impairment = presets[i]
 	}
 	slider := func(y float64, label, unit string, value *int, most, step int) {
 		*value = p.form.Slider(widget.R(left+44, y-11, inner-112, 22), *value, most, step)
 		s.Text(label, left, y, 12, widget.Dim, paint.Left)
 		s.Text("+"+strconv.Itoa(*value)+unit, left+inner, y, 12, widget.Bright, paint.Right)
 	}
-	slider(y+58, "Lag", " ms", &p.Harm.Lag, mostLag, lagStep)
-	slider(y+82, "Loss", "%", &p.Harm.Loss, mostLoss, lossStep)
+	slider(y+58, "Lag", " ms", &p.Impairment.Lag, mostLag, lagStep)
+	slider(y+82, "Loss", "%", &p.Impairment.Loss, mostLoss, lossStep)
 }
 
 func (p *Panel) drawSwitches(s *widget.Sheet, keys *controls.Reader, y float64) {

@@ -9,12 +9,12 @@ import (
 
 // Settings are what the player has chosen. The zero value leaves the link and the netcode alone.
 type Settings struct {
-	Harm    Harm
-	Drawing riposte.Drawing
+	Impairment Impairment
+	Drawing    riposte.Drawing
 }
 
-// Harm is what is added to the real link.
-type Harm struct {
+// Impairment is what is added to the real link.
+type Impairment struct {
 	Lag  int // milliseconds of round trip
 	Loss int // percent, each way
 }
@@ -25,12 +25,12 @@ const (
 )
 
 var (
-	presets     = []Harm{{}, {60, 2}, {150, 5}, {350, 15}}
+	presets     = []Impairment{{}, {60, 2}, {150, 5}, {350, 15}}
 	presetNames = []string{"As it is", "Wi-Fi", "Overseas", "Awful"}
 )
 
-// Conditions returns the harm for the simulator, with jitter of a tenth of the lag.
-func (h Harm) Conditions() netsim.Conditions {
+// Conditions returns the impairment for the simulator, with jitter of a tenth of the lag.
+func (h Impairment) Conditions() netsim.Conditions {
 	lag := time.Duration(h.Lag) * time.Millisecond
 	way := netsim.Direction{Delay: lag / 2, Jitter: lag / 10, Loss: float64(h.Loss) / 100}
 	return netsim.Conditions{Up: way, Down: way}

@@ -9,9 +9,9 @@ import (
 const (
 	// FlagReach is how near a soldier's chest must come to the foot of a flag, or to a pickup.
 	FlagReach = 24
-	// flagPatience is how long a dropped flag lies before it goes home by itself.
-	flagPatience  = 25 * TickRate
-	flagFallSpeed = 3
+	// flagReturnTime is how long a dropped flag lies before it goes home by itself.
+	flagReturnTime = 25 * TickRate
+	flagFallSpeed  = 3
 )
 
 // Flag is a team's flag. It is always sent to everyone.
@@ -125,7 +125,7 @@ func (g *Flag) follow(s *sim) {
 	w, by := s.World, g.Carrier
 	carrier, _ := w.Soldiers.Get(by)
 	if !carrier.Carrying {
-		g.Pos, g.Carrier, g.Returns = g.Last, 0, s.Tick+flagPatience
+		g.Pos, g.Carrier, g.Returns = g.Last, 0, s.Tick+flagReturnTime
 		w.FlagNews.Emit(FlagNews{g.Team, by, Dropped})
 		return
 	}

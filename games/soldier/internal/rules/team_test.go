@@ -135,7 +135,7 @@ func TestFlagThatIsLostOrLeftGoesHome(t *testing.T) {
 	m.put(0, -1500)
 	m.put(0, 0)
 	m.Authority().Kick(m.ID(0), "test")
-	m.Run(flagPatience*frame - time.Second)
+	m.Run(flagReturnTime*frame - time.Second)
 	m.wantDeeds(t, Taken, Dropped)
 	m.Run(2 * time.Second)
 	m.wantDeeds(t, Returned)

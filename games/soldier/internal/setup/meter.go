@@ -12,10 +12,10 @@ type meter struct {
 	decided                       bool
 
 	screens [rules.MaxPlayers]screen // by seat
-	shots   *ledger
+	shots   *hitPairs
 }
 
-func newMeter() *meter { return &meter{shots: newLedger()} }
+func newMeter() *meter { return &meter{shots: newHitPairs()} }
 
 func (m *meter) Tick(tick riposte.Tick, w *rules.World) {
 	for _, hit := range w.Hits.All() {

@@ -22,7 +22,7 @@ type Player struct{ Skill Skill }
 // A turn is one frame of one bot.
 type turn struct {
 	*rules.Mind
-	talent
+	skillLevel
 
 	view *riposte.View[rules.World]
 	rand *rand.Rand
@@ -47,7 +47,7 @@ func (p *Player) Play(v *riposte.View[rules.World]) rules.Input {
 	}
 	head := w.Poses.Mine(v.Me).Body.Head
 	t := turn{
-		Mind: mind, talent: talents[mind.Skill], view: v, rand: v.Rand(), me: me, head: head.Pos, yaw: head.Yaw(),
+		Mind: mind, skillLevel: talents[mind.Skill], view: v, rand: v.Rand(), me: me, head: head.Pos, yaw: head.Yaw(),
 		now: now, dt: geom.Clamp(now-mind.Thought, 0, longestStep).Seconds(),
 	}
 	mind.Thought = now

@@ -16,16 +16,16 @@ const (
 	Hard
 )
 
-type talent struct {
-	name     string
-	reaction time.Duration // to a blade that changes its line
-	misread  float64       // the chance of then guarding the wrong one
-	windUp   time.Duration // the least time for which it shows a cut before making it
-	patience time.Duration // the mean wait between attacks
-	cutRate  float64       // of its blade, in radians a second
+type skillLevel struct {
+	name           string
+	reaction       time.Duration // to a blade that changes its line
+	misread        float64       // the chance of then guarding the wrong one
+	windUp         time.Duration // the least time for which it shows a cut before making it
+	attackInterval time.Duration // the mean wait between attacks
+	cutRate        float64       // of its blade, in radians a second
 }
 
-var talents = [...]talent{
+var talents = [...]skillLevel{
 	Easy:   {"easy", 550 * time.Millisecond, 0.45, 900 * time.Millisecond, 2500 * time.Millisecond, 6},
 	Normal: {"normal", 350 * time.Millisecond, 0.25, 600 * time.Millisecond, 1500 * time.Millisecond, 8},
 	Hard:   {"hard", 220 * time.Millisecond, 0.1, 350 * time.Millisecond, 800 * time.Millisecond, 10},

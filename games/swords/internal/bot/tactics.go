@@ -66,7 +66,7 @@ func (t *turn) lineOfFoe() uint8 {
 func (t *turn) begin(act uint8, lasts time.Duration) { t.Act, t.Until = act, t.now+lasts }
 
 func (t *turn) guard() {
-	t.begin(guarding, time.Duration(float64(t.patience)*(0.4+1.2*t.rand.Float64())))
+	t.begin(guarding, time.Duration(float64(t.attackInterval)*(0.4+1.2*t.rand.Float64())))
 	t.Clockwise = t.rand.IntN(2) == 0
 }
 

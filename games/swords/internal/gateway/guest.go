@@ -37,7 +37,7 @@ type guest struct {
 	space  space
 
 	// What it has been told.
-	others map[riposte.PlayerID]*acquaintance
+	others map[riposte.PlayerID]*knownPlayer
 	round  rules.Round
 
 	message []byte // scratch
@@ -46,7 +46,7 @@ type guest struct {
 func newGuest(game *riposte.Game[rules.World, rules.Input], peer *enet.Peer, serial uint64) *guest {
 	return &guest{
 		game: game, peer: peer, addr: transport.Addr{Remote: peer.Addr().Remote, Via: serial}, since: time.Now(),
-		others: map[riposte.PlayerID]*acquaintance{},
+		others: map[riposte.PlayerID]*knownPlayer{},
 	}
 }
 

@@ -24,12 +24,12 @@ func offCentre(walked float64) vr.Body { return vr.Standing(geom.V3(1+walked, 0,
 
 func still(float64) vr.Body { return offCentre(0) }
 
-func (h *hall) seconds() float64 { return time.Since(h.began).Seconds() }
+func (h *testMatch) seconds() float64 { return time.Since(h.began).Seconds() }
 
 func TestGuestWalksOnFromItsStartWhetherOrNotItTakesCorrections(t *testing.T) {
 	for name, kind := range map[string]caller{"obedient": {obeys: true}, "minimal": {untimed: true}} {
 		t.Run(name, func(t *testing.T) {
-			inHall(t, riposte.AuthorityConfig{}, func(h *hall) {
+			inMatch(t, riposte.AuthorityConfig{}, func(h *testMatch) {
 				ann, bob := h.enter(), h.enter()
 				from := h.seconds() + 1
 				ann.obeys, ann.untimed = kind.obeys, kind.untimed
@@ -51,7 +51,7 @@ func TestGuestWalksOnFromItsStartWhetherOrNotItTakesCorrections(t *testing.T) {
 }
 
 func TestGuestsPosesAreJudged(t *testing.T) {
-	inHall(t, riposte.AuthorityConfig{}, func(h *hall) {
+	inMatch(t, riposte.AuthorityConfig{}, func(h *testMatch) {
 		ann := h.enter()
 		ann.obeys, ann.pose = true, still
 		h.run(time.Second)
@@ -80,7 +80,7 @@ func TestGuestsPosesAreJudged(t *testing.T) {
 
 func TestGuestsFightARound(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		h := newHall(t, riposte.AuthorityConfig{}, rules.Settings{Wins: 1, RoundTime: time.Minute})
+		h := newTestMatch(t, riposte.AuthorityConfig{}, rules.Settings{Wins: 1, RoundTime: time.Minute})
 		ann, bob := h.enter(), h.enter()
 		ann.obeys, ann.pose = true, still
 		h.until("the round begins", func() bool {
@@ -107,7 +107,7 @@ func TestGuestsFightARound(t *testing.T) {
 }
 
 func TestSpeechIsStampedWithItsSpeaker(t *testing.T) {
-	inHall(t, riposte.AuthorityConfig{}, func(h *hall) {
+	inMatch(t, riposte.AuthorityConfig{}, func(h *testMatch) {
 		ann, bob, cat := h.enter(), h.enter(), h.enter()
 		for range 10 {
 			forged := &pb.Speech{Id: uint32(cat.id()), Data: []byte("I yield")}
@@ -140,7 +140,7 @@ func FuzzPacket(f *testing.F) {
 	}
 	f.Add(must(proto.Marshal(&pb.Packet{Kind: &pb.Packet_Speech{Speech: &pb.Speech{Data: make([]byte, 1010)}}})))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		inHall(t, riposte.AuthorityConfig{}, func(h *hall) {
+		inMatch(t, riposte.AuthorityConfig{}, func(h *testMatch) {
 			ann, bob := h.enter(), h.enter()
 			for _, pose := range []func(float64) vr.Body{nil, still, nil} {
 				_ = ann.peer.Send(0, enet.Reliable, data)

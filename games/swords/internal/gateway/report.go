@@ -14,14 +14,14 @@ import (
 // repeatTime is how often the pose of a player who is still goes out again, in case it was lost.
 const repeatTime = 100 * time.Millisecond
 
-// An acquaintance is what a guest has been told of a player, who may be themselves.
-type acquaintance struct {
+// A knownPlayer is what a guest has been told of a player, who may be themselves.
+type knownPlayer struct {
 	score  score
 	body   vr.Body
 	posed  time.Duration
 	frames uint32 // of speech
 
-	farewell string // why they are about to go
+	leaveReason string // why they are about to go
 }
 
 type score struct{ health, wins, kills int }
@@ -49,7 +49,7 @@ func (g *guest) report(v *view) {
 }
 
 func (g *guest) introduce(p riposte.Player) {
-	g.others[p.ID] = &acquaintance{score: score{health: -1}}
+	g.others[p.ID] = &knownPlayer{score: score{health: -1}}
 	g.announce(p.ID, pb.Connection_CONNECTED, p.Name)
 }
 
@@ -57,13 +57,13 @@ func (g *guest) introduce(p riposte.Player) {
 func (g *guest) reportRoster(v *view) {
 	for _, n := range v.Notices() {
 		if known := g.others[n.Player]; known != nil && (n.Kind == riposte.TimedOut || n.Kind == riposte.Kicked) {
-			known.farewell = cmp.Or(n.Reason, n.Kind.String())
+			known.leaveReason = cmp.Or(n.Reason, n.Kind.String())
 		}
 	}
 	for id, known := range g.others {
 		if _, seated := v.Player(id); !seated {
 			delete(g.others, id)
-			g.announce(id, pb.Connection_DISCONNECTED, cmp.Or(known.farewell, riposte.Left.String()))
+			g.announce(id, pb.Connection_DISCONNECTED, cmp.Or(known.leaveReason, riposte.Left.String()))
 		}
 	}
 	for p := range v.Players() {
@@ -73,7 +73,7 @@ func (g *guest) reportRoster(v *view) {
 	}
 }
 
-func (g *guest) reportScore(id riposte.PlayerID, known *acquaintance, s score) {
+func (g *guest) reportScore(id riposte.PlayerID, known *knownPlayer, s score) {
 	if s == known.score {
 		return
 	}
@@ -83,7 +83,7 @@ func (g *guest) reportScore(id riposte.PlayerID, known *acquaintance, s score) {
 	}}})
 }
 
-func (g *guest) reportPose(poses *vr.Poses, id riposte.PlayerID, known *acquaintance) {
+func (g *guest) reportPose(poses *vr.Poses, id riposte.PlayerID, known *knownPlayer) {
 	if id == g.id {
 		return
 	}

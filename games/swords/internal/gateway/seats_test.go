@@ -15,24 +15,24 @@ import (
 	"github.com/riposte-net/riposte/games/swords/internal/rules"
 )
 
-func inHall(t *testing.T, config riposte.AuthorityConfig, test func(*hall)) {
-	synctest.Test(t, func(t *testing.T) { test(newHall(t, config, rules.Settings{})) })
+func inMatch(t *testing.T, config riposte.AuthorityConfig, test func(*testMatch)) {
+	synctest.Test(t, func(t *testing.T) { test(newTestMatch(t, config, rules.Settings{})) })
 }
 
-func (c *caller) expectParting(state pb.Connection_State, words string) {
+func (c *caller) expectDisconnect(state pb.Connection_State, words string) {
 	c.Helper()
-	if got := c.parting(); got.GetState() != state || !strings.Contains(got.GetMessage(), words) {
+	if got := c.awaitDisconnect(); got.GetState() != state || !strings.Contains(got.GetMessage(), words) {
 		c.Errorf("the last word was %v, want %v with %q", got, state, words)
 	}
 }
 
 func TestEveryoneIsToldOfJoinsAndLeavesAndOfThemselvesFirst(t *testing.T) {
-	inHall(t, riposte.AuthorityConfig{}, func(h *hall) {
+	inMatch(t, riposte.AuthorityConfig{}, func(h *testMatch) {
 		ann, bob, cat := h.enter(), h.enter(), h.enter()
 		bob.peer.Disconnect(0)
 		h.run(time.Second)
 		h.authority.Kick(cat.id(), "rude")
-		cat.expectParting(pb.Connection_DISCONNECTED, "rude")
+		cat.expectDisconnect(pb.Connection_DISCONNECTED, "rude")
 		h.run(time.Second)
 		for c, want := range map[*caller][]string{
 			ann: {"1 CONNECTED", "2 CONNECTED", "3 CONNECTED", "2 DISCONNECTED", "3 DISCONNECTED"},
@@ -54,9 +54,9 @@ func TestEveryoneIsToldOfJoinsAndLeavesAndOfThemselvesFirst(t *testing.T) {
 }
 
 func TestFullMatchRefusesInWordsUntilASilentGuestTimesOut(t *testing.T) {
-	inHall(t, riposte.AuthorityConfig{MaxPlayers: 1}, func(h *hall) {
+	inMatch(t, riposte.AuthorityConfig{MaxPlayers: 1}, func(h *testMatch) {
 		h.enter()
-		h.enter().expectParting(pb.Connection_REFUSED, "the match is full (1 of 1)")
+		h.enter().expectDisconnect(pb.Connection_REFUSED, "the match is full (1 of 1)")
 		clear(h.callers)
 		h.enet = must(enet.NewHost(enet.Config{}, h.handle)) // the first caller's program has crashed
 		h.run(12 * time.Second)
@@ -67,15 +67,15 @@ func TestFullMatchRefusesInWordsUntilASilentGuestTimesOut(t *testing.T) {
 }
 
 func TestPasswordAndNameComeInAJoin(t *testing.T) {
-	inHall(t, riposte.AuthorityConfig{Password: "swordfish"}, func(h *hall) {
+	inMatch(t, riposte.AuthorityConfig{Password: "swordfish"}, func(h *testMatch) {
 		join := func(password string) *caller {
 			c := h.dial(withJoin)
 			c.send(&pb.Packet{Kind: &pb.Packet_Join{Join: &pb.Join{Name: "Ann\n", Password: password}}})
 			return c
 		}
-		h.enter().expectParting(pb.Connection_REFUSED, "password")
-		join("trout").expectParting(pb.Connection_REFUSED, "password")
-		h.dial(withJoin).expectParting(pb.Connection_REFUSED, "no Join came")
+		h.enter().expectDisconnect(pb.Connection_REFUSED, "password")
+		join("trout").expectDisconnect(pb.Connection_REFUSED, "password")
+		h.dial(withJoin).expectDisconnect(pb.Connection_REFUSED, "no Join came")
 		ann := join("swordfish")
 		h.until("Ann is in", func() bool { return len(ann.got) > 0 })
 		if got := ann.got[0].GetConnection(); got.GetId() != 1 || got.GetMessage() != "Ann" {
@@ -86,13 +86,13 @@ func TestPasswordAndNameComeInAJoin(t *testing.T) {
 
 func TestBansSeeTheGuestsOwnAddress(t *testing.T) {
 	admit := func(v riposte.Visitor) error { return errors.New("banned: " + v.Addr.Remote.String()) }
-	inHall(t, riposte.AuthorityConfig{Admit: admit}, func(h *hall) {
-		h.enter().expectParting(pb.Connection_REFUSED, "banned: "+callersAddress.String())
+	inMatch(t, riposte.AuthorityConfig{Admit: admit}, func(h *testMatch) {
+		h.enter().expectDisconnect(pb.Connection_REFUSED, "banned: "+callersAddress.String())
 	})
 }
 
 func TestUnknownKindIsSkippedAndGarbageIsAnswered(t *testing.T) {
-	inHall(t, riposte.AuthorityConfig{}, func(h *hall) {
+	inMatch(t, riposte.AuthorityConfig{}, func(h *testMatch) {
 		c := h.enter()
 		_ = c.peer.Send(0, enet.Reliable, []byte{15<<3 | 2, 0})
 		h.run(time.Second)
@@ -100,15 +100,15 @@ func TestUnknownKindIsSkippedAndGarbageIsAnswered(t *testing.T) {
 			h.Fatal("a packet of a later version ended the connection")
 		}
 		_ = c.peer.Send(0, enet.Reliable, []byte("hello"))
-		c.expectParting(pb.Connection_DISCONNECTED, "not a Packet of swords.proto")
+		c.expectDisconnect(pb.Connection_DISCONNECTED, "not a Packet of swords.proto")
 		h.until("the seat is free", func() bool { return h.authority.World().Fighters.Len() == 0 })
 	})
 }
 
 func TestGuestsAreToldWhyTheMatchEnds(t *testing.T) {
-	inHall(t, riposte.AuthorityConfig{}, func(h *hall) {
+	inMatch(t, riposte.AuthorityConfig{}, func(h *testMatch) {
 		c := h.enter()
 		h.authority.Close("closing time")
-		c.expectParting(pb.Connection_DISCONNECTED, "closing time")
+		c.expectDisconnect(pb.Connection_DISCONNECTED, "closing time")
 	})
 }

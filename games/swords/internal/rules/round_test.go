@@ -36,7 +36,7 @@ func TestMatchIsWonInRoundsAndBeginsAgain(t *testing.T) {
 }
 
 func TestHealthiestWinsWhenTimeIsUp(t *testing.T) {
-	s := newSalle(t, usual, rules.Settings{Wins: 2, RoundTime: 2 * time.Second})
+	s := newTestMatch(t, usual, rules.Settings{Wins: 2, RoundTime: 2 * time.Second})
 	s.await(rules.Fighting)
 	s.setHealth(ann, 99)
 	s.await(rules.Over)
@@ -46,7 +46,7 @@ func TestHealthiestWinsWhenTimeIsUp(t *testing.T) {
 }
 
 func TestPracticeHasParriesAndNoWounds(t *testing.T) {
-	s := newSalle(t, usual, rules.Settings{})
+	s := newTestMatch(t, usual, rules.Settings{})
 	s.face(geom.Vec3{}, 1.2)
 	s.play(5*time.Second, cut, open)
 	s.expect(0, 0)
@@ -127,7 +127,7 @@ func TestVictimMayLeaveWhileABlowWaits(t *testing.T) {
 }
 
 func TestSpeechCarriesOnlySoFar(t *testing.T) {
-	s := newSalle(t, "rtt=20ms", rules.Settings{})
+	s := newTestMatch(t, "rtt=20ms", rules.Settings{})
 	for distance, want := range map[float64]int{rules.VoiceRange - 0.5: 1, rules.VoiceRange + 0.5: 0} {
 		s.face(geom.Vec3{}, distance)
 		heard := 0

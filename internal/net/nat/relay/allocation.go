@@ -14,7 +14,7 @@ var errUnsupported = errors.New("the relay allocates only UDP ports of its own c
 // An allocator opens the ports that pion relays through.
 type allocator struct {
 	site   *site
-	ledger *ledger
+	quotas *quotas
 }
 
 func (allocator) Validate() error { return nil }
@@ -34,13 +34,13 @@ func (a allocator) AllocatePacketConn(c turn.AllocateListenerConfig) (net.Packet
 		return nil, nil, err
 	}
 	port := addrOf(conn.LocalAddr()).Port()
-	return &allocation{PacketConn: conn, allocator: a, port: port, account: a.ledger.open(c.UserID, port)},
+	return &allocation{PacketConn: conn, allocator: a, port: port, account: a.quotas.open(c.UserID, port)},
 		net.UDPAddrFromAddrPort(netip.AddrPortFrom(a.site.public, port)), nil
 }
 
 func (a allocator) listen() (conn *net.UDPConn, err error) {
-	first := int(a.ledger.config.MinPort)
-	count := int(a.ledger.config.MaxPort) - first + 1
+	first := int(a.quotas.config.MinPort)
+	count := int(a.quotas.config.MaxPort) - first + 1
 	start := rand.N(count)
 	for i := range count {
 		conn, err = a.site.listen(uint16(first + (start+i)%count))
@@ -62,7 +62,7 @@ type allocation struct {
 
 func (a *allocation) WriteTo(packet []byte, addr net.Addr) (int, error) {
 	to, allowed := a.translate(addr, a.site.public, a.site.inner)
-	if !a.ledger.pass(a.account, len(packet), allowed) {
+	if !a.quotas.pass(a.account, len(packet), allowed) {
 		return len(packet), nil
 	}
 	return a.PacketConn.WriteTo(packet, to)
@@ -76,7 +76,7 @@ func (a *allocation) ReadFrom(room []byte) (int, net.Addr, error) {
 		}
 		// A stranger's packets must not use up the holder's quota. pion would drop them anyway.
 		from, allowed := a.translate(addr, a.site.inner, a.site.public)
-		if a.ledger.permitted(a.port, addrOf(from).Addr()) && a.ledger.pass(a.account, n, allowed) {
+		if a.quotas.permitted(a.port, addrOf(from).Addr()) && a.quotas.pass(a.account, n, allowed) {
 			return n, from, nil
 		}
 	}
@@ -85,13 +85,13 @@ func (a *allocation) ReadFrom(room []byte) (int, net.Addr, error) {
 // translate judges a peer. If it is another allocation, it is given the other of the machine's two names.
 func (a *allocation) translate(addr net.Addr, from, to netip.Addr) (_ net.Addr, allowed bool) {
 	peer := addrOf(addr)
-	if peer.Addr() == from && a.ledger.holds(peer.Port()) {
+	if peer.Addr() == from && a.quotas.holds(peer.Port()) {
 		return net.UDPAddrFromAddrPort(netip.AddrPortFrom(to, peer.Port())), true
 	}
 	return addr, a.site.allows(peer.Addr())
 }
 
 func (a *allocation) Close() error {
-	a.ledger.close(a.port, a.account)
+	a.quotas.close(a.port, a.account)
 	return a.PacketConn.Close()
 }

@@ -69,7 +69,7 @@ func (c Config) withDefaults() (Config, error) {
 type Server struct {
 	addr   netip.AddrPort
 	secret secret
-	ledger *ledger
+	quotas *quotas
 	turn   *turn.Server
 }
 
@@ -97,7 +97,7 @@ func listen(config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	site, port, err := survey(config)
+	site, port, err := findSite(config)
 	if err != nil {
 		return nil, err
 	}
@@ -108,15 +108,15 @@ func listen(config Config) (*Server, error) {
 	s := &Server{
 		addr:   netip.AddrPortFrom(site.public, cmp.Or(config.PublicPort, addrOf(conn.LocalAddr()).Port())),
 		secret: secret(rand.Text()),
-		ledger: newLedger(config),
+		quotas: newQuotas(config),
 	}
 	s.turn, err = turn.NewServer(turn.ServerConfig{
 		Realm: realm, LoggerFactory: rtc.Quiet,
-		AuthHandler: s.secret.authenticate, QuotaHandler: s.ledger.mayAllocate, EventHandler: s.ledger.events(),
+		AuthHandler: s.secret.authenticate, QuotaHandler: s.quotas.mayAllocate, EventHandler: s.quotas.events(),
 		PacketConnConfigs: []turn.PacketConnConfig{{
-			PacketConn:            newDoor(conn),
-			PermissionHandler:     s.ledger.mayPermit,
-			RelayAddressGenerator: allocator{site, s.ledger},
+			PacketConn:            newLimitedConn(conn),
+			PermissionHandler:     s.quotas.mayPermit,
+			RelayAddressGenerator: allocator{site, s.quotas},
 		}},
 	})
 	if err != nil {
@@ -137,7 +137,7 @@ func (s *Server) Servers(holder, host string) []nat.Server {
 }
 
 // Stats returns the figures so far.
-func (s *Server) Stats() Stats { return s.ledger.snapshot() }
+func (s *Server) Stats() Stats { return s.quotas.snapshot() }
 
 // Close ends every allocation and releases the port.
 func (s *Server) Close() error { return s.turn.Close() }

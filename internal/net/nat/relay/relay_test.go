@@ -184,7 +184,7 @@ func TestAllocationsStopAtEachQuotaUntilOneEnds(t *testing.T) {
 
 func TestRatesHoldAndOneHolderCannotStarveAnother(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l := newLedger(Config{Rate: 250_000, RatePerHolder: 100_000})
+		l := newQuotas(Config{Rate: 250_000, RatePerHolder: 100_000})
 		flood := func(accounts ...*account) (bytes int) {
 			for range 10_000 {
 				for _, a := range accounts {
@@ -264,7 +264,7 @@ func TestRequestsAreLimitedAndRelayedPacketsAreNot(t *testing.T) {
 			{stun.MustBuild(stun.NewType(stun.MethodSend, stun.ClassIndication)).Raw, sent},
 			{[]byte{0x40, 0, 0, 0}, sent},
 		} {
-			d, passed := newDoor(&script{packet: c.packet, left: sent}), 0
+			d, passed := newLimitedConn(&script{packet: c.packet, left: sent}), 0
 			for room := make([]byte, 64); ; passed++ {
 				if _, _, err := d.ReadFrom(room); err != nil {
 					break

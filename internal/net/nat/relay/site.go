@@ -40,7 +40,7 @@ type site struct {
 	allow  []netip.Prefix
 }
 
-func survey(config Config) (s *site, port uint16, err error) {
+func findSite(config Config) (s *site, port uint16, err error) {
 	resolved, err := net.ResolveUDPAddr("udp", config.Address)
 	if err != nil {
 		return nil, 0, err

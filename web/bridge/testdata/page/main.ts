@@ -1,5 +1,5 @@
 import { fails, same } from "./expect.ts";
-import { type In, MaxHP, Motto, open, Patience, type riposte, type Sample, type View, Walking } from "./riposte.js";
+import { type In, MaxHP, Motto, open, Cooldown, type riposte, type Sample, type View, Walking } from "./riposte.js";
 import "./style.css";
 
 const match = await open();
@@ -12,7 +12,7 @@ async function until(ok: (view: View) => boolean, input?: riposte.Given<In>): Pr
 }
 
 async function valuesCrossBothWays() {
-	same([MaxHP, Motto, Patience], [3, '</script> "é"', 1500]);
+	same([MaxHP, Motto, Cooldown], [3, '</script> "é"', 1500]);
 	const sample: Sample = {
 		on: true, small: -128, half: 0.5, big: 2n ** 64n - 1n, wait: 1.5, urlPath: "\uFEFFé😀".repeat(500),
 		data: Uint8Array.of(0, 255), curls: [1, 2], trail: [{ x: 1, y: 2 }, null],

@@ -11,7 +11,7 @@ import (
 const (
 	MaxHP    = 3
 	Motto    = "</script> \"é\""
-	Patience = 1500 * time.Millisecond
+	Cooldown = 1500 * time.Millisecond
 )
 
 type Gait uint8

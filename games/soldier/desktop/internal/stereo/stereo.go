@@ -18,9 +18,9 @@ const (
 	maxVoices = 64
 	// ease is the share of the way to a new gain that a sample goes, which takes about 10 ms in all.
 	ease = 300.0 / sound.Rate
-	// patience is the samples that a stream sounds for after Sustain.
-	patience = sound.Rate / 2
-	silence  = 1e-4
+	// sustainSamples is the samples that a stream sounds for after Sustain.
+	sustainSamples = sound.Rate / 2
+	silence        = 1e-4
 )
 
 // A Stream is a [sound.Backend] that one goroutine plays on while another reads it. Its zero value is ready for use.
@@ -47,7 +47,7 @@ func (s *Stream) Read(p []byte) (n int, err error) {
 	defer s.mu.Unlock()
 	for ; n+FrameBytes <= len(p); n += FrameBytes {
 		var sum [2]float32
-		if s.stale < patience {
+		if s.stale < sustainSamples {
 			s.stale++
 			for _, v := range s.voices {
 				v.addNext(&sum)

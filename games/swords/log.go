@@ -7,15 +7,15 @@ import (
 	"github.com/riposte-net/riposte/games/swords/internal/rules"
 )
 
-// A chronicle logs fouls and the ends of rounds for the host.
-type chronicle struct{ phase rules.Phase }
+// A matchLog logs fouls and the ends of rounds for the host.
+type matchLog struct{ phase rules.Phase }
 
 func watch(a *riposte.Authority[rules.World, rules.Input], log *slog.Logger) {
-	var c chronicle
+	var c matchLog
 	a.OnTick(func() { c.log(a, log) })
 }
 
-func (c *chronicle) log(a *riposte.Authority[rules.World, rules.Input], log *slog.Logger) {
+func (c *matchLog) log(a *riposte.Authority[rules.World, rules.Input], log *slog.Logger) {
 	w := a.World()
 	for _, foul := range w.Fouls.All() {
 		log.Warn("keeps breaking the limits on poses", "player", foul.Player, "faults", foul.Faults)

@@ -24,8 +24,8 @@ type Frame struct {
 	Wait, Length time.Duration
 }
 
-// An ear is what a client has heard.
-type ear struct {
+// A receiver is what a client has heard.
+type receiver struct {
 	speakers []*speaker                         // at most maxSpeakers
 	muted    map[riposte.PlayerID]time.Duration // when the authority was last asked to withhold each
 	tap      func(riposte.PlayerID, []byte)
@@ -44,7 +44,7 @@ type speaker struct {
 // decoding.
 func (c *Chat) Listen(play func(Frame)) {
 	now := c.line.Now()
-	for _, s := range c.ear.Get().speakers {
+	for _, s := range c.receiver.Get().speakers {
 		for f, ok := s.playout.next(now); ok; f, ok = s.playout.next(now) {
 			f.From = s.id
 			play(f)
@@ -54,12 +54,12 @@ func (c *Chat) Listen(play func(Frame)) {
 
 // Tap takes the place of Listen, for a client that passes speech on, such as a gateway. From now on f is lent each
 // frame once, as it arrives, which may be out of order. A nil f ends that.
-func (c *Chat) Tap(f func(from riposte.PlayerID, frame []byte)) { c.ear.Get().tap = f }
+func (c *Chat) Tap(f func(from riposte.PlayerID, frame []byte)) { c.receiver.Get().tap = f }
 
 // Speaking reports whether this client has been sent another player's speech in the last 300 ms, and has not muted
 // them.
 func (c *Chat) Speaking(id riposte.PlayerID) bool {
-	e := c.ear.Get()
+	e := c.receiver.Get()
 	i := e.find(id)
 	return i >= 0 && c.line.Now()-e.speakers[i].heard < hangover
 }
@@ -67,7 +67,7 @@ func (c *Chat) Speaking(id riposte.PlayerID) bool {
 // Mute silences a player for this client at once, or lets them be heard again within a second. A muted player is not
 // told, and takes up none of Config.MaxSpeakers.
 func (c *Chat) Mute(id riposte.PlayerID, muted bool) {
-	switch e := c.ear.Get(); {
+	switch e := c.receiver.Get(); {
 	case !muted:
 		delete(e.muted, id)
 	case !c.Muted(id):
@@ -83,30 +83,30 @@ func (c *Chat) Mute(id riposte.PlayerID, muted bool) {
 
 // Muted reports whether this client has muted a player.
 func (c *Chat) Muted(id riposte.PlayerID) bool {
-	_, muted := c.ear.Get().muted[id]
+	_, muted := c.receiver.Get().muted[id]
 	return muted
 }
 
-// hear times a signal by when it is handled and not by when it came, so that the buffer also covers a slow frame loop.
-func (c *Chat) hear(signal riposte.Signal) {
-	e, now := c.ear.Get(), c.line.Now()
+// receive times a signal by when it is handled and not by when it came, so that the buffer also covers a slow frame loop.
+func (c *Chat) receive(signal riposte.Signal) {
+	e, now := c.receiver.Get(), c.line.Now()
 	said, ok := parseSpeech(signal.Data)
 	asked, muted := e.muted[signal.From]
 	switch {
 	case ok && !muted:
-		e.speaker(signal.From).hear(now, said, e.tap)
+		e.speaker(signal.From).receive(now, said, e.tap)
 	case muted && now-asked >= muteRetry:
 		e.muted[signal.From], e.signal = now, appendMute(e.signal[:0], signal.From)
 		_ = c.line.Send(e.signal) // the next frame asks again
 	}
 }
 
-func (e *ear) find(id riposte.PlayerID) int {
+func (e *receiver) find(id riposte.PlayerID) int {
 	return slices.IndexFunc(e.speakers, func(s *speaker) bool { return s.id == id })
 }
 
 // speaker makes room for a new one, if it must, by forgetting whoever has been silent longest.
-func (e *ear) speaker(id riposte.PlayerID) *speaker {
+func (e *receiver) speaker(id riposte.PlayerID) *speaker {
 	if i := e.find(id); i >= 0 {
 		return e.speakers[i]
 	}
@@ -119,7 +119,7 @@ func (e *ear) speaker(id riposte.PlayerID) *speaker {
 	return s
 }
 
-func (s *speaker) hear(now time.Duration, said speech, tap func(riposte.PlayerID, []byte)) {
+func (s *speaker) receive(now time.Duration, said speech, tap func(riposte.PlayerID, []byte)) {
 	s.heard = now
 	stamp, sameClock := s.arrived.unwrap(now, said.stamp)
 	if !sameClock {

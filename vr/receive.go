@@ -12,8 +12,8 @@ import (
 // more than the clock may run ahead.
 const renewalGap = 2 * maxEarly
 
-// hearPlayer takes a signal on the authority. One that is damaged, or from before the last placement, is dropped.
-func (p *Poses) hearPlayer(signal riposte.Signal) {
+// receiveFromPlayer takes a signal on the authority. One that is damaged, or from before the last placement, is dropped.
+func (p *Poses) receiveFromPlayer(signal riposte.Signal) {
 	l, id := p.local.Get(), signal.From
 	kind, placement := open(&l.reader, signal.Data)
 	where, plays := p.places.Get(id)
@@ -28,12 +28,12 @@ func (p *Poses) hearPlayer(signal riposte.Signal) {
 	case kind == kindSamples:
 		l.received.read(&l.reader, maxBatch, true)
 		if l.reader.Err() == nil && len(l.received) > 0 {
-			p.hearSamples(p.court.Get().seat(id), where, l.received, signal.At)
+			p.receiveSamples(p.court.Get().seat(id), where, l.received, signal.At)
 		}
 	}
 }
 
-func (p *Poses) hearSamples(s *seat, where place, samples track, arrival time.Duration) {
+func (p *Poses) receiveSamples(s *seat, where place, samples track, arrival time.Duration) {
 	if len(s.track) > 0 {
 		samples = samples[samples.upTo(s.Claimed):]
 		if len(samples) == 0 {
@@ -48,14 +48,14 @@ func (p *Poses) hearSamples(s *seat, where place, samples track, arrival time.Du
 		samples, last = samples[samples.upTo(placed):], pack(placed, where.body())
 		s.Clock.start(s.Claimed, arrival)
 		s.Relayed, s.Repeated = -1, -1
-		s.Judge.Claimed, s.Judge.ClaimedCuts = last.head(), samples[0].cuts
+		s.Validator.Claimed, s.Validator.ClaimedCuts = last.head(), samples[0].cuts
 		p.places.Edit(s.ID).Taken = true
 	} else {
 		last = *s.track.newest()
 		s.Clock.observe(s.Claimed, arrival)
 	}
 
-	v, before, settling := verdict{}, last.at, s.Judge.Settling
+	v, before, settling := verdict{}, last.at, s.Validator.Settling
 	for i := range samples {
 		r := &samples[i]
 		at, head := r.at, r.head()
@@ -63,22 +63,22 @@ func (p *Poses) hearSamples(s *seat, where place, samples track, arrival time.Du
 		if !s.track.accepts(r.at) || r.at < 0 || r.at > maxGrains*grain {
 			continue
 		}
-		s.Judge.try(p.config(), &last, r, r.at-last.at, where.Pos.Y)
+		s.Validator.validate(p.config(), &last, r, r.at-last.at, where.Pos.Y)
 		if len(s.track) == 0 {
-			s.Judge.Settling = settling // it runs from the first sample
+			s.Validator.Settling = settling // it runs from the first sample
 		}
 		s.track.add(r)
 		last, s.Waiting = *r, min(s.Waiting+1, int32(maxTrack))
 		v = verdict{at, v.faults | r.faults&^HandInWall, r.head(), r.head().Sub(head)}
 	}
 	if last.at != before {
-		p.pronounce(s, where, v)
+		p.sendVerdict(s, where, v)
 		p.relay(s, where)
 	}
 }
 
-// pronounce tells a player of each fault, and that their faults have ended.
-func (p *Poses) pronounce(s *seat, where place, v verdict) {
+// sendVerdict tells a player of each fault, and that their faults have ended.
+func (p *Poses) sendVerdict(s *seat, where place, v verdict) {
 	if v.faults != 0 || s.Corrected {
 		w := begin(&p.local.Get().writer, kindVerdict, where.Count)
 		v.write(w)
@@ -129,8 +129,8 @@ func (c *Config) period(distance float64) time.Duration {
 	return heartbeat
 }
 
-// remind repeats the pose of a player who has fallen silent, for those who came since or lost its signal.
-func (p *Poses) remind(s *seat, where place) {
+// repeatPose repeats the pose of a player who has fallen silent, for those who came since or lost its signal.
+func (p *Poses) repeatPose(s *seat, where place) {
 	now := p.Now()
 	if len(s.track) == 0 || now-max(s.Clock.Heard, s.Reminded) < time.Second {
 		return
@@ -149,7 +149,7 @@ func (p *Poses) remind(s *seat, where place) {
 }
 
 // trackOf returns a player's track, and changes nothing.
-func (c *court) trackOf(id riposte.PlayerID) track {
+func (c *authorityState) trackOf(id riposte.PlayerID) track {
 	if i := id.Seat(); i >= 0 && i < len(c.seats) && c.seats[i].ID == id {
 		return c.seats[i].track
 	}
@@ -159,7 +159,7 @@ func (c *court) trackOf(id riposte.PlayerID) track {
 const watchGap = 500 * time.Millisecond
 
 // watch keeps a spectator on the list for long enough to ask several times more.
-func (c *court) watch(id riposte.PlayerID, now time.Duration) {
+func (c *authorityState) watch(id riposte.PlayerID, now time.Duration) {
 	c.watchers = slices.DeleteFunc(c.watchers, func(w watcher) bool { return w.ID.Seat() == id.Seat() })
 	c.watchers = append(c.watchers, watcher{id, now + 6*watchGap})
 }

@@ -110,14 +110,14 @@ func (p *Poses) sight(r *record) (alert bool) {
 	return alert
 }
 
-// hearAuthority takes a signal on a client.
-func (p *Poses) hearAuthority(signal riposte.Signal) {
+// receiveFromAuthority takes a signal on a client.
+func (p *Poses) receiveFromAuthority(signal riposte.Signal) {
 	l := p.local.Get()
 	kind, placement := open(&l.reader, signal.Data)
 	if kind == kindVerdict {
 		v := readVerdict(&l.reader)
 		if l.reader.Err() == nil && l.self.placements > 0 && placement == l.self.place.Count {
-			l.self.obey(v, p.Now())
+			l.self.applyVerdict(v, p.Now())
 		}
 		return
 	}

@@ -18,8 +18,8 @@ import (
 	"github.com/riposte-net/riposte/vr"
 )
 
-// A hall is an authority, its gateway and ENet clients, on an in-memory link in a synctest bubble.
-type hall struct {
+// A testMatch is an authority, its gateway and ENet clients, on an in-memory link in a synctest bubble.
+type testMatch struct {
 	*testing.T
 	authority *riposte.Authority[rules.World, rules.Input]
 	gateway   *Gateway
@@ -31,7 +31,7 @@ type hall struct {
 
 // A caller is a client of another engine.
 type caller struct {
-	*hall
+	*testMatch
 	peer      *enet.Peer
 	connected bool
 	hungUp    bool
@@ -54,11 +54,11 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func newHall(t *testing.T, config riposte.AuthorityConfig, settings rules.Settings) *hall {
+func newTestMatch(t *testing.T, config riposte.AuthorityConfig, settings rules.Settings) *testMatch {
 	var net netsim.Conditions
 	config.Report = func(err error) { t.Error(err) }
 	inside, outside, _ := play.Pipe()
-	h := &hall{T: t, callers: map[*enet.Peer]*caller{}, began: time.Now()}
+	h := &testMatch{T: t, callers: map[*enet.Peer]*caller{}, began: time.Now()}
 	h.authority, h.gateway = must(riposte.NewAuthority(rules.Game(), config)), must(New(rules.Game(), inside))
 	if net.UnmarshalText([]byte("rtt=80ms,jitter=10ms,loss=3%")) != nil || h.authority.World().Open(settings) != nil {
 		t.Fatal("bad settings")
@@ -67,7 +67,7 @@ func newHall(t *testing.T, config riposte.AuthorityConfig, settings rules.Settin
 	return h
 }
 
-func (h *hall) handle(e enet.Event) {
+func (h *testMatch) handle(e enet.Event) {
 	switch c := h.callers[e.Peer]; e.Kind {
 	case enet.Connected:
 		c.connected = true
@@ -86,7 +86,7 @@ func (h *hall) handle(e enet.Event) {
 	}
 }
 
-func (h *hall) step() {
+func (h *testMatch) step() {
 	time.Sleep(time.Second / rules.TickRate)
 	_ = h.wire.Receive(h.enet.Receive)
 	for _, c := range h.callers {
@@ -108,13 +108,13 @@ func (h *hall) step() {
 	_ = h.gateway.Flush()
 }
 
-func (h *hall) run(d time.Duration) {
+func (h *testMatch) run(d time.Duration) {
 	for end := time.Now().Add(d); time.Now().Before(end); {
 		h.step()
 	}
 }
 
-func (h *hall) until(what string, done func() bool) {
+func (h *testMatch) until(what string, done func() bool) {
 	h.Helper()
 	for end := time.Now().Add(15 * time.Second); !done(); h.step() {
 		if time.Now().After(end) {
@@ -123,15 +123,15 @@ func (h *hall) until(what string, done func() bool) {
 	}
 }
 
-func (h *hall) dial(code uint32) *caller {
-	c := &caller{hall: h, peer: must(h.enet.Connect(transport.Addr{Remote: callersAddress}, code))}
+func (h *testMatch) dial(code uint32) *caller {
+	c := &caller{testMatch: h, peer: must(h.enet.Connect(transport.Addr{Remote: callersAddress}, code))}
 	h.callers[c.peer] = c
 	h.until("it connects", func() bool { return c.connected })
 	return c
 }
 
 // enter connects, and waits for the server's first word.
-func (h *hall) enter() *caller {
+func (h *testMatch) enter() *caller {
 	c := h.dial(0)
 	h.until("it is answered", func() bool { return len(c.got) > 0 })
 	return c
@@ -167,8 +167,8 @@ func last[M any](c *caller, get func(*pb.Packet) *M) *M {
 	return nil
 }
 
-// parting waits for the server to hang up, and returns its last word.
-func (c *caller) parting() *pb.Connection {
+// awaitDisconnect waits for the server to hang up, and returns its last word.
+func (c *caller) awaitDisconnect() *pb.Connection {
 	c.Helper()
 	c.until("it is disconnected", func() bool { return c.hungUp })
 	return last(c, (*pb.Packet).GetConnection)

@@ -1,4 +1,4 @@
-package journey
+package docs
 
 import (
 	"os"

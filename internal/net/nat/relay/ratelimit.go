@@ -13,30 +13,30 @@ const (
 	// A new host makes about 15 requests for each of its players, all at once.
 	requestRate, requestBurst = 100, 2000
 	// Addresses share this many limiters by a secret hash, so that forged ones take no memory.
-	doorBuckets = 4096
+	limiterCount = 4096
 )
 
-// A door is the server's port, less the requests of any address that makes too many. Anyone may send one, and its
+// A limitedConn is the server's port, less the requests of any address that makes too many. Anyone may send one, and its
 // answer goes to whatever address it claims.
-type door struct {
+type limitedConn struct {
 	net.PacketConn
 	seed    maphash.Seed
-	buckets [doorBuckets]*rate.Limiter
+	buckets [limiterCount]*rate.Limiter
 }
 
-func newDoor(conn net.PacketConn) *door {
-	d := &door{PacketConn: conn, seed: maphash.MakeSeed()}
+func newLimitedConn(conn net.PacketConn) *limitedConn {
+	d := &limitedConn{PacketConn: conn, seed: maphash.MakeSeed()}
 	for i := range d.buckets {
 		d.buckets[i] = rate.NewLimiter(requestRate, requestBurst)
 	}
 	return d
 }
 
-func (d *door) ReadFrom(room []byte) (int, net.Addr, error) {
+func (d *limitedConn) ReadFrom(room []byte) (int, net.Addr, error) {
 	for {
 		n, from, err := d.PacketConn.ReadFrom(room)
 		if err != nil || !isRequest(room[:n]) ||
-			d.buckets[maphash.Comparable(d.seed, subnet.Of(addrOf(from).Addr()))%doorBuckets].Allow() {
+			d.buckets[maphash.Comparable(d.seed, subnet.Of(addrOf(from).Addr()))%limiterCount].Allow() {
 			return n, from, err
 		}
 	}

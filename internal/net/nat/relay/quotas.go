@@ -16,17 +16,17 @@ import (
 // maxPermissions bounds the IP addresses that one allocation may ask to exchange packets with.
 const maxPermissions = 32
 
-// A ledger keeps the quotas.
-type ledger struct {
+// quotas counts allocations and bytes against the limits.
+type quotas struct {
 	config Config
 
-	mu          sync.Mutex
-	stats       Stats
-	bytes       *rate.Limiter
-	accounts    map[string]*account // by holder
-	ports       map[uint16]*lease
-	clients     map[netip.AddrPort]*lease
-	subscribers map[netip.Prefix]int
+	mu        sync.Mutex
+	stats     Stats
+	bytes     *rate.Limiter
+	accounts  map[string]*account // by holder
+	ports     map[uint16]*lease
+	clients   map[netip.AddrPort]*lease
+	perSubnet map[netip.Prefix]int
 }
 
 // An account lasts as long as its holder has an allocation.
@@ -36,16 +36,16 @@ type account struct {
 	bytes       *rate.Limiter
 }
 
-// A lease is the ledger's record of an allocation.
+// A lease is the record of an allocation.
 type lease struct {
 	account *account
 	peers   []netip.Addr
 }
 
-func newLedger(config Config) *ledger {
-	return &ledger{
+func newQuotas(config Config) *quotas {
+	return &quotas{
 		config: config, bytes: byteLimiter(config.Rate), accounts: map[string]*account{},
-		ports: map[uint16]*lease{}, clients: map[netip.AddrPort]*lease{}, subscribers: map[netip.Prefix]int{},
+		ports: map[uint16]*lease{}, clients: map[netip.AddrPort]*lease{}, perSubnet: map[netip.Prefix]int{},
 	}
 }
 
@@ -55,11 +55,11 @@ func byteLimiter(perSecond int) *rate.Limiter {
 }
 
 // mayAllocate reserves nothing, since pion serves a port's requests one at a time.
-func (l *ledger) mayAllocate(holder, _ string, client net.Addr) bool {
+func (l *quotas) mayAllocate(holder, _ string, client net.Addr) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	account, from := l.accounts[holder], subnet.Of(addrOf(client).Addr())
-	if len(l.ports) >= l.config.MaxAllocations || l.subscribers[from] >= l.config.MaxPerAddress ||
+	if len(l.ports) >= l.config.MaxAllocations || l.perSubnet[from] >= l.config.MaxPerAddress ||
 		account != nil && account.allocations >= l.config.MaxPerHolder {
 		l.stats.Refused++
 		return false
@@ -67,7 +67,7 @@ func (l *ledger) mayAllocate(holder, _ string, client net.Addr) bool {
 	return true
 }
 
-func (l *ledger) open(holder string, port uint16) *account {
+func (l *quotas) open(holder string, port uint16) *account {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	a := l.accounts[holder]
@@ -80,7 +80,7 @@ func (l *ledger) open(holder string, port uint16) *account {
 	return a
 }
 
-func (l *ledger) close(port uint16, a *account) {
+func (l *quotas) close(port uint16, a *account) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if lease := l.ports[port]; lease == nil || lease.account != a {
@@ -93,29 +93,29 @@ func (l *ledger) close(port uint16, a *account) {
 	}
 }
 
-// events tell the ledger whose each port is, which pion does not say when it asks for one.
-func (l *ledger) events() turn.EventHandler {
+// events say whose each port is, which pion does not say when it asks for one.
+func (l *quotas) events() turn.EventHandler {
 	return turn.EventHandler{
 		OnAllocationCreated: func(client, _ net.Addr, _, _, _ string, relayed net.Addr, _ int) {
 			l.mu.Lock()
 			defer l.mu.Unlock()
 			l.clients[addrOf(client)] = l.ports[addrOf(relayed).Port()]
-			l.subscribers[subnet.Of(addrOf(client).Addr())]++
+			l.perSubnet[subnet.Of(addrOf(client).Addr())]++
 		},
 		OnAllocationDeleted: func(client, _ net.Addr, _, _, _ string) {
 			l.mu.Lock()
 			defer l.mu.Unlock()
 			delete(l.clients, addrOf(client))
 			key := subnet.Of(addrOf(client).Addr())
-			l.subscribers[key]--
-			if l.subscribers[key] <= 0 {
-				delete(l.subscribers, key)
+			l.perSubnet[key]--
+			if l.perSubnet[key] <= 0 {
+				delete(l.perSubnet, key)
 			}
 		},
 	}
 }
 
-func (l *ledger) mayPermit(client net.Addr, peer net.IP) bool {
+func (l *quotas) mayPermit(client net.Addr, peer net.IP) bool {
 	ip, _ := netip.AddrFromSlice(peer)
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -132,21 +132,21 @@ func (l *ledger) mayPermit(client net.Addr, peer net.IP) bool {
 	return true
 }
 
-func (l *ledger) permitted(port uint16, peer netip.Addr) bool {
+func (l *quotas) permitted(port uint16, peer netip.Addr) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	lease := l.ports[port]
 	return lease != nil && slices.Contains(lease.peers, peer)
 }
 
-func (l *ledger) holds(port uint16) bool {
+func (l *quotas) holds(port uint16) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.ports[port] != nil
 }
 
 // pass counts a packet, and reports whether to relay it.
-func (l *ledger) pass(a *account, size int, allowed bool) bool {
+func (l *quotas) pass(a *account, size int, allowed bool) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	const headers = 28 // of IPv4 and UDP, so that empty packets are not free
@@ -162,7 +162,7 @@ func (l *ledger) pass(a *account, size int, allowed bool) bool {
 	return false
 }
 
-func (l *ledger) snapshot() Stats {
+func (l *quotas) snapshot() Stats {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	stats := l.stats

@@ -11,23 +11,23 @@ import (
 	"github.com/riposte-net/riposte/internal/codec/bitpack"
 )
 
-// court is all that the authority remembers.
-type court struct {
+// authorityState is all that the authority remembers.
+type authorityState struct {
 	seats    []seat
 	watchers []watcher
 }
 
 type seat struct {
-	dossier
+	seatState
 	track track
 }
 
-// dossier is a seat's plain data. Its fields are exported to be saved.
-type dossier struct {
-	ID     riposte.PlayerID
-	Judge  judge
-	Clock  clock
-	MaxLag time.Duration // how far back their screen is believed
+// seatState is a seat's plain data. Its fields are exported to be saved.
+type seatState struct {
+	ID        riposte.PlayerID
+	Validator validator
+	Clock     clock
+	MaxLag    time.Duration // how far back their screen is believed
 
 	Claimed      time.Duration // the newest sample's time, as its tracker gave it
 	Due, Waiting int32         // how many of the newest records are for this tick, and after them for the next
@@ -44,26 +44,26 @@ type watcher struct {
 }
 
 // seat returns a player's seat, which is emptied if it was another's.
-func (c *court) seat(id riposte.PlayerID) *seat {
+func (c *authorityState) seat(id riposte.PlayerID) *seat {
 	for id.Seat() >= len(c.seats) {
 		c.seats = append(c.seats, seat{})
 	}
 	s := &c.seats[id.Seat()]
 	if s.ID != id {
-		*s = seat{dossier: dossier{ID: id, Judge: judge{Settling: settling}}, track: s.track[:0]}
+		*s = seat{seatState: seatState{ID: id, Validator: validator{Settling: settling}}, track: s.track[:0]}
 	}
 	return s
 }
 
-// AppendBinary writes the numbers of seats and watchers, each dossier, each watcher, and then each track.
-func (c *court) AppendBinary(data []byte) (_ []byte, err error) {
-	dossiers := make([]dossier, len(c.seats))
+// AppendBinary writes the numbers of seats and watchers, each seatState, each watcher, and then each track.
+func (c *authorityState) AppendBinary(data []byte) (_ []byte, err error) {
+	states := make([]seatState, len(c.seats))
 	var tracks bitpack.Writer
 	for i, s := range c.seats {
-		dossiers[i] = s.dossier
+		states[i] = s.seatState
 		s.track.write(&tracks, true)
 	}
-	for _, part := range []any{[2]uint16{uint16(len(c.seats)), uint16(len(c.watchers))}, dossiers, c.watchers} {
+	for _, part := range []any{[2]uint16{uint16(len(c.seats)), uint16(len(c.watchers))}, states, c.watchers} {
 		data, err = binary.Append(data, binary.LittleEndian, part)
 		if err != nil {
 			return nil, fmt.Errorf("saving poses: %w", err)
@@ -74,8 +74,8 @@ func (c *court) AppendBinary(data []byte) (_ []byte, err error) {
 
 var errDamaged = errors.New("the saved poses are damaged")
 
-// UnmarshalBinary leaves the court as it was if it fails.
-func (c *court) UnmarshalBinary(data []byte) error {
+// UnmarshalBinary leaves the authorityState as it was if it fails.
+func (c *authorityState) UnmarshalBinary(data []byte) error {
 	const maxSeats = 4095
 	take := func(part any) bool {
 		n, err := binary.Decode(data, binary.LittleEndian, part)
@@ -86,15 +86,15 @@ func (c *court) UnmarshalBinary(data []byte) error {
 	if !take(&counts) || max(counts[0], counts[1]) > maxSeats {
 		return errDamaged
 	}
-	dossiers, watchers := make([]dossier, counts[0]), make([]watcher, counts[1])
-	if !take(dossiers) || !take(watchers) {
+	states, watchers := make([]seatState, counts[0]), make([]watcher, counts[1])
+	if !take(states) || !take(watchers) {
 		return errDamaged
 	}
-	seats, tracks := make([]seat, len(dossiers)), bitpack.NewReader(data)
-	for i, d := range dossiers {
-		seats[i].dossier = d
+	seats, tracks := make([]seat, len(states)), bitpack.NewReader(data)
+	for i, d := range states {
+		seats[i].seatState = d
 		seats[i].track.read(tracks, maxTrack, true)
-		if tracks.Err() != nil || !d.sound() {
+		if tracks.Err() != nil || !d.valid() {
 			return errDamaged
 		}
 	}
@@ -102,9 +102,9 @@ func (c *court) UnmarshalBinary(data []byte) error {
 	return nil
 }
 
-func (d *dossier) sound() bool {
-	j := &d.Judge
-	for _, b := range [...]budget{j.Lunge, j.Room, j.Glitches, j.Cuts, j.Hands[0], j.Hands[1], budget(j.Claimed.Len())} {
+func (d *seatState) valid() bool {
+	j := &d.Validator
+	for _, b := range [...]leakyBucket{j.Lunge, j.Room, j.Glitches, j.Cuts, j.Hands[0], j.Hands[1], leakyBucket(j.Claimed.Len())} {
 		if !(b >= 0 && b < math.MaxInt32) {
 			return false
 		}

@@ -42,8 +42,8 @@ func guard(raised float64) form {
 func open(float64) form    { return guard(0) }
 func guarded(float64) form { return guard(1) }
 
-// A salle is a match whose players follow routines, and take no notice of corrections.
-type salle struct {
+// A testMatch is a match whose players follow routines, and take no notice of corrections.
+type testMatch struct {
 	*ripostetest.Match[rules.World, rules.Input]
 	*testing.T
 	fencers []*fencer
@@ -62,8 +62,8 @@ type fencer struct {
 	felt    rules.ContactKind // the first thing that their own blade touched
 }
 
-func newSalle(t *testing.T, net string, settings rules.Settings) *salle {
-	s := &salle{T: t, Match: ripostetest.NewMatch(t, rules.Game(), ripostetest.Players(2), ripostetest.Net(net),
+func newTestMatch(t *testing.T, net string, settings rules.Settings) *testMatch {
+	s := &testMatch{T: t, Match: ripostetest.NewMatch(t, rules.Game(), ripostetest.Players(2), ripostetest.Net(net),
 		ripostetest.Setup(func(w *rules.World) error { return w.Open(settings) }))}
 	s.follow(ann)
 	s.follow(bob)
@@ -71,14 +71,14 @@ func newSalle(t *testing.T, net string, settings rules.Settings) *salle {
 }
 
 // newBout has Ann and Bob face each other in a round, a cut's length apart.
-func newBout(t *testing.T, net string) *salle {
-	s := newSalle(t, net, rules.Settings{Wins: 2, RoundTime: time.Minute})
+func newBout(t *testing.T, net string) *testMatch {
+	s := newTestMatch(t, net, rules.Settings{Wins: 2, RoundTime: time.Minute})
 	s.await(rules.Fighting)
 	s.face(geom.Vec3{}, 1.2)
 	return s
 }
 
-func (s *salle) follow(player int) {
+func (s *testMatch) follow(player int) {
 	f := &fencer{routine: open}
 	s.fencers = append(s.fencers, f)
 	placements := 0
@@ -107,7 +107,7 @@ func collect[T any](list []T, events *riposte.Events[T]) []T {
 }
 
 // face places Ann and Bob on either side of a point, along z.
-func (s *salle) face(middle geom.Vec3, distance float64) {
+func (s *testMatch) face(middle geom.Vec3, distance float64) {
 	half := geom.V3(0, 0, distance/2)
 	s.World().Poses.Place(s.ID(ann), middle.Add(half), 0)
 	s.World().Poses.Place(s.ID(bob), middle.Sub(half), math.Pi)
@@ -115,7 +115,7 @@ func (s *salle) face(middle geom.Vec3, distance float64) {
 }
 
 // play lets Ann and Bob take up the first forms of their routines, forgets what came before, and plays them.
-func (s *salle) play(d time.Duration, routines ...routine) {
+func (s *testMatch) play(d time.Duration, routines ...routine) {
 	for i, r := range routines {
 		s.fencers[i].routine = func(float64) form { return r(0) }
 	}
@@ -127,20 +127,22 @@ func (s *salle) play(d time.Duration, routines ...routine) {
 	s.Match.Run(d)
 }
 
-func (s *salle) await(phase rules.Phase) {
+func (s *testMatch) await(phase rules.Phase) {
 	s.Helper()
 	s.RunUntil(20*time.Second, func() bool { return s.World().Round.Get().Phase == phase })
 }
 
-func (s *salle) fighter(player int) rules.Fighter {
+func (s *testMatch) fighter(player int) rules.Fighter {
 	f, _ := s.World().Fighters.Get(s.ID(player))
 	return f
 }
 
-func (s *salle) setHealth(player, health int) { s.World().Fighters.Edit(s.ID(player)).Health = health }
+func (s *testMatch) setHealth(player, health int) {
+	s.World().Fighters.Edit(s.ID(player)).Health = health
+}
 
 // expect checks how many hits and parries both screens have shown.
-func (s *salle) expect(hits, parries int) {
+func (s *testMatch) expect(hits, parries int) {
 	s.Helper()
 	for i, f := range s.fencers {
 		if len(f.hits) != hits || len(f.parries) != parries {

@@ -15,11 +15,11 @@ const (
 	edge = rules.TickRate / 2
 )
 
-// A ledger pairs the hits on shooters' screens with the authority's, shot by shot.
-type ledger struct {
+// hitPairs pairs the hits on shooters' screens with the authority's, shot by shot.
+type hitPairs struct {
 	first, now riposte.Tick
 	open       map[riposte.ID]shot
-	lives      [2 * settleTime]census // by tick
+	lives      [2 * settleTime]aliveSet // by tick
 	tally
 }
 
@@ -30,8 +30,8 @@ type shot struct {
 	victim riposte.PlayerID
 }
 
-// A census is who was alive on the authority after a tick.
-type census struct {
+// An aliveSet is who was alive on the authority after a tick.
+type aliveSet struct {
 	tick  riposte.Tick
 	alive [rules.MaxPlayers]bool
 	life  [rules.MaxPlayers]uint8
@@ -42,25 +42,25 @@ type tally struct {
 	dead                                         int // left out
 }
 
-func newLedger() *ledger { return &ledger{open: make(map[riposte.ID]shot)} }
+func newHitPairs() *hitPairs { return &hitPairs{open: make(map[riposte.ID]shot)} }
 
-func (l *ledger) hitOnScreen(id riposte.ID, seen sighting) {
+func (l *hitPairs) hitOnScreen(id riposte.ID, seen sighting) {
 	s := l.open[id]
 	s.tick, s.seen = cmp.Or(s.tick, seen.struck), seen
 	l.open[id] = s
 }
 
-func (l *ledger) hitOnAuthority(id riposte.ID, tick riposte.Tick, victim riposte.PlayerID) {
+func (l *hitPairs) hitOnAuthority(id riposte.ID, tick riposte.Tick, victim riposte.PlayerID) {
 	s := l.open[id]
 	s.tick, s.victim = cmp.Or(s.tick, tick), victim
 	l.open[id] = s
 }
 
 // advance takes the authority's soldiers after a tick.
-func (l *ledger) advance(tick riposte.Tick, soldiers iter.Seq2[riposte.PlayerID, rules.Soldier]) {
+func (l *hitPairs) advance(tick riposte.Tick, soldiers iter.Seq2[riposte.PlayerID, rules.Soldier]) {
 	l.first, l.now = cmp.Or(l.first, tick), tick
-	c := l.censusAt(tick)
-	*c = census{tick: tick}
+	c := l.aliveAt(tick)
+	*c = aliveSet{tick: tick}
 	for id, s := range soldiers {
 		c.alive[id.Seat()], c.life[id.Seat()] = s.Alive(), s.Life
 	}
@@ -69,14 +69,14 @@ func (l *ledger) advance(tick riposte.Tick, soldiers iter.Seq2[riposte.PlayerID,
 	}
 }
 
-func (l *ledger) censusAt(tick riposte.Tick) *census { return &l.lives[int(tick)%len(l.lives)] }
+func (l *hitPairs) aliveAt(tick riposte.Tick) *aliveSet { return &l.lives[int(tick)%len(l.lives)] }
 
-func (l *ledger) close() tally {
+func (l *hitPairs) close() tally {
 	l.settle(l.now - edge)
 	return l.tally
 }
 
-func (l *ledger) settle(until riposte.Tick) {
+func (l *hitPairs) settle(until riposte.Tick) {
 	for id, s := range l.open {
 		if s.tick > until {
 			continue
@@ -99,8 +99,8 @@ func (l *ledger) settle(until riposte.Tick) {
 }
 
 // tooLate reports whether the authority had the shooter dead before they fired, or their target by the time of the hit.
-func (l *ledger) tooLate(seen sighting) bool {
-	before, then := l.censusAt(seen.fired-1), l.censusAt(seen.struck)
+func (l *hitPairs) tooLate(seen sighting) bool {
+	before, then := l.aliveAt(seen.fired-1), l.aliveAt(seen.struck)
 	shooter, victim := seen.shooter.Seat(), seen.victim.Seat()
 	return before.tick == seen.fired-1 && !before.alive[shooter] ||
 		then.tick == seen.struck && (!then.alive[victim] || then.life[victim] != seen.life)

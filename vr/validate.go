@@ -42,43 +42,43 @@ const (
 	glitchRate, glitchSlack = 0.5, 2 // jumps of the head: a second, and at once (out and back)
 	cutRate, cutSlack       = 8.0, 4 // snap turns
 
-	settling   = 100 * time.Millisecond // after a placement, while a tracker's first frames may be anywhere
-	doubt      = 200 * time.Millisecond // for which a fault taints the samples after it
-	obedience  = time.Second            // for which a head waits for its owner's correction
-	tallest    = 2.6                    // metres
-	innocent   = 0.5                    // metres that an honest head may be in a wall before its correction comes
-	redemption = 5                      // a fault is forgotten in so many times its length
+	settling       = 100 * time.Millisecond // after a placement, while a tracker's first frames may be anywhere
+	taintTime      = 200 * time.Millisecond // for which a fault taints the samples after it
+	correctionWait = time.Second            // for which a head waits for its owner's correction
+	tallest        = 2.6                    // metres
+	wallTolerance  = 0.5                    // metres that an honest head may be in a wall before its correction comes
+	faultDecay     = 5                      // a fault is forgotten in so many times its length
 )
 
-// budget is a leaky bucket, which limits a speed over every window at once. It holds what has been spent.
-type budget float64
+// A leakyBucket limits a speed over every window at once. It holds what has been spent.
+type leakyBucket float64
 
-func (b budget) left(rate, slack, seconds float64) float64 {
+func (b leakyBucket) left(rate, slack, seconds float64) float64 {
 	return slack - float64(b) + geom.Mul(rate, seconds)
 }
 
-func (b *budget) spend(amount, rate, seconds float64) {
-	*b = max(*b+budget(amount-geom.Mul(rate, seconds)), 0)
+func (b *leakyBucket) spend(amount, rate, seconds float64) {
+	*b = max(*b+leakyBucket(amount-geom.Mul(rate, seconds)), 0)
 }
 
-// judge is what the authority remembers of how one player has moved. Its fields are exported to be saved.
-type judge struct {
-	Lunge, Room, Glitches, Cuts budget
-	Hands                       [2]budget
+// validator is what the authority remembers of how one player has moved. Its fields are exported to be saved.
+type validator struct {
+	Lunge, Room, Glitches, Cuts leakyBucket
+	Hands                       [2]leakyBucket
 
 	Claimed     geom.Vec3 // the head, in the last sample
 	ClaimedCuts uint8
 	Off         Faults        // why the head is not where it was claimed to be
-	Astray      time.Duration // and for how long
+	OffFor      time.Duration // and for how long
 	Settling    time.Duration
-	Doubt       time.Duration
+	Tainted     time.Duration
 
-	Guilt   time.Duration
-	Charges Faults
+	FaultTime time.Duration
+	Counted   Faults
 }
 
-// try turns a claimed sample into a judged one, given the last of those, the time between, and the player's floor.
-func (j *judge) try(c *Config, last, r *record, gap time.Duration, floor float64) {
+// validate turns a claimed sample into a judged one, given the last of those, the time between, and the player's floor.
+func (j *validator) validate(c *Config, last, r *record, gap time.Duration, floor float64) {
 	seconds, claimed, settles := gap.Seconds(), r.head(), j.Settling > 0
 	arms, from, cut := [2]geom.Vec3{r.arm(Left), r.arm(Right)}, last.head(), j.cut(r.cuts, seconds)
 	if settles {
@@ -97,11 +97,11 @@ func (j *judge) try(c *Config, last, r *record, gap time.Duration, floor float64
 		}
 		r.pos[1+side] = packPos(head.Add(j.arm(c, r, side, before, arm, seconds)))
 	}
-	j.sentence(r, gap, head.Dist(claimed))
+	j.countFaults(r, gap, head.Dist(claimed))
 }
 
 // cut reports whether a sample declares a snap turn, and may.
-func (j *judge) cut(count uint8, seconds float64) bool {
+func (j *validator) cut(count uint8, seconds float64) bool {
 	allowed := count != j.ClaimedCuts && j.Cuts.left(cutRate, cutSlack, seconds) >= 1
 	j.ClaimedCuts = count
 	j.Cuts.spend(oneIf(allowed), cutRate, seconds)
@@ -116,12 +116,12 @@ func oneIf(b bool) float64 {
 }
 
 // head returns where the head is taken to be.
-func (j *judge) head(c *Config, r *record, from geom.Vec3, gap time.Duration) geom.Vec3 {
+func (j *validator) head(c *Config, r *record, from geom.Vec3, gap time.Duration) geom.Vec3 {
 	seconds, claimed := gap.Seconds(), r.head()
 	top, steady := c.WalkSpeed+c.HeadSpeed, c.WalkSpeed+c.HeadSpeed/3
 	room := j.Room.left(steady, roomSlack, seconds)
 	allowed := min(j.Lunge.left(top, lungeSlack, seconds), room)
-	sudden := budget(0).left(top, lungeSlack, seconds) // a longer step is a jump, however still the head was
+	sudden := leakyBucket(0).left(top, lungeSlack, seconds) // a longer step is a jump, however still the head was
 	step, own := claimed.Sub(from), claimed.Sub(j.Claimed)
 	length, glitch := step.Len(), false
 
@@ -130,7 +130,7 @@ func (j *judge) head(c *Config, r *record, from geom.Vec3, gap time.Duration) ge
 	case j.Off == 0 && length > sudden && length <= min(sudden-lungeSlack+c.Glitch, room) &&
 		j.Glitches.left(glitchRate, glitchSlack, seconds) >= 1:
 		glitch, r.jumped = true, true
-	case j.Astray >= obedience: // its owner takes no corrections, so it walks there
+	case j.OffFor >= correctionWait: // its owner takes no corrections, so it walks there
 		r.faults |= FastHead
 		step = shortened(step, c.WalkSpeed*seconds)
 	default:
@@ -157,15 +157,15 @@ func (j *judge) head(c *Config, r *record, from geom.Vec3, gap time.Duration) ge
 	j.Room.spend(went, steady, seconds)
 	j.Lunge.spend(geom.Mul(went, oneIf(!glitch)), top, seconds)
 	j.Glitches.spend(oneIf(glitch), glitchRate, seconds)
-	j.Claimed, j.Off, j.Astray = claimed, r.faults, j.Astray+gap
+	j.Claimed, j.Off, j.OffFor = claimed, r.faults, j.OffFor+gap
 	if j.Off == 0 {
-		j.Astray = 0
+		j.OffFor = 0
 	}
 	return to
 }
 
 // arm returns where a hand is taken to be, from the judged head.
-func (j *judge) arm(c *Config, r *record, side int, before, arm geom.Vec3, seconds float64) geom.Vec3 {
+func (j *validator) arm(c *Config, r *record, side int, before, arm geom.Vec3, seconds float64) geom.Vec3 {
 	if arm.Len() > c.Reach+touch {
 		arm, r.faults = shortened(arm, c.Reach), r.faults|LongArm
 	}
@@ -182,20 +182,20 @@ func (j *judge) arm(c *Config, r *record, side int, before, arm geom.Vec3, secon
 	return arm
 }
 
-// sentence marks a sample as clamped or not, and keeps count of the player's guilt.
-func (j *judge) sentence(r *record, gap time.Duration, displaced float64) {
+// countFaults marks a sample as clamped or not, and adds up the player's time at fault.
+func (j *validator) countFaults(r *record, gap time.Duration, displaced float64) {
 	faults := r.faults &^ HandInWall
-	j.Settling, j.Doubt = max(j.Settling-gap, 0), max(j.Doubt-gap, 0)
+	j.Settling, j.Tainted = max(j.Settling-gap, 0), max(j.Tainted-gap, 0)
 	if faults != 0 {
-		j.Doubt = doubt
+		j.Tainted = taintTime
 	}
-	r.clamped = j.Doubt > 0
-	if faults&^HeadInWall != 0 || displaced > innocent {
-		j.Guilt, j.Charges = j.Guilt+min(gap, heartbeat), j.Charges|faults
+	r.clamped = j.Tainted > 0
+	if faults&^HeadInWall != 0 || displaced > wallTolerance {
+		j.FaultTime, j.Counted = j.FaultTime+min(gap, heartbeat), j.Counted|faults
 	} else {
-		j.Guilt = max(j.Guilt-gap/redemption, 0)
-		if j.Guilt == 0 {
-			j.Charges = 0
+		j.FaultTime = max(j.FaultTime-gap/faultDecay, 0)
+		if j.FaultTime == 0 {
+			j.Counted = 0
 		}
 	}
 }

@@ -10,8 +10,8 @@ import (
 // unevenly they are handed in.
 const pause = 120 * time.Millisecond
 
-// A mouth is what a client remembers of its own speech.
-type mouth struct {
+// A sender is what a client remembers of its own speech.
+type sender struct {
 	next         time.Duration // the stamp of a frame that follows on
 	last, signal []byte
 }
@@ -25,10 +25,10 @@ func (c *Chat) Say(frame []byte) error {
 	case len(frame) == 0 || len(frame) > MaxFrame:
 		return fmt.Errorf("voice: a frame must be 1 to %d bytes, not %d", MaxFrame, len(frame))
 	}
-	return c.line.Send(c.mouth.Get().pack(c.line.Now(), frame))
+	return c.line.Send(c.sender.Get().pack(c.line.Now(), frame))
 }
 
-func (m *mouth) pack(now time.Duration, frame []byte) []byte {
+func (m *sender) pack(now time.Duration, frame []byte) []byte {
 	if now-m.next > pause {
 		m.next, m.last = now.Truncate(stampStep), m.last[:0]
 	}

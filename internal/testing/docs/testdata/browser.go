@@ -1,5 +1,7 @@
 package manual
 
+import "github.com/riposte-net/riposte"
+
 var match *page.Match[World, Input]
 
 var keys *page.Controls

@@ -9,17 +9,17 @@ import (
 
 type authority = riposte.Authority[rules.World, rules.Input]
 
-// A chronicle logs a server's chat and rounds.
-type chronicle struct {
+// A matchLog logs a server's chat and rounds.
+type matchLog struct {
 	begun, decided int // the numbers of the last rounds logged as such
 }
 
 func watch(a *authority, log *slog.Logger) {
-	var c chronicle
+	var c matchLog
 	a.OnTick(func() { c.log(a, log) })
 }
 
-func (c *chronicle) log(a *authority, log *slog.Logger) {
+func (c *matchLog) log(a *authority, log *slog.Logger) {
 	w := a.World()
 	for _, line := range w.Chat.All() {
 		if !line.Refused {

@@ -27,7 +27,7 @@ func TestEachShotIsCountedOnceByWhatBothSidesSaw(t *testing.T) {
 		"shooter dies later":  {sighting{cat, bob, 0, dies, 110}, 0, tally{screenOnly: 1}},
 		"before the watching": {sighting{ann, bob, 0, 1, 5}, 0, tally{}},
 	} {
-		l := newLedger()
+		l := newHitPairs()
 		if c.seen.victim != 0 {
 			l.hitOnScreen(7, c.seen)
 		}
