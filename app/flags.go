@@ -12,7 +12,7 @@ import (
 
 	"github.com/riposte-net/riposte/internal/hosting/cli"
 	"github.com/riposte-net/riposte/internal/hosting/recording"
-	"github.com/riposte-net/riposte/internal/version"
+	"github.com/riposte-net/riposte/internal/hosting/version"
 	"github.com/riposte-net/riposte/netsim"
 )
 

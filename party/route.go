@@ -8,6 +8,7 @@ import (
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/engine/migration"
 	"github.com/riposte-net/riposte/internal/hosting/runner"
+	"github.com/riposte-net/riposte/internal/net/async"
 	"github.com/riposte-net/riposte/internal/net/nat"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
@@ -127,10 +128,7 @@ func (p *Player[W, I]) host(checkpoint []byte) {
 		if checkpoint != nil {
 			s.member.Abandon() // as a crash would, so that the next successor tries
 		}
-		select {
-		case p.failed <- fmt.Errorf("hosting the match: %w", err):
-		default:
-		}
+		async.Offer(p.failed, fmt.Errorf("hosting the match: %w", err))
 		s.wake()
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/internal/matchmaking/wire"
+	"github.com/riposte-net/riposte/internal/net/async"
 	"github.com/riposte-net/riposte/internal/net/nat"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
@@ -52,10 +53,8 @@ func retry[T any](ctx context.Context, try func() (T, error)) (T, error) {
 		if !errors.Is(err, lobby.ErrLimit) && !errors.Is(err, lobby.ErrUnavailable) || time.Now().After(end) {
 			return answer, err
 		}
-		select {
-		case <-ctx.Done():
+		if !async.Sleep(ctx, pause) {
 			return answer, err
-		case <-time.After(pause):
 		}
 	}
 }
@@ -127,12 +126,7 @@ func (s *session) ice(onPacket func()) nat.Config {
 	return nat.Config{
 		RelayOnly: s.relayOnly, OnPacket: onPacket,
 		Loopback: s.lobby.Invitation().Loopback() && len(s.member.ICE()) == 0,
-		Servers: func() (servers []nat.Server) {
-			for _, server := range s.member.ICE() {
-				servers = append(servers, nat.Server(server))
-			}
-			return servers
-		},
+		Servers:  s.member.ICE,
 	}
 }
 

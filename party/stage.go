@@ -5,6 +5,7 @@ import (
 
 	"github.com/riposte-net/riposte/internal/hosting"
 	"github.com/riposte-net/riposte/internal/hosting/runner"
+	"github.com/riposte-net/riposte/internal/net/async"
 	"github.com/riposte-net/riposte/internal/net/mux"
 	"github.com/riposte-net/riposte/internal/net/nat"
 	"github.com/riposte-net/riposte/lobby"
@@ -36,10 +37,7 @@ type term struct {
 func (s *session) host(ctx context.Context, m lobby.Match, checkpoint []byte) (context.Context, Stage, route) {
 	arrived := make(chan struct{}, 1)
 	notify := func() {
-		select {
-		case arrived <- struct{}{}:
-		default:
-		}
+		async.Notify(arrived)
 	}
 	ctx, end := context.WithCancelCause(ctx)
 	guests := s.listenForGuests(m.Listing.Seats, notify)

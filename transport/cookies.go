@@ -44,7 +44,7 @@ func (j *cookieJar) valid(c cookie, id attemptID, now time.Time) bool {
 
 // source is what one client can be expected to hold: an IPv4 address, an IPv6 /64, or a path without an address.
 type source struct {
-	network netip.Prefix
+	network netip.Addr
 	via     uint64
 }
 
@@ -52,5 +52,5 @@ func sourceOf(addr Addr) source {
 	if !addr.Remote.Addr().IsValid() {
 		return source{via: addr.Via}
 	}
-	return source{network: subnet.Of(addr.Remote.Addr())}
+	return source{network: subnet.Of(addr.Remote.Addr()).Addr()}
 }

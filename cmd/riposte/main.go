@@ -21,7 +21,7 @@ import (
 	"github.com/riposte-net/riposte/internal/hosting/admin"
 	"github.com/riposte-net/riposte/internal/hosting/cli"
 	"github.com/riposte-net/riposte/internal/hosting/output"
-	"github.com/riposte-net/riposte/internal/version"
+	"github.com/riposte-net/riposte/internal/hosting/version"
 )
 
 // commandLine lists the commands. Each is a struct of flags with the method Run(context.Context, console) error.

@@ -12,7 +12,6 @@ import (
 	"github.com/riposte-net/riposte/internal/hosting/metrics"
 	"github.com/riposte-net/riposte/internal/matchmaking/server"
 	"github.com/riposte-net/riposte/internal/matchmaking/wire"
-	"github.com/riposte-net/riposte/internal/net/nat"
 	"github.com/riposte-net/riposte/internal/net/nat/relay"
 )
 
@@ -46,7 +45,7 @@ func (f relayFlags) start(
 		if err != nil {
 			return nil, "", cli.Usagef("--turn: %w", err)
 		}
-		config.ICE = func(h server.Holder) []wire.ICEServer { return forLobby(outside.Servers(h.Peer.Key.String())) }
+		config.ICE = func(h server.Holder) []wire.ICEServer { return outside.Servers(h.Peer.Key.String()) }
 		return func() {}, "STUN and TURN at " + strings.Join(f.TURN, ", "), nil
 	}
 	settings, err := f.config(lobbyAddr)
@@ -62,7 +61,7 @@ func (f relayFlags) start(
 		if s.Addr().Addr().IsLoopback() && !isLoopback(h.LobbyHost) {
 			return nil // they came through a proxy, and cannot reach it
 		}
-		return forLobby(s.Servers(h.Peer.Key.String(), f.nameFor(h, s.Addr().Addr())))
+		return s.Servers(h.Peer.Key.String(), f.nameFor(h, s.Addr().Addr()))
 	}
 	about = fmt.Sprintf("STUN and TURN at %v (UDP)%s", s.Addr(), advice(s.Addr().Addr(), config.BehindProxy))
 	return func() { _ = s.Close() }, about, nil
@@ -118,11 +117,4 @@ func advice(relayIP netip.Addr, behindProxy bool) string {
 		return "; for other machines to reach it, give --relay-listen"
 	}
 	return ""
-}
-
-func forLobby(servers []nat.Server) (list []wire.ICEServer) {
-	for _, s := range servers {
-		list = append(list, wire.ICEServer(s))
-	}
-	return list
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/net/async"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/party"
 	"github.com/riposte-net/riposte/web/internal/worker"
@@ -34,12 +35,7 @@ func newViaLobby[W, I any](game *riposte.Game[W, I], id *identity, keepAlive fun
 	}
 	// The party may wake the page from within a call of its own.
 	woken := make(chan struct{}, 1)
-	l.wake = func() {
-		select {
-		case woken <- struct{}{}:
-		default:
-		}
-	}
+	l.wake = func() { async.Notify(woken) }
 	go func() {
 		for range woken {
 			l.onEntered()

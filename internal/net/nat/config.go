@@ -3,6 +3,8 @@ package nat
 import (
 	"net/netip"
 	"strings"
+
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 )
 
 // Config describes either end. Its functions are called from goroutines of the link's own, several at a time.
@@ -12,7 +14,7 @@ type Config struct {
 	Signal func(to string, message []byte)
 	// Servers is asked at each attempt to connect, since credentials expire. With none, only peers on one network or
 	// with public addresses connect.
-	Servers func() []Server
+	Servers func() []wire.ICEServer
 	// RelayOnly hides this end's addresses from the other, at the price of a relayed path.
 	RelayOnly bool
 	// Loopback keeps a native link within this machine, as does a list of Servers that are all on loopback.
@@ -21,14 +23,6 @@ type Config struct {
 	MaxPeers int
 	// OnPacket, if set, is called when a packet has been queued for Receive. It must be quick.
 	OnPacket func()
-}
-
-// A Server is a STUN or TURN server. As JSON it is a browser's RTCIceServer.
-type Server struct {
-	// URLs are such as "stun:192.0.2.1:3478" and "turn:192.0.2.1:3478?transport=udp".
-	URLs       []string `json:"urls"`
-	Username   string   `json:"username,omitempty"`
-	Credential string   `json:"credential,omitempty"`
 }
 
 // A Path is the way that a link's packets take.
@@ -62,7 +56,7 @@ func pathBetween(local, remote string) Path {
 
 // A policy says where one call may look for a path.
 type policy struct {
-	servers             []Server
+	servers             []wire.ICEServer
 	relayOnly, loopback bool
 }
 

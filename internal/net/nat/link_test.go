@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/internal/net/nat"
 	"github.com/riposte-net/riposte/internal/net/nat/relay"
 	"github.com/riposte-net/riposte/transport"
@@ -47,7 +48,7 @@ func (e *exchange) startRelay() {
 }
 
 func (e *exchange) listen(config nat.Config) *nat.Host {
-	config.Servers = func() []nat.Server { return e.relay.Load().Servers("host", "") }
+	config.Servers = func() []wire.ICEServer { return e.relay.Load().Servers("host", "") }
 	config.Signal = func(to string, message []byte) {
 		e.post(func() {
 			if p, ok := e.players.Load(to); ok {
@@ -62,7 +63,7 @@ func (e *exchange) listen(config nat.Config) *nat.Host {
 }
 
 func (e *exchange) dial(name string, config nat.Config) *nat.Player {
-	config.Servers = func() []nat.Server { return e.relay.Load().Servers(name, "") }
+	config.Servers = func() []wire.ICEServer { return e.relay.Load().Servers(name, "") }
 	config.Signal = func(_ string, message []byte) {
 		e.post(func() {
 			if h := e.host.Load(); h != nil {
@@ -206,7 +207,7 @@ func TestRelayOnlySignalsNoOwnAddress(t *testing.T) {
 	signals := make(chan []byte, 64)
 	p := nat.Dial(nat.Config{
 		RelayOnly: true, Signal: func(_ string, message []byte) { signals <- message },
-		Servers: func() []nat.Server { return e.relay.Load().Servers("ann", "") },
+		Servers: func() []wire.ICEServer { return e.relay.Load().Servers("ann", "") },
 	})
 	defer p.Close()
 	await(t, "a relayed candidate", func() bool {
@@ -232,8 +233,8 @@ func TestFailuresSayWhy(t *testing.T) {
 		player.Store(nat.Dial(config))
 		return player.Load()
 	}
-	servers := func(url string) func() []nat.Server {
-		return func() []nat.Server { return []nat.Server{{URLs: []string{url}}} }
+	servers := func(url string) func() []wire.ICEServer {
+		return func() []wire.ICEServer { return []wire.ICEServer{{URLs: []string{url}}} }
 	}
 	const unreachable = `"ufrag":"abcd","pwd":"abcdefghijklmnopqrstuv"`
 	for want, p := range map[string]*nat.Player{

@@ -13,7 +13,7 @@ import (
 	"github.com/pion/stun/v4"
 	"github.com/pion/turn/v5"
 
-	"github.com/riposte-net/riposte/internal/net/nat"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 )
 
 const credentialLife = time.Hour
@@ -28,10 +28,10 @@ func (s secret) password(username string) string {
 	return base64.StdEncoding.EncodeToString(mac.Sum(nil))
 }
 
-func (s secret) servers(holder string, urls []string) (servers []nat.Server) {
+func (s secret) servers(holder string, urls []string) (servers []wire.ICEServer) {
 	username := fmt.Sprintf("%d:%s", time.Now().Add(credentialLife).Unix(), holder)
 	for _, url := range urls {
-		server := nat.Server{URLs: []string{url}}
+		server := wire.ICEServer{URLs: []string{url}}
 		if strings.HasPrefix(url, "turn") {
 			server.Username, server.Credential = username, s.password(username)
 		}
@@ -77,4 +77,4 @@ func NewOutside(urls []string, sharedSecret string) (*Outside, error) {
 }
 
 // Servers returns the servers with credentials that last an hour.
-func (o *Outside) Servers(holder string) []nat.Server { return o.secret.servers(holder, o.urls) }
+func (o *Outside) Servers(holder string) []wire.ICEServer { return o.secret.servers(holder, o.urls) }

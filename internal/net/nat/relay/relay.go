@@ -18,7 +18,7 @@ import (
 
 	"github.com/pion/turn/v5"
 
-	"github.com/riposte-net/riposte/internal/net/nat"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/internal/net/rtc"
 )
 
@@ -131,7 +131,7 @@ func (s *Server) Addr() netip.AddrPort { return s.addr }
 
 // Servers returns the server with credentials that allocate for an hour. Quotas go by the holder, who should be a
 // player's or host's key. The server is named by host, or by its address if that is empty.
-func (s *Server) Servers(holder, host string) []nat.Server {
+func (s *Server) Servers(holder, host string) []wire.ICEServer {
 	at := net.JoinHostPort(cmp.Or(host, s.addr.Addr().String()), strconv.Itoa(int(s.addr.Port())))
 	return s.secret.servers(holder, []string{"stun:" + at, "turn:" + at + "?transport=udp"})
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/pion/stun/v4"
 	"github.com/pion/turn/v5"
 
-	"github.com/riposte-net/riposte/internal/net/nat"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/internal/net/rtc"
 )
 
@@ -38,9 +38,9 @@ func socket(t *testing.T) net.PacketConn {
 	return conn
 }
 
-func (s *Server) login(holder string) nat.Server { return s.Servers(holder, "")[1] }
+func (s *Server) login(holder string) wire.ICEServer { return s.Servers(holder, "")[1] }
 
-func client(t *testing.T, s *Server, login nat.Server) *turn.Client {
+func client(t *testing.T, s *Server, login wire.ICEServer) *turn.Client {
 	at := fmt.Sprint("127.0.0.1:", s.Addr().Port())
 	c := must(turn.NewClient(&turn.ClientConfig{
 		STUNServerAddr: at, TURNServerAddr: at, Conn: socket(t), LoggerFactory: rtc.Quiet,
@@ -80,7 +80,7 @@ func expect(t *testing.T, conn net.PacketConn, text string, sender net.Addr) {
 
 func TestAnyoneLearnsTheirAddress(t *testing.T) {
 	s := serve(t, Config{})
-	if addr := must(client(t, s, nat.Server{}).SendBindingRequest()); !addrOf(addr).Addr().IsLoopback() {
+	if addr := must(client(t, s, wire.ICEServer{}).SendBindingRequest()); !addrOf(addr).Addr().IsLoopback() {
 		t.Errorf("was told %v", addr)
 	}
 }
@@ -88,7 +88,7 @@ func TestAnyoneLearnsTheirAddress(t *testing.T) {
 func TestOnlyHoldersOfFreshCredentialsAllocate(t *testing.T) {
 	s := serve(t, Config{})
 	good, stale := s.login("ann"), fmt.Sprint(time.Now().Unix()-1, ":ann")
-	for name, login := range map[string]nat.Server{
+	for name, login := range map[string]wire.ICEServer{
 		"none":            {},
 		"a wrong one":     {Username: good.Username, Credential: "guess"},
 		"another's":       {Username: s.login("bob").Username, Credential: good.Credential},

@@ -42,12 +42,7 @@ func main() {
 	c := must(lobby.Dial(ctx, lobby.Config{URL: flag.Arg(0), Key: key}))
 	config := nat.Config{
 		RelayOnly: *relayOnly,
-		Servers: func() (servers []nat.Server) {
-			for _, s := range wire.MemberOf(c).ICE() {
-				servers = append(servers, nat.Server(s))
-			}
-			return servers
-		},
+		Servers:   wire.MemberOf(c).ICE,
 		Signal: func(to string, message []byte) {
 			_ = wire.MemberOf(c).Signal(ctx, cmp.Or(to, c.State().Match.Host), string(message))
 		},
