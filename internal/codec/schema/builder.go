@@ -48,7 +48,10 @@ func (b *Builder) walk(t reflect.Type, path string, offset uintptr) {
 		b.Fail("%s has too many fields: the limit is %d numbers a row; split it over several rows", b.name, MaxColumns)
 	case k == reflect.Struct:
 		for f := range t.Fields() {
-			if f.Name != "_" {
+			switch {
+			case f.Tag.Get("riposte") == "inline": // fields can be grouped, and keep the names that stored files hold
+				b.walk(f.Type, path, offset+f.Offset)
+			case f.Name != "_":
 				b.walk(f.Type, path+"."+f.Name, offset+f.Offset)
 			}
 		}

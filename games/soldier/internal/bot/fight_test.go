@@ -54,7 +54,7 @@ func TestBotTakesAMomentToReact(t *testing.T) {
 
 func TestLeadMeetsAMovingTarget(t *testing.T) {
 	self := rules.Soldier{Vel: geom.V2(-2, 1)}
-	bot := turn{Mind: &rules.Mind{Drift: geom.V2(1, -2)}, self: self}
+	bot := turn{Mind: &rules.Mind{Combat: rules.Combat{Drift: geom.V2(1, -2)}}, self: self}
 	for _, weapon := range rules.Weapons[:rules.Knife] {
 		target, nearest := geom.V2(8*weapon.Speed, -20), 1e9
 		vel := geom.Polar(bot.lead(target, weapon.Speed), weapon.Speed).Add(self.Vel.Scale(rules.Inherited))

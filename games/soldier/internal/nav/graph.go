@@ -121,7 +121,8 @@ func (g *Graph) findWalks(from Spot) {
 
 func (g *Graph) soldierAt(s Spot) rules.Soldier {
 	return rules.Soldier{
-		Pos: g.Pos(s), Grounded: true, Fuel: rules.FuelCapacity(g.terrain), Team: g.who.team, Carrying: g.who.carrier,
+		Pos: g.Pos(s), Grounded: true, Team: g.who.team, Carrying: g.who.carrier,
+		Private: rules.Private{Fuel: rules.FuelCapacity(g.terrain)},
 	}
 }
 

@@ -29,6 +29,11 @@ type Mind struct {
 	Stuck   riposte.Tick // when it will have been there too long
 	Flail   riposte.Tick // until when it jumps about to get free
 
+	Combat `riposte:"inline"`
+}
+
+// Combat is what a bot remembers of its fight.
+type Combat struct {
 	Target  riposte.PlayerID // whom it sees
 	Look    riposte.Tick     // when it looks around again
 	React   riposte.Tick     // when it can first shoot at the target

@@ -45,8 +45,9 @@ func safeStart(w *World, player riposte.PlayerID, random *rand.Rand) (best int) 
 // spawn begins a new life.
 func (s *Soldier) spawn(m *arena.Map, start int, now riposte.Tick) {
 	*s = Soldier{
-		Pos: m.Starts[start%len(m.Starts)].Pos, Aim: s.Aim, Team: s.Team, Wanted: s.Wanted, Life: s.Life + 1,
-		Health: MaxHealth, Fuel: FuelCapacity(m), Grenades: MaxGrenades, Shielded: now + shieldTime, Rearm: now + rearmTime,
+		Pos: m.Starts[start%len(m.Starts)].Pos, Aim: s.Aim, Team: s.Team, Life: s.Life + 1,
+		Health: MaxHealth, Shielded: now + shieldTime,
+		Private: Private{Wanted: s.Wanted, Fuel: FuelCapacity(m), Grenades: MaxGrenades, Rearm: now + rearmTime},
 	}
 	s.arm()
 }

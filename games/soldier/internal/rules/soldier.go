@@ -42,8 +42,11 @@ type Soldier struct {
 	Shielded          riposte.Tick // when spawn protection ends
 	Respawn           riposte.Tick // when a dead soldier returns
 
-	// Only the owner sees the rest.
+	Private `riposte:"inline"`
+}
 
+// Private is the part of a soldier that only its owner sees.
+type Private struct {
 	Fuel       float64 // up to [FuelCapacity]
 	Flipped    bool    // since last on the ground
 	Carried    Loadout
