@@ -12,6 +12,7 @@ import (
 	"github.com/riposte-net/riposte/internal/hosting/agones"
 	"github.com/riposte-net/riposte/internal/hosting/agones/agonestest"
 	lobbyserver "github.com/riposte-net/riposte/internal/matchmaking/server"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -70,7 +71,7 @@ func startAllocatingLobby(t *testing.T, fleet ...*agonestest.GameServer) (string
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(c.Abandon)
+	t.Cleanup(wire.MemberOf(c).Abandon)
 	return "--lobby=" + web.URL, c
 }
 

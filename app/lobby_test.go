@@ -10,6 +10,7 @@ import (
 
 	"github.com/riposte-net/riposte/app"
 	lobbyserver "github.com/riposte-net/riposte/internal/matchmaking/server"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/internal/testing/testgame"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/party"
@@ -30,7 +31,7 @@ func startLobby(t *testing.T) (string, *lobby.Client) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(c.Abandon)
+	t.Cleanup(wire.MemberOf(c).Abandon)
 	return "--lobby=" + web.URL, c
 }
 

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/riposte-net/riposte/internal/hosting/agones/agonestest"
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -19,7 +20,7 @@ func TestLobbyAsksAgonesForAServerBeforeAPlayerHosts(t *testing.T) {
 	defer stop()
 	dial := func() *lobby.Client {
 		c := must(lobby.Dial(t.Context(), lobby.Config{URL: link.String(), Key: must(transport.NewKey(nil))}))
-		t.Cleanup(c.Abandon)
+		t.Cleanup(wire.MemberOf(c).Abandon)
 		return c
 	}
 	host, player, seated := dial(), dial(), make(chan lobby.Match, 1)

@@ -52,7 +52,7 @@ func TestLobbyNeedsNoSetUpAndKeepsItsKeyAndMatches(t *testing.T) {
 	again, stop := startLobby(t, "--listen", strings.TrimPrefix(link.Lobby, "http://"))
 	defer stop()
 	page, err := host.List(t.Context(), lobby.Filter{})
-	if again != link || err != nil || len(page.Matches) != 1 || page.Matches[0].Grant() != match.Grant() {
+	if again != link || err != nil || len(page.Matches) != 1 || grantOf(page.Matches[0]) != grantOf(match) {
 		t.Fatalf("%v came back as %v, with %+v, %v", link, again, page, err)
 	}
 }
@@ -83,4 +83,8 @@ func TestLobbyNamesMistakes(t *testing.T) {
 	if text, err := os.ReadFile(notes); string(text) != "precious" {
 		t.Error(errors.Join(errors.New("the file was changed"), err))
 	}
+}
+
+func grantOf(m lobby.Match) [5]any {
+	return [...]any{m.ID, m.Epoch, m.Host, m.HostKey, m.Listing.Migrate}
 }

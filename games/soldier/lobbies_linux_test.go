@@ -19,6 +19,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/internal/testing/redistest"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
@@ -78,7 +79,7 @@ func (c *cluster) dial() *lobby.Client {
 	if err != nil {
 		c.t.Fatal(err)
 	}
-	c.t.Cleanup(client.Abandon)
+	c.t.Cleanup(wire.MemberOf(client).Abandon)
 	return client
 }
 
@@ -139,7 +140,7 @@ func TestTwoLobbiesOnOneRedisDropNoMatchAndOverfillNone(t *testing.T) {
 		}
 		m.playASecond()
 		now, err := crowd[0].Find(t.Context(), listed.ID)
-		if err != nil || now.Grant() != listed.Grant() || now.Players != 3 || now.Free != 0 {
+		if err != nil || grantOf(now) != grantOf(listed) || now.Players != 3 || now.Free != 0 {
 			t.Fatalf("after %s: %+v, %v", what, now, err)
 		}
 		for _, guest := range m.guests {
@@ -166,4 +167,8 @@ func TestTwoLobbiesOnOneRedisDropNoMatchAndOverfillNone(t *testing.T) {
 		survives("Redis hung")
 	}
 	m.lose(syscall.SIGKILL, 3*time.Second, time.Second/2)
+}
+
+func grantOf(m lobby.Match) [5]any {
+	return [...]any{m.ID, m.Epoch, m.Host, m.HostKey, m.Listing.Migrate}
 }

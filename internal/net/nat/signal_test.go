@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 )
 
 func line(address string, port int, kind string) string {
@@ -53,7 +55,7 @@ func TestServersOnLoopbackConfineTheLink(t *testing.T) {
 		"stun:localhost.example.com":                                       false,
 		"":                                                                 false,
 	} {
-		config := Config{Servers: func() []Server { return []Server{{URLs: strings.Fields(urls)}} }}
+		config := Config{Servers: func() []wire.ICEServer { return []wire.ICEServer{{URLs: strings.Fields(urls)}} }}
 		if config.policy().loopback != want {
 			t.Errorf("%q: confined should be %v", urls, want)
 		}
