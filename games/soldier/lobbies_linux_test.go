@@ -166,7 +166,7 @@ func TestTwoLobbiesOnOneRedisDropNoMatchAndOverfillNone(t *testing.T) {
 		c.redis.Thaw()
 		survives("Redis hung")
 	}
-	m.lose(syscall.SIGKILL, 3*time.Second, time.Second/2)
+	m.lose(syscall.SIGKILL)
 }
 
 func grantOf(m lobby.Match) [5]any {
