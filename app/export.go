@@ -1,18 +1,16 @@
 package app
 
 import (
-	"archive/zip"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/riposte-net/riposte/internal/browser/assets"
+	"github.com/riposte-net/riposte/internal/browser/bundle"
 	"github.com/riposte-net/riposte/internal/files"
 	"github.com/riposte-net/riposte/internal/hosting/cli"
 )
@@ -81,22 +79,13 @@ func writeFolder(dir string, contents map[string][]byte) error {
 
 // writeZip leaves out the gzipped twins, since sites that take a zip compress for themselves.
 func writeZip(path string, files map[string][]byte) error {
-	var packed bytes.Buffer
-	archive := zip.NewWriter(&packed)
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if plain, twin := strings.CutSuffix(name, ".gz"); twin && files[plain] != nil {
-			continue
-		}
-		entry, err := archive.Create(name)
-		if err == nil {
-			_, err = entry.Write(files[name])
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if err := archive.Close(); err != nil {
+	maps.DeleteFunc(files, func(name string, _ []byte) bool {
+		plain, twin := strings.CutSuffix(name, ".gz")
+		return twin && files[plain] != nil
+	})
+	archive, err := bundle.Zip(files)
+	if err != nil {
 		return err
 	}
-	return writeFolder(filepath.Dir(path), map[string][]byte{filepath.Base(path): packed.Bytes()})
+	return writeFolder(filepath.Dir(path), map[string][]byte{filepath.Base(path): archive})
 }

@@ -2,11 +2,11 @@ package lobby
 
 import (
 	"cmp"
-	"net/netip"
 	"net/url"
 	"strings"
 
 	"github.com/riposte-net/riposte/internal/matchmaking/wire"
+	"github.com/riposte-net/riposte/internal/net/subnet"
 	"github.com/riposte-net/riposte/invite"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -58,9 +58,5 @@ func (l Invitation) String() string {
 // Loopback reports whether the link names its lobby by an address that only the lobby's own machine can reach.
 func (l Invitation) Loopback() bool {
 	u, err := url.Parse(l.Lobby)
-	if err != nil {
-		return false
-	}
-	ip, _ := netip.ParseAddr(u.Hostname())
-	return ip.IsLoopback() || u.Hostname() == "localhost"
+	return err == nil && subnet.IsLoopback(u.Host)
 }

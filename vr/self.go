@@ -16,9 +16,8 @@ type Own struct {
 	Rig Rig
 	// Blink falls from 1 to 0 after the rig has been cut to another place. Darken the view by as much.
 	Blink float64
-	// Faults is what the authority has found wrong in the last half second, and Judged where it last put the head.
+	// Faults is what the authority has found wrong in the last half second.
 	Faults Faults
-	Judged geom.Vec3
 	// Placements and Corrections count those that have come.
 	Placements, Corrections int
 }
@@ -61,7 +60,7 @@ func (p *Poses) Mine(me riposte.PlayerID) Own {
 	if p.line.OnAuthority() {
 		now, _ := p.Judged(me)
 		where, _ := p.places.Get(me)
-		return Own{Body: now.Body, Faults: now.Faults &^ HandInWall, Judged: now.Head.Pos, Placements: int(where.Count)}
+		return Own{Body: now.Body, Faults: now.Faults &^ HandInWall, Placements: int(where.Count)}
 	}
 	placed := p.follow(me)
 	return p.local.Get().self.own(p.Now(), placed)
@@ -165,7 +164,7 @@ func (s *self) applyVerdict(v verdict, now time.Duration) {
 }
 
 func (s *self) own(now time.Duration, placed bool) Own {
-	own := Own{Body: s.body, Rig: s.rig, Judged: s.fault.head, Placements: s.placements, Corrections: s.faultyVerdicts}
+	own := Own{Body: s.body, Rig: s.rig, Placements: s.placements, Corrections: s.faultyVerdicts}
 	own.Blink = max(1-float64(now-s.blinkedAt)/float64(blinkTime), 0)
 	if !placed && s.askedAt != 0 {
 		own.Blink = 1

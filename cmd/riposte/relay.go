@@ -13,6 +13,7 @@ import (
 	"github.com/riposte-net/riposte/internal/matchmaking/server"
 	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/internal/net/nat/relay"
+	"github.com/riposte-net/riposte/internal/net/subnet"
 )
 
 // relayFlags say how the lobby helps players through their routers.
@@ -58,7 +59,7 @@ func (f relayFlags) start(
 	}
 	registry.Add(relayMetrics(s))
 	config.ICE = func(h server.Holder) []wire.ICEServer {
-		if s.Addr().Addr().IsLoopback() && !isLoopback(h.LobbyHost) {
+		if s.Addr().Addr().IsLoopback() && !subnet.IsLoopback(h.LobbyHost) {
 			return nil // they came through a proxy, and cannot reach it
 		}
 		return s.Servers(h.Peer.Key.String(), f.nameFor(h, s.Addr().Addr()))
@@ -101,13 +102,11 @@ func (f relayFlags) config(lobbyAddr *net.TCPAddr) (relay.Config, error) {
 // nameFor prefers the name by which the holder found the lobby to a private address, which only neighbours can reach.
 // It never gives one on loopback: that would keep a host on the lobby's machine from all the others.
 func (f relayFlags) nameFor(h server.Holder, relayIP netip.Addr) string {
-	if f.PublicIP.IsValid() || !relayIP.IsPrivate() || isLoopback(h.LobbyHost) {
+	if f.PublicIP.IsValid() || !relayIP.IsPrivate() || subnet.IsLoopback(h.LobbyHost) {
 		return ""
 	}
 	return h.LobbyHost
 }
-
-func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
 func advice(relayIP netip.Addr, behindProxy bool) string {
 	switch {

@@ -30,7 +30,6 @@ type Controls struct {
 // recent is what has happened since the last frame.
 type recent struct {
 	frame   int
-	struck  []string
 	typed   []byte
 	notches float64
 }
@@ -63,9 +62,6 @@ func (c *Controls) Pressed(name string) bool {
 	return ever && frame == frames
 }
 
-// Repeated is Pressed, and also true each time that a held key repeats, as the keys that move a caret should.
-func (c *Controls) Repeated(name string) bool { return slices.Contains(c.sinceFrame().struck, name) }
-
 // Typed returns the text that was typed or pasted since the last frame, in the player's own layout, up to 4,096 bytes.
 // Backspace is in it as '\b', and no other control character is. Input methods that compose text are not supported.
 func (c *Controls) Typed() string { return string(c.sinceFrame().typed) }
@@ -96,9 +92,6 @@ func (c *Controls) keyDown(e js.Value) {
 	}
 	if !c.held[code] {
 		c.press(code)
-	}
-	if !c.Repeated(code) {
-		c.recent.struck = append(c.recent.struck, code)
 	}
 	c.write(text)
 }

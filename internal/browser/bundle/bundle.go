@@ -83,7 +83,7 @@ func build(ctx context.Context, config Config, folder, script string) ([]byte, e
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	archive, err := pack(out.files)
+	archive, err := Zip(out.files)
 	if err == nil && covered(out.inputs, folder, packages) {
 		_ = cache.Store(cached, archive) // without a cache the next start bundles again, and no more
 	}
@@ -120,7 +120,8 @@ func WriteTypes(ctx context.Context, config Config) (path string, err error) {
 	return path, nil
 }
 
-func pack(files map[string][]byte) ([]byte, error) {
+// Zip returns an archive of files, by their paths.
+func Zip(files map[string][]byte) ([]byte, error) {
 	var archive bytes.Buffer
 	zipper := zip.NewWriter(&archive)
 	for _, name := range slices.Sorted(maps.Keys(files)) {

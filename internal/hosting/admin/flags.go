@@ -10,6 +10,8 @@ import (
 	"log/slog"
 	"net"
 	"strings"
+
+	"github.com/riposte-net/riposte/internal/net/subnet"
 )
 
 const (
@@ -61,7 +63,7 @@ func (f Flags) Check() error {
 	switch n := len(f.AdminToken); {
 	case err != nil:
 		return fmt.Errorf("--admin %.80q: want HOST:PORT or off", f.Admin)
-	case n == 0 && !isLoopback(host):
+	case n == 0 && !subnet.IsLoopback(host):
 		return fmt.Errorf("--admin %.80s would let other machines run this server: add --admin-token or set "+
 			"RIPOSTE_ADMIN_TOKEN, or use 127.0.0.1", f.Admin)
 	case n > 0 && (n < minToken || n > maxToken):
@@ -70,8 +72,4 @@ func (f Flags) Check() error {
 		return errors.New("--admin-token must be printable ASCII, with no space or line break")
 	}
 	return nil
-}
-
-func isLoopback(host string) bool {
-	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
 }

@@ -4,8 +4,9 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"net/http"
-	"net/url"
 	"strings"
+
+	"github.com/riposte-net/riposte/internal/net/subnet"
 )
 
 // A guard admits the operator. A browser on the operator's machine reaches loopback, and remembers a password, for any
@@ -17,7 +18,7 @@ func (g guard) before(next http.Handler) http.Handler {
 		switch {
 		case fromAnotherSite(r):
 			http.Error(w, "the admin address does not answer other sites' pages", http.StatusForbidden)
-		case g.token == "" && !isLoopback((&url.URL{Host: r.Host}).Hostname()): // a name rebound to loopback, or a proxy
+		case g.token == "" && !subnet.IsLoopback(r.Host): // a name rebound to loopback, or a proxy
 			http.Error(w, "ask for localhost or 127.0.0.1, or start with --admin-token", http.StatusForbidden)
 		case g.token != "" && !g.knows(r):
 			w.Header().Set("WWW-Authenticate", `Basic realm="Riposte: any name, and the admin token as the password"`)

@@ -6,13 +6,13 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"log/slog"
 	"os"
 	"sync/atomic"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/files"
 	"github.com/riposte-net/riposte/internal/net/async"
 )
 
@@ -69,8 +69,8 @@ func (f *certFiles) keep(ctx context.Context) {
 }
 
 func (f *certFiles) load(now time.Time) (*tls.Certificate, error) {
-	chain, chainErr := readPEM(f.chain)
-	key, keyErr := readPEM(f.key)
+	chain, chainErr := files.ReadText(f.chain, maxFile)
+	key, keyErr := files.ReadText(f.key, maxFile)
 	if err := cmp.Or(chainErr, keyErr); err != nil {
 		return nil, err
 	}
@@ -90,17 +90,4 @@ func (f *certFiles) load(now time.Time) (*tls.Certificate, error) {
 		return nil, fmt.Errorf("%s expired on %s: renew it", f.chain, c.Leaf.NotAfter.Format(time.DateOnly))
 	}
 	return &c, nil
-}
-
-func readPEM(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxFile+1))
-	if len(text) > maxFile {
-		return nil, fmt.Errorf("%s is over %d bytes, which is too large for a certificate or a key", path, maxFile)
-	}
-	return text, err
 }

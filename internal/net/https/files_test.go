@@ -99,7 +99,7 @@ func TestWrongFilesAreNamedAndLeftAlone(t *testing.T) {
 		"does not match":  {Cert: "chain", CertKey: "old.key"},
 		"old expired on":  {Cert: "old", CertKey: "old.key"},
 		"open missing":    {Cert: "missing", CertKey: "old.key"},
-		"too large":       {Cert: "huge"},
+		"over the limit":  {Cert: "huge"},
 		"--acme-cache":    {Domain: "a.test", ACMEDirectory: authority, ACMECache: "notes"},
 	} {
 		if _, err := flags.Open(443, quiet); err == nil || !strings.Contains(err.Error(), want) {

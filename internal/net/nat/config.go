@@ -1,10 +1,10 @@
 package nat
 
 import (
-	"net/netip"
 	"strings"
 
 	"github.com/riposte-net/riposte/internal/matchmaking/wire"
+	"github.com/riposte-net/riposte/internal/net/subnet"
 )
 
 // Config describes either end. Its functions are called from goroutines of the link's own, several at a time.
@@ -88,9 +88,5 @@ func (p policy) count(matches func(url string) bool) (n int) {
 func onLoopback(url string) bool {
 	_, host, _ := strings.Cut(url, ":")
 	host, _, _ = strings.Cut(host, "?")
-	if addr, err := netip.ParseAddrPort(host); err == nil {
-		return addr.Addr().IsLoopback()
-	}
-	addr, _ := netip.ParseAddr(strings.Trim(host, "[]"))
-	return addr.IsLoopback() || host == "localhost" || strings.HasPrefix(host, "localhost:")
+	return subnet.IsLoopback(host)
 }

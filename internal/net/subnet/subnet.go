@@ -1,7 +1,11 @@
-// Package subnet says which addresses count as one client, for limits and bans.
+// Package subnet says which addresses count as one client, for limits and bans, and which are this machine.
 package subnet
 
-import "net/netip"
+import (
+	"net/netip"
+	"net/url"
+	"strings"
+)
 
 // Of returns the addresses that the holder of one can send from: an IPv4 address alone, or an IPv6 address's /64. It
 // returns the zero Prefix for the zero Addr.
@@ -9,4 +13,14 @@ func Of(ip netip.Addr) netip.Prefix {
 	ip = ip.Unmap()
 	prefix, _ := ip.Prefix(min(ip.BitLen(), 64)) // the length always fits
 	return prefix
+}
+
+// IsLoopback reports whether a host's name or address, with or without a port, leads only to this machine.
+func IsLoopback(host string) bool {
+	ip, err := netip.ParseAddr(host)
+	if err != nil {
+		host = (&url.URL{Host: host}).Hostname()
+		ip, _ = netip.ParseAddr(host)
+	}
+	return ip.IsLoopback() || strings.EqualFold(host, "localhost")
 }

@@ -19,3 +19,14 @@ func TestOneClientIsAnIPv4AddressOrAnIPv6Slash64(t *testing.T) {
 		}
 	}
 }
+
+func TestLoopbackIsKnownWithOrWithoutAPort(t *testing.T) {
+	for host, want := range map[string]bool{
+		"localhost": true, "LocalHost:80": true, "127.0.0.1:7780": true, "::1": true, "[::1]": true, "[::1]:80": true,
+		"": false, ":80": false, "::": false, "localhost.example": false, "203.0.113.7:80": false,
+	} {
+		if subnet.IsLoopback(host) != want {
+			t.Errorf("%q: want %v", host, want)
+		}
+	}
+}
