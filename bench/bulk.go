@@ -27,7 +27,7 @@ const (
 )
 
 type bulkBench struct {
-	Duration time.Duration `default:"30s" help:"Virtual time that the download lasts."`
+	Duration time.Duration `default:"30s" range:"1s,1h" help:"Virtual time that the download lasts."`
 }
 
 type bulkReport struct {
@@ -41,9 +41,6 @@ type bulkReport struct {
 }
 
 func (b *bulkBench) measure(ctx context.Context) (report, error) {
-	if err := within("duration", b.Duration, time.Second, time.Hour); err != nil {
-		return nil, err
-	}
 	ticks := int(b.Duration * bulkRate / time.Second)
 	idle, err := runDownload(ctx, ticks, false)
 	if err != nil {

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -17,9 +16,9 @@ func init() {
 }
 
 type growthBench struct {
-	Clients  int           `default:"256" help:"The smaller number of clients."`
-	Rounds   int           `default:"5" help:"Runs of each size."`
-	Duration time.Duration `default:"3s" help:"Time measured in each run."`
+	Clients  int           `default:"256" range:"1,400" help:"The smaller number of clients."`
+	Rounds   int           `default:"5" range:"1,1000" help:"Runs of each size."`
+	Duration time.Duration `default:"3s" range:"100ms,1m" help:"Time measured in each run."`
 }
 
 // A growth is one figure with few clients and with many.
@@ -38,23 +37,16 @@ type growthReport struct {
 }
 
 func (b *growthBench) measure(ctx context.Context) (report, error) {
-	if err := cmp.Or(
-		within("clients", b.Clients, 1, 400),
-		within("rounds", b.Rounds, 1, 1000),
-		within("duration", b.Duration, 100*time.Millisecond, time.Minute),
-	); err != nil {
-		return nil, err
-	}
 	few := trial.Load{Clients: b.Clients, Rate: 10, Duration: b.Duration}
 	many := few
 	many.Clients *= 10
-	heats := []heat{{trial.Riposte, few}, {trial.Riposte, many}, {trial.Floor, few}, {trial.Floor, many}}
-	costs, err := interleave(ctx, b.Rounds, heats)
+	setups := []setup{{trial.Riposte, few}, {trial.Riposte, many}, {trial.Floor, few}, {trial.Floor, many}}
+	costs, err := interleave(ctx, b.Rounds, setups)
 	if err != nil {
 		return nil, err
 	}
 	compare := func(p trial.Peer, figure func(trial.Cost) float64) growth {
-		from, to := median(costs[heat{p, few}], figure), median(costs[heat{p, many}], figure)
+		from, to := median(costs[setup{p, few}], figure), median(costs[setup{p, many}], figure)
 		return growth{from, to, to / from}
 	}
 	r := &growthReport{

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -20,8 +19,8 @@ func init() {
 }
 
 type latencyBench struct {
-	Links    int           `default:"5" help:"Links for each peer, each with its own losses. All run at once."`
-	Duration time.Duration `default:"90s" help:"How long each link carries messages."`
+	Links    int           `default:"5" range:"1,20" help:"Links for each peer, each with its own losses. All run at once."`
+	Duration time.Duration `default:"90s" range:"100ms,1h" help:"How long each link carries messages."`
 	Seed     uint64        `default:"1" help:"Seed of the first link's losses."`
 }
 
@@ -36,12 +35,6 @@ type latencyReport struct {
 }
 
 func (b *latencyBench) measure(ctx context.Context) (report, error) {
-	if err := cmp.Or(
-		within("links", b.Links, 1, 20),
-		within("duration", b.Duration, 100*time.Millisecond, time.Hour),
-	); err != nil {
-		return nil, err
-	}
 	peers, done, err := withENet(ctx, trial.Riposte, trial.KCP, trial.KCPFEC, trial.QUIC)
 	if err != nil {
 		return nil, err

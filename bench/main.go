@@ -6,7 +6,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -15,12 +14,15 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strconv"
+	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/alecthomas/kong"
 )
 
-// A benchmark is a struct whose fields are its flags, in kong's tags.
+// A benchmark is a struct whose fields are its flags, in kong's tags. The tag range has a number's limits.
 type benchmark interface {
 	measure(context.Context) (report, error)
 }
@@ -74,6 +76,11 @@ func run(ctx context.Context, args []string, stdout io.Writer) error {
 	if err != nil {
 		return err
 	}
+	for _, flag := range parsed.Flags() {
+		if err := checkRange(flag); err != nil {
+			return err
+		}
+	}
 	result, err := commands[parsed.Selected().Name].measure(ctx)
 	if err != nil {
 		return err
@@ -86,10 +93,18 @@ func run(ctx context.Context, args []string, stdout io.Writer) error {
 	return table.Flush()
 }
 
-// within refuses a flag that is out of range.
-func within[T cmp.Ordered](flag string, value, least, most T) error {
-	if value < least || value > most {
-		return fmt.Errorf("--%s is %v: give from %v to %v", flag, value, least, most)
+func checkRange(flag *kong.Flag) error {
+	number := func(text string) float64 {
+		if d, err := time.ParseDuration(text); err == nil {
+			return d.Seconds()
+		}
+		n, _ := strconv.ParseFloat(text, 64) // kong has read the flag, and the limits are ours
+		return n
+	}
+	least, most, limited := strings.Cut(flag.Tag.Get("range"), ",")
+	value := fmt.Sprint(flag.Target)
+	if n := number(value); limited && !(number(least) <= n && n <= number(most)) {
+		return fmt.Errorf("--%s is %s: give from %s to %s", flag.Name, value, least, most)
 	}
 	return nil
 }

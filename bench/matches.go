@@ -26,12 +26,12 @@ const (
 )
 
 type matchesBench struct {
-	From     int           `default:"20" help:"The first number of matches to try."`
-	Step     int           `default:"2" help:"How many more, or fewer, the next run has."`
-	Most     int           `default:"64" help:"The last number to try."`
-	Compare  int           `default:"3" help:"First run so many with and without blind clients; 0 leaves that out."`
-	WarmUp   time.Duration `default:"30s" help:"Play that is not measured, once all have joined."`
-	Duration time.Duration `default:"1m" help:"Time measured in each run."`
+	From     int           `default:"20" range:"1,256" help:"The first number of matches to try."`
+	Step     int           `default:"2" range:"1,256" help:"How many more, or fewer, the next run has."`
+	Most     int           `default:"64" range:"1,256" help:"The last number to try."`
+	Compare  int           `default:"3" range:"0,256" help:"First run so many with and without blind clients; 0 leaves that out."`
+	WarmUp   time.Duration `default:"30s" range:"0,1h" help:"Play that is not measured, once all have joined."`
+	Duration time.Duration `default:"1m" range:"1s,1h" help:"Time measured in each run."`
 	Profile  string        `placeholder:"FILE" help:"Write the server's CPU profile of the last run."`
 }
 
@@ -72,12 +72,8 @@ type matchesReport struct {
 }
 
 func (b *matchesBench) measure(ctx context.Context) (report, error) {
-	if err := cmp.Or(
-		within("most", b.Most, 1, 256), within("from", b.From, 1, b.Most), within("step", b.Step, 1, 256),
-		within("compare", b.Compare, 0, 256), within("warm-up", b.WarmUp, 0, time.Hour),
-		within("duration", b.Duration, time.Second, time.Hour),
-	); err != nil {
-		return nil, err
+	if b.From > b.Most {
+		return nil, fmt.Errorf("--from is %d: give no more than --most, %d", b.From, b.Most)
 	}
 	programs, err := fleet.Build(ctx, fleet.Soldier)
 	if err != nil {

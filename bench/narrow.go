@@ -25,8 +25,8 @@ const (
 )
 
 type narrowBench struct {
-	Duration time.Duration `default:"30s" help:"Virtual time after the fall."`
-	Queue    time.Duration `default:"250ms" help:"The longest that a packet waits at the bottleneck."`
+	Duration time.Duration `default:"30s" range:"4s,10m" help:"Virtual time after the fall."`
+	Queue    time.Duration `default:"250ms" range:"10ms,10s" help:"The longest that a packet waits at the bottleneck."`
 }
 
 type narrowReport struct {
@@ -63,10 +63,6 @@ func (l worldLog) age(id riposte.ID, e crowd.Entity) time.Duration {
 }
 
 func (b *narrowBench) measure(ctx context.Context) (report, error) {
-	if err := cmp.Or(within("duration", b.Duration, settling+time.Second, 10*time.Minute),
-		within("queue", b.Queue, 10*time.Millisecond, 10*time.Second)); err != nil {
-		return nil, err
-	}
 	m, err := crowd.Start(ctx, crowd.Config{Clients: 100}, 4*time.Second)
 	if err != nil {
 		return nil, err

@@ -28,7 +28,7 @@ func init() {
 type poseBench struct {
 	Recording string        `help:"A .csv or .csv.gz file. The default is all the real data, and each figure's worst."`
 	Net       string        `default:"rtt=100ms,jitter=10ms,loss=2%" help:"Each player's link."`
-	Lead      time.Duration `default:"60ms" help:"How far the extrapolated view leads."`
+	Lead      time.Duration `default:"60ms" range:"0,100ms" help:"How far the extrapolated view leads."`
 	Seed      uint8         `default:"1" help:"Decides the links' chance."`
 }
 
@@ -53,7 +53,7 @@ type poseReport struct {
 func (b *poseBench) measure(ctx context.Context) (report, error) {
 	net, errNet := netsim.Load(b.Net, os.Open)
 	paths, errPaths := b.paths()
-	if err := errors.Join(errNet, errPaths, within("lead", b.Lead, 0, 100*time.Millisecond)); err != nil {
+	if err := errors.Join(errNet, errPaths); err != nil {
 		return nil, err
 	}
 	r := &poseReport{Recordings: map[string]poseFigures{}}

@@ -19,14 +19,9 @@ func init() {
 
 // crowdFlags are those of the benchmarks that time a crowd.
 type crowdFlags struct {
-	WarmUp time.Duration `default:"4s" help:"Virtual time before the measurement, in which the model is fitted."`
-	Rounds int           `default:"5" help:"Turns that each side gets."`
-	Ticks  int           `default:"15" help:"Ticks in a turn."`
-}
-
-func (f crowdFlags) check() error {
-	return cmp.Or(within("warm-up", f.WarmUp, time.Second, time.Hour), within("rounds", f.Rounds, 1, 1000),
-		within("ticks", f.Ticks, 1, 100_000))
+	WarmUp time.Duration `default:"4s" range:"1s,1h" help:"Virtual time before the measurement, in which the model is fitted."`
+	Rounds int           `default:"5" range:"1,1000" help:"Turns that each side gets."`
+	Ticks  int           `default:"15" range:"1,100000" help:"Ticks in a turn."`
 }
 
 type crowdFigures struct {
@@ -118,8 +113,8 @@ func (f crowdFlags) timeCrowds(ctx context.Context, between func() error, config
 }
 
 type scaleBench struct {
-	Clients int `default:"1000" help:"There are ten times as many entities."`
-	Idle    int `help:"More entities, which stand still out of everyone's view."`
+	Clients int `default:"1000" range:"10,4095" help:"There are ten times as many entities."`
+	Idle    int `range:"0,1000000" help:"More entities, which stand still out of everyone's view."`
 	crowdFlags
 }
 
@@ -129,9 +124,6 @@ type scaleReport struct {
 }
 
 func (b *scaleBench) measure(ctx context.Context) (report, error) {
-	if err := cmp.Or(within("clients", b.Clients, 10, 4095), within("idle", b.Idle, 0, 1_000_000), b.check()); err != nil {
-		return nil, err
-	}
 	var floors []float64
 	figures, err := b.timeCrowds(ctx, func() error {
 		floor, err := socketFloor(ctx, 1, time.Second)
@@ -158,8 +150,8 @@ func crowdTable(w io.Writer, all ...crowdFigures) {
 }
 
 type crowdBench struct {
-	Few  int `default:"200" help:"Clients in the small match. The large has ten times as many, and the idle one five."`
-	Idle int `default:"100000" help:"Idle entities."`
+	Few  int `default:"200" range:"10,400" help:"Clients in the small match. The large has ten times as many, and the idle one five."`
+	Idle int `default:"100000" range:"1,1000000" help:"Idle entities."`
 	crowdFlags
 }
 
@@ -171,9 +163,6 @@ type crowdReport struct {
 }
 
 func (b *crowdBench) measure(ctx context.Context) (report, error) {
-	if err := cmp.Or(within("few", b.Few, 10, 400), within("idle", b.Idle, 1, 1_000_000), b.check()); err != nil {
-		return nil, err
-	}
 	m, err := b.timeCrowds(ctx, func() error { return nil }, crowd.Config{Clients: b.Few}, crowd.Config{Clients: 10 * b.Few},
 		crowd.Config{Clients: 5 * b.Few}, crowd.Config{Clients: 5 * b.Few, Idle: b.Idle})
 	if err != nil {

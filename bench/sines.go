@@ -21,7 +21,7 @@ func init() {
 const sineObjects, sineRate = 500, 20
 
 type sinesBench struct {
-	Duration time.Duration `default:"60s" help:"Virtual time from the client's first frame."`
+	Duration time.Duration `default:"60s" range:"1s,1h" help:"Virtual time from the client's first frame."`
 }
 
 type sinesReport struct {
@@ -46,9 +46,6 @@ func (w wave) at(tick float64) geom.Vec3 {
 }
 
 func (b *sinesBench) measure(ctx context.Context) (report, error) {
-	if err := within("duration", b.Duration, time.Second, time.Hour); err != nil {
-		return nil, err
-	}
 	chance := rand.New(rand.NewPCG(1, 1))
 	between := func(lo, hi float64) float64 { return lo + (hi-lo)*chance.Float64() }
 	cube := func(size float64) geom.Vec3 {

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,11 +19,11 @@ func init() {
 }
 
 type soakBench struct {
-	Duration time.Duration `default:"30m" help:"How long players come and go, not counting the rests."`
-	Spells   int           `default:"6" help:"Into how many spells that is cut. A rest follows each."`
-	Matches  int           `default:"32" help:"The server's --matches."`
-	Seats    int           `default:"6" help:"The server's --max-players."`
-	Slack    float64       `default:"4" placeholder:"MB" help:"By how much a live heap may grow from the first rest."`
+	Duration time.Duration `default:"30m" range:"1s,72h" help:"How long players come and go, not counting the rests."`
+	Spells   int           `default:"6" range:"2,1000" help:"Into how many spells that is cut. A rest follows each."`
+	Matches  int           `default:"32" range:"2,1024" help:"The server's --matches."`
+	Seats    int           `default:"6" range:"2,32" help:"The server's --max-players."`
+	Slack    float64       `default:"4" range:"0,1000" placeholder:"MB" help:"By how much a live heap may grow from the first rest."`
 }
 
 type soakReport struct {
@@ -32,12 +31,6 @@ type soakReport struct {
 }
 
 func (b *soakBench) measure(ctx context.Context) (report, error) {
-	if err := cmp.Or(
-		within("duration", b.Duration, time.Second, 72*time.Hour), within("spells", b.Spells, 2, 1000),
-		within("matches", b.Matches, 2, 1024), within("seats", b.Seats, 2, 32), within("slack", b.Slack, 0, 1000),
-	); err != nil {
-		return nil, err
-	}
 	rig, err := soak.Start(ctx, b.Matches, b.Seats, b.Slack)
 	if err != nil {
 		return nil, err

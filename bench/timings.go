@@ -24,15 +24,12 @@ var timingLine = regexp.MustCompile(`_test\.go:\d+: timing: (.*)`)
 
 type timingsBench struct {
 	Of     string `arg:"" enum:"migration,nat,voice" help:"migration, nat or voice."`
-	Rounds int    `default:"3" help:"Runs of each test."`
+	Rounds int    `default:"3" range:"1,1000" help:"Runs of each test."`
 }
 
 type timingsReport []string
 
 func (b *timingsBench) measure(ctx context.Context) (report, error) {
-	if err := within("rounds", b.Rounds, 1, 1000); err != nil {
-		return nil, err
-	}
 	tests := timedTests[b.Of]
 	out, err := exec.CommandContext(ctx, "go", "-C", "..", "test", "-tags=e2e", "-v", "-timeout=0",
 		"-count="+strconv.Itoa(b.Rounds), "-run="+tests[1], tests[0]).CombinedOutput()

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -19,9 +18,9 @@ func init() {
 const transportRate = 60
 
 type transportBench struct {
-	Clients  int           `default:"256" help:"Clients, with a socket each."`
-	Rounds   int           `default:"7" help:"Runs of each peer."`
-	Duration time.Duration `default:"2s" help:"Time measured in each run."`
+	Clients  int           `default:"256" range:"1,1000" help:"Clients, with a socket each."`
+	Rounds   int           `default:"7" range:"1,1000" help:"Runs of each peer."`
+	Duration time.Duration `default:"2s" range:"100ms,1m" help:"Time measured in each run."`
 }
 
 type overhead struct {
@@ -40,8 +39,8 @@ type transportReport struct {
 
 // socketFloor returns what bare sockets cost a server in the transport benchmark, in microseconds a client-tick.
 func socketFloor(ctx context.Context, rounds int, duration time.Duration) (float64, error) {
-	floor := heat{trial.Floor, trial.Load{Clients: 256, Rate: transportRate, Duration: duration}}
-	costs, err := interleave(ctx, rounds, []heat{floor})
+	floor := setup{trial.Floor, trial.Load{Clients: 256, Rate: transportRate, Duration: duration}}
+	costs, err := interleave(ctx, rounds, []setup{floor})
 	if err != nil {
 		return 0, err
 	}
@@ -49,23 +48,16 @@ func socketFloor(ctx context.Context, rounds int, duration time.Duration) (float
 }
 
 func (b *transportBench) measure(ctx context.Context) (report, error) {
-	if err := cmp.Or(
-		within("clients", b.Clients, 1, 1000),
-		within("rounds", b.Rounds, 1, 1000),
-		within("duration", b.Duration, 100*time.Millisecond, time.Minute),
-	); err != nil {
-		return nil, err
-	}
 	peers, done, err := withENet(ctx, trial.Riposte, trial.Floor, trial.KCP, trial.QUIC)
 	if err != nil {
 		return nil, err
 	}
 	defer done()
-	var heats []heat
+	var setups []setup
 	for _, p := range peers {
-		heats = append(heats, heat{p, trial.Load{Clients: b.Clients, Rate: transportRate, Duration: b.Duration}})
+		setups = append(setups, setup{p, trial.Load{Clients: b.Clients, Rate: transportRate, Duration: b.Duration}})
 	}
-	costs, err := interleave(ctx, b.Rounds, heats)
+	costs, err := interleave(ctx, b.Rounds, setups)
 	if err != nil {
 		return nil, err
 	}

@@ -31,19 +31,19 @@ func withENet(ctx context.Context, peers ...trial.Peer) (all []trial.Peer, done 
 	return slices.Insert(peers, 1, enet), done, nil
 }
 
-// A heat is one peer under one load.
-type heat struct {
+// A setup is one peer under one load.
+type setup struct {
 	peer trial.Peer
 	load trial.Load
 }
 
 // interleave runs every heat once a round, and starts each round one further on, so that a slow spell of the machine
 // falls on all alike.
-func interleave(ctx context.Context, rounds int, heats []heat) (map[heat][]trial.Cost, error) {
-	costs := map[heat][]trial.Cost{}
+func interleave(ctx context.Context, rounds int, setups []setup) (map[setup][]trial.Cost, error) {
+	costs := map[setup][]trial.Cost{}
 	for round := range rounds {
-		for i := range heats {
-			h := heats[(round+i)%len(heats)]
+		for i := range setups {
+			h := setups[(round+i)%len(setups)]
 			cost, err := h.load.Run(ctx, h.peer)
 			if err != nil {
 				return nil, err

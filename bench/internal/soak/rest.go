@@ -16,23 +16,23 @@ import (
 const (
 	// countSlack is how many more goroutines or files a process may end with.
 	countSlack = 1
-	// afterthought is how long what looks like a leak is given to go away.
-	afterthought = 30 * time.Second
+	// leakGrace is how long what looks like a leak is given to go away.
+	leakGrace = 30 * time.Second
 )
 
-// A Weight is what a process holds.
-type Weight struct {
+// An Usage is what a process holds.
+type Usage struct {
 	Heap       float64 `json:"heap_mb"` // live, after a collection
 	Goroutines float64 `json:"goroutines"`
 	Files      float64 `json:"files"`
 	Resident   float64 `json:"resident_mb"` // not judged, since Go returns memory in its own time
 }
 
-func (w Weight) String() string {
+func (w Usage) String() string {
 	return fmt.Sprintf("%.1f MB (%.0f resident), %.0f goroutines, %.0f files", w.Heap, w.Resident, w.Goroutines, w.Files)
 }
 
-func (w Weight) grown(who string, first Weight, heapSlack float64) error {
+func (w Usage) grown(who string, first Usage, heapSlack float64) error {
 	if w.Heap <= first.Heap+heapSlack && w.Goroutines <= first.Goroutines+countSlack &&
 		w.Files <= first.Files+countSlack {
 		return nil
@@ -42,8 +42,8 @@ func (w Weight) grown(who string, first Weight, heapSlack float64) error {
 
 // A Rest is how things stood after a spell, with totals since the start.
 type Rest struct {
-	Server Weight `json:"server"`
-	Lobby  Weight `json:"lobby"`
+	Server Usage `json:"server"`
+	Lobby  Usage `json:"lobby"`
 
 	Joined   float64 `json:"joined"`
 	Left     float64 `json:"left"`
@@ -73,11 +73,11 @@ func (r *Rig) Rest(ctx context.Context, earlier []Rest) (rest Rest, err error) {
 		return rest, err
 	}
 	for began := time.Now(); ; {
-		rest, err = r.weigh(ctx)
+		rest, err = r.measureUsage(ctx)
 		if err != nil || len(earlier) == 0 {
 			return rest, err
 		}
-		if rest.Grown(earlier[0], r.heapSlack) == nil || time.Since(began) > afterthought {
+		if rest.Grown(earlier[0], r.heapSlack) == nil || time.Since(began) > leakGrace {
 			return rest, nil
 		}
 	}
@@ -106,9 +106,9 @@ func (r *Rig) clear(ctx context.Context) error {
 	return nil
 }
 
-func (r *Rig) weigh(ctx context.Context) (Rest, error) {
-	server, m, err := lightest(ctx, r.server)
-	lobby, _, failed := lightest(ctx, r.lobby)
+func (r *Rig) measureUsage(ctx context.Context) (Rest, error) {
+	server, m, err := leastUsage(ctx, r.server)
+	lobby, _, failed := leastUsage(ctx, r.lobby)
 	event := func(name string) float64 { return m.Of(`riposte_player_events_total{event="` + name + `"}`) }
 	return Rest{
 		Server: server, Lobby: lobby,
@@ -117,8 +117,8 @@ func (r *Rig) weigh(ctx context.Context) (Rest, error) {
 	}, cmp.Or(err, failed)
 }
 
-// lightest takes the least of a few readings, to leave out what is only passing through.
-func lightest(ctx context.Context, s *fleet.Server) (least Weight, m fleet.Metrics, err error) {
+// leastUsage takes the least of a few readings, to leave out what is only passing through.
+func leastUsage(ctx context.Context, s *fleet.Server) (least Usage, m fleet.Metrics, err error) {
 	for i := range 4 {
 		_, failed := s.Ask(ctx, "debug/pprof/heap?gc=1", nil)
 		m, err = s.Metrics(ctx)
@@ -126,7 +126,7 @@ func lightest(ctx context.Context, s *fleet.Server) (least Weight, m fleet.Metri
 		if err != nil {
 			return least, m, err
 		}
-		w := Weight{
+		w := Usage{
 			m.Of("go_gc_heap_live_bytes") / 1e6, m.Of("go_goroutines"), m.Of("process_open_fds"),
 			m.Of("process_resident_memory_bytes") / 1e6,
 		}
