@@ -69,7 +69,7 @@ func (p *Poses) receiveSamples(s *seat, where place, samples track, arrival time
 		}
 		s.track.add(r)
 		last, s.Waiting = *r, min(s.Waiting+1, int32(maxTrack))
-		v = verdict{at, v.faults | r.faults&^HandInWall, r.head(), r.head().Sub(head)}
+		v = verdict{at, v.faults | r.faults&^HandInWall, r.head().Sub(head)}
 	}
 	if last.at != before {
 		p.sendVerdict(s, where, v)

@@ -36,7 +36,7 @@ type self struct {
 	askedAt        time.Duration
 	fixes          []fix
 	verdict        verdict // the latest
-	fault          verdict // the latest that had one
+	faults         Faults  // of the latest that had any
 	faultAt        time.Duration
 	placements     int
 	faultyVerdicts int
@@ -145,7 +145,7 @@ func (s *self) applyVerdict(v verdict, now time.Duration) {
 	}
 	s.verdict = v
 	if v.faults != 0 {
-		s.fault, s.faultAt, s.faultyVerdicts = v, now, s.faultyVerdicts+1
+		s.faults, s.faultAt, s.faultyVerdicts = v.faults, now, s.faultyVerdicts+1
 	}
 	s.fixes = slices.DeleteFunc(s.fixes, func(f fix) bool { return f.after < v.at })
 	by := flat(v.moved)
@@ -170,7 +170,7 @@ func (s *self) own(now time.Duration, placed bool) Own {
 		own.Blink = 1
 	}
 	if now-s.faultAt < faultShownFor {
-		own.Faults = s.fault.faults
+		own.Faults = s.faults
 	}
 	return own
 }

@@ -4,7 +4,7 @@ package vr
 //
 //	samples, both ways     up to 8 records: the new ones, after those of the signal before
 //	reminder, to a player  the newest record of someone who has fallen silent
-//	verdict, to a player   the time of a sample of theirs, its faults, where its head was put, and how far that was
+//	verdict, to a player   the time of a sample of theirs, its faults, and how far its head was moved
 //	renew, from a player   nothing: it has just started, and asks to be placed where it is
 //	watch, from a spectator
 //
@@ -247,22 +247,20 @@ func (r *record) readSightings(in *bitpack.Reader) {
 
 // verdict is what the authority made of a player's sample.
 type verdict struct {
-	at          time.Duration
-	faults      Faults
-	head, moved geom.Vec3
+	at     time.Duration
+	faults Faults
+	moved  geom.Vec3
 }
 
 func (v verdict) write(w *bitpack.Writer) {
 	writeTime(w, v.at, timeOrder(0))
 	w.Bits(uint64(v.faults), faultBits)
-	packPos(v.head).write(w, triple{})
 	packPos(v.moved).write(w, triple{})
 }
 
 func readVerdict(in *bitpack.Reader) verdict {
-	var head, moved triple
+	var moved triple
 	at, faults := readTime(in, timeOrder(0)), Faults(in.Bits(faultBits))
-	head.read(in, extent*perMetre)
 	moved.read(in, extent*perMetre)
-	return verdict{at, faults, head.over(perMetre), moved.over(perMetre)}
+	return verdict{at, faults, moved.over(perMetre)}
 }
