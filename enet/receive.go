@@ -48,7 +48,8 @@ func (p *Peer) receive(head header, commands []command) {
 	}
 }
 
-// handleCommand reports whether the command was taken. A reliable one that was not goes unacknowledged, and so comes again.
+// handleCommand reports whether the command was taken. A reliable one that was not goes unacknowledged, and so comes
+// again.
 func (p *Peer) handleCommand(c *command) (taken bool, err error) {
 	if p.channels == nil {
 		return p.state == dialling && c.verb == verbVerify && p.verified(c.terms), nil

@@ -15,8 +15,9 @@ import (
 
 // Config describes a Client.
 type Config struct {
-	// URL is the lobby, in any form that [ParseInvitation] reads. Unless it pins the lobby's key, the client keeps to the
-	// first that it is shown. A page that only its match's listing vouches for must give a link that names the match.
+	// URL is the lobby, in any form that [ParseInvitation] reads. Unless it pins the lobby's key, the client keeps to
+	// the first that it is shown. A page that only its match's listing vouches for must give a link that names the
+	// match.
 	URL string
 	// Key is the key that this program plays with. It is required.
 	Key transport.Key
@@ -41,8 +42,8 @@ type State struct {
 	Err error
 }
 
-// A Client is a connection to a lobby that reconnects by itself. A request waits up to ten seconds for the connection and its
-// answer, and then fails with [ErrUnavailable].
+// A Client is a connection to a lobby that reconnects by itself. A request waits up to ten seconds for the connection
+// and its answer, and then fails with [ErrUnavailable].
 type Client struct {
 	config  Config
 	self    wire.Peer

@@ -21,8 +21,8 @@ const (
 	redialInterval, redialTimeout = time.Second, 30 * time.Second
 	// goodbyeTimeout is how long a host may be silent in a match that the lobby has ended. Its goodbye says more.
 	goodbyeTimeout = time.Second
-	// maxSearches is how often a quick match is tried. Somebody who comes to a host's own port can take the seat that the
-	// lobby has just reserved.
+	// maxSearches is how often a quick match is tried. Somebody who comes to a host's own port can take the seat that
+	// the lobby has just reserved.
 	maxSearches = 4
 	// searchPause lets that host tell the lobby first.
 	searchPause = 300 * time.Millisecond

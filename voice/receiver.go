@@ -87,7 +87,8 @@ func (c *Chat) Muted(id riposte.PlayerID) bool {
 	return muted
 }
 
-// receive times a signal by when it is handled and not by when it came, so that the buffer also covers a slow frame loop.
+// receive times a signal by when it is handled and not by when it came, so that the buffer also covers a slow frame
+// loop.
 func (c *Chat) receive(signal riposte.Signal) {
 	e, now := c.receiver.Get(), c.line.Now()
 	said, ok := parseSpeech(signal.Data)

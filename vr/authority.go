@@ -104,7 +104,8 @@ func (c *authorityState) UnmarshalBinary(data []byte) error {
 
 func (d *seatState) valid() bool {
 	j := &d.Validator
-	for _, b := range [...]leakyBucket{j.Lunge, j.Room, j.Glitches, j.Cuts, j.Hands[0], j.Hands[1], leakyBucket(j.Claimed.Len())} {
+	claimed := leakyBucket(j.Claimed.Len())
+	for _, b := range [...]leakyBucket{j.Lunge, j.Room, j.Glitches, j.Cuts, j.Hands[0], j.Hands[1], claimed} {
 		if !(b >= 0 && b < math.MaxInt32) {
 			return false
 		}

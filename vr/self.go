@@ -137,8 +137,8 @@ func (p *Poses) send(samples track, placement int64) {
 	_ = p.line.Send(w.Bytes()) // it may always be lost
 }
 
-// applyVerdict moves the player by as much of a verdict as earlier ones have not already. So a verdict may be lost, and many
-// may be on their way for one fault. Height is left to the tracker, which knows where the real floor is.
+// applyVerdict moves the player by as much of a verdict as earlier ones have not already. So a verdict may be lost, and
+// many may be on their way for one fault. Height is left to the tracker, which knows where the real floor is.
 func (s *self) applyVerdict(v verdict, now time.Duration) {
 	if v.at <= s.verdict.at || v.at > s.at {
 		return

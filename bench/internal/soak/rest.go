@@ -20,7 +20,7 @@ const (
 	leakGrace = 30 * time.Second
 )
 
-// An Usage is what a process holds.
+// A Usage is what a process holds.
 type Usage struct {
 	Heap       float64 `json:"heap_mb"` // live, after a collection
 	Goroutines float64 `json:"goroutines"`

@@ -89,8 +89,8 @@ func (r Rules) ring(size int) []Input {
 	return ring
 }
 
-// fill turns an input's row into the one that stands in for a missing one, some ticks after the last real one. Presses end
-// at once and held fields after a while. Directions stay, as a player who lets go does not turn away.
+// fill turns an input's row into the one that stands in for a missing one, some ticks after the last real one. Presses
+// end at once and held fields after a while. Directions stay, as a player who lets go does not turn away.
 func (r Rules) fill(row []int64, missing int64) {
 	for i := range r.Form.Columns {
 		c := &r.Form.Columns[i]

@@ -7,7 +7,8 @@ import (
 	"github.com/riposte-net/riposte/internal/codec/bitpack"
 )
 
-// Points start and stop, come and go. The client draws them a little in the past, and its acknowledgement rides with that input.
+// Points start and stop, come and go. The client draws them a little in the past, and its acknowledgement rides with
+// that input.
 func TestAuthorityWorksOutExactlyWhatTheClientDrew(t *testing.T) {
 	const points = 12
 	for _, c := range []struct {

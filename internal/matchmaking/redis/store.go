@@ -27,8 +27,8 @@ import (
 )
 
 const (
-	// requestTimeout is for any one exchange. With a heartbeat added it is less than the silence after which a host can be
-	// replaced, so a stall is either harmless or noticed.
+	// requestTimeout is for any one exchange. With a heartbeat added it is less than the silence after which a host can
+	// be replaced, so a stall is either harmless or noticed.
 	requestTimeout = 2 * time.Second
 	checkInterval  = time.Second
 	retryInterval  = 200 * time.Millisecond

@@ -19,18 +19,20 @@ type Member interface {
 	// Changed receives once after any number of changes to those, or to the client's State.
 	Changed() <-chan struct{}
 
-	// Signal sends up to [MaxSignal] bytes of text from a player to the host, or from the host to a player, who is named
-	// as [Peer.String] does. It is lost, with no error, if the other is not connected. Past 90 a second, after a burst of
-	// twice that, it is refused.
+	// Signal sends up to [MaxSignal] bytes of text from a player to the host, or from the host to a player, who is
+	// named as [Peer.String] does. It is lost, with no error, if the other is not connected. Past 90 a second, after a
+	// burst of twice that, it is refused.
 	Signal(ctx context.Context, to, data string) error
 	// Signals receives what others sent. If 256 are waiting, more are dropped.
 	Signals() <-chan Signal
 
-	// Renew says who may claim the hosted match, the best first, and whether the host is yielding it, which is for good.
-	// It does not block, and may be called every tick: a change is sent at once, and the client keeps the lease by itself.
+	// Renew says who may claim the hosted match, the best first, and whether the host is yielding it, which is for
+	// good. It does not block, and may be called every tick: a change is sent at once, and the client keeps the lease
+	// by itself.
 	Renew(successors []Peer, yield bool)
 	// Claim asks for the next epoch. It fails with [ErrHostAlive] until the lobby has lost the host too, as replaced if
-	// another was first, and with [ErrNotSuccessor]. Once it succeeds, update the listing: the old host's address is gone.
+	// another was first, and with [ErrNotSuccessor]. Once it succeeds, update the listing: the old host's address is
+	// gone.
 	Claim(ctx context.Context, claim Claim) error
 	// Abandon disconnects as a crash would. A match that this client hosts stays, for a successor to claim.
 	Abandon()

@@ -34,7 +34,8 @@ func newCarrier(p policy, r *carrierEvents, _ description) (carrier, error) {
 	return b, nil
 }
 
-// canAnswer reports whether this platform can answer a description. To one for bare packets, it makes an offer of its own.
+// canAnswer reports whether this platform can answer a description. To one for bare packets, it makes an offer of its
+// own.
 func canAnswer(theirs description) bool { return theirs.Offer != "" }
 
 func (p policy) configuration() map[string]any {

@@ -23,7 +23,7 @@ type carrier interface {
 	close()
 }
 
-// A carrierEvents is what a carrier tells its call. Any goroutine may use it.
+// carrierEvents is what a carrier tells its call. Any goroutine may use it.
 type carrierEvents struct {
 	deliver func(packet []byte)
 	// ctx ends with the carrier's use, and fail ends it.
