@@ -55,7 +55,7 @@ func (c *Client) Ticket(ctx context.Context) ([]byte, error) {
 	c.mu.Unlock()
 	switch {
 	case p.match.ID == "":
-		return nil, errNoMatch
+		return nil, wire.CodeInvalid.Because("this client is in no match")
 	case p.expires.Sub(now) > ticketMargin:
 		return p.ticket, nil
 	}
@@ -78,8 +78,6 @@ func (c *Client) Leave(ctx context.Context) error {
 	_, err := c.ask(ctx, request)
 	return err
 }
-
-var errNoMatch = wire.CodeInvalid.Because("this client is in no match")
 
 func (c *Client) now() time.Time { return time.Now().Add(c.skew) }
 

@@ -78,7 +78,7 @@ func TestTheCacheIsUsedAndIsNeverStale(t *testing.T) {
 	w.write("main.ts", `import { HP } from "./riposte.js"; show(HP, "first");`)
 	w.expect("page.js", "first")
 	cached, _ := filepath.Glob(filepath.Join(w.config.Cache, "*", "*.zip"))
-	marked, _ := pack(map[string][]byte{"page.js": []byte("from the cache")})
+	marked, _ := Zip(map[string][]byte{"page.js": []byte("from the cache")})
 	if len(cached) != 1 || os.WriteFile(cached[0], marked, 0o600) != nil {
 		t.Fatalf("the cache holds %v", cached)
 	}

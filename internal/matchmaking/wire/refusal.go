@@ -27,8 +27,8 @@ const (
 
 // Why a claim was refused.
 var (
-	ErrHostAlive    = CodeHostAlive.Because("the match's host is not lost")
-	ErrNotSuccessor = CodeNotSuccessor.Because("the host has not named this player as a successor")
+	ErrHostAlive    = &Refusal{CodeHostAlive, "the match's host is not lost"}
+	ErrNotSuccessor = &Refusal{CodeNotSuccessor, "the host has not named this player as a successor"}
 )
 
 // Because returns a refusal of this kind, with a text for people.
