@@ -1,19 +1,14 @@
 package riposte
 
 import (
-	"cmp"
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/binary"
-	"fmt"
 	"io"
 	"iter"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/codec/bitpack"
-	"github.com/riposte-net/riposte/internal/codec/replica"
-	"github.com/riposte-net/riposte/internal/engine/events"
-	"github.com/riposte-net/riposte/internal/engine/migration"
+	"github.com/riposte-net/riposte/internal/engine/audit"
+	"github.com/riposte-net/riposte/internal/engine/protocol"
+	"github.com/riposte-net/riposte/internal/engine/server"
+	"github.com/riposte-net/riposte/internal/engine/world"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -39,13 +34,14 @@ type AuthorityConfig struct {
 	// ten checkpoints a second. They learn all that the rules hide. With two, the match survives the death of a new host
 	// that has yet to send any. The default is none.
 	Successors int
-	// Epoch is the term of office that a lobby granted to this host. Unless it is zero, a client that asks for another
+	// Epoch is the turn as host that a lobby granted. Unless it is zero, a client that asks for another
 	// is refused.
 	Epoch uint64
 
 	// MaxLag is the furthest that SeenBy looks into the past, up to a second. A player's lag is their round trip and
 	// about 130 ms of buffers; past this they must lead their shots. The default is 500 ms, and more
-	// where slow ticks or snapshots make the buffers longer.
+	// where slow ticks or snapshots make the buffers longer. A row that Relevance.Every or a slow link held back is
+	// believed to be older by its wait, of which the link's share counts for about a second at most.
 	MaxLag time.Duration
 	// NoLagCompensation makes every player's lag zero.
 	NoLagCompensation bool
@@ -65,235 +61,201 @@ type AuthorityConfig struct {
 	Rehearse bool
 }
 
+func (c *AuthorityConfig) engine() server.Config {
+	config := server.Config{
+		Transport: transport.ServerConfig{
+			Config: transport.Config{Key: c.Key, Timeout: c.Timeout, Rand: c.Rand}, Password: c.Password, Tag: c.Tag,
+		},
+		MaxPlayers: c.MaxPlayers, Successors: c.Successors, Grace: c.Grace, MaxLag: c.MaxLag,
+		NoLagCompensation: c.NoLagCompensation, Epoch: c.Epoch, Seed: c.Seed,
+	}
+	if admit := c.Admit; admit != nil {
+		config.Admit = func(v server.Visitor) error { return admit(Visitor(v)) }
+	}
+	return config
+}
+
 // Authority runs a match: it owns the one true world, takes the players' inputs, and sends them snapshots.
 //
 // Hand it every packet with Receive, and call Update at each NextTick.
 type Authority[W, I any] struct {
-	game   *Game[W, I]
-	rules  *rules
-	world  *instance[W]
-	server *transport.Server
-
-	seats      []seat[I]
-	maxPlayers int // of them are for players in this match
-	peers      []*peer
-	screen     func(Visitor) error
-	bans       bans
-	grace      time.Duration
-	maxLag     Lag
-
-	// The rules' chance comes from the secret seed, and prediction's from the public one.
-	secretSeed, publicSeed uint64
-
-	tick   Tick // the last that ran
-	origin time.Time
-	paused bool
-	broken bool // see Abort
-
+	engine    *server.Match
+	world     *W
+	notices   notices
 	hasReport bool // of the config's own
-
-	epoch     uint64
-	term      uint64    // tells this authority's events from those of the match's other hosts
-	fork      Tick      // the checkpoint's that it went on from
-	recorder  *recorder // nil until the first checkpoint
-	estate    estate
-	rehearses bool
-	auditor   *auditor[W, I] // or nil
-
-	history *replica.History
-	tuner   tuner
-	tally   *replica.Tally
-	events  *events.Log
-	tracer  tracer
-	notices []Notice
-	onTick  []func()
-	record  func() // nil unless the match is being recorded
-
-	sim        Sim[W, I]
-	prediction Prediction[W]
-	botView    View[W]
-	surveyor   Survey[W]
-
-	viewers  []PlayerID
-	serve    func(PlayerID) // serveViewer, made once
-	snapshot replica.Snapshot
-	reader   bitpack.Reader
-	writer   bitpack.Writer
-	piece    []byte
+	recording *Recording
 }
-
-// maxCatchUp is the most lost time that an Update makes up for. After a longer stall the match resumes where it was.
-const maxCatchUp = 250 * time.Millisecond
 
 // NewAuthority starts a match with no players. Set its level and settings through World before the first Update.
 func NewAuthority[W, I any](game *Game[W, I], config AuthorityConfig) (*Authority[W, I], error) {
-	r, w, err := game.compile(config.Report)
+	b, err := game.compile(config.Report)
 	if err != nil {
 		return nil, err
 	}
-	seats, maxLag := cmp.Or(config.MaxPlayers, r.maxPlayers), cmp.Or(config.MaxLag, r.usualMaxLag())
-	if seats < 1 || seats > r.maxPlayers {
-		return nil, fmt.Errorf("a match of %s has from 1 to %d players, not %d", r.name, r.maxPlayers, seats)
-	}
-	if maxLag < 0 || maxLag > maxMaxLag {
-		return nil, fmt.Errorf("a MaxLag of %v is not within 0 to %v", maxLag, maxMaxLag)
-	}
-	if config.Grace > maxGrace {
-		return nil, fmt.Errorf("a Grace of %v is over the limit of %v", config.Grace, maxGrace)
-	}
-	if config.Successors < 0 || config.Successors > migration.MaxSuccessors {
-		return nil, fmt.Errorf("a match has from 0 to %d successors, not %d", migration.MaxSuccessors, config.Successors)
-	}
-	a := &Authority[W, I]{
-		game: game, rules: r, world: w, history: replica.NewHistory(r.layout), seats: make([]seat[I], r.maxSeats),
-		maxPlayers: seats, screen: config.Admit, grace: max(cmp.Or(config.Grace, defaultGrace), 0),
-		epoch: config.Epoch, estate: estate{wanted: config.Successors}, rehearses: config.Rehearse,
-	}
-	a.hasReport = config.Report != nil
-	if !config.NoLagCompensation {
-		a.maxLag = r.lag(maxLag)
-	}
-	a.secretSeed, a.publicSeed, err = seeds(config)
+	match, err := server.New(b.world, config.engine())
 	if err != nil {
 		return nil, err
 	}
-	serving := config.serving(r)
-	serving.Admit = a.accept
-	a.server, err = transport.NewServer(serving)
-	if err != nil {
-		return nil, err
+	if config.Rehearse {
+		audit.Rehearse(match)
 	}
-	a.snapshot = replica.Snapshot{
-		Interests: make([][]replica.Interest, len(w.tables)), PartSize: transport.MaxUnreliable, Trailer: &a.writer,
-	}
-	a.sim = Sim[W, I]{World: &w.state, authority: a}
-	a.botView = View[W]{World: &w.state, world: &w.world}
-	a.surveyor, a.serve = Survey[W]{World: &w.state, world: &w.world}, a.serveViewer
-	a.events = events.NewLog(w.eventTypes())
-	a.tuner.init(r)
-	a.attach()
-	a.prepare()
 	if config.Audit != nil {
-		a.auditor, err = newAuditor(a, config.Audit)
+		err = audit.Attach(match, config.Audit)
 	}
-	return a, err
+	return &Authority[W, I]{engine: match, world: &b.state, hasReport: config.Report != nil}, err
 }
 
-func (c AuthorityConfig) serving(r *rules) transport.ServerConfig {
-	return transport.ServerConfig{
-		Config:   transport.Config{Key: c.Key, Timeout: c.Timeout, Rand: c.Rand, MaxMessage: maxCommandBytes},
-		Protocol: r.protocol(), Password: c.Password, Tag: c.Tag,
-	}
+// Receive takes a packet that has arrived. It ignores any that is damaged or forged.
+func (a *Authority[W, I]) Receive(p transport.Packet) { a.engine.Receive(p) }
+
+// Update runs the ticks that are due, and hands send the packets that are.
+func (a *Authority[W, I]) Update(now time.Time, send func(transport.Packet)) {
+	a.engine.Update(now, send)
 }
 
-// attach makes the world the authority's.
-func (a *Authority[W, I]) attach() {
-	w := a.world
-	w.isAuthority, w.past, w.command, w.signal = true, a.drawnBy, w.queueCommand, a.sendSignal
-	w.results.match, w.results.epoch = a.publicSeed, a.epoch
-}
+// NextTick returns when Update next has a tick to run. Before the first Update, that is long ago.
+func (a *Authority[W, I]) NextTick() time.Time { return a.engine.NextTick() }
 
-func seeds(config AuthorityConfig) (secret, public uint64, err error) {
-	seed := binary.LittleEndian.AppendUint64(nil, config.Seed)
-	if config.Seed == 0 {
-		if _, err := io.ReadFull(cmp.Or(config.Rand, rand.Reader), seed); err != nil {
-			return 0, 0, fmt.Errorf("drawing a seed: %w", err)
-		}
-	}
-	hash := sha256.Sum256(seed)
-	return binary.LittleEndian.Uint64(hash[:]), binary.LittleEndian.Uint64(hash[8:]), nil
-}
+// Chore returns slow work that the authority would like done, or nil. Ask after each Update, and call the function
+// once, on any goroutine. The work is fitting the match's compression to its traffic; a match whose chores are never
+// done plays the same, in more bytes. Packages play and ripostetest do them.
+func (a *Authority[W, I]) Chore() func() { return a.engine.Chore() }
 
 // World returns the live world. The host may change it between ticks, as Step could.
-func (a *Authority[W, I]) World() *W { return &a.world.state }
+func (a *Authority[W, I]) World() *W { return a.world }
 
 // Tick returns the last tick that ran.
-func (a *Authority[W, I]) Tick() Tick { return a.tick }
-
-// Players ranges over the players, in order of seat.
-func (a *Authority[W, I]) Players() iter.Seq[Player] { return a.world.listed(false) }
-
-// Spectators ranges over those who watch, in order of seat.
-func (a *Authority[W, I]) Spectators() iter.Seq[Player] { return a.world.listed(true) }
-
-// Notices returns who came and went in the last Update.
-func (a *Authority[W, I]) Notices() []Notice { return a.notices }
-
-// PublicKey returns the key that clients may pin as their ServerKey.
-func (a *Authority[W, I]) PublicKey() transport.PublicKey { return a.server.PublicKey() }
+func (a *Authority[W, I]) Tick() Tick { return Tick(a.engine.Tick()) }
 
 // OnTick adds a function that runs at the end of every tick, while that tick's events can still be read.
-func (a *Authority[W, I]) OnTick(f func()) { a.onTick = append(a.onTick, f) }
+func (a *Authority[W, I]) OnTick(f func()) { a.engine.OnTick = append(a.engine.OnTick, f) }
+
+// SetPaused stops or restarts the rules. Ticks go on being counted, players may come and go, and
+// commands wait.
+func (a *Authority[W, I]) SetPaused(paused bool) { a.engine.SetPaused(paused) }
+
+// PublicKey returns the key that clients may pin as their ServerKey.
+func (a *Authority[W, I]) PublicKey() transport.PublicKey { return a.engine.PublicKey() }
+
+// Players ranges over the players, in order of seat.
+func (a *Authority[W, I]) Players() iter.Seq[Player] { return listPlayers(a.engine.World, false) }
+
+// Spectators ranges over those who watch, in order of seat.
+func (a *Authority[W, I]) Spectators() iter.Seq[Player] { return listPlayers(a.engine.World, true) }
+
+// Notices returns who came and went in the last Update.
+func (a *Authority[W, I]) Notices() []Notice { return a.notices.convert(a.engine.Notices) }
+
+// Visitor returns who has a seat, as of their latest connection. It reports false for a bot, or for nobody.
+func (a *Authority[W, I]) Visitor(id PlayerID) (Visitor, bool) {
+	v, ok := a.engine.Visitor(world.PlayerID(id))
+	return Visitor(v), ok
+}
+
+// PlayerStats returns the present figures of a player or spectator. It reports false if they have no connection, as a
+// bot never does.
+func (a *Authority[W, I]) PlayerStats(id PlayerID) (PlayerStats, bool) {
+	stats, ok := a.engine.PlayerStats(world.PlayerID(id))
+	return PlayerStats(stats), ok
+}
+
+// Vacancies returns how many more people could play. A bot's seat counts as free, and that of someone who is away or
+// still loading does not.
+func (a *Authority[W, I]) Vacancies() int { return a.engine.Vacancies() }
+
+// AddBot gives a seat to Game.Bot, until a person would otherwise find the match full.
+func (a *Authority[W, I]) AddBot(name string) (PlayerID, error) {
+	id, err := a.engine.AddBot(name)
+	return PlayerID(id), err
+}
+
+// Kick takes a player's seat, and tells them and everyone else why. They still get their events so far, in a last
+// view. It does nothing if there is no such player.
+func (a *Authority[W, I]) Kick(id PlayerID, reason string) { a.engine.Kick(world.PlayerID(id), reason) }
+
+// SetBanned replaces the keys that the match refuses, up to 16,384. Unlike Admit they are part of a checkpoint, so they
+// hold under every later host, and successors learn them. It takes no seat: Kick those who have one.
+func (a *Authority[W, I]) SetBanned(keys []transport.PublicKey) error {
+	return a.engine.SetBanned(keys)
+}
 
 // SetDefaultReport says where mistakes in the rules go from now on, unless the config has a Report. It is for what
 // drives the authority, and must not let a tick wait for a log.
 func (a *Authority[W, I]) SetDefaultReport(report func(error)) {
 	if !a.hasReport {
-		a.world.mistakes.report = report
+		a.engine.World.Mistakes.Report = report
 	}
 }
-
-// SetPaused stops or restarts the rules. Ticks go on being counted, players may come and go, and
-// commands wait.
-func (a *Authority[W, I]) SetPaused(paused bool) { a.paused = paused }
 
 // Close ends the match and tells every client why, after their last events. Go on calling Update until Done, for that
 // to reach them.
-func (a *Authority[W, I]) Close(reason string) {
-	a.flushEvents(a.seats)
-	a.server.Close(reason)
-}
+func (a *Authority[W, I]) Close(reason string) { a.engine.Close(reason) }
 
 // Abort is Close for a match whose rules have panicked, and may have left the world half changed. From then on Update
 // runs no tick, and only sends the goodbyes.
-func (a *Authority[W, I]) Abort(reason string) {
-	a.broken, a.notices = true, nil
-	a.Close(reason)
-}
+func (a *Authority[W, I]) Abort(reason string) { a.engine.Abort(reason) }
 
 // Done reports whether the match is closed and has nothing more to send.
-func (a *Authority[W, I]) Done() bool { return a.server.Done() }
+func (a *Authority[W, I]) Done() bool { return a.engine.Done() }
 
-// Receive takes a packet that has arrived. It ignores any that is damaged or forged.
-func (a *Authority[W, I]) Receive(p transport.Packet) { a.server.Receive(p) }
+// FlushResults lets out the results that wait, once the match is Done or will be updated no more: after Close, Abort,
+// HandOver or Resign. If there are any, it runs each OnTick function once more, with no events, and reports true. Package
+// play calls it. A host that resigned keeps back what its successors did not hold, since the match went on without that.
+func (a *Authority[W, I]) FlushResults() bool { return a.engine.FlushResults() }
 
-// NextTick returns when Update next has a tick to run. Before the first Update, that is long ago.
-func (a *Authority[W, I]) NextTick() time.Time {
-	// Counting from the origin, and in whole seconds first, neither drifts nor overflows.
-	ticks, rate := time.Duration(a.tick), time.Duration(a.rules.tickRate)
-	return a.origin.Add(ticks/rate*time.Second + ticks%rate*time.Second/rate)
+// A Door lets clients into a port that several matches share, each with its own AuthorityConfig.Tag. It runs their
+// handshakes, so that the program knows who has come before it picks a match for them, or begins one.
+//
+// [transport.Peek] tells the door's packets from those of each match. Answer each arrival with [Authority.Welcome] or
+// Refuse.
+type Door struct {
+	door  *transport.Door
+	rules *world.Rules
 }
 
-// moment returns a time on the match's clock, which reads 1 when the first tick is due.
-func (a *Authority[W, I]) moment(t time.Time) float64 { return 1 + a.rules.ticks(t.Sub(a.origin)) }
+// An Arrival is a client of the right version and password that awaits a match. It may pass between goroutines.
+type Arrival struct {
+	// Visitor is never Returning, since only a match knows that.
+	Visitor
+	// Match is their ClientConfig.Match.
+	Match string
 
-// Update runs the ticks that are due, and hands send the packets that are.
-func (a *Authority[W, I]) Update(now time.Time, send func(transport.Packet)) {
-	if a.broken {
-		a.server.Flush(now, send)
-		return
-	}
-	a.term = cmp.Or(a.term, uint64(now.UnixNano())+a.epoch)
-	if a.origin.IsZero() || now.Sub(a.NextTick()) > maxCatchUp {
-		a.schedule(now)
-	}
-	a.notices = a.notices[:0]
-	for _, p := range a.peers {
-		a.listen(p, now)
-	}
-	for !now.Before(a.NextTick()) {
-		if a.halted(now) {
-			a.schedule(now.Add(a.rules.duration(1)))
-		} else {
-			a.runTick()
-			a.bequeath(now)
-		}
-	}
-	a.server.Flush(now, send)
+	handshake *transport.Arrival
 }
 
-// schedule sets the match's clock, so that the next tick is due at a time.
-func (a *Authority[W, I]) schedule(next time.Time) {
-	a.origin = next
-	a.origin = next.Add(next.Sub(a.NextTick()))
+// NewDoor returns a door to a game's matches. Of the config it uses Rand, and the Key and Password that all must have.
+func NewDoor[W, I any](game *Game[W, I], config AuthorityConfig) (*Door, error) {
+	b, err := game.compile(ignore) // each match reports for itself
+	if err != nil {
+		return nil, err
+	}
+	door, err := transport.NewDoor(server.Listening(config.engine().Transport, b.world.Rules))
+	if err != nil {
+		return nil, err
+	}
+	return &Door{door, b.world.Rules}, nil
 }
+
+// Receive takes a packet, and returns the client whose handshake it completes, if any.
+func (d *Door) Receive(p transport.Packet) *Arrival {
+	a := d.door.Receive(p)
+	if a == nil {
+		return nil
+	}
+	hello, err := protocol.ParseHello(a.Hello, d.rules)
+	if err != nil {
+		d.door.Refuse(a, err, p.At)
+		return nil
+	}
+	return &Arrival{Visitor(server.NewVisitor(&hello, a.Key, a.Addr)), a.Match, a}
+}
+
+// Refuse turns an arrival away, and shows them the error's text.
+func (d *Door) Refuse(a *Arrival, why error, now time.Time) { d.door.Refuse(a.handshake, why, now) }
+
+// Flush hands send the packets that are due.
+func (d *Door) Flush(now time.Time, send func(transport.Packet)) { d.door.Flush(now, send) }
+
+// Welcome takes in a client that came through a [Door]. If it returns an error, such as transport.ErrFull, the client
+// has been told nothing, and may be offered to another match.
+func (a *Authority[W, I]) Welcome(arrival *Arrival) error { return a.engine.Welcome(arrival.handshake) }

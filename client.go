@@ -1,16 +1,12 @@
 package riposte
 
 import (
-	"cmp"
-	"crypto/rand"
-	"encoding/binary"
-	"errors"
 	"io"
-	"slices"
 	"time"
+	"unsafe"
 
-	"github.com/riposte-net/riposte/internal/codec/bitpack"
-	"github.com/riposte-net/riposte/internal/engine/events"
+	"github.com/riposte-net/riposte/internal/engine/client"
+	"github.com/riposte-net/riposte/internal/engine/protocol"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -51,6 +47,19 @@ type ClientConfig struct {
 	Report func(error)
 }
 
+// MaxTicket is the most bytes that a ticket holds.
+const MaxTicket = protocol.MaxTicket
+
+// Drawing is a client's choice of how its view hides the latency. It may change at any time, and lag compensation
+// follows it. A change of Extrapolate is eased in over twice Game.MaxExtrapolation.
+type Drawing struct {
+	// Extrapolate draws the others ahead, where they probably are by the time of the player's own tick, and not
+	// where they surely were. It applies to the tables that Game.Configure has called Extrapolate on.
+	Extrapolate bool
+	// NoPrediction draws the player's own rows like the others', a round trip late, to show what prediction is for.
+	NoPrediction bool
+}
+
 // ClientStats describes a client's connection, and how smooth its view has been.
 type ClientStats struct {
 	transport.Stats
@@ -69,170 +78,84 @@ type ClientStats struct {
 	InputLead, ViewDelay time.Duration
 }
 
+// ErrUndrawnEvents is reported once by a client that has drawn no frames for so long, as in a hidden tab, that it has
+// dropped events. It is no mistake in the rules.
+var ErrUndrawnEvents = client.ErrUndrawnEvents
+
 // Client is one player's end of a match.
 //
 // In each frame, hand it the packets that have arrived with Receive, call Frame and draw the view, and then Flush.
 type Client[W, I any] struct {
-	game  *Game[W, I]
-	rules *rules
-	link  *transport.Client
-	err   error
-
-	dial    transport.ClientConfig
-	hello   hello
-	grace   time.Duration
-	lostAt  time.Time // zero unless it is resuming
-	drawing Drawing
-	blind   bool
-
-	outbox   outbox
-	inherits inheritance
-	heard    time.Time // from the host
-	packets  uint64    // of this connection, by then
-
-	// The view's world is what the player sees. The predicted one is what Predict runs on.
-	viewed, predicted *instance[W]
-	view              View[W]
-	events            *events.Queue
-
-	download download
-	levels   []openLevel // the latest few
-	session  *session[W, I]
-	ended    []*session[W, I] // those that have events left for a last view
-	drawn    *session[W, I]   // the one that the two worlds are of
-
-	tracer tracer
-	asked  bool // by this connection's authority, to report corrections
-
-	origin time.Time
-	stats  ClientStats
-	// When the last whole snapshot came, and when the client last ran.
-	snapshotAt, ranAt time.Time
-	reader            bitpack.Reader
-	writer            bitpack.Writer
+	engine   *client.Client
+	view     *View[W]
+	controls I
 }
 
 // NewClient starts to join a match.
 func NewClient[W, I any](game *Game[W, I], config ClientConfig) (*Client[W, I], error) {
-	r, viewed, err := game.compile(config.Report)
+	b, err := game.compile(config.Report)
 	if err != nil {
 		return nil, err
 	}
-	predicted, err := game.newWorld(r, viewed.mistakes)
+	engine, err := client.New(b.world, client.Config{
+		Transport: transport.ClientConfig{
+			Config: transport.Config{Key: config.Key, Timeout: config.Timeout, Rand: config.Rand},
+			Server: config.Server, ServerKey: config.ServerKey, Password: config.Password, Match: config.Match,
+		},
+		Hello: protocol.Hello{
+			Name: config.Name, Tab: config.Tab, Spectator: config.Spectator, Epoch: config.Epoch,
+			Role: protocol.Role(config.Role), Ticket: config.Ticket,
+		},
+		Blind: config.Blind,
+	})
 	if err != nil {
 		return nil, err
 	}
-	c := &Client[W, I]{game: game, rules: r, viewed: viewed, predicted: predicted}
-	c.events = events.NewQueue(viewed.eventTypes(), r.tickRate)
-	c.drawing, c.blind = config.Drawing, config.Blind
-	c.dial, c.hello, err = config.dialing(r)
-	if err == nil {
-		err = c.connect()
-	}
-	if err != nil {
-		return nil, err
-	}
-	c.view = View[W]{World: &viewed.state, world: &viewed.world}
-	c.levels = []openLevel{{value: viewed.level.value}} // an authority that has set no level offers the zero hash
-	viewed.command, viewed.signal = c.sendCommand, c.sendSignal
-	return c, nil
+	engine.Drawing = client.Drawing(config.Drawing)
+	return &Client[W, I]{engine: engine, view: &b.view}, nil
 }
-
-// dialing settles who the client is, so that all its connections are the same player's.
-func (c ClientConfig) dialing(r *rules) (dial transport.ClientConfig, h hello, err error) {
-	if c.Key == (transport.Key{}) {
-		c.Key, err = transport.NewKey(c.Rand)
-	}
-	if c.Tab == 0 && err == nil {
-		err = binary.Read(cmp.Or(c.Rand, rand.Reader), binary.LittleEndian, &c.Tab)
-	}
-	h = hello{schema: r.schema, version: r.version, name: Printable(c.Name, maxPlayerName), tab: c.Tab}
-	h.spectator, h.ticket, h.epoch, h.role = c.Spectator, c.Ticket, c.Epoch, c.Role
-	err = errors.Join(err, checkEntry(c.Ticket, c.Role))
-	return transport.ClientConfig{
-		Config: transport.Config{Key: c.Key, Timeout: c.Timeout, Rand: c.Rand},
-		Server: c.Server, ServerKey: c.ServerKey, Protocol: r.protocol(), Password: c.Password, Match: c.Match,
-	}, h, err
-}
-
-// connect begins a new connection.
-func (c *Client[W, I]) connect() error {
-	c.dial.Hello = c.hello.encode()
-	link, err := transport.NewClient(c.dial)
-	if err == nil {
-		c.link, c.asked = link, false
-	}
-	return err
-}
-
-// SetDrawing changes how the view is drawn, from the next frame.
-func (c *Client[W, I]) SetDrawing(d Drawing) { c.drawing = d }
 
 // Receive takes a packet that has arrived. It ignores any that is damaged or forged.
-func (c *Client[W, I]) Receive(p transport.Packet) { c.link.Receive(p) }
+func (c *Client[W, I]) Receive(p transport.Packet) { c.engine.Receive(p) }
 
 // Frame takes the player's controls as they are now, and returns what to draw. The view already shows their effect.
 // It is nil until the player has a seat, while a level loads, while the client is resuming, and after
 // the connection has ended. Each of those is preceded by one last view, if events are left to fire in it.
 func (c *Client[W, I]) Frame(now time.Time, in I) *View[W] {
-	c.listen(now)
-	s := c.session
-	if len(c.ended) > 0 {
-		s = c.ended[0]
-		c.ended = slices.Delete(c.ended, 0, 1)
-	} else if s == nil || s.whole == 0 || c.Err() != nil {
+	c.controls = in
+	if !c.engine.Frame(now, unsafe.Pointer(&c.controls)) {
 		return nil
 	}
-	empty(c.viewed.events)
-	s.attach()
-	s.frame(c.clock(now), in)
-	c.view.DroppedCommands, c.outbox.dropped = c.outbox.dropped, 0
-	return &c.view
+	v, drawn := c.view, &c.engine.View
+	v.Me, v.Spectator = PlayerID(drawn.Me), drawn.Me.Seat() >= v.world.Rules.MaxPlayers
+	v.Tick, v.Now, v.Remote, v.Ahead = Tick(drawn.Tick), drawn.Now, drawn.Remote, drawn.Ahead
+	v.MissedEvents, v.DroppedCommands = drawn.MissedEvents, drawn.DroppedCommands
+	v.random.Seed(drawn.Seed, drawn.Me, drawn.Tick)
+	return v
 }
 
 // Flush hands send the packets that are due. A client that draws no frames stays connected by Flush alone.
-func (c *Client[W, I]) Flush(now time.Time, send func(transport.Packet)) {
-	c.listen(now)
-	if s := c.session; s != nil {
-		s.backEvents()
-		for s.writeUpdate(&c.writer, c.clock(now)) {
-			_ = c.link.Conn().Send(stateChannel, c.writer.Bytes()) // it may always be lost
-		}
-	}
-	c.link.Flush(now, send)
-	c.redial(now)
-}
+func (c *Client[W, I]) Flush(now time.Time, send func(transport.Packet)) { c.engine.Flush(now, send) }
+
+// SetDrawing changes how the view is drawn, from the next frame.
+func (c *Client[W, I]) SetDrawing(d Drawing) { c.engine.Drawing = client.Drawing(d) }
+
+// Stats returns the present figures.
+func (c *Client[W, I]) Stats() ClientStats { return ClientStats(c.engine.Stats()) }
+
+// Resuming reports whether the client has lost its connection, and is trying to get its seat back.
+func (c *Client[W, I]) Resuming() bool { return c.engine.Resuming() }
 
 // Err returns nil while the client is joining, playing or resuming, and then why it stopped. That matches one of
 // transport's errors, such as ErrFull or ErrTimeout, unless the server sent something that the client could not use.
-func (c *Client[W, I]) Err() error {
-	if c.err != nil || c.orphaned() {
-		return c.err
-	}
-	return c.link.Err()
-}
+func (c *Client[W, I]) Err() error { return c.engine.Err() }
 
 // Close leaves the match. Go on calling Flush until Done, for that to reach the server.
-func (c *Client[W, I]) Close() { c.leave("") }
+func (c *Client[W, I]) Close() { c.engine.Leave("") }
+
+// Suspend is Close for a player who may return, such as one whose page is unloading. The authority keeps their seat for
+// a client with the same Key.
+func (c *Client[W, I]) Suspend() { c.engine.Leave(protocol.Suspended) }
 
 // Done reports whether the connection has ended and has nothing more to send.
-func (c *Client[W, I]) Done() bool { return c.link.Done() }
-
-// Stats returns the present figures.
-func (c *Client[W, I]) Stats() ClientStats {
-	stats := c.stats
-	if !c.snapshotAt.IsZero() {
-		stats.LongestGap = max(stats.LongestGap, c.ranAt.Sub(c.snapshotAt))
-	}
-	if conn := c.link.Conn(); conn != nil {
-		stats.Stats = conn.Stats()
-		// The totals go on from those of earlier connections.
-		stats.BytesSent, stats.BytesReceived = stats.BytesSent+c.stats.BytesSent, stats.BytesReceived+c.stats.BytesReceived
-		stats.PacketsSent += c.stats.PacketsSent
-		stats.PacketsReceived += c.stats.PacketsReceived
-	}
-	return stats
-}
-
-// clock returns a time in ticks on the client's own clock, which is always positive.
-func (c *Client[W, I]) clock(t time.Time) float64 { return c.rules.ticks(t.Sub(c.origin)) }
+func (c *Client[W, I]) Done() bool { return c.engine.Done() }

@@ -1,9 +1,12 @@
 package riposte
 
 import (
-	"encoding/binary"
 	"iter"
 	"math/rand/v2"
+	"unsafe"
+
+	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/engine/world"
 )
 
 // Prediction is what Game.Predict and Game.Advance work with. It may change only the rows that Player owns, and those
@@ -15,55 +18,47 @@ type Prediction[W any] struct {
 	// Lag is how far behind this tick the player's screen drew the others.
 	Lag Lag
 
-	dice dice
+	random world.Random
 }
 
 // Rand returns chance that is the same for this player and tick on their client and on the authority. The player can
 // know it ahead, so use it for spread and not for secrets. Its NormFloat64 and ExpFloat64 differ between processors.
-func (p *Prediction[W]) Rand() *rand.Rand { return p.dice.source() }
-
-// begin readies the context and its world for one call of Predict.
-func (p *Prediction[W]) begin(w *instance[W], seed uint64, player PlayerID, tick Tick, lag Lag) *Prediction[W] {
-	p.World, p.Player, p.Tick, p.Lag = &w.state, player, tick, lag
-	p.dice.seed(seed, player, tick)
-	w.tick = tick
-	w.enter(predicting, player)
-	return p
-}
+func (p *Prediction[W]) Rand() *rand.Rand { return p.random.Rand() }
 
 // Sim is what Game.Step, Join and Leave work with. It may change anything.
 type Sim[W, I any] struct {
 	World *W
 	Tick  Tick
 
-	authority *Authority[W, I]
-	dice      dice
+	world *world.World
+	input I
 }
 
 // Rand returns chance that no player can know. It repeats for the same AuthorityConfig.Seed.
-func (s *Sim[W, I]) Rand() *rand.Rand { return s.dice.source() }
+func (s *Sim[W, I]) Rand() *rand.Rand { return s.world.Random.Rand() }
 
 // Input returns a player's input for this tick.
 func (s *Sim[W, I]) Input(id PlayerID) (in I) {
-	if seat := s.authority.seatOf(id); seat != nil {
-		in = seat.input
+	if seated := s.world.InputOf(world.PlayerID(id)); seated != nil {
+		s.world.Rules.Input.Unpack(unsafe.Pointer(&s.input), seated.Row)
+		in = s.input
 	}
 	return in
 }
 
 // Lag returns how far behind this tick a player's screen drew the others, for SeenBy.
 func (s *Sim[W, I]) Lag(id PlayerID) Lag {
-	if seat := s.authority.seatOf(id); seat != nil {
-		return seat.lag
+	if seated := s.world.InputOf(world.PlayerID(id)); seated != nil {
+		return Lag(seated.Lag)
 	}
 	return 0
 }
 
 // Players ranges over the players, in order of seat.
-func (s *Sim[W, I]) Players() iter.Seq[Player] { return s.authority.world.listed(false) }
+func (s *Sim[W, I]) Players() iter.Seq[Player] { return listPlayers(s.world, false) }
 
 // Player returns a player or a spectator, and whether they have a seat.
-func (s *Sim[W, I]) Player(id PlayerID) (Player, bool) { return s.authority.world.findPlayer(id) }
+func (s *Sim[W, I]) Player(id PlayerID) (Player, bool) { return findPlayer(s.world, id) }
 
 // View is the world as one player sees it in one frame. It is read-only, and valid until the next frame.
 type View[W any] struct {
@@ -86,49 +81,85 @@ type View[W any] struct {
 	// their level ended first or the seat was lost in a migration.
 	DroppedCommands int
 
-	world   *world
-	notices []Notice
-	dice    dice
+	world   *world.World
+	notices notices
+	random  world.Random
 }
 
 // Players ranges over the players, in order of seat.
-func (v *View[W]) Players() iter.Seq[Player] { return v.world.listed(false) }
+func (v *View[W]) Players() iter.Seq[Player] { return listPlayers(v.world, false) }
 
 // Player returns a player or a spectator, and whether they have a seat.
-func (v *View[W]) Player(id PlayerID) (Player, bool) { return v.world.findPlayer(id) }
+func (v *View[W]) Player(id PlayerID) (Player, bool) { return findPlayer(v.world, id) }
 
 // Spectators ranges over those who watch, in order of seat.
-func (v *View[W]) Spectators() iter.Seq[Player] { return v.world.listed(true) }
+func (v *View[W]) Spectators() iter.Seq[Player] { return listPlayers(v.world, true) }
 
 // Notices returns who came and went in this frame.
 func (v *View[W]) Notices() []Notice {
-	v.notices = v.world.appendNotices(v.notices[:0])
-	return v.notices
+	v.notices.engine = v.world.Roster.AppendNotices(v.notices.engine[:0])
+	return v.notices.convert(v.notices.engine)
 }
 
 // Rand returns chance for a bot. It repeats for the same match, player and tick.
-func (v *View[W]) Rand() *rand.Rand { return v.dice.source() }
+func (v *View[W]) Rand() *rand.Rand { return v.random.Rand() }
 
-// dice is chance that is a function of a seed, a player and a tick, so it has no state to save or to roll back.
-type dice struct {
-	pcg  rand.PCG
-	rand *rand.Rand
+// Survey is what Game.Interest works with. The world is read-only, but for its [Scratch] fields.
+//
+//	func interest(s *riposte.Survey[World]) {
+//		for viewer := range s.Viewers() {
+//			me, _ := s.World.Players.Get(viewer)
+//			for id, m := range s.World.Monsters.All() {
+//				if d := m.Pos.Dist(me.Pos); d < 110 {
+//					s.World.Monsters.Show(id, riposte.Relevance{Weight: 1 / (1 + d), Fringe: d > 100})
+//				}
+//			}
+//		}
+//	}
+//
+// Package interest has a grid, a frustum and lines of sight for worlds that are too large for such a loop.
+type Survey[W any] struct {
+	World *W
+	Tick  Tick
+
+	viewers world.Viewers
 }
 
-func (d *dice) seed(seed uint64, player PlayerID, tick Tick) {
-	// Odd multipliers spread neighbouring ticks and players over the generator's whole state.
-	d.pcg.Seed(seed^uint64(tick)*0x9e3779b97f4a7c15, (seed+uint64(player)<<32+uint64(tick))*0xd1342543de82ef95)
-}
+// Viewers ranges over the players who are due a snapshot or an event. What the loop's body shows is for that player,
+// and rows that they own are always shown, at the full rate. Range over it once: a player whom the loop does not reach gets only
+// their own rows of the filtered tables.
+func (s *Survey[W]) Viewers() iter.Seq[PlayerID] { return s.each }
 
-// state returns what pcg.Seed takes to carry on from here.
-func (d *dice) state(scratch []byte) [2]uint64 {
-	b, _ := d.pcg.AppendBinary(scratch[:0]) // it cannot fail
-	return [2]uint64{binary.BigEndian.Uint64(b[len(b)-16:]), binary.BigEndian.Uint64(b[len(b)-8:])}
-}
-
-func (d *dice) source() *rand.Rand {
-	if d.rand == nil {
-		d.rand = rand.New(&d.pcg)
+func (s *Survey[W]) each(yield func(PlayerID) bool) {
+	for more := true; more; {
+		id := s.viewers.Next()
+		if id == 0 {
+			return
+		}
+		more = yield(PlayerID(id))
+		s.viewers.Serve()
 	}
-	return d.rand
+}
+
+// Relevance says how much a row matters to a viewer. The zero value is an ordinary row.
+type Relevance struct {
+	// Weight is the row's share when the link cannot carry every change. A waiting row's claim grows by its weight at
+	// each snapshot, so twice the weight is sent twice as often, and every row's turn comes. The default is 1.
+	Weight float64
+	// Every sends the row's changes in only one snapshot of so many, at most 256. The client draws its Lerp fields
+	// that much later, so that they move smoothly and never overshoot. Powers of two cost the least, since viewers
+	// then share coded rows. The default is 1.
+	Every int
+	// Fringe keeps the row in view if it is there, and does not bring it there. Use it for a band at the edge of the
+	// view, so that a row on the edge does not come and go. A row that is only ever on the fringe is never sent.
+	Fringe bool
+}
+
+func (r Relevance) interest(slot int32) replica.Interest {
+	const leastWeight = 1e-30 // keeps a claim growing, however small a weight the game gives
+	weight := float32(1)
+	if r.Weight > 0 {
+		weight = float32(r.Weight) + leastWeight
+	}
+	return replica.Interest{Slot: slot, Weight: weight, Skip: uint8(min(max(r.Every, 1), 256) - 1), Fringe: r.Fringe}
 }

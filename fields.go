@@ -9,6 +9,7 @@ import (
 	"github.com/riposte-net/riposte/internal/codec/input"
 	"github.com/riposte-net/riposte/internal/codec/replica"
 	"github.com/riposte-net/riposte/internal/codec/schema"
+	"github.com/riposte-net/riposte/internal/engine/world"
 )
 
 // Fields collects the description of a struct. Every row, event, command and input type has a method
@@ -130,9 +131,7 @@ func Ref(f *Fields, v *ID) Field {
 
 // Who describes a reference to a player.
 func Who(f *Fields, v *PlayerID) Field {
-	return f.field(func(b *schema.Builder) {
-		b.Reference(unsafe.Pointer(v), true, replica.SeatBits, 32-replica.SeatBits)
-	})
+	return f.field(func(b *schema.Builder) { world.DescribePlayer(b, unsafe.Pointer(v)) })
 }
 
 // Delay describes a player's lag.

@@ -1,21 +1,12 @@
 package riposte
 
 import (
-	"bytes"
-	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
-	"slices"
-	"strings"
 	"time"
 
-	"github.com/riposte-net/riposte/internal/codec/input"
-	"github.com/riposte-net/riposte/internal/codec/replica"
-	"github.com/riposte-net/riposte/internal/codec/schema"
-	"github.com/riposte-net/riposte/internal/engine/store"
+	"github.com/riposte-net/riposte/internal/engine/world"
 )
 
 // Game is a game's rules. W is its world, and I is what a player does in one tick: a struct with a Describe method.
@@ -86,188 +77,41 @@ var ErrInvalidGame = errors.New("invalid game")
 //
 // Nothing in a compiled program can stand in for them: a server and its page are different machine code, and a trial
 // run of the rules would reach few of their branches.
-var ErrUnversioned = errors.New("a client built from other rules cannot be refused")
+var ErrUnversioned = world.ErrUnversioned
 
 // Fingerprint returns what the handshake compares: the game's name, its schema and the version of its rules. It
 // returns an error if the game is wrongly described.
 func (g *Game[W, I]) Fingerprint() (string, error) {
-	r, _, err := g.compile(ignore)
+	b, err := g.compile(ignore)
 	if err != nil {
 		return "", err
 	}
-	return g.Name + "/" + r.schema + "/" + r.version, nil
+	return g.Name + "/" + b.world.Rules.Schema + "/" + b.world.Rules.Version, nil
 }
 
-const (
-	maxTickRate       = 240
-	maxBatch          = 8
-	usualSnapshotRate = 30
-	maxNameBytes      = 64
-	maxMaxLag         = time.Second
-)
-
-// rules is a Game checked and worked out, without its types.
-type rules struct {
-	name, schema, version string
-
-	tickRate   int
-	interval   int64 // ticks between snapshots
-	batch      int64 // and between packets of inputs
-	maxPlayers int
-	maxSeats   int // with the spectators'
-	maxAhead   Lag
-	easing     int // how many snapshots are averaged in an extrapolated row
-
-	layout     replica.Layout
-	input      *schema.Plan
-	inputRules input.Rules
-}
-
-// ticks converts a duration, which may be as long as the program has run.
-func (r *rules) ticks(d time.Duration) float64 { return float64(d.Seconds() * float64(r.tickRate)) }
-
-func (r *rules) duration(ticks float64) time.Duration {
-	return time.Duration(ticks / float64(r.tickRate) * float64(time.Second))
-}
+func ignore(error) {}
 
 // compile checks the game, and makes a first copy of its world, whose mistakes go to report or else to the log.
-func (g *Game[W, I]) compile(report func(error)) (*rules, *instance[W], error) {
-	if report == nil {
-		report = logMistake
+func (g *Game[W, I]) compile(report func(error)) (*binding[W, I], error) {
+	if g.Name == "" || len(g.Name) > world.MaxNameBytes || len(g.Version) > world.MaxNameBytes {
+		return nil, fmt.Errorf("%w: it needs a Name, and neither that nor its Version may pass %d bytes",
+			ErrInvalidGame, world.MaxNameBytes)
 	}
-	if g.Name == "" || len(g.Name) > maxNameBytes || len(g.Version) > maxNameBytes {
-		return nil, nil, fmt.Errorf("%w: it needs a Name, and neither that nor its Version may pass %d bytes",
-			ErrInvalidGame, maxNameBytes)
-	}
-	r := &rules{name: g.Name, version: g.Version, maxPlayers: cmp.Or(g.MaxPlayers, 16)}
-	r.maxSeats = r.maxPlayers + g.MaxSpectators
-	w, err := g.newWorld(r, &mistakes{report: report})
+	input, err := describe("input", new(I))
+	var w *world.World
 	if err == nil {
-		err = errors.Join(r.setRates(cmp.Or(g.TickRate, 60), g.SnapshotRate, g.InputRate), r.setInput(new(I)))
-	}
-	if err == nil {
-		err = r.setExtrapolation(cmp.Or(g.MaxExtrapolation, 250*time.Millisecond))
-	}
-	versioned := r.version != ""
-	if err == nil && !versioned {
-		r.version, versioned, err = hashSource(g.Source)
+		w, err = world.Compile(world.Definition{
+			Name: g.Name, Version: g.Version, Source: g.Source,
+			TickRate: g.TickRate, SnapshotRate: g.SnapshotRate, InputRate: g.InputRate,
+			MaxPlayers: g.MaxPlayers, MaxSpectators: g.MaxSpectators,
+			MaxExtrapolation: g.MaxExtrapolation, FilterRoster: g.FilterRoster,
+		}, world.Functions{
+			Input: input, NewGame: func() world.Game { return &binding[W, I]{game: g} },
+			Predicts: g.Predict != nil, Advances: g.Advance != nil, HasBot: g.Bot != nil,
+		}, report)
 	}
 	if err != nil {
-		return nil, nil, fmt.Errorf("%w %s: %w", ErrInvalidGame, g.Name, err)
+		return nil, fmt.Errorf("%w %s: %w", ErrInvalidGame, g.Name, err)
 	}
-	if !versioned && g.runsOnClients(&w.world) {
-		report(fmt.Errorf("%s has no Version and no Go file in its Source, so %w: embed its rules in Game.Source, "+
-			"or set Game.Version", g.Name, ErrUnversioned))
-	}
-	r.layout.Horizon = int64(r.ticks(maxMaxLag)) + int64(4+r.easing)*r.interval
-	for _, t := range w.tables {
-		urgent := t.Number < len(w.single)
-		r.layout.Tables = append(r.layout.Tables, replica.Table{
-			Table: t.Table, Limit: t.Limit, Urgent: urgent, Shared: t.Shared, Filtered: t.Shown != nil, Secret: t.Secret,
-		})
-	}
-	r.schema = hashSchema(r, &w.world)
-	return r, w, nil
-}
-
-// runsOnClients reports whether a client runs any rule that the authority must agree with.
-func (g *Game[W, I]) runsOnClients(w *world) bool {
-	extrapolates := func(t *store.Table) bool { return t.Rule != nil }
-	return g.Predict != nil || g.Advance != nil || slices.ContainsFunc(w.tables, extrapolates)
-}
-
-func (r *rules) setRates(ticks, snapshots, inputs int) (err error) {
-	if ticks < 1 || ticks > maxTickRate {
-		return fmt.Errorf("a TickRate of %d is not within 1 to %d", ticks, maxTickRate)
-	}
-	r.tickRate, r.interval, r.batch = ticks, nearestInterval(ticks, usualSnapshotRate), 1
-	if snapshots != 0 {
-		r.interval, err = r.intervalOf("SnapshotRate", snapshots, int64(ticks))
-	}
-	if inputs != 0 && err == nil {
-		r.batch, err = r.intervalOf("InputRate", inputs, maxBatch)
-	}
-	return err
-}
-
-// nearestInterval returns the whole number of ticks in which something happens about so often a second.
-func nearestInterval(tickRate, rate int) int64 { return int64(max((tickRate+rate/2)/max(rate, 1), 1)) }
-
-// intervalOf returns the ticks between packets for a rate that the game has set.
-func (r *rules) intervalOf(setting string, rate int, longest int64) (int64, error) {
-	interval := min(nearestInterval(r.tickRate, rate), longest)
-	actual := float64(r.tickRate) / float64(interval)
-	if rate < 1 || math.Abs(actual-float64(rate)) >= 1 {
-		return 0, fmt.Errorf("its %s of %d is not the TickRate of %d divided by a whole number up to %d: try %.0f",
-			setting, rate, r.tickRate, longest, actual)
-	}
-	return interval, nil
-}
-
-// usualMaxLag is the default of AuthorityConfig.MaxLag. A player's buffers hold about three ticks and a snapshot, so
-// where ticks are slow it grows, to leave them the same round trip.
-func (r *rules) usualMaxLag() time.Duration {
-	const roundTrip = 370 * time.Millisecond
-	return min(max(roundTrip+r.duration(float64(3+r.interval)), 500*time.Millisecond), maxMaxLag)
-}
-
-func (r *rules) setExtrapolation(limit time.Duration) error {
-	if limit < 0 || limit > time.Second {
-		return fmt.Errorf("a MaxExtrapolation of %v is not within 0 to 1s", limit)
-	}
-	r.maxAhead, r.easing = r.lag(limit), min(max(int(r.ticks(easeTime)+0.5)/int(r.interval), 1), 4)
-	return nil
-}
-
-func (r *rules) setInput(instance any) (err error) {
-	r.input, err = describe("input", instance)
-	if err != nil {
-		return err
-	}
-	r.inputRules = input.Rules{Form: r.input.Forms[schema.Owner], Hold: int64(r.tickRate+3) / 4, Late: int64(r.tickRate)}
-	for _, c := range r.input.Columns {
-		if c.Audience != schema.Everyone || c.Coarse != 0 {
-			return fmt.Errorf("%s is an input, which only the authority is sent: it takes no audience or Coarse", c.Name)
-		}
-	}
-	return nil
-}
-
-// hashSource ignores tests and line endings, so that a checkout on Windows gives the same version.
-func hashSource(sources []fs.FS) (version string, hasGo bool, err error) {
-	h := sha256.New()
-	for _, source := range sources {
-		err := fs.WalkDir(source, ".", func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() || strings.HasSuffix(path, "_test.go") {
-				return err
-			}
-			hasGo = hasGo || strings.HasSuffix(path, ".go")
-			data, err := fs.ReadFile(source, path)
-			data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-			fmt.Fprintf(h, "%q %d %s", path, len(data), data)
-			return err
-		})
-		if err != nil {
-			return "", false, fmt.Errorf("reading its Source: %w", err)
-		}
-	}
-	return fmt.Sprintf("%x", h.Sum(nil)[:6]), hasGo, nil
-}
-
-func hashSchema(r *rules, w *world) string {
-	h := sha256.New()
-	fmt.Fprintln(h, r.tickRate, r.interval, r.maxPlayers, r.maxAhead, r.input.Columns, w.level.open != nil)
-	for _, t := range w.tables {
-		fmt.Fprintln(h, "table", t.Name, t.Limit, t.Shared, t.Extrapolated, t.Columns)
-	}
-	for _, s := range w.events {
-		fmt.Fprintln(h, "events", s.Name, s.lasting, s.Columns)
-	}
-	for _, s := range w.commands {
-		fmt.Fprintln(h, "commands", s.Name, s.lasting, s.Columns)
-	}
-	for _, l := range w.lines {
-		fmt.Fprintln(h, "signals", l.name)
-	}
-	return fmt.Sprintf("%x", h.Sum(nil)[:6])
+	return w.Game.(*binding[W, I]), nil
 }

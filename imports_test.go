@@ -20,7 +20,7 @@ const module = "github.com/riposte-net/riposte"
 var layers = [][]string{
 	{"internal/text", "geom", "interest", "internal/net/subnet", "internal/codec/bitpack", "internal/codec/schema", "internal/codec/entropy", "internal/engine/inspect"},
 	{"internal/codec/replica", "internal/engine/store", "internal/codec/input", "internal/codec/timing", "transport", "netsim"},
-	{"internal/engine/events", "internal/engine/checkpoint", "internal/engine/replay", "internal/engine/migration"},
+	{"internal/engine/events", "internal/engine/persist/checkpoint", "internal/engine/persist/replay", "internal/engine/migration"},
 	{".", "vr", "voice"},
 	{"invite", "internal/net/async", "internal/hosting/version", "internal/files", "internal/hosting/output"},
 	{"internal/hosting/metrics", "internal/hosting/admin", "internal/hosting/cli", "internal/net/origin", "internal/net/https"},

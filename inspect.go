@@ -1,11 +1,94 @@
 package riposte
 
 import (
+	"math"
 	"reflect"
 
+	"github.com/riposte-net/riposte/internal/engine/audit"
 	"github.com/riposte-net/riposte/internal/engine/events"
 	"github.com/riposte-net/riposte/internal/engine/inspect"
+	"github.com/riposte-net/riposte/internal/engine/protocol"
+	"github.com/riposte-net/riposte/internal/engine/world"
 )
+
+// A Correction is a snapshot that showed a player's predicted rows to be wrong, and how they were.
+type Correction struct {
+	Player PlayerID
+	// The prediction went wrong after the tick Since, and by Tick, which is the snapshot's.
+	Since, Tick Tick
+	// Mismatches are the first 12 fields that were not as predicted for Tick. If there is none, the player's rows were
+	// right so far, and Predict read another row that has changed. The slice is valid only during the call.
+	Mismatches []Mismatch
+}
+
+// A Mismatch is a field that a client predicted wrongly.
+type Mismatch struct {
+	// Table and Field are as in [Traffic]. Field is empty for a row that only one side had.
+	Table, Field string
+	// By is the authority's value less the client's, or 0 for text and ids. For a whole row it is 1 if the client
+	// lacked it, and -1 if the authority did.
+	By float64
+}
+
+// TraceCorrections has f told of the client's corrections during Frame, or stops that if f is nil.
+func (c *Client[W, I]) TraceCorrections(f func(Correction)) {
+	c.engine.OnCorrection = correctionTracer(c.engine.Predicted, f)
+}
+
+// TraceCorrections asks every client to report its corrections, which f is told of during Update, or stops that if f is
+// nil. A report names real fields, and comes no more often than snapshots do, but is otherwise the client's own word.
+func (a *Authority[W, I]) TraceCorrections(f func(Correction)) {
+	a.engine.OnCorrection = correctionTracer(a.engine.World, f)
+}
+
+func correctionTracer(w *world.World, f func(Correction)) func(world.PlayerID, *protocol.Correction) {
+	if f == nil {
+		return nil
+	}
+	var mismatches [protocol.MaxDifferences]Mismatch
+	return func(player world.PlayerID, c *protocol.Correction) {
+		for i, d := range c.Differences {
+			mismatches[i] = Mismatch{Table: w.Tables[d.Table].Name, Field: d.Field(w.Tables)}
+			if by := float64(d.By); math.Abs(by) <= math.MaxFloat32 {
+				mismatches[i].By = by
+			}
+		}
+		f(Correction{PlayerID(player), Tick(c.Since), Tick(c.Tick), mismatches[:len(c.Differences)]})
+	}
+}
+
+// Traffic is the bytes that an authority has spent on one thing, for all players together.
+type Traffic struct {
+	// Table is a field of the world, or "roster" or "notices", which the library adds. It is empty for the snapshots'
+	// own headers.
+	Table string `json:"table"`
+	// Field is a field of the table's rows, such as "Soldier.Pos.X". It is empty for the bytes that say which rows and
+	// fields changed, and for events, which are counted whole.
+	Field string  `json:"field"`
+	Bytes float64 `json:"bytes"`
+}
+
+// CountTraffic starts counting the bytes of snapshots and events from zero, or stops. Counting about
+// doubles the time that snapshots take to make.
+func (a *Authority[W, I]) CountTraffic(count bool) { a.engine.CountTraffic(count) }
+
+// Traffic returns where the bytes have gone since CountTraffic, in the order of the world's fields. It leaves out
+// levels, models, the headers of event messages and the transport's own bytes.
+func (a *Authority[W, I]) Traffic() (all []Traffic) {
+	for _, t := range a.engine.Traffic() {
+		all = append(all, Traffic(t))
+	}
+	return all
+}
+
+// Compare returns nil if a client's latest view is exactly its player's part of the live world, and otherwise names the
+// first difference. It is for tests, once the match has been paused for a while.
+//
+// A client draws ahead even then. So the rows that it predicts must be the authority's after the inputs since the last
+// snapshot, and those that it extrapolates must be the authority's moved on by their rule.
+func (a *Authority[W, I]) Compare(c *Client[W, I]) error { return audit.Compare(a.engine, c.engine) }
+
+// The rest lets the TypeScript bridge and the inspector read a world whose type they know only by reflection.
 
 func init() {
 	inspect.PartOf = func(t reflect.Type) (inspect.Part, bool) {

@@ -2,12 +2,60 @@ package riposte
 
 import (
 	"errors"
-	"fmt"
-	"slices"
-	"time"
+	"io"
 
-	"github.com/riposte-net/riposte/internal/engine/replay"
+	"github.com/riposte-net/riposte/internal/engine/persist"
+	"github.com/riposte-net/riposte/internal/engine/persist/replay"
+	"github.com/riposte-net/riposte/internal/engine/world"
 )
+
+// Recording is a match that is being written down for a [Replay]. Use it only on the match's goroutine.
+type Recording struct {
+	recorder *persist.Recorder
+	stopped  bool
+}
+
+// Record writes the match to w from now on: its schema and levels, and each tick's rows, events, commands and
+// inputs. That is all of the game's secrets, and no key, address or signal. A match has one recording at a time.
+//
+// Update writes to w about once a second, so w should not block. If w fails, the recording stops and the match goes on.
+func (a *Authority[W, I]) Record(w io.Writer) (*Recording, error) {
+	if a.recording != nil && !a.recording.stopped {
+		return nil, errors.New("the match is already being recorded")
+	}
+	recorder, err := persist.NewRecorder(a.engine.World, w)
+	if err != nil {
+		return nil, err
+	}
+	if a.recording == nil {
+		a.engine.Observers = append(a.engine.Observers, recordingObserver{&a.recording})
+	}
+	a.recording = &Recording{recorder: recorder}
+	return a.recording, nil
+}
+
+// recordingObserver writes each tick to an authority's latest recording.
+type recordingObserver struct{ latest **Recording }
+
+func (o recordingObserver) EndOfTick() {
+	if r := *o.latest; !r.stopped {
+		r.stopped = !r.recorder.Record()
+	}
+}
+
+func (recordingObserver) BetweenTicks() {}
+
+// Err returns why the recording stopped early, or nil. What was written until then can be played.
+func (r *Recording) Err() error { return r.recorder.Err() }
+
+// Close writes the last ticks, marks the recording as complete, and returns Err. It does not close the writer.
+func (r *Recording) Close() error {
+	if r.stopped {
+		return r.Err()
+	}
+	r.stopped = true
+	return r.recorder.Close()
+}
 
 // Why a file cannot be played.
 var (
@@ -18,7 +66,7 @@ var (
 	// ErrReplayDamaged is a file that lacks even its first second, or holds what no match could have.
 	ErrReplayDamaged = replay.ErrDamaged
 	// ErrReplaySchema is a file of another game, or of a version of this one whose world or events have other fields.
-	ErrReplaySchema = errors.New("the replay does not fit this game")
+	ErrReplaySchema = persist.ErrSchema
 )
 
 // ReplayInfo describes a [Replay].
@@ -34,39 +82,32 @@ type ReplayInfo struct {
 
 // Replay plays what [Authority.Record] wrote. It runs none of the rules: the file holds what happened.
 type Replay[W any] struct {
-	playback
-	view View[W]
+	playback *persist.Playback
+	view     *View[W]
 }
 
 // NewReplay opens a recording, and keeps data, which must not change. One that is cut off or damaged opens up to its
 // last whole second.
 func NewReplay[W, I any](game *Game[W, I], data []byte) (*Replay[W], error) {
-	_, w, err := game.compile(ignore)
+	b, err := game.compile(ignore)
 	if err != nil {
 		return nil, err
 	}
-	file, err := replay.Open(data)
+	playback, err := persist.NewPlayback(b.world, data)
 	if err != nil {
 		return nil, err
 	}
-	r := &Replay[W]{view: View[W]{World: &w.state, world: &w.world}}
-	if err := r.open(file, &w.world); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrReplaySchema, err)
-	}
-	return r, nil
+	return &Replay[W]{playback, &b.view}, nil
 }
 
 // Info describes the recording.
 func (r *Replay[W]) Info() ReplayInfo {
-	f := r.file
+	f := r.playback.File
 	return ReplayInfo{
 		First: Tick(f.First), Last: Tick(f.Last), TickRate: f.TickRate, Complete: f.Complete,
-		SameRules: f.Rules == r.world.rules.version,
+		SameRules: f.Rules == r.view.world.Rules.Version,
 	}
 }
-
-// maxStride is the furthest that a frame may be past the last one, and not be a seek.
-const maxStride = 2 * time.Second
 
 // Frame returns the view at a moment, in ticks, which is brought within the recording. It is a player's if they have a
 // seat then, and otherwise that of a spectator whose Me is 0.
@@ -75,49 +116,17 @@ const maxStride = 2 * time.Second
 // event that was not for one other player. A frame up to two seconds past the last fires the events between them. Any
 // other is a seek, and fires none. Commands and signals that are sent through the view go nowhere.
 func (r *Replay[W]) Frame(moment float64, as PlayerID) (*View[W], error) {
-	if first := float64(r.file.First); !(moment >= first) { // or is NaN
-		moment = first
-	}
-	moment = min(moment, float64(r.file.Last))
-	w, v, tick := r.world, &r.view, Tick(moment)
-	if err := r.show(tick, moment-float64(tick), as); err != nil {
+	moment, err := r.playback.Frame(moment, world.PlayerID(as))
+	if err != nil {
 		return nil, err
 	}
-	player, seated := w.findPlayer(as)
+	v := r.view
+	player, seated := v.Player(as)
 	v.Me, v.Spectator = player.ID, !seated || player.Spectator
-	v.Tick, v.Now, v.Remote = tick, moment, moment
-	v.dice.seed(0, v.Me, tick)
-	w.me, w.tick, w.clock = v.Me, tick, w.rules.duration(moment)
-	w.enter(viewing, v.Me)
+	v.Tick, v.Now, v.Remote = Tick(moment), moment, moment
+	v.random.Seed(0, world.PlayerID(v.Me), int64(moment))
 	return v, nil
 }
 
 // Hash returns what [Authority.Hash] did at the end of a tick. It does not disturb the frames.
-func (r *Replay[W]) Hash(tick Tick) (uint64, error) {
-	if r.hashed == nil {
-		r.hashed = r.file.NewReader()
-	}
-	if err := r.hashed.MoveTo(int64(tick)); err != nil {
-		return 0, err
-	}
-	return r.hashed.Image().Hash(), nil
-}
-
-// matchTables returns the numbers in a file of a game's tables of one role, or how they differ.
-func matchTables(file, game *replay.Header, role replay.Role) (numbers []int, err error) {
-	wanted := slices.DeleteFunc(slices.Clone(game.Tables), func(t replay.Table) bool { return t.Role != role })
-	for number, t := range file.Tables {
-		if t.Role != role {
-			continue
-		}
-		if len(wanted) == 0 || t.Name != wanted[0].Name || t.Limit != wanted[0].Limit ||
-			!slices.Equal(t.Columns, wanted[0].Columns) {
-			return nil, fmt.Errorf("it is from another version of %s, in which %.64q differs", game.Game, t.Name)
-		}
-		numbers, wanted = append(numbers, number), wanted[1:]
-	}
-	if len(wanted) > 0 {
-		return nil, fmt.Errorf("it is from another version of %s, which lacks %s", game.Game, wanted[0].Name)
-	}
-	return numbers, nil
-}
+func (r *Replay[W]) Hash(tick Tick) (uint64, error) { return r.playback.Hash(int64(tick)) }

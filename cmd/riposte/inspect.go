@@ -8,8 +8,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/riposte-net/riposte/internal/engine/replay"
-	"github.com/riposte-net/riposte/internal/hosting/cli"
+	"github.com/riposte-net/riposte/internal/engine/persist/replay"
 )
 
 type inspectCommand struct {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/riposte-net/riposte/internal/codec/schema"
-	"github.com/riposte-net/riposte/internal/engine/replay"
+	"github.com/riposte-net/riposte/internal/engine/persist/replay"
 	"github.com/riposte-net/riposte/internal/engine/store"
 	"github.com/riposte-net/riposte/internal/hosting/cli"
 )

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/riposte-net/riposte/internal/codec/schema"
-	"github.com/riposte-net/riposte/internal/engine/replay"
+	"github.com/riposte-net/riposte/internal/engine/persist/replay"
 )
 
 // csvFormat has a column for each field of each table. A line fills those of its own.

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/internal/codec/schema"
-	"github.com/riposte-net/riposte/internal/engine/replay"
+	"github.com/riposte-net/riposte/internal/engine/persist/replay"
 )
 
 // sizes says what a replay holds, and where its bytes went.

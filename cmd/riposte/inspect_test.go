@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/riposte-net/riposte/internal/engine/replay"
+	"github.com/riposte-net/riposte/internal/engine/persist/replay"
 	"github.com/riposte-net/riposte/internal/testing/testgame"
 )
 

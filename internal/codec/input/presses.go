@@ -101,6 +101,7 @@ func (q *pressQueue) take(tick, late int64) *Input {
 type latch struct {
 	rules    Rules
 	held     []int64   // the presses, and buttons that went down, for the next tick
+	pressed  []int64   // the controls of the frame with those presses
 	previous []int64   // the last frame's controls
 	later    [][]int64 // presses of a key that the next tick already has one of
 }
@@ -109,7 +110,10 @@ type latch struct {
 const maxLater = 16
 
 func newLatch(rules Rules) latch {
-	return latch{rules: rules, held: slices.Clone(rules.Form.Rest), previous: slices.Clone(rules.Form.Rest)}
+	return latch{
+		rules: rules, held: slices.Clone(rules.Form.Rest), pressed: slices.Clone(rules.Form.Rest),
+		previous: slices.Clone(rules.Form.Rest),
+	}
 }
 
 // sample sets the next tick's row from a frame's controls, given the last tick's row.
@@ -117,7 +121,8 @@ func (l *latch) sample(next, controls, last []int64) {
 	form, waits := l.rules.Form, len(l.later) > 0
 	fresh := false
 	for i, v := range controls {
-		if rest := form.Rest[i]; form.Columns[i].Pressed && v != rest && l.previous[i] == rest {
+		c, rest := &form.Columns[i], form.Rest[i]
+		if c.Pressed && v != rest && (l.previous[i] == rest || v != l.previous[i] && c.Step == 0) {
 			fresh, waits = true, waits || l.held[i] != rest
 		}
 	}
@@ -125,6 +130,9 @@ func (l *latch) sample(next, controls, last []int64) {
 		l.later = append(l.later, slices.Clone(controls))
 	}
 	copy(l.previous, controls)
+	if !waits && l.rules.isPress(controls) {
+		copy(l.pressed, controls)
+	}
 	for i, v := range controls {
 		c, rest := &form.Columns[i], form.Rest[i]
 		if v != rest && (c.Pressed && !waits || !c.Pressed && c.Width() == 1 && last[i] == rest) {
@@ -133,6 +141,19 @@ func (l *latch) sample(next, controls, last []int64) {
 		next[i] = v
 		if c.Pressed || l.held[i] != rest {
 			next[i] = l.held[i]
+		}
+	}
+	l.keepAim(next)
+}
+
+// keepAim gives a row that has a press the aim of the frame in which that was made.
+func (l *latch) keepAim(next []int64) {
+	if !l.rules.isPress(next) {
+		return
+	}
+	for i, v := range l.pressed {
+		if c := &l.rules.Form.Columns[i]; !c.Pressed && c.Width() > 1 {
+			next[i] = v
 		}
 	}
 }
@@ -149,6 +170,7 @@ func (l *latch) release(next []int64) {
 			l.held[i], next[i] = v, v
 		}
 	}
+	copy(l.pressed, l.later[0])
 	l.later = slices.Delete(l.later, 0, 1)
 }
 

@@ -69,6 +69,16 @@ func (h *History) begin(tick int64) {
 	}
 }
 
+// Reopen lets rows be Put for a snapshot that some Senders, which make no more, have already made.
+func (h *History) Reopen() {
+	h.coded.tick = -2
+	for table := range h.tables {
+		for i := range h.tables[table].slots {
+			h.tables[table].slots[i].codedTick = -1
+		}
+	}
+}
+
 func (h *History) anticipate(k key, s *slot, elapsed int64) {
 	c, first := &h.coded, s.coded
 	s.codedTick, s.coded = c.tick, endOfList

@@ -338,3 +338,12 @@ func (s *Sender) draftRow(it *item, e *entry, row *slot, inFlight uint64, tick i
 		it.base, it.copied = e.prior, s.copies.has(e.copy, e.prior)
 	}
 }
+
+// InView adds the interests that keep a table's rows in view as they were at the newest snapshot, and bring no other.
+func (s *Sender) InView(table int, to *Selection) {
+	for i := range s.entries[table] {
+		if e := &s.entries[table][i]; e.shown {
+			to.Add(Interest{Slot: e.slot, Weight: 1, Fringe: true})
+		}
+	}
+}

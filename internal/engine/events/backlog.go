@@ -10,6 +10,7 @@ import (
 type Backlog struct {
 	log     *Log
 	player  uint32
+	seat    int
 	entries fifo[*Entry]
 	size    int
 	guarded int // how many of the newest Screen must look at
@@ -25,7 +26,9 @@ type Backlog struct {
 const maxBatch = 8192
 
 // NewBacklog returns an empty backlog.
-func (l *Log) NewBacklog(player uint32) *Backlog { return &Backlog{log: l, player: player} }
+func (l *Log) NewBacklog(player uint32, seat int) *Backlog {
+	return &Backlog{log: l, player: player, seat: seat}
+}
 
 // All returns the entries, the oldest first.
 func (b *Backlog) All() []*Entry { return b.entries.items() }
@@ -36,7 +39,7 @@ func (b *Backlog) Add(e *Entry) (fitted bool) {
 	if !fitted {
 		b.truncate(b.sent)
 		gap := b.log.New(e.Type)
-		gap.Term, gap.Order, gap.Serial, gap.Number, gap.Gap = e.Term, e.Order, e.Serial, e.Number-1, true
+		gap.Term, gap.Order, gap.Number, gap.Gap = e.Term, e.Order, e.Number-1, true
 		copy(gap.Values, b.log.types[e.Type].Rest)
 		b.push(gap)
 		b.log.Release(gap)
@@ -47,6 +50,8 @@ func (b *Backlog) Add(e *Entry) (fitted bool) {
 
 func (b *Backlog) push(e *Entry) {
 	e.holders++
+	e.Seats[b.seat/32] |= 1 << (b.seat % 32)
+	b.log.touch(e)
 	b.size += e.size()
 	b.entries.push(e)
 	if e.Guarded || b.guarded > 0 {
@@ -57,6 +62,8 @@ func (b *Backlog) push(e *Entry) {
 func (b *Backlog) release(entries ...*Entry) {
 	for _, e := range entries {
 		b.size -= e.size()
+		e.Seats[b.seat/32] &^= 1 << (b.seat % 32)
+		b.log.touch(e)
 		b.log.Release(e)
 	}
 }

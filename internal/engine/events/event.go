@@ -12,7 +12,7 @@
 //	for each event, after a 1 bit; then a 0 bit:
 //	  varint   its order, less that of the one before, or of the snapshot's tick
 //	  varint   its type; one past the last marks a gap, and ends here
-//	  1 bit    predicted; if so, the player or 0, and a varint ordinal
+//	  1 bit    predicted; if so, the player or 0
 //	  1 bit    in the owner's form, unless the type has only one
 //	  the row
 //
@@ -41,10 +41,9 @@ type Event struct {
 	// Term names the authority that emitted it, since after a migration two may have run the same tick.
 	Term  uint64
 	Order Order
-	// From is the player whose Predict emitted it, or 0. Ordinal counts the events of its type from that call.
+	// From is the player whose Predict emitted it, or 0.
 	From      uint32
 	Predicted bool
-	Ordinal   uint8
 	// Gap makes it a mark where events were dropped, and no event.
 	Gap    bool
 	Values []int64
@@ -53,9 +52,9 @@ type Event struct {
 // Order places an event in its term. All events of one order go in one batch.
 type Order int64
 
-// OrderOf returns the order of a tick's events. Those whose level was replaced within the tick come first.
-func OrderOf(tick int64, replaced bool) Order {
-	if replaced {
+// OrderOf returns the order of a tick's events. Those from before a change of level within the tick come first.
+func OrderOf(tick int64, early bool) Order {
+	if early {
 		return Order(2 * tick)
 	}
 	return Order(2*tick + 1)
@@ -81,7 +80,6 @@ func (e *Event) write(w *bitpack.Writer, t *Type, audience schema.Audience) {
 	w.Bool(e.Predicted)
 	if e.Predicted {
 		replica.WritePlayer(w, e.From)
-		w.Uvarint(uint64(e.Ordinal), 0)
 	}
 	if hasTwoForms(t) {
 		w.Bool(audience == schema.Owner)
@@ -93,7 +91,7 @@ func (e *Event) write(w *bitpack.Writer, t *Type, audience schema.Audience) {
 func (e *Event) read(r *bitpack.Reader, t *Type) {
 	e.Predicted = r.Bool()
 	if e.Predicted {
-		e.From, e.Ordinal = replica.ReadPlayer(r), uint8(r.Count(0, 255))
+		e.From = replica.ReadPlayer(r)
 	}
 	audience := schema.Everyone
 	if hasTwoForms(t) && r.Bool() {

@@ -1,7 +1,9 @@
 package events
 
 import (
-	"github.com/riposte-net/riposte/internal/codec/bitpack"
+	"slices"
+
+	"github.com/riposte-net/riposte/bitpack"
 	"github.com/riposte-net/riposte/internal/codec/schema"
 )
 
@@ -10,15 +12,19 @@ type Entry struct {
 	Event
 	// To is the one player whom it is for, or 0.
 	To uint32
-	// Level names the contents of its level, and Serial counts this authority's changes of level until then.
-	Level, Serial uint64
+	// Level names the level on which it was emitted.
+	Level uint64
 	// Guarded is set until it is known, for each player, whether they may see the rows that it names.
 	Guarded bool
 	// Number orders the log's entries, and Slot is this one's place among those of its type while it is held.
 	Number uint64
 	Slot   int
 
+	// Seats has a bit for each seat whose backlog holds it.
+	Seats []uint32
+
 	holders int
+	changed bool
 	coded   [2]codedEntry // by audience
 }
 
@@ -41,9 +47,11 @@ type Log struct {
 	Bits []int64
 
 	types   []Type
-	entries [][]*Entry // by type and slot
+	made    []int // by type
 	free    [][]*Entry
 	count   uint64
+	seats   int
+	changed []*Entry
 
 	round   uint64
 	guarded []*Entry       // of this round
@@ -51,8 +59,8 @@ type Log struct {
 }
 
 // NewLog returns an empty log.
-func NewLog(types []Type) *Log {
-	return &Log{types: types, entries: make([][]*Entry, len(types)), free: make([][]*Entry, len(types)), round: 1}
+func NewLog(types []Type, seats int) *Log {
+	return &Log{types: types, seats: seats, made: make([]int, len(types)), free: make([][]*Entry, len(types)), round: 1}
 }
 
 // New returns an entry of a type for the caller to fill in, add to backlogs, and then Release.
@@ -64,18 +72,24 @@ func (l *Log) New(kind int) *Entry {
 	e := free[len(free)-1]
 	l.free[kind] = free[:len(free)-1]
 	l.count++
-	*e = Entry{Event: Event{Type: kind, Values: e.Values}, Number: l.count, Slot: e.Slot, holders: 1}
+	*e = Entry{
+		Event: Event{Type: kind, Values: e.Values}, Number: l.count, Slot: e.Slot, Seats: e.Seats, holders: 1,
+		changed: e.changed,
+	}
 	return e
 }
 
 func (l *Log) grow(kind int) {
-	first, width := len(l.entries[kind]), len(l.types[kind].Columns)
+	first, width := l.made[kind], len(l.types[kind].Columns)
 	batch := make([]Entry, min(max(first, 32), 1024))
-	values := make([]int64, len(batch)*width)
+	words := SeatWords(l.seats)
+	values, seats := make([]int64, len(batch)*width), make([]uint32, len(batch)*words)
 	for i := range batch {
-		batch[i].Slot, batch[i].Values = first+i, values[i*width:][:width]
-		l.entries[kind], l.free[kind] = append(l.entries[kind], &batch[i]), append(l.free[kind], &batch[len(batch)-1-i])
+		batch[i].Slot, batch[i].Values, batch[i].Seats = first+i, values[i*width:][:width], seats[i*words:][:words]
+		l.free[kind] = append(l.free[kind], &batch[len(batch)-1-i])
 	}
+	l.made[kind] += len(batch)
+	l.changed = slices.Grow(l.changed, len(batch))
 }
 
 // Release gives up a hold on an entry.
@@ -86,8 +100,25 @@ func (l *Log) Release(e *Entry) {
 	}
 }
 
-// Entries returns the entries of a type by slot, those that nobody holds too.
-func (l *Log) Entries(kind int) []*Entry { return l.entries[kind] }
+// SeatWords returns the length of Entry.Seats.
+func SeatWords(seats int) int { return (seats + 31) / 32 }
+
+func (l *Log) touch(e *Entry) {
+	if !e.changed {
+		e.changed, l.changed = true, append(l.changed, e)
+	}
+}
+
+// Changed returns the entries that have changed since its last call, those that nobody holds any more too. The slice is
+// valid until the next change.
+func (l *Log) Changed() []*Entry {
+	changed := l.changed
+	for _, e := range changed {
+		e.changed = false
+	}
+	l.changed = changed[:0]
+	return changed
+}
 
 // Held reports whether some backlog has the entry.
 func (e *Entry) Held() bool { return e.holders > 0 }
@@ -99,6 +130,7 @@ func (l *Log) Guard(e *Entry) { e.Guarded, l.guarded = true, append(l.guarded, e
 func (l *Log) EndRound() {
 	for _, e := range l.guarded {
 		e.Guarded = false
+		l.touch(e)
 	}
 	l.round, l.guarded = l.round+1, l.guarded[:0]
 	l.coded.Reset()

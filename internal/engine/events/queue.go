@@ -273,14 +273,14 @@ func (q *Queue) End(why Ending) (receipts uint64, left bool) {
 func (q *Queue) Session() int { return q.session }
 
 // Fire hands over what is due by a moment of a session, and reports whether events were missed since the last call.
-// Those of earlier sessions are.
+// Those of earlier sessions are, unless they are lasting.
 func (q *Queue) Fire(session int, moment float64, fire func(*Event, Outcome)) (missed bool) {
 	n := 0
 	for _, it := range q.backed.items() {
 		if it.session > session || it.session == session && float64(it.due) > moment {
 			break
 		}
-		if it.Gap || it.session < session {
+		if it.Gap || it.session < session && !q.types[it.Type].Lasting {
 			q.missed = true
 		} else {
 			fire(&it.Event, it.outcome)

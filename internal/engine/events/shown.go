@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/riposte-net/riposte/internal/codec/schema"
+	"github.com/riposte-net/riposte/internal/engine/store"
 )
 
 // shown is the events that a view has had, and that may come again: those that the client predicted, and those from
@@ -17,7 +18,7 @@ type shown struct {
 	awaited  []awaited
 	next     int   // where the last match was, which is nearly always just before the next
 	known    int64 // the tick through which all the authority's events have been compared
-	stranded bool  // some may be awaited that the newest prediction lacks
+	stranded int   // how many are awaited that the newest prediction lacks, at most
 	revoked  bool  // some may be from ticks that were taken back
 
 	migrates bool
@@ -25,9 +26,10 @@ type shown struct {
 }
 
 type awaited struct {
-	*item       // as it fired; nil once it has been confirmed
-	tick  int64 // at which it was last predicted
-	state standing
+	*item         // as it fired; nil once it has been confirmed
+	tick    int64 // at which it was last predicted
+	state   standing
+	subject uint64
 }
 
 type standing uint8
@@ -57,8 +59,8 @@ func (q *Queue) Begin(tick int64, term uint64, fork int64, migrates bool) {
 	kept := slices.DeleteFunc(s.recent.items(), func(it *item) bool {
 		discarded := it.Term != term && it.Order.Tick() > fork
 		if discarded {
-			s.awaited = append(s.awaited, awaited{it, max(it.Order.Tick(), tick), revoked})
-			s.stranded, s.revoked = true, true
+			s.awaited = append(s.awaited, awaited{it, max(it.Order.Tick(), tick), revoked, s.subjectOf(&it.Event)})
+			s.stranded, s.revoked = s.stranded+1, true
 		}
 		return discarded
 	})
@@ -70,7 +72,7 @@ func (q *Queue) Replay(after int64) {
 	s := &q.shown
 	for i := range s.awaited {
 		if a := &s.awaited[i]; a.tick > after && a.state == expected {
-			a.state, s.stranded = displaced, true
+			a.state, s.stranded = displaced, s.stranded+1
 		}
 	}
 }
@@ -79,22 +81,17 @@ func (q *Queue) Replay(after int64) {
 // brings is left to the authority.
 func (q *Queue) Predict(e *Event, replayed bool) bool {
 	s := &q.shown
-	if s.stranded {
-		if a := s.match(e, func(a *awaited, like likeness, shift int64) bool {
-			switch {
-			case !s.isStranded(a):
-				return false
-			case like == unlike:
-				return replayed && a.state <= displaced && shift <= s.maxChangedShift
-			}
-			return shift <= s.maxShift
-		}); a != nil {
+	subject := s.subjectOf(e)
+	if s.stranded > 0 {
+		a := s.match(e, subject, func(a *awaited, _ bool, shift int64) bool { return s.isStranded(a) && shift <= s.maxShift })
+		if a != nil {
 			a.tick, a.state = e.Order.Tick(), expected
+			s.stranded--
 			return false
 		}
 	}
 	if !replayed {
-		s.awaited = append(s.awaited, awaited{item: q.clone(e), tick: e.Order.Tick()})
+		s.awaited = append(s.awaited, awaited{q.clone(e), e.Order.Tick(), expected, subject})
 	}
 	return !replayed
 }
@@ -109,17 +106,16 @@ func (s *shown) confirm(e *Event) bool {
 	if !e.Predicted && !s.revoked {
 		return false
 	}
-	a := s.match(e, func(a *awaited, like likeness, shift int64) bool {
-		switch {
-		case like == identical:
-			return true
-		case a.state == revoked:
-			return like == alike && shift == 0
-		case like == alike:
-			return shift <= s.maxShift || a.tick < e.Order.Tick() || s.isStranded(a)
+	tick := e.Order.Tick()
+	a := s.match(e, s.subjectOf(e), func(a *awaited, identical bool, shift int64) bool {
+		if a.state == revoked {
+			return identical || shift == 0
 		}
-		return a.state != stale && (shift == 0 || shift <= s.maxChangedShift && s.isStranded(a))
+		return identical || shift <= s.maxShift || a.tick < tick || s.isStranded(a)
 	})
+	if a == nil && e.Predicted {
+		a = s.matchChanged(e)
+	}
 	if a != nil {
 		s.queue.release(a.item)
 		a.item = nil
@@ -127,55 +123,90 @@ func (s *shown) confirm(e *Event) bool {
 	return a != nil
 }
 
-// match returns, of the awaited events that could be the given one, the most like it and then the nearest, or nil.
-func (s *shown) match(e *Event, could func(a *awaited, like likeness, shift int64) bool) (best *awaited) {
-	bestLike, bestShift, from := unlike, int64(0), s.next
-	for n := range s.awaited {
-		i := (from + n) % len(s.awaited)
+// match returns an awaited event that has a subject and could be the given one: an identical one before any other, and
+// then the nearest.
+func (s *shown) match(e *Event, subject uint64, could func(a *awaited, identical bool, shift int64) bool) (best *awaited) {
+	bestIdentical, bestShift, i := false, int64(0), s.next
+	for range s.awaited {
+		if i >= len(s.awaited) {
+			i = 0
+		}
 		a := &s.awaited[i]
-		if a.item == nil || a.Type != e.Type || a.From != e.From || a.Predicted != e.Predicted {
+		i++
+		if a.subject != subject || a.item == nil {
 			continue
 		}
-		like, shift := compare(s.queue.types[e.Type].Plan, a.Values, e.Values), a.tick-e.Order.Tick()
-		shift = max(shift, -shift)
-		better := best == nil || like < bestLike || like == bestLike && shift < bestShift
-		if !better || !could(a, like, shift) {
+		identical, shift := s.identical(&a.Event, e), max(a.tick-e.Order.Tick(), e.Order.Tick()-a.tick)
+		better := best == nil || identical && !bestIdentical || identical == bestIdentical && shift < bestShift
+		if !better || !could(a, identical, shift) {
 			continue
 		}
-		best, bestLike, bestShift, s.next = a, like, shift, i+1
-		if like == identical && shift == 0 {
+		best, bestIdentical, bestShift, s.next = a, identical, shift, i
+		if shift == 0 {
 			break
 		}
 	}
 	return best
 }
 
-type likeness uint8
-
-const (
-	identical likeness = iota
-	alike              // they differ only in where and when
-	unlike
-)
-
-// compare passes over the columns that are not sent to every view that could have predicted the event.
-func compare(plan *schema.Plan, a, b []int64) (like likeness) {
-	for i := range plan.Columns {
-		switch c := &plan.Columns[i]; {
-		case a[i] == b[i] || c.Audience == schema.Authority:
-		case c.Step != 0 || c.Kind != schema.Number && c.Kind != schema.Opaque || plan.IsRef(i):
-			like = alike
-		default:
-			return unlike
+// matchChanged returns the awaited event that the authority's could be, although it has another subject: one of its own
+// tick, or one nearby that did not happen as it was predicted.
+func (s *shown) matchChanged(e *Event) (best *awaited) {
+	bestShift := s.maxChangedShift + 1
+	for i := range s.awaited {
+		a := &s.awaited[i]
+		shift := max(a.tick-e.Order.Tick(), e.Order.Tick()-a.tick)
+		if shift >= bestShift || a.item == nil || a.state > displaced || a.Type != e.Type || a.From != e.From {
+			continue
+		}
+		if shift == 0 {
+			return a
+		}
+		if s.isStranded(a) {
+			best, bestShift = a, shift
 		}
 	}
-	return like
+	return best
+}
+
+func (s *shown) identical(a, b *Event) bool {
+	columns := s.queue.types[a.Type].Columns
+	for i := range columns {
+		if a.Values[i] != b.Values[i] && columns[i].Audience != schema.Authority {
+			return false
+		}
+	}
+	return true
+}
+
+// subjectOf hashes what an event is about: all but where and when it was, which a correction may change. The id of a
+// predicted row is such a thing too, since it holds a tick.
+func (s *shown) subjectOf(e *Event) uint64 {
+	plan, hash := s.queue.types[e.Type].Plan, uint64(e.Type)<<33|uint64(e.From)<<1
+	if e.Predicted {
+		hash++
+	}
+	mix := func(v uint64) { hash = (hash ^ v ^ hash>>29) * 0x9e3779b97f4a7c15 }
+	mix(0)
+	for i := range plan.Columns {
+		c := &plan.Columns[i]
+		discrete := c.Step == 0 && (c.Kind == schema.Number || c.Kind == schema.Opaque)
+		if discrete && c.Audience != schema.Authority && !plan.IsRef(i) {
+			mix(uint64(e.Values[i]))
+		}
+	}
+	for _, ref := range plan.References {
+		if id := ref.Value(e.Values); store.SlotIn(id) != store.NoSlot && plan.Columns[ref.Column].Audience != schema.Authority {
+			mix(id)
+		}
+	}
+	return hash
 }
 
 // settle notes that the authority's events through a tick have all come, and cancels those that are overdue.
 func (s *shown) settle(known int64) {
 	q := s.queue
-	s.known, s.stranded, s.revoked = max(s.known, known), false, false
+	s.known, s.stranded, s.revoked = max(s.known, known), 0, false
 	s.awaited = slices.DeleteFunc(s.awaited, func(a awaited) bool {
 		switch {
 		case a.item == nil:
@@ -183,7 +214,10 @@ func (s *shown) settle(known int64) {
 			a.outcome, a.session, a.due = Cancelled, q.session, 0
 			q.backed.push(a.item)
 		default:
-			s.stranded, s.revoked = s.stranded || s.isStranded(&a), s.revoked || a.state == revoked
+			s.revoked = s.revoked || a.state == revoked
+			if s.isStranded(&a) {
+				s.stranded++
+			}
 			return false
 		}
 		return true
@@ -199,5 +233,5 @@ func (s *shown) endSession() {
 	for i := range s.awaited {
 		s.awaited[i].state = max(s.awaited[i].state, stale)
 	}
-	s.known, s.stranded = 0, true
+	s.known, s.stranded = 0, len(s.awaited)
 }

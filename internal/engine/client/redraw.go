@@ -1,0 +1,50 @@
+package client
+
+import (
+	"slices"
+
+	"github.com/riposte-net/riposte/internal/engine/store"
+	"github.com/riposte-net/riposte/internal/engine/world"
+)
+
+// Playing returns the player whose view of a level the client is drawing, or 0.
+func (c *Client) Playing(level world.LevelHash) world.PlayerID {
+	if s := c.session; s != nil && c.attached == s && s.level.Hash == level {
+		return s.start.Player
+	}
+	return 0
+}
+
+// Redraw turns a world of rows that have been still for a while into what the latest frame should have drawn of them.
+// If the client predicts, it first calls check while Predicted is the snapshot that the prediction starts from.
+func (c *Client) Redraw(w *world.World, check func()) {
+	s := c.session
+	p := &s.predictor
+	var present, next store.Frame
+	if p.active {
+		p.load(p.confirmed)
+		check()
+		p.capture(&present)
+		for tick := p.confirmed + 1; tick <= p.inputs.Tick(); tick++ {
+			p.run(p.inputs.At(tick), &present)
+		}
+		p.run(p.inputs.Pending(), &next)
+		p.present.Restore(p.world.Tables, uint32(p.me))
+	}
+	for n, t := range w.Tables {
+		for row := t.Next(0); row != nil; row = t.Next(row.Slot + 1) {
+			if drawn := c.Viewed.Tables[n]; !p.predicts(drawn, row.Identity) {
+				still := make([]int64, len(t.Columns))
+				t.Pack(still, row.Data)
+				values := slices.Clone(still)
+				c.Viewed.DrawAhead(drawn, values, c.View.Remote, c.View.Ahead, func(into []int64, _ float64) bool {
+					copy(into, still)
+					return true
+				})
+				t.Load(row.Slot, row.Identity, values)
+			}
+		}
+	}
+	present.Draw(w.Tables, &next, s.now-float64(c.View.Tick), &p.fade, w.Values)
+	w.Sweep(p.me)
+}

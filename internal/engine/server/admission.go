@@ -1,0 +1,155 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/riposte-net/riposte/internal/engine/persist"
+	"github.com/riposte-net/riposte/internal/engine/protocol"
+	"github.com/riposte-net/riposte/internal/engine/world"
+	"github.com/riposte-net/riposte/internal/text"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// Visitor is who is behind a connection, as in the root package.
+type Visitor struct {
+	Key       transport.PublicKey
+	Addr      transport.Addr
+	Name      string
+	Spectator bool
+	Ticket    string
+	Returning bool
+}
+
+// NewVisitor returns who has said a hello.
+func NewVisitor(h *protocol.Hello, key transport.PublicKey, addr transport.Addr) Visitor {
+	name := text.Printable(h.Name, world.MaxPlayerName)
+	return Visitor{Key: key, Addr: addr, Name: name, Spectator: h.Spectator, Ticket: h.Ticket}
+}
+
+var (
+	errBanned   = errors.New("banned from this match")
+	errSeatGone = errors.New("the connection was lost, and the seat is no longer kept: join again")
+)
+
+// accept holds a place for a client, which gets its seat once it has the level, or returns why it is refused.
+func (m *Match) accept(request *transport.Request) error {
+	hello, err := protocol.ParseHello(request.Hello, m.rules)
+	if err != nil {
+		return err
+	}
+	p := newPeer(request.Conn, &hello, NewVisitor(&hello, request.Key, request.Addr), m.World)
+	kept := m.seatKeptFor(p)
+	p.visitor.Returning = kept != nil
+	if err := m.refusal(p, &hello); err != nil {
+		return err
+	}
+	m.supersede(p)
+	if kept != nil {
+		p.id, kept.peer, kept.visitor, kept.Tab, kept.Hosting = kept.ID, p, p.visitor, p.tab, p.role == protocol.Hosting
+	}
+	m.peers = append(m.peers, p)
+	return nil
+}
+
+// refusal returns why a client of the right version and password cannot join, or nil.
+func (m *Match) refusal(p *peer, hello *protocol.Hello) error {
+	if epoch := m.hosting.epoch; hello.Epoch != epoch && hello.Epoch != 0 && epoch != 0 {
+		return errors.New(protocol.HostGone)
+	}
+	if m.admit != nil {
+		if err := m.admit(p.visitor); err != nil {
+			return err
+		}
+	}
+	if _, banned := slices.BinarySearchFunc(m.state.Banned, p.visitor.Key, persist.CompareKeys); banned {
+		return errBanned
+	}
+	// A client that redials by itself gets its own seat or none, so one that missed the news of its kick stays out.
+	if s := m.seatOf(hello.Resumes); hello.Resumes != 0 && !hello.Moved && (s == nil || !m.fits(s, p) || s.Tab != p.tab) {
+		return errSeatGone
+	}
+	if watches := hello.Spectator; !p.visitor.Returning && m.claimed(watches, p) >= len(m.section(watches)) {
+		return m.full(watches)
+	}
+	return nil
+}
+
+// claimed counts the people who have a seat in a section, or are about to, but for a newcomer's earlier try.
+func (m *Match) claimed(spectators bool, newcomer *peer) (people int) {
+	for _, p := range m.peers {
+		if p.id == 0 && p.visitor.Spectator == spectators && p.conn.Err() == nil && !p.isSameTab(newcomer) {
+			people++
+		}
+	}
+	section := m.section(spectators)
+	for i := range section {
+		if s := &section[i]; s.isPerson() && (s.peer == nil || s.peer.conn.Err() == nil || m.keepsSeat(s.peer)) {
+			people++
+		}
+	}
+	return people
+}
+
+func (m *Match) full(spectators bool) error {
+	seats := len(m.section(spectators))
+	detail := fmt.Sprintf("the match is full (%d of %[1]d)", seats)
+	switch {
+	case seats == 0:
+		detail = "this game takes no spectators"
+	case spectators:
+		detail = fmt.Sprintf("the match has no room for a spectator (%d of %[1]d)", seats)
+	}
+	return &transport.Refusal{Reason: transport.ErrFull, Detail: detail}
+}
+
+// fits reports whether a seat is of a peer's key, and of the sort that it asks for.
+func (m *Match) fits(s *seat, p *peer) bool {
+	return s.isPerson() && s.Key == p.visitor.Key && m.isSpectator(s.ID) == p.visitor.Spectator
+}
+
+// seatKeptFor returns the seat that a client returns to, or nil. A tab that was closed comes back with another number,
+// so any seat that is away will do for its key.
+func (m *Match) seatKeptFor(p *peer) (kept *seat) {
+	for i := range m.seats {
+		switch s := &m.seats[i]; {
+		case !m.fits(s, p):
+		case s.Tab == p.tab:
+			return s
+		case s.peer == nil && s.expectedUntil == 0 && kept == nil:
+			kept = s
+		}
+	}
+	return kept
+}
+
+// supersede ends a tab's earlier connection, which the tab has given up on before the authority did. If the tab has
+// changed between playing and watching, that leaves its old seat away.
+func (m *Match) supersede(p *peer) {
+	i := slices.IndexFunc(m.peers, func(old *peer) bool { return old.isSameTab(p) && !old.superseded })
+	if i < 0 {
+		return
+	}
+	old := m.peers[i]
+	old.sender, old.superseded = nil, true
+	if old.visitor.Spectator == p.visitor.Spectator {
+		old.id = 0
+	}
+	old.conn.Close("the player joined again")
+}
+
+// Welcome takes in a client whose handshake a door has run, or returns why it is refused.
+func (m *Match) Welcome(arrival *transport.Arrival) error { return m.endpoint.Welcome(arrival) }
+
+// Vacancies returns how many more people could play.
+func (m *Match) Vacancies() int { return max(m.state.MaxPlayers-m.claimed(false, nil), 0) }
+
+// SetBanned replaces the keys that the match refuses.
+func (m *Match) SetBanned(keys []transport.PublicKey) error {
+	if len(keys) > persist.MaxBans {
+		return fmt.Errorf("%d bans are over the limit of %d", len(keys), persist.MaxBans)
+	}
+	m.state.Banned = slices.SortedFunc(slices.Values(keys), persist.CompareKeys)
+	return nil
+}

@@ -1,0 +1,147 @@
+package server
+
+import (
+	"errors"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
+	"github.com/riposte-net/riposte/internal/engine/persist"
+	"github.com/riposte-net/riposte/internal/engine/protocol"
+	"github.com/riposte-net/riposte/internal/engine/world"
+)
+
+// How many of a seat's commands the rules take at once, and a second.
+const commandBurst, commandRate = 256, 120
+
+var errCommandFlood = errors.New("it has more commands waiting than a client keeps")
+
+// received returns the number of the last command that a seat has taken, or will.
+func (s *seat) received() uint64 {
+	if waiting := s.Commands.Waiting; len(waiting) > 0 {
+		return waiting[len(waiting)-1].Number
+	}
+	return s.Taken
+}
+
+func (m *Match) readCommand(p *peer, s *seat, r *bitpack.Reader) {
+	number, stream := protocol.ReadCommand(r, m.World)
+	if r.Err() != nil || s == nil || !p.started || number <= s.received() {
+		return
+	}
+	command, values := persist.Command{From: s.ID, Number: number, Stream: stream.Number}, m.World.Values[:len(stream.Columns)]
+	switch {
+	case len(s.Commands.Waiting)+len(s.heldCommands.Waiting) >= protocol.MaxWaitingCommands:
+		r.Fail(errCommandFlood)
+	case m.isPlaying(p):
+		s.Commands.Add(command, values)
+	case stream.Lasting:
+		s.heldCommands.Add(command, values)
+	}
+}
+
+// Command is how a bot, the rules or the host sends one. Outside the rules it waits for them.
+func (d driver) Command(s *world.Stream, values []int64) error {
+	if d.playing {
+		s.Add(d.World.Turn.Player, values)
+	} else {
+		d.state.Commands.Add(persist.Command{Stream: s.Number}, values)
+	}
+	return nil
+}
+
+// holdCommands follows a change of level. A client works out which of its commands that dropped, and sends the lasting
+// ones again, so they are set aside only in case it does not come back.
+func (m *Match) holdCommands() {
+	streams := m.World.Commands
+	m.state.Commands.Take(streams, func(c persist.Command, _ []int64) (taken, stop bool) {
+		s := m.seatOf(c.From)
+		if s != nil && !streams[c.Stream].Lasting {
+			s.droppedCommands++
+		}
+		return !streams[c.Stream].Lasting, false
+	})
+	for n := range m.seats {
+		s := &m.seats[n]
+		s.Commands.Take(streams, func(c persist.Command, values []int64) (taken, stop bool) {
+			if streams[c.Stream].Lasting {
+				s.heldCommands.Add(c, values)
+			}
+			return true, false
+		})
+	}
+}
+
+// releaseCommands lets the rules have a seat's commands that were set aside, unless their client will send them again.
+func (m *Match) releaseCommands(s *seat, resent bool) {
+	s.heldCommands.Take(m.World.Commands, func(c persist.Command, values []int64) (taken, stop bool) {
+		if !resent && c.Number > s.received() {
+			s.Commands.Add(c, values)
+		}
+		return true, false
+	})
+}
+
+// takeCommands gives the tick the host's commands, and as many of each seat's as its rate allows.
+func (m *Match) takeCommands() {
+	streams, now := m.World.Commands, time.Time{}.Add(m.World.Turn.Clock)
+	m.state.Commands.Take(streams, func(c persist.Command, values []int64) (taken, stop bool) {
+		if c.From == 0 || m.seatOf(c.From) != nil {
+			streams[c.Stream].Add(c.From, values)
+		}
+		return true, false
+	})
+	for n := range m.seats {
+		s := &m.seats[n]
+		if len(s.Commands.Waiting) == 0 {
+			continue
+		}
+		if s.commandRate == nil {
+			s.commandRate = rate.NewLimiter(commandRate, commandBurst)
+		}
+		s.Commands.Take(streams, func(c persist.Command, values []int64) (taken, stop bool) {
+			if !s.commandRate.AllowN(now, 1) {
+				return false, true
+			}
+			streams[c.Stream].Add(c.From, values)
+			s.Taken = c.Number
+			return true, false
+		})
+	}
+}
+
+// endCommands ends a tick's commands, and counts those that a change of level kept from the rules.
+func (m *Match) endCommands() {
+	for _, stream := range m.World.Commands {
+		for i := range stream.Items {
+			it := &stream.Items[i]
+			if s := m.seatOf(it.From); s != nil && stream.IsStale(it) && !it.Read {
+				s.droppedCommands++
+			}
+		}
+	}
+	world.Empty(m.World.Commands)
+}
+
+// A receipt is for the commands that a seat had taken by a tick. It is due once that tick would outlive the host.
+type receipt struct {
+	number uint64
+	tick   int64 // 0 once it has been sent
+}
+
+func (m *Match) sendReceipts(safe int64) {
+	for _, p := range m.peers {
+		s, r := m.seatOf(p.id), &p.receipt
+		if s == nil || p.sender == nil {
+			continue
+		}
+		if r.tick != 0 && r.tick <= safe {
+			p.send(protocol.WriteReceipt(&m.writer, r.number))
+			r.tick = 0
+		}
+		if r.tick == 0 && s.Taken > r.number {
+			*r = receipt{s.Taken, m.state.Tick}
+		}
+	}
+}

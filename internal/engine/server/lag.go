@@ -1,0 +1,55 @@
+package server
+
+import (
+	"time"
+
+	"github.com/riposte-net/riposte/internal/codec/input"
+	"github.com/riposte-net/riposte/internal/engine/store"
+	"github.com/riposte-net/riposte/internal/engine/world"
+)
+
+// defaultMaxLag grows where ticks are slow, since a player's buffers hold about three ticks and a snapshot.
+func defaultMaxLag(r *world.Rules) time.Duration {
+	const roundTrip = 370 * time.Millisecond
+	return min(max(roundTrip+r.Duration(float64(3+r.SnapshotInterval)), 500*time.Millisecond), world.MaxMaxLag)
+}
+
+// lagLimit returns the most lag that a player can honestly have: their round trip, and what the buffers at both ends
+// need for their jitter, a few lost packets and slow frames. Claiming more would let them shoot where others once were.
+func (m *Match) lagLimit(p *peer) world.Lag {
+	const slack = 120 * time.Millisecond
+	stats := p.conn.Stats()
+	buffers := m.rules.Duration(float64(3*m.rules.SnapshotInterval + 2*(m.rules.InputInterval-1)))
+	if p.sender != nil && p.sender.Rationed() {
+		buffers += 2 * maxSkip // a full link skips snapshots, and the client's buffer grows to match
+	}
+	return min(m.rules.Lag(stats.RTT+4*stats.Jitter+buffers+slack), m.state.MaxLag)
+}
+
+// Drawn is lag compensation: it works out what a client drew from the snapshots that it acknowledged.
+func (d driver) Drawn(_ *world.World, t *store.Table, row *store.Row, viewer world.PlayerID, lag world.Lag, values []int64) bool {
+	w, s := d.World, d.seatOf(viewer)
+	if s == nil || s.peer == nil || s.peer.sender == nil {
+		return row.Data != nil && d.Latest(t, row, values)
+	}
+	slot, identity, known := row.Slot, row.Identity, true
+	if slot == store.NoSlot {
+		slot, identity, known = w.Tables[t.Number].Locate(row.ID)
+	}
+	if !known || t.PredictedBy(uint32(viewer), identity) {
+		return false
+	}
+	now, ahead := float64(w.Turn.Tick), min(lag.Ahead(), d.rules.MaxAhead).Ticks()
+	moment := now - min(lag.Behind(), d.state.MaxLag+input.LagUnit).Ticks()
+	floor := now - d.lagLimit(s.peer).Earlier().Ticks()
+	at := func(values []int64, then float64) bool {
+		// Extrapolation reads before the moment, and so before the floor, only by as much as it then moves the row on.
+		return s.peer.sender.Drawn(values, t.Number, slot, identity, then, s.seen, int64(floor-max(moment-then, 0)))
+	}
+	return w.DrawRow(t, values[:len(t.Columns)], moment, ahead, at)
+}
+
+func (driver) Latest(t *store.Table, row *store.Row, values []int64) bool {
+	t.Pack(values, row.Data)
+	return true
+}

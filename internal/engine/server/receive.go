@@ -1,0 +1,177 @@
+package server
+
+import (
+	"cmp"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/engine/protocol"
+	"github.com/riposte-net/riposte/internal/engine/world"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// A peer is the authority's end of one client's connection.
+type peer struct {
+	conn    *transport.Conn
+	visitor Visitor
+	tab     uint64
+	role    protocol.Role
+	resumes bool           // the same client had the seat before
+	id      world.PlayerID // 0 until it has a seat
+
+	loading   loading
+	started   bool            // it has had a session
+	sender    *replica.Sender // during one
+	snapshots int64           // how many it was sent in earlier ones
+	budget    budget
+
+	signalRates    []*rate.Limiter // by line
+	correctionRate *rate.Limiter   // nil unless it has been asked for its corrections
+
+	heard       time.Time
+	checkpoints *checkpointStream // nil unless it is a successor
+	receipt     receipt
+
+	ended      bool // and all that it sent has been read
+	kicked     string
+	superseded bool
+}
+
+func newPeer(conn *transport.Conn, hello *protocol.Hello, v Visitor, w *world.World) *peer {
+	p := &peer{conn: conn, visitor: v, tab: hello.Tab, role: hello.Role, resumes: hello.Resumes != 0}
+	for _, line := range w.Lines {
+		p.signalRates = append(p.signalRates, rate.NewLimiter(rate.Limit(line.Rate), line.Rate))
+	}
+	return p
+}
+
+func (p *peer) isSameTab(other *peer) bool {
+	return other != nil && p.visitor.Key == other.visitor.Key && p.tab == other.tab
+}
+
+// send queues a message that the client cannot do without.
+func (p *peer) send(message []byte) {
+	if p.conn.Send(protocol.ControlChannel, message) != nil {
+		p.kick("the connection is too slow for the match")
+	}
+}
+
+func (p *peer) unacknowledged(channel transport.Channel) uint64 {
+	progress := p.conn.Progress(channel)
+	return progress.Queued - progress.Acknowledged
+}
+
+func (p *peer) kick(reason string) {
+	if p.conn.Err() == nil {
+		p.kicked = cmp.Or(reason, "no reason given")
+		p.conn.Close("kicked: " + p.kicked)
+	}
+}
+
+// receiveFrom acts on what a client has sent.
+func (m *Match) receiveFrom(p *peer, now time.Time) {
+	for message, ok := p.conn.Receive(); ok && p.kicked == ""; message, ok = p.conn.Receive() {
+		p.heard = now
+		m.reader.Reset(message.Data)
+		m.dispatch(p, message, &m.reader)
+		if err := m.reader.Err(); err != nil {
+			p.kick("the client misbehaved: " + err.Error())
+		}
+	}
+	p.ended = p.conn.Err() != nil
+}
+
+func (m *Match) dispatch(p *peer, message transport.Message, r *bitpack.Reader) {
+	s := m.seatOf(p.id)
+	switch message.Channel {
+	case protocol.StateChannel:
+		if p.sender != nil && s != nil {
+			p.sender.ReadAck(r)
+			s.inputs.Read(r, m.moment(message.At))
+		}
+	case protocol.SignalChannel:
+		if err := m.readSignal(p, message); err != nil {
+			r.Fail(err)
+		}
+	case protocol.CorrectionChannel:
+		m.readCorrection(p, r)
+	default:
+		m.dispatchControl(p, s, r)
+	}
+}
+
+func (m *Match) dispatchControl(p *peer, s *seat, r *bitpack.Reader) {
+	switch kind := r.Bits(8); kind {
+	case protocol.KindWant, protocol.KindReady:
+		p.loading.readAnswer(kind, r)
+	case protocol.KindModel:
+		if p.sender != nil {
+			p.sender.Confirm()
+		}
+	case protocol.KindCommand:
+		m.readCommand(p, s, r)
+	case protocol.KindReceipt:
+		if s != nil && s.peer == p && p.started {
+			s.Events.Receipt(protocol.ReadReceipt(r))
+		}
+	default:
+		r.Fail(protocol.ErrUnknown)
+	}
+}
+
+// askForCorrections tells a client if the authority has begun or stopped tracing them.
+func (m *Match) askForCorrections(p *peer) {
+	switch perSecond := m.rules.TickRate/int(m.rules.SnapshotInterval) + 1; {
+	case m.OnCorrection != nil && p.correctionRate == nil:
+		p.correctionRate = rate.NewLimiter(rate.Limit(perSecond), 2*perSecond)
+		p.send([]byte{protocol.KindTrace, 1})
+	case m.OnCorrection == nil && p.correctionRate != nil:
+		p.correctionRate = nil
+		p.send([]byte{protocol.KindTrace, 0})
+	}
+}
+
+// readCorrection drops a report that comes unasked or too fast. An honest client's may, after a stall.
+func (m *Match) readCorrection(p *peer, r *bitpack.Reader) {
+	if p.correctionRate == nil || p.id == 0 || !p.correctionRate.AllowN(p.heard, 1) {
+		return
+	}
+	m.correction.Read(r, m.World.Tables, m.state.Tick)
+	if r.Err() == nil && m.OnCorrection != nil {
+		m.OnCorrection(p.id, &m.correction)
+	}
+}
+
+// signalCost is what a signal counts for beyond its data.
+const signalCost = 16
+
+func (m *Match) readSignal(p *peer, message transport.Message) error {
+	line, _, data, err := protocol.ParseSignal(message.Data, m.World)
+	if err == nil && p.sender != nil && p.signalRates[line.Number].AllowN(message.At, len(data)+signalCost) {
+		line.OnAuthority(p.id, data, min(m.rules.Duration(m.moment(message.At)), m.World.Turn.Clock))
+	}
+	return err
+}
+
+// Signal takes a bot's signal if it is to nobody, and otherwise sends one to a player.
+func (d driver) Signal(line *world.Line, to, from world.PlayerID, data []byte) {
+	if w := d.World; to == 0 {
+		w.Enter(world.Ruling, 0)
+		line.OnAuthority(from, data, w.Turn.Clock)
+		w.Enter(world.Viewing, from)
+		return
+	}
+	s := d.seatOf(to)
+	if s == nil || s.peer == nil || s.peer.sender == nil {
+		return
+	}
+	// Signals come out of the next snapshot's budget, and may take all of it.
+	if p := s.peer; p.budget.signals <= p.conn.Budget(d.rules.Duration(float64(d.rules.SnapshotInterval))) {
+		d.bytes = protocol.AppendSignal(d.bytes[:0], line, from, data)
+		_ = p.conn.Send(protocol.SignalChannel, d.bytes) // it may always be lost
+		p.budget.signals += len(d.bytes)
+	}
+}

@@ -1,0 +1,178 @@
+package server
+
+import (
+	"math"
+	"time"
+
+	"github.com/riposte-net/riposte/internal/codec/bitpack"
+	"github.com/riposte-net/riposte/internal/codec/replica"
+	"github.com/riposte-net/riposte/internal/engine/protocol"
+	"github.com/riposte-net/riposte/internal/engine/store"
+	"github.com/riposte-net/riposte/internal/engine/world"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// On a link so slow that a snapshot's budget is under worthSending bytes, headers would take most of it. Snapshots are
+// then skipped, for up to maxSkip, and their budgets are spent together.
+const worthSending, maxSkip = 150, 70 * time.Millisecond
+
+// budget is what a client's link has room for.
+type budget struct {
+	servedAt        int64 // the tick of its last snapshot
+	due             bool  // it gets this one
+	bytes           int   // for which it has so many
+	events, signals int   // the bytes that those have taken since the last
+}
+
+// snapshots is what the snapshots of one tick share.
+type snapshots struct {
+	survey   survey
+	serve    func(world.PlayerID) // Match.serveViewer, made once
+	viewers  []world.PlayerID
+	snapshot replica.Snapshot
+	trailer  bitpack.Writer
+	tally    *replica.Tally // nil unless the traffic is counted
+}
+
+func (s *snapshots) init(m *Match) {
+	s.serve = m.serveViewer
+	s.snapshot = replica.Snapshot{
+		Interests: make([][]replica.Interest, len(m.World.Tables)), PartSize: transport.MaxUnreliable, Trailer: &s.trailer,
+	}
+}
+
+// sendSnapshots sends each player any new model, a snapshot, and the events that it backs.
+func (m *Match) sendSnapshots() {
+	all := &m.snapshots
+	all.viewers = all.viewers[:0]
+	for i := range m.seats {
+		s := &m.seats[i]
+		if p := s.peer; p != nil {
+			m.askForCorrections(p)
+			p.budget.due = m.isPlaying(p) && p.conn.Err() == nil && m.setBudget(p)
+		}
+		if s.peer != nil && s.peer.budget.due || s.isPerson() && s.Events.Guarded() {
+			all.viewers = append(all.viewers, s.ID)
+		}
+	}
+	m.tune()
+	m.runInterest(all.viewers, all.serve)
+	m.events.EndRound()
+}
+
+// setBudget reports whether a peer gets this snapshot.
+func (m *Match) setBudget(p *peer) bool {
+	b, tick, interval := &p.budget, m.state.Tick, m.rules.SnapshotInterval
+	skipLimit := int64(m.rules.Ticks(maxSkip) + 0.5)
+	waited := m.rules.Duration(float64(min(tick-b.servedAt, skipLimit+interval)))
+	b.bytes = p.conn.Budget(waited) - b.events - b.signals
+	if b.bytes < worthSending && p.sender.Rationed() && tick+interval-b.servedAt <= skipLimit {
+		return false
+	}
+	b.servedAt, b.events, b.signals = tick, 0, 0
+	return true
+}
+
+// serveViewer follows Game.Interest's showing one viewer their rows. One who gets no snapshot needs them only to tell
+// which events they may have.
+func (m *Match) serveViewer(id world.PlayerID) {
+	s, interests := m.seatOf(id), m.takeInterests(id)
+	m.screenEvents(s, interests)
+	p := s.peer
+	if p == nil || !p.budget.due {
+		return
+	}
+	m.proposeModel(p)
+	m.hurryNamedRows(s)
+	m.buildSnapshot(s, p.budget.bytes, func(part []byte) {
+		_ = p.conn.Send(protocol.StateChannel, part) // a part may always be lost
+	})
+	m.sendEvents(s)
+}
+
+// buildSnapshot makes the parts of a seat's next snapshot, of the interests that were last taken.
+func (m *Match) buildSnapshot(s *seat, budget int, emit func(part []byte)) {
+	snap := &m.snapshots.snapshot
+	snap.Tick, snap.Budget = m.nextSnapshot(), budget
+	snap.Count = snap.Tick / m.rules.SnapshotInterval
+	snap.Trailer.Reset()
+	s.inputs.WriteReport(snap.Trailer, snap.Tick)
+	s.Events.WriteStatus(snap.Trailer, snap.Tick)
+	s.peer.sender.Send(snap, emit)
+}
+
+// sendLastSnapshot sends a seat, reliably and ahead of its time, what the history has of the rows in its view.
+func (m *Match) sendLastSnapshot(s *seat) {
+	for _, t := range m.World.Tables {
+		if t.Shown != nil {
+			s.peer.sender.InView(t.Number, t.Shown)
+		}
+	}
+	m.takeInterests(s.ID)
+	m.history.SampleSent(nil)
+	m.buildSnapshot(s, math.MaxInt32, func(part []byte) {
+		m.bytes = append(append(m.bytes[:0], protocol.KindLastSnapshot), part...)
+		s.peer.send(m.bytes)
+	})
+}
+
+// A survey is the viewers for whom Game.Interest runs.
+type survey struct {
+	world   *world.World
+	waiting []world.PlayerID
+	serve   func(world.PlayerID)
+}
+
+func (s *survey) Next() world.PlayerID {
+	if len(s.waiting) == 0 {
+		return 0
+	}
+	s.world.Enter(world.Surveying, s.waiting[0])
+	return s.waiting[0]
+}
+
+func (s *survey) Serve() {
+	id := s.waiting[0]
+	s.waiting = s.waiting[1:]
+	s.world.Enter(world.Viewing, 0)
+	s.serve(id)
+}
+
+// runInterest runs Game.Interest for some viewers, and calls serve when each one's interests are ready.
+func (m *Match) runInterest(viewers []world.PlayerID, serve func(world.PlayerID)) {
+	w, s := m.World, &m.snapshots.survey
+	*s = survey{w, viewers, serve}
+	w.Enter(world.Viewing, 0)
+	w.Game.Interest(s, m.state.Tick)
+	for s.Next() != 0 {
+		s.Serve()
+	}
+	w.Enter(world.Ruling, 0)
+}
+
+// takeInterests returns, by table, what a viewer has been shown and what they own.
+func (m *Match) takeInterests(viewer world.PlayerID) [][]replica.Interest {
+	all := m.snapshots.snapshot.Interests
+	for _, t := range m.World.Tables {
+		all[t.Number] = m.interestsIn(t, viewer)
+	}
+	return all
+}
+
+func (m *Match) interestsIn(t *store.Table, viewer world.PlayerID) []replica.Interest {
+	if t.Shown == nil {
+		return m.history.All(t.Number)
+	}
+	for row := t.NextOwned(uint32(viewer), 0); row != nil; row = t.NextOwned(uint32(viewer), row.ID+1) {
+		t.Shown.Add(replica.Interest{Slot: row.Slot, Weight: 1})
+	}
+	return t.Shown.Take()
+}
+
+// Interests returns, by table, what a player would be sent now, or nil if they have no connection.
+func (m *Match) Interests(id world.PlayerID) (all [][]replica.Interest) {
+	if s := m.seatOf(id); s != nil && s.peer != nil {
+		m.runInterest([]world.PlayerID{id}, func(id world.PlayerID) { all = m.takeInterests(id) })
+	}
+	return all
+}

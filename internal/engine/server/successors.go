@@ -1,0 +1,221 @@
+package server
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/riposte-net/riposte/internal/engine/migration"
+	"github.com/riposte-net/riposte/internal/engine/persist/checkpoint"
+	"github.com/riposte-net/riposte/internal/engine/protocol"
+	"github.com/riposte-net/riposte/transport"
+)
+
+// Each successor has a stream of checkpoints of its own, so a slow link gets fewer frames and no queue.
+const (
+	checkpointRate = 10 // a second
+	// No frame is sent while so many frames, or bytes, are unacknowledged.
+	maxFramesInFlight, maxBytesInFlight = 8, 64 << 10
+	// maxHandOver is the longest that a host plays on for a successor to load the level.
+	maxHandOver = 2 * time.Second
+)
+
+// hosting is this authority's part in a match that may have other hosts before and after it.
+type hosting struct {
+	epoch        uint64
+	term         uint64 // tells its events from those of the other hosts
+	fork         int64  // the tick of the checkpoint that it went on from
+	levelChanged int64  // the last tick in which it set a level
+
+	successors []*peer // the best first
+	candidates []*peer
+	reviewAt   int64
+	safe       int64 // the newest tick that the match would go on from, or from later
+
+	gathering   bool
+	gatherUntil time.Time
+	handOverBy  int64
+	resigned    bool
+}
+
+// A checkpointStream is what one successor has been sent.
+type checkpointStream struct {
+	encoder  checkpoint.Encoder
+	inFlight []sentFrame
+	held     int64 // the tick of the newest frame that it has
+	final    bool
+}
+
+type sentFrame struct {
+	tick int64
+	end  uint64 // in the channel's bytes
+}
+
+// Epoch returns the config's.
+func (m *Match) Epoch() uint64 { return m.hosting.epoch }
+
+// Successors ranges over the keys and tabs of the clients that could carry the match on, the best first.
+func (m *Match) Successors(yield func(transport.PublicKey, uint64) bool) {
+	for _, p := range m.hosting.successors {
+		if m.hosting.isUpToDate(p) && !yield(p.visitor.Key, p.tab) {
+			return
+		}
+	}
+}
+
+// isUpToDate reports whether a successor holds all that has been promised to last.
+func (h *hosting) isUpToDate(p *peer) bool {
+	return p.checkpoints.final || p.checkpoints.held != 0 && p.checkpoints.held >= h.safe
+}
+
+// HandOver ends this host's part, once a successor has been sent the last checkpoint.
+func (m *Match) HandOver() {
+	m.hosting.handOverBy = cmp.Or(m.hosting.handOverBy, m.state.Tick+1+int64(m.rules.Ticks(maxHandOver)))
+}
+
+// Resign stops an authority that has been replaced.
+func (m *Match) Resign() {
+	m.hosting.resigned = true
+	m.endpoint.Close(protocol.HostGone)
+}
+
+// halted reports whether the match's clock stands: for good, or while its people follow it to this host.
+func (m *Match) halted(now time.Time) bool {
+	h := &m.hosting
+	if h.gathering {
+		m.advanceJoins()
+		h.gatherUntil = cmp.Or(h.gatherUntil, now.Add(maxGather))
+		h.gathering = now.Before(h.gatherUntil) && m.expecting()
+	}
+	return h.gathering || h.resigned
+}
+
+func (m *Match) expecting() bool {
+	return slices.ContainsFunc(m.seats, func(s seat) bool { return s.expectedUntil != 0 })
+}
+
+// updateSuccessors runs after each tick.
+func (m *Match) updateSuccessors(now time.Time) {
+	h := &m.hosting
+	if m.state.Successors == 0 {
+		h.safe = m.state.Tick
+		m.sendReceipts(h.safe)
+	} else if h.handOverBy != 0 || m.state.Tick%int64(max(m.rules.TickRate/checkpointRate, 1)) == 0 {
+		m.chooseSuccessors(now)
+		m.updateSafeTick()
+		m.sendReceipts(h.safe)
+		m.sendCheckpoints()
+	}
+	m.World.Results.Safe = h.safe
+	if h.handOverBy != 0 {
+		m.finishHandOver()
+	}
+}
+
+func (m *Match) chooseSuccessors(now time.Time) {
+	h, tick := &m.hosting, m.state.Tick
+	gone := func(p *peer) bool { return p.conn.Err() != nil }
+	h.successors = slices.DeleteFunc(h.successors, gone)
+	if len(h.successors) == m.state.Successors && tick < h.reviewAt {
+		return
+	}
+	h.candidates, h.reviewAt = h.candidates[:0], tick+int64(m.rules.TickRate)
+	for _, p := range m.peers {
+		if p.role == protocol.Standby && !gone(p) && p.started {
+			h.candidates = append(h.candidates, p)
+		}
+	}
+	h.successors = migration.Choose(h.successors, h.candidates, m.state.Successors, func(p *peer) time.Duration {
+		silence := now.Sub(p.heard)
+		if c := p.checkpoints; c != nil && c.held != 0 && len(c.inFlight) > 0 { // one that lags holds up every receipt
+			silence = max(silence, m.rules.Duration(float64(tick-c.inFlight[0].tick))-p.conn.Stats().RTT)
+		}
+		return migration.Cost(p.conn.Stats(), silence)
+	})
+	for _, p := range h.candidates {
+		if !slices.Contains(h.successors, p) {
+			p.checkpoints = nil
+		} else if p.checkpoints == nil {
+			p.checkpoints = new(checkpointStream)
+			p.conn.SetPriority(protocol.CheckpointChannel, -1)
+		}
+	}
+}
+
+// updateSafeTick works out the newest tick that would outlive the host.
+func (m *Match) updateSafeTick() {
+	h, safe := &m.hosting, int64(0)
+	for _, p := range h.successors {
+		c, acknowledged := p.checkpoints, p.conn.Progress(protocol.CheckpointChannel).Acknowledged
+		for len(c.inFlight) > 0 && c.inFlight[0].end <= acknowledged {
+			c.held = c.inFlight[0].tick
+			c.inFlight = slices.Delete(c.inFlight, 0, 1)
+		}
+		if h.isUpToDate(p) {
+			safe = min(cmp.Or(safe, c.held), c.held)
+		}
+	}
+	// With nobody to carry the match on, there is nothing to wait for. The last host's successors still could.
+	if len(h.successors) == 0 && !m.expecting() {
+		safe = m.state.Tick
+	}
+	h.safe = max(h.safe, safe)
+}
+
+func (m *Match) sendCheckpoints() {
+	h := &m.hosting
+	var image *checkpoint.Image
+	for _, p := range h.successors {
+		final := h.handOverBy != 0
+		behind := len(p.checkpoints.inFlight) >= maxFramesInFlight ||
+			p.unacknowledged(protocol.CheckpointChannel) > maxBytesInFlight
+		if !m.isPlaying(p) || behind && !final {
+			continue
+		}
+		var err error
+		if image == nil {
+			image, err = m.Capture()
+		}
+		if err == nil {
+			err = m.sendCheckpoint(p, image, final)
+		}
+		if err != nil {
+			m.World.Mistakes.Add("host migration", "was turned off: "+err.Error())
+			m.state.Successors, h.successors = 0, nil
+			return
+		}
+	}
+}
+
+func (m *Match) sendCheckpoint(p *peer, image *checkpoint.Image, final bool) error {
+	c := p.checkpoints
+	m.bytes = append(m.bytes[:0], protocol.KindCheckpoint, 0)
+	if final {
+		m.bytes[1] = 1
+	}
+	m.bytes = append(m.bytes, c.encoder.Encode(image)...)
+	err := p.conn.Send(protocol.CheckpointChannel, m.bytes)
+	if errors.Is(err, transport.ErrBusy) {
+		c.encoder = checkpoint.Encoder{} // its stream has a gap, so it begins again
+		return nil
+	}
+	c.inFlight = append(c.inFlight, sentFrame{image.Tick, p.conn.Progress(protocol.CheckpointChannel).Queued})
+	c.final = final && err == nil
+	return err
+}
+
+// finishHandOver resigns once a successor has been sent the last checkpoint, or none will be.
+func (m *Match) finishHandOver() {
+	h := &m.hosting
+	switch final := func(p *peer) bool { return p.checkpoints.final }; {
+	case slices.ContainsFunc(h.successors, final):
+		h.successors = slices.DeleteFunc(h.successors, func(p *peer) bool { return !final(p) })
+	case len(h.successors) == 0:
+		m.World.Results.Safe = m.state.Tick
+		m.Close("the host closed the match")
+	case m.state.Tick < h.handOverBy:
+		return
+	}
+	m.Resign()
+}

@@ -1,0 +1,148 @@
+package server
+
+import (
+	"slices"
+
+	"github.com/riposte-net/riposte/internal/engine/store"
+	"github.com/riposte-net/riposte/internal/engine/world"
+)
+
+// prepare readies the world for the next tick, to which whatever the host does meanwhile belongs.
+func (m *Match) prepare() {
+	w, next := m.World, m.state.Tick+1
+	w.Turn.Tick, w.Turn.Clock = next, m.rules.Duration(float64(next))
+	w.Enter(world.Ruling, 0)
+	w.Random.Seed(m.state.SecretSeed, 0, next)
+}
+
+// RunTick runs the next tick, whether or not it is due.
+func (m *Match) RunTick() {
+	w := m.World
+	m.advanceJoins()
+	m.takeInputs()
+	if !m.state.Paused {
+		m.takeCommands()
+		m.play()
+		m.updatePings()
+	}
+	m.removeEnded()
+
+	m.state.Tick++
+	if m.state.Successors == 0 {
+		w.Results.Safe = m.state.Tick // no successor need hold them first
+	}
+	for _, f := range m.OnTick {
+		f()
+	}
+	for _, o := range m.Observers {
+		o.EndOfTick()
+	}
+	m.commit()
+	m.Notices = w.Roster.AppendNotices(m.Notices)
+	m.logEvents(m.seats, false)
+	world.Empty(w.Events)
+	m.endCommands()
+	if m.state.Tick == m.nextSnapshot() {
+		m.sendSnapshots()
+	}
+	m.prepare()
+	for _, o := range m.Observers {
+		o.BetweenTicks()
+	}
+}
+
+// nextSnapshot returns the tick of the first snapshot that holds the world's tick.
+func (m *Match) nextSnapshot() int64 {
+	interval := m.rules.SnapshotInterval
+	return (m.World.Turn.Tick + interval - 1) / interval * interval
+}
+
+func (m *Match) takeInputs() {
+	for n := range m.seats {
+		s, to := &m.seats[n], &m.World.Inputs[n]
+		if s.inputs == nil {
+			continue
+		}
+		if s.level != m.World.Level.Name {
+			s.inputs.DropPresses()
+		}
+		in := s.inputs.Next()
+		copy(to.Row, in.Row)
+		to.Lag = 0
+		if s.peer != nil {
+			to.Lag, s.seen = m.rules.LagOf(in, m.lagLimit(s.peer)), in.Seen
+		}
+	}
+}
+
+// play runs the game's rules for one tick.
+func (m *Match) play() {
+	w, tick := m.World, m.state.Tick+1
+	m.playing = true
+	for n := range m.state.MaxPlayers {
+		if s := &m.seats[n]; s.isBot() {
+			w.Enter(world.Viewing, s.ID)
+			w.Game.Bot(m.state.SecretSeed, s.ID, w.Inputs[n].Row)
+		}
+	}
+	for n := range m.state.MaxPlayers {
+		if in := &w.Inputs[n]; in.Player != 0 && m.rules.Predicts {
+			w.Predict(m.state.PublicSeed, tick, in)
+		}
+	}
+	w.Advance(m.state.PublicSeed, tick)
+	w.Enter(world.Ruling, 0)
+	w.Game.Step()
+	m.playing = false
+}
+
+// commit rounds the rows that were touched, and records them for the coming snapshot.
+func (m *Match) commit() {
+	w, snapshot := m.World, m.nextSnapshot()
+	for _, t := range w.Tables {
+		for _, slot := range t.Touched(m.state.Tick) {
+			m.record(t, slot, m.round(t, slot), snapshot)
+		}
+	}
+	for _, t := range w.Memories {
+		for _, slot := range t.Touched(m.state.Tick) {
+			m.round(t, slot)
+		}
+	}
+}
+
+// round rounds the row in a slot, if there is one, and leaves its values in the world's scratch.
+func (m *Match) round(t *store.Table, slot int32) *store.Row {
+	row := t.At(int(slot))
+	if row != nil {
+		m.World.Mistakes.Check(t.Plan, t.Round(row, m.World.Values))
+	}
+	return row
+}
+
+// record puts in the history a slot's row, whose values are in the world's scratch, or its removal.
+func (m *Match) record(t *store.Table, slot int32, row *store.Row, snapshot int64) {
+	if row != nil {
+		m.history.Put(t.Number, slot, row.Identity, m.World.Values, snapshot)
+	} else {
+		m.history.Remove(t.Number, slot, snapshot)
+	}
+}
+
+// FlushResults lets out the results that wait, once the match is over. If there are any, it runs OnTick once more.
+func (m *Match) FlushResults() bool {
+	w := m.World
+	if replaced := m.hosting.resigned && m.hosting.handOverBy == 0; !replaced {
+		w.Results.Safe = m.state.Tick + 1 // the tick that panicked, or the host's own doing after the last
+	}
+	if !slices.ContainsFunc(w.Results.Queues, (*world.ResultQueue).Ready) {
+		return false
+	}
+	w.Enter(world.Ruling, 0)
+	world.Empty(w.Events)
+	world.Empty(w.Commands)
+	for _, f := range slices.Backward(m.OnTick) {
+		defer f() // so that the one which panicked, if it does so again, keeps the results from no other
+	}
+	return true
+}
