@@ -1,0 +1,2 @@
+// Package layout holds the repository to its rules of layout.
+package layout
