@@ -43,7 +43,7 @@ type trial struct {
 	witnesses []*witness
 	net       string
 	acting    bool
-	level     int
+	levelEnds []riposte.Tick
 	moves     int
 	rolled    bool // some ticks may have been taken back
 	calmAt    time.Time
@@ -118,10 +118,10 @@ func (r *trial) strike() {
 			w.excuse(d)
 		}
 	case 5:
-		r.level++
+		r.levelEnds = append(r.levelEnds, r.Authority().Tick())
 		r.total.levels++
 		r.excuseAll(0)
-		if err := r.World().Stall.Set(slices.Repeat([]byte{byte(r.level)}, 1+r.chance.IntN(20000))); err != nil {
+		if err := r.World().Stall.Set(slices.Repeat([]byte{byte(len(r.levelEnds))}, 1+r.chance.IntN(20000))); err != nil {
 			r.t.Fatalf("%v", err)
 		}
 	default:
@@ -341,6 +341,11 @@ func (w *witness) checkPresses() {
 	w.total.presses += len(taken)
 }
 
+// neverShown reports whether a coin's level ended before the snapshot that would have said who may see it.
+func (r *trial) neverShown(coin deed) bool {
+	return coin.Level < len(r.levelEnds) && r.levelEnds[coin.Level]-coin.At < 2
+}
+
 func (w *witness) checkEvents() {
 	happened, places := map[entry]bool{}, map[sort]int{}
 	for _, r := range *w.World().Journal.Get() {
@@ -349,7 +354,7 @@ func (w *witness) checkEvents() {
 		}
 		happened[keyOf(r)] = true
 		s, own := w.sighting(r), r.sort == shot && r.By == w.id
-		mayMiss := w.missed && r.sort != reply
+		mayMiss := w.missed && r.sort != reply || r.sort == mint && w.neverShown(r.deed)
 		if standing := s.fired - s.cancelled; standing != 1 && (standing != 0 || !mayMiss) {
 			w.t.Fatalf("player %d had %+v: %+v", w.id, r, *s)
 		}

@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"github.com/riposte-net/riposte/internal/engine/persist/replay"
+	"github.com/riposte-net/riposte/internal/hosting/cli"
 )
 
 type inspectCommand struct {

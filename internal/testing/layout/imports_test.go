@@ -71,6 +71,8 @@ func isProgram(pkg string) bool {
 	return within(pkg, "games") || within(pkg, "examples") || within(pkg, "cmd") || pkg == "deploy"
 }
 
+func isForTests(pkg string) bool { return within(pkg, "internal/testing") }
+
 // rank returns the place of the nearest folder that is listed, or -1.
 func rank(pkg string) int {
 	n := slices.Index(slices.Concat(layers...), pkg)
@@ -83,18 +85,14 @@ func rank(pkg string) int {
 var wasm = []string{"GOOS=js", "GOARCH=wasm"}
 
 func TestImportsPointDown(t *testing.T) {
-	forTests := []string{
-		"internal/testing/browsertest", "internal/testing/docs", "internal/testing/realdata", "internal/testing/redistest", "internal/testing/steamtest",
-		"internal/testing/fuzztest", "internal/testing/testgame",
-	}
 	for _, env := range [][]string{nil, wasm} {
 		for pkg, imports := range goList(t, env, `{{join .Imports " "}}`, "-e", "./...") {
-			if rank(pkg) < 0 && !isProgram(pkg) && !slices.Contains(forTests, pkg) {
+			if rank(pkg) < 0 && !isProgram(pkg) && !isForTests(pkg) {
 				t.Errorf("%s is in no layer", pkg)
 			}
 			for _, imported := range imports {
 				switch to := local(imported); {
-				case !within(imported, module) || slices.Contains(forTests, pkg):
+				case !within(imported, module) || isForTests(pkg):
 				case isProgram(pkg) && !within(pkg, "cmd") && within(to, "internal"):
 					t.Errorf("%s imports %s, which a user's game could not", pkg, to)
 				case !isProgram(pkg) && (rank(to) < 0 || rank(to) > rank(pkg)):

@@ -1,6 +1,6 @@
 //go:build !js
 
-package riposte_test
+package layout
 
 import (
 	"go/ast"
@@ -22,7 +22,7 @@ func eachNode(t *testing.T, visit func(node ast.Node, at token.Position)) {
 		switch {
 		case err != nil:
 			return err
-		case name == "bin" || entry.Name() == "node_modules":
+		case name == "bin" || entry.Name() == "node_modules" || entry.IsDir() && entry.Name()[0] == '_':
 			return fs.SkipDir
 		case filepath.Ext(name) != ".go":
 			return nil
