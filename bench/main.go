@@ -1,4 +1,4 @@
-// Command bench measures Riposte beside its peers. docs/performance.md has the methods and the figures.
+// Command bench measures Riposte beside its peers. docs/reference/performance.md has the methods and the figures.
 //
 //	go -C bench run . NAME [--json]
 //

@@ -6,7 +6,7 @@ import (
 	"github.com/riposte-net/riposte/internal/testing/realdata"
 )
 
-// Bytes do not depend on the machine, so these hold the figures that docs/performance.md gives.
+// Bytes do not depend on the machine, so these hold the figures that docs/reference/performance.md gives.
 
 func TestQuakeMatchesDecodeExactlyInFarFewerBytes(t *testing.T) {
 	r := measureJSON[codecReport](t, "codec --data "+realdata.Dir(t, "quake3"))

@@ -12,5 +12,5 @@
 //	view, err := player.Frame(input) // every frame
 //
 // An authority is handed a [Stage] and needs nothing else, so it may run elsewhere, such as in a browser's worker. A
-// program that hosts and does not play uses [List]. docs/migration.md says what a change of host keeps and loses.
+// program that hosts and does not play uses [List]. docs/guide/migration.md says what a change of host keeps and loses.
 package party

@@ -12,5 +12,5 @@
 //
 // The package loads your own copy of the Steamworks library at run time and calls its flat C API, without cgo. It has
 // been tested against a stand-in for that library, and never against Steam. On Linux it makes a program dynamically
-// linked, unless that is built with the tag nosteam. See docs/steam.md.
+// linked, unless that is built with the tag nosteam. See docs/guide/steam.md.
 package steam

@@ -12,5 +12,5 @@
 //	server.Flush(time.Now(), link.Send)
 //	link.Flush()
 //
-// One goroutine at a time may use a machine and its connections. The wire format is in docs/protocol.md.
+// One goroutine at a time may use a machine and its connections. The wire format is in docs/internals/protocol.md.
 package transport

@@ -16,7 +16,7 @@ import (
 	"github.com/flynn/noise"
 )
 
-const vectorsFile = "../docs/protocol-vectors.json"
+const vectorsFile = "../docs/internals/protocol-vectors.json"
 
 var update = flag.Bool("update", false, "rewrite "+vectorsFile)
 
@@ -137,7 +137,7 @@ func converse(t *testing.T) vectors {
 	return v
 }
 
-// decrypt fills in each packet's plain text as docs/protocol.md says to, with Noise and none of this package.
+// decrypt fills in each packet's plain text as docs/internals/protocol.md says to, with Noise and none of this package.
 func decrypt(t *testing.T, v *vectors) {
 	pair := func(private []byte) noise.DHKey {
 		return check(noise.DH25519.GenerateKeypair(bytes.NewReader(private)))

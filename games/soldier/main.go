@@ -2,7 +2,7 @@
 //
 //	go run ./games/soldier
 //
-// starts a match with bots and prints the link to open. See docs/soldier.md.
+// starts a match with bots and prints the link to open. See docs/guide/soldier.md.
 package main
 
 import (

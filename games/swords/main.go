@@ -2,7 +2,7 @@
 //
 //	go run ./games/swords
 //
-// starts a match with a sparring bot and prints the link to open. See docs/swords.md.
+// starts a match with a sparring bot and prints the link to open. See docs/guide/swords.md.
 package main
 
 import (

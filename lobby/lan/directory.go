@@ -8,7 +8,7 @@
 //	page, err := lan.New(lan.Config{}).List(ctx, lobby.Filter{Game: "duel"})
 //
 // after which the player dials a match's Listing.Address and pins its HostKey. Any machine on the network can list a
-// match or answer for another's. See docs/steam.md.
+// match or answer for another's. See docs/guide/steam.md.
 package lan
 
 import (

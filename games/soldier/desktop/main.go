@@ -3,7 +3,7 @@
 //	go -C games/soldier/desktop run .                          # hosts a match with bots
 //	go -C games/soldier/desktop run . join 192.168.1.20:7777
 //
-// It is a module of its own because Ebitengine needs cgo. See docs/soldier.md.
+// It is a module of its own because Ebitengine needs cgo. See docs/guide/soldier.md.
 package main
 
 import (

@@ -48,7 +48,7 @@ func newCloudMachine(t *testing.T) machine {
 
 // startNginx runs the manual's own lines. Its root is a blank page, under any name.
 func startNginx(t *testing.T, m machine) {
-	manual, err := os.ReadFile("../../../docs/operating.md")
+	manual, err := os.ReadFile("../../../docs/guide/operating.md")
 	check(t, err)
 	_, lines, _ := strings.Cut(string(manual), "```nginx\n")
 	lines, _, _ = strings.Cut(lines, "```")

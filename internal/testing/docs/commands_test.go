@@ -31,7 +31,7 @@ var (
 func TestTheManualsCommandsRun(t *testing.T) {
 	browsertest.Isolated(t, func(string) {
 		reader, pages := newReader(t), manual(t)
-		first := slices.IndexFunc(pages, func(p page) bool { return p.name == "docs/tutorial.md" })
+		first := slices.IndexFunc(pages, func(p page) bool { return p.name == "docs/guide/tutorial.md" })
 		reader.follow(pages[first])
 		reader.run("go", "run", ".", "bridge")
 		reader.run(checkout+"/tools/node_modules/.bin/tsc", "-p", "page")
@@ -60,7 +60,7 @@ func (u *user) follow(p page) {
 		case "sh":
 			for line := range strings.Lines(strings.ReplaceAll(b.code, "\\\n", "")) {
 				line, _, _ = strings.Cut(line, " #")
-				u.enter(prebuilt.Replace(strings.TrimSpace(line)), p.name == "docs/tutorial.md")
+				u.enter(prebuilt.Replace(strings.TrimSpace(line)), p.name == "docs/guide/tutorial.md")
 			}
 			u.stopLobby()
 		}
