@@ -13,12 +13,6 @@ WASM_EXEC := $(shell go env GOROOT)/lib/wasm/go_js_wasm_exec
 # The linter runs vet, so go test need not.
 export GOFLAGS += -vet=off
 
-# SHORT=-short leaves out the slow checks whose main path another takes too.
-SHORT :=
-# $(call long,TEXT) is TEXT unless that is so, and $(call skip,TESTS) the flag that then leaves some tests out.
-long = $(if $(SHORT),,$(1))
-skip = $(if $(SHORT),-skip '$(1)')
-
 # $(call packages,FILES) names the packages that hold some files.
 packages = $(sort $(addprefix ./,$(dir $(1))))
 WASM_FILES := $(shell git ls-files '*_js.go'; git grep -l '^//go:build js' -- '*.go')
@@ -70,8 +64,8 @@ record-api:
 
 # The packages that have goroutines.
 race:
-	go test -race $(call skip,APageOfTenThousand|BuildServesOnly) \
-		./socket ./connect ./examples/chat ./play ./web $(call long,./app) ./internal/hosting/admin ./internal/net/inbox ./lobby/... ./internal/matchmaking/... ./internal/net/nat/... ./party ./steam
+	go test -race ./socket ./connect ./examples/chat ./play ./party ./web ./app ./lobby/... ./steam \
+		./internal/hosting/... ./internal/matchmaking/... ./internal/net/...
 
 portable:
 	go test -tags portable ./socket ./connect ./play
@@ -83,8 +77,8 @@ $(TYPECHECK): tools/go.mod tools/typecheck/main.go
 cross: $(TYPECHECK)
 	$(TYPECHECK) windows/amd64 darwin/arm64
 	cd $(DESKTOP) && $(TYPECHECK) windows/amd64
-	$(call long,GOOS=windows GOARCH=amd64 go build ./socket ./steam)
-	$(call long,GOOS=darwin GOARCH=arm64 go build ./socket ./steam)
+	GOOS=windows GOARCH=amd64 go build ./socket ./steam
+	GOOS=darwin GOARCH=arm64 go build ./socket ./steam
 
 # geom must give the same bits on every processor, and lobby the same JSON in a browser. An e2e test holds a
 # whole match to the same bits.
@@ -95,17 +89,17 @@ identical:
 
 # The benchmarks are a module of their own. Their tests run every peer for a moment, and assert nothing of speed.
 bench:
-	go -C bench test -tags e2e $(call skip,NarrowLinks|GrowthRuns|WithoutACompiler) ./...
+	go -C bench test -tags e2e ./...
 
 # The programs with a window are modules of their own, since they need cgo everywhere but on Windows.
 desktop:
-	$(call long,go -C $(DESKTOP) test -race ./internal/guest ./internal/stereo)
+	go -C $(DESKTOP) test -race ./internal/guest ./internal/stereo
 	go -C $(DESKTOP) test -tags e2e ./...
 	go -C examples/ebiten test ./internal/...
 
 # One package at a time, since a browser needs the machine to itself.
 e2e:
-	@go test $(SHORT) -tags e2e -p 1 -run '^($(E2E_TESTS))$$' $(call packages,$(E2E_FILES))
+	@go test -tags e2e -p 1 -run '^($(E2E_TESTS))$$' $(call packages,$(E2E_FILES))
 
 TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
