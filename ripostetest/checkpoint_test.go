@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/testing/fuzztest"
 	"github.com/riposte-net/riposte/ripostetest"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -237,6 +238,7 @@ func TestNoFlippedBitMakesAnUnsoundMatch(t *testing.T) {
 }
 
 func FuzzRestore(f *testing.F) {
+	fuzztest.LimitMinimizing(f)
 	f.Add(must(botMatch(0).Checkpoint()))
 	f.Add(must(botMatch(200).Checkpoint()))
 	f.Fuzz(func(t *testing.T, data []byte) { restoreAndPlay(t, data) })

@@ -65,10 +65,11 @@ func (m *Match) holdCommands() {
 	for n := range m.seats {
 		s := &m.seats[n]
 		s.Commands.Take(streams, func(c persist.Command, values []int64) (taken, stop bool) {
-			if streams[c.Stream].Lasting {
+			lasting := streams[c.Stream].Lasting
+			if lasting && c.Number > s.inherited {
 				s.heldCommands.Add(c, values)
 			}
-			return true, false
+			return !lasting || c.Number > s.inherited, false
 		})
 	}
 }

@@ -72,10 +72,11 @@ func (m *Match) named(
 	return e.From == 0 || player(world.PlayerID(e.From))
 }
 
+func isSecret(t *store.Table) bool { return t.Secret }
+
 // hidesPlayer reports whether a player has rows that are secret.
 func (m *Match) hidesPlayer(id world.PlayerID) bool {
-	secret := func(t *store.Table) bool { return t.Secret }
-	return id.Seat() >= 0 && !m.isSpectator(id) && slices.ContainsFunc(m.World.PerPlayer, secret)
+	return id.Seat() >= 0 && !m.isSpectator(id) && slices.ContainsFunc(m.World.PerPlayer, isSecret)
 }
 
 func (m *Match) namesSecret(e *events.Entry) bool {
@@ -88,7 +89,7 @@ func (m *Match) namesSecret(e *events.Entry) bool {
 // that it is being shown, or nil to go by its last snapshot.
 func (m *Match) screenEvents(s *seat, interests [][]replica.Interest) {
 	sees := func(t *store.Table, slot int32, row replica.Identity) bool {
-		saw := s.peer != nil && s.peer.sender != nil && s.peer.sender.Sees(t.Number, slot, row)
+		saw := s.sight.has(seenRow{t.Number, slot, row})
 		if live := t.At(int(slot)); interests == nil || live == nil || live.Identity != row {
 			return saw || world.PlayerID(row.Owner) == s.ID
 		}

@@ -128,6 +128,9 @@ func (m *Match) startSession(p *peer) {
 		return // Join kicked them, or changed the level
 	}
 	m.releaseCommands(s, p.started || p.resumes)
+	if !p.started && !p.resumes {
+		s.inherited = s.received()
+	}
 	if !p.started {
 		if s.expectedUntil == 0 {
 			s.inputs = input.NewInbox(m.rules.InputRules, m.state.Tick)
@@ -146,5 +149,5 @@ func (m *Match) startSession(p *peer) {
 	}
 	p.send(start.Write(&m.writer))
 	p.started, p.loading.stage, p.sender = true, playing, replica.NewSender(m.history, uint32(p.id), start.Mark)
-	s.level, s.droppedCommands = w.Level.Name, 0
+	s.level, s.droppedCommands, s.sight.sender = w.Level.Name, 0, p.sender
 }

@@ -28,7 +28,9 @@ type seat struct {
 	inputs *input.Inbox // it outlasts its connection, so that the player's controls come to rest
 	level  uint64       // the name of the one that those are for
 	seen   int64        // the newest snapshot that the player had, for this tick's input
+	sight  sight
 
+	inherited       uint64 // the commands up to this one are from a client that has gone, and cannot send them again
 	commandRate     *rate.Limiter
 	heldCommands    persist.Commands // see holdCommands
 	droppedCommands int

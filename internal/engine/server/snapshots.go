@@ -2,6 +2,7 @@ package server
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/riposte-net/riposte/internal/codec/bitpack"
@@ -45,13 +46,14 @@ func (s *snapshots) init(m *Match) {
 func (m *Match) sendSnapshots() {
 	all := &m.snapshots
 	all.viewers = all.viewers[:0]
+	secrets := slices.ContainsFunc(m.World.Tables, isSecret)
 	for i := range m.seats {
 		s := &m.seats[i]
 		if p := s.peer; p != nil {
 			m.askForCorrections(p)
 			p.budget.due = m.isPlaying(p) && p.conn.Err() == nil && m.setBudget(p)
 		}
-		if s.peer != nil && s.peer.budget.due || s.isPerson() && s.Events.Guarded() {
+		if s.peer != nil && s.peer.budget.due || s.isPerson() && (s.Events.Guarded() || secrets && !m.isPlaying(s.peer)) {
 			all.viewers = append(all.viewers, s.ID)
 		}
 	}
@@ -79,9 +81,13 @@ func (m *Match) serveViewer(id world.PlayerID) {
 	s, interests := m.seatOf(id), m.takeInterests(id)
 	m.screenEvents(s, interests)
 	p := s.peer
+	if !m.isPlaying(p) {
+		s.sight.imagine(m.World.Tables, interests)
+	}
 	if p == nil || !p.budget.due {
 		return
 	}
+	clear(s.sight.unsent)
 	m.proposeModel(p)
 	m.hurryNamedRows(s)
 	m.buildSnapshot(s, p.budget.bytes, func(part []byte) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/geom"
 	"github.com/riposte-net/riposte/ripostetest"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -330,5 +331,45 @@ func TestLongestGapCountsTheOneThatIsStillOpen(t *testing.T) {
 	m.Run(3 * time.Second)
 	if gap := m.Client(0).Stats().LongestGap; gap < 2900*time.Millisecond {
 		t.Errorf("it is %v", gap)
+	}
+}
+
+func TestPressKeepsTheControlsThatItWasMadeWith(t *testing.T) {
+	g, moves := newGame(), []float64(nil)
+	g.TickRate = 10
+	g.Step = func(s *sim) {
+		for id := range s.World.Runners.All() {
+			if in := s.Input(id); in.Throw {
+				moves = append(moves, in.Move.X)
+			}
+		}
+	}
+	m := ripostetest.NewMatch(t, g, ripostetest.FrameRate(60))
+	m.Run(time.Second)
+	frame := 0
+	m.OnFrame(0, func(*view) {
+		frame++
+		m.SetInput(0, input{Move: geom.V2(float64(min(frame, 8))/8, 0), Throw: frame == 1 || frame == 3})
+	})
+	m.Run(time.Second)
+	if !slices.Equal(moves, []float64{1.0 / 8, 3.0 / 8}) {
+		t.Errorf("the throws were made with %v", moves)
+	}
+}
+
+func TestAThousandPredictedEventsOfOneTickEachFireOnce(t *testing.T) {
+	g := newGame()
+	g.Predict = func(p *prediction, in input) {
+		for n := 0; in.Throw && n < 1000; n++ {
+			p.World.Heard.Emit(number{N: n})
+		}
+	}
+	m := ripostetest.NewMatch(t, g, ripostetest.Net(badNet))
+	heard := hear(m, 0)
+	m.Run(time.Second)
+	press(m, 0, input{Throw: true})
+	m.Run(3 * time.Second)
+	if !slices.Equal(*heard, upTo(1000)) {
+		t.Errorf("%d fired", len(*heard))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/testing/fuzztest"
 	"github.com/riposte-net/riposte/ripostetest"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -20,6 +21,7 @@ func messages(data []byte, deliver func(channel byte, message []byte)) {
 }
 
 func seedMessages(f *testing.F) {
+	fuzztest.LimitMinimizing(f)
 	for kind := range byte(12) {
 		f.Add([]byte{0, 9, kind, 0x21, 0xff, 0x03, 0x55, 0x01, 0, 0, 0})
 	}

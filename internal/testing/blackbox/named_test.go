@@ -59,7 +59,7 @@ func TestEventThatNamesWhatIsHiddenIsHiddenToo(t *testing.T) {
 		want      []int
 	}{
 		"by default":        {hide, false, []int{0, 2, 4, 6}},
-		"from someone away": {hide, true, []int{0, 4, 6}},
+		"from someone away": {hide, true, []int{0, 2, 4, 6}},
 		"not for bandwidth": {func(w *hunt) { w.Prey.FilterForBandwidth(); w.Hunters.FilterForBandwidth() }, false, all},
 		"not if the game picks": {func(w *hunt) {
 			hide(w)
