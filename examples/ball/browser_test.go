@@ -18,7 +18,6 @@ type screen struct {
 }
 
 func TestOnePageKicksTheBallAndAnotherSeesItRoll(t *testing.T) {
-	browsertest.Variant(t)
 	server := browsertest.Serve(t, "github.com/riposte-net/riposte/examples/ball",
 		"play", "--no-open", "--bots=0", "--net=rtt=150ms")
 	ann := browsertest.Launch(t, browsertest.NoFlags).Open(server.URL + "?name=ann")

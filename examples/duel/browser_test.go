@@ -49,7 +49,6 @@ func TestTwoPagesFight(t *testing.T) {
 	} {
 		t.Run(string(c.mode), func(t *testing.T) {
 			if c.mode != browsertest.NoWebRTC {
-				browsertest.Variant(t)
 			}
 			server := browsertest.Serve(t, duel, "play", "--no-open", "--bots=0", "--net=rtt=150ms")
 			ann := browsertest.Launch(t, c.mode).Open(server.URL + "?name=ann")

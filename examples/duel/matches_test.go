@@ -10,7 +10,6 @@ import (
 )
 
 func TestPagesShareAPortButNotAMatch(t *testing.T) {
-	browsertest.Variant(t)
 	server := browsertest.Serve(t, duel, "serve", "--matches=4", "--max-players=2", "--drain=0s")
 	ann := browsertest.Launch(t, browsertest.WebRTC).Open(server.URL + "?name=ann&match=3")
 	others := browsertest.Launch(t, browsertest.NoWebRTC)

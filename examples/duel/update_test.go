@@ -110,15 +110,12 @@ func TestAnOpenPageFollowsAnUpdate(t *testing.T) {
 	browser := launch(t)
 	ann := browser.Open(pinned)
 	d.update(ann, syscall.SIGTERM)
-	if !testing.Short() {
-		d.update(ann, os.Kill)
-		d.update(ann, os.Interrupt)
-	}
+	d.update(ann, os.Kill)
+	d.update(ann, os.Interrupt)
 	browser.Open(pinned)
 }
 
 func TestALobbysLinkOutlivesAnUpdate(t *testing.T) {
-	browsertest.Variant(t)
 	lobby := browsertest.Lobby(t)
 	d := deploy(t, "--lobby", lobby)
 	_, rest, _ := strings.Cut(get(lobby), "/join/")
@@ -141,7 +138,6 @@ func TestALobbysLinkOutlivesAnUpdate(t *testing.T) {
 }
 
 func TestAStaleCacheCausesNoLoopOfReloads(t *testing.T) {
-	browsertest.Variant(t)
 	d := deploy(t)
 	old, server := get(d.URL), httputil.NewSingleHostReverseProxy(must(url.Parse(d.URL)))
 	server.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }

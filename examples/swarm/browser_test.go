@@ -21,7 +21,6 @@ type screen struct {
 }
 
 func TestAPageFliesOutOfAnothersView(t *testing.T) {
-	browsertest.Variant(t)
 	server := browsertest.Serve(t, "github.com/riposte-net/riposte/examples/swarm",
 		"play", "--no-open", "--bots=0", "--net=rtt=100ms,loss=2%")
 	ann := browsertest.Launch(t, browsertest.NoFlags).Open(server.URL + "?name=ann")

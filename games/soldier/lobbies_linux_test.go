@@ -158,14 +158,12 @@ func TestTwoLobbiesOnOneRedisDropNoMatchAndOverfillNone(t *testing.T) {
 	m.playASecond()
 	c.redis.Revive()
 	survives("Redis restarted")
-	if !testing.Short() {
-		c.redis.Freeze()
-		for range 5 {
-			m.playASecond()
-		}
-		c.redis.Thaw()
-		survives("Redis hung")
+	c.redis.Freeze()
+	for range 5 {
+		m.playASecond()
 	}
+	c.redis.Thaw()
+	survives("Redis hung")
 	m.lose(syscall.SIGKILL)
 }
 

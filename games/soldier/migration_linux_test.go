@@ -101,9 +101,6 @@ func TestAHostThatQuitsLosesNothing(t *testing.T) {
 }
 
 func TestAFrozenHostIsKeptAtFirstAndThenReplaced(t *testing.T) {
-	if testing.Short() {
-		t.Skip("a variant of the killed host")
-	}
 	m := newMatch(t)
 	frozen := m.host
 	frozen.signal(t, syscall.SIGSTOP)

@@ -47,7 +47,6 @@ func TestATypeScriptPagePlays(t *testing.T) {
 }
 
 func TestATypeScriptPageHosts(t *testing.T) {
-	browsertest.Variant(t)
 	lobby := browsertest.Lobby(t, "--page", "signs="+browsertest.Export(t, game))
 	page := browsertest.Launch(t, browsertest.WebRTC).Load(lobby + "/games/signs/?name=ann&host&lobby=" + lobby)
 	awaitPass(t, page)

@@ -10,7 +10,6 @@ import (
 )
 
 func TestFirefoxPlaysAndResumesOnALAN(t *testing.T) {
-	browsertest.Variant(t)
 	browsertest.Isolated(t, func(host string) {
 		m := serve(t, host, riposte.AuthorityConfig{})
 		ann := browsertest.LoadInFirefox(t, m.url)

@@ -164,7 +164,6 @@ func TestTabsThatStartAtOnceAgreeOnAKey(t *testing.T) {
 }
 
 func TestAKeyOutlastsWhatABrowserCannotDoYet(t *testing.T) {
-	browsertest.Variant(t)
 	p := openPortal(t, "127.0.0.1")
 	p.browser.Prepare(`if (localStorage.lacks === "IndexedDB") indexedDB.open = () => { throw new Error("denied") };
 		if (localStorage.lacks === "stored CryptoKeys") {

@@ -45,7 +45,6 @@ func TestLostCarriersAreReplaced(t *testing.T) {
 }
 
 func TestTabsInTheBackgroundComeBack(t *testing.T) {
-	browsertest.Variant(t)
 	t.Parallel()
 	hiding, freezing := serveLocally(t), serve(t, "127.0.0.1", riposte.AuthorityConfig{Grace: time.Hour})
 	browser := browsertest.Launch(t, browsertest.WebRTC)

@@ -112,7 +112,6 @@ func TestSpeechComesOutOfTheNearPageAndNotTheFarOne(t *testing.T) {
 }
 
 func TestSpeechSurvivesJunkAndABrowserThatCannotReadTracks(t *testing.T) {
-	browsertest.Variant(t)
 	url, b := serveTalk(t), listening(t, speaking(t)...)
 	listener := visit(b, url, "KeyA")
 	b.Prepare("window.TrackReader = MediaStreamTrackProcessor; delete window.MediaStreamTrackProcessor")

@@ -10,7 +10,6 @@ import (
 
 // Duel's page has no word about lobbies, and here comes from the very server that goes.
 func TestAPageTakesOverFromItsServer(t *testing.T) {
-	browsertest.Variant(t)
 	lobby := browsertest.Lobby(t)
 	server := browsertest.Serve(t, "github.com/riposte-net/riposte/examples/duel",
 		"serve", "--lobby", lobby, "--migrate", "--password", "swordfish")

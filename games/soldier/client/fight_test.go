@@ -46,7 +46,6 @@ func TestTwoBrowsersFight(t *testing.T) {
 	}{{browsertest.WebRTC, "webrtc"}, {browsertest.NoWebRTC, "websocket"}, {browsertest.NoFlags, ""}} {
 		t.Run(string(c.mode), func(t *testing.T) {
 			if c.mode != browsertest.WebRTC {
-				browsertest.Variant(t)
 			}
 			server := browsertest.Serve(t, program, "serve", "--map", "testdata/pit.tmj")
 			join := func(name string) player {

@@ -14,7 +14,6 @@ import (
 )
 
 func TestAMatchOutlivesTheTabThatHostedIt(t *testing.T) {
-	browsertest.Variant(t)
 	lobby := browsertest.Lobby(t, "--page", "soldier="+browsertest.Export(t, program))
 	browser := browsertest.Launch(t, browsertest.WebRTC)
 	browser.Load(lobby) // the browser would end with its first tab

@@ -11,7 +11,6 @@ import (
 )
 
 func TestAReplayFollowsAnyPlayer(t *testing.T) {
-	browsertest.Variant(t)
 	server, _ := browsertest.Replay(t, program, "--players=8", "--duration=40s")
 	p := browsertest.Launch(t, browsertest.NoWebRTC).Open(server.URL)
 	p.Tap("Space", "End", "ArrowLeft", "ArrowLeft", "ArrowLeft")

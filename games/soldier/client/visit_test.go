@@ -19,7 +19,6 @@ const standIns = `
 	navigator.getGamepads = () => [null, pad];`
 
 func TestAFirstVisitToAFullMatch(t *testing.T) {
-	browsertest.Variant(t)
 	const name, line = `<img src=x onerror=hacked=1>`, `</script><script>hacked=1</script>`
 	server := browsertest.Serve(t, program, "play", "--no-open", "--bots", "15")
 	browser := browsertest.Launch(t, browsertest.WebRTC)

@@ -10,7 +10,6 @@ import (
 )
 
 func TestAReplayShowsADuelFromAFightersEyes(t *testing.T) {
-	browsertest.Variant(t)
 	server, _ := browsertest.Replay(t, program, "--players=2", "--duration=20s")
 	p := player{launch(t).Load(server.URL + "?quality=low"), t, "replay"}
 	p.Resize(800, 450, 1)

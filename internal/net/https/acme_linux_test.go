@@ -107,7 +107,6 @@ func TestCertificatesComeByACME(t *testing.T) {
 }
 
 func TestACertificateFromACMEIsRenewed(t *testing.T) {
-	browsertest.Variant(t)
 	browsertest.Isolated(t, func(host string) {
 		_, riposte := buildPrograms(t)
 		ca, cache := startAuthority(t, host, 30*time.Second), t.TempDir()

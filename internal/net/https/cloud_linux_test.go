@@ -114,11 +114,9 @@ func TestAServerBehindNginxAndNAT(t *testing.T) {
 		game.order("players")
 		game.await("ann.*" + visitor)
 
-		if !testing.Short() {
-			here.run(t, "", duel, "bots", "--join", "https://games.test/play/#udp="+publicIP+":9000",
-				"--players=1", "--duration=1s")
-			browser.JoinListed("https://games.test/lobby/").AwaitPlaying()
-		}
+		here.run(t, "", duel, "bots", "--join", "https://games.test/play/#udp="+publicIP+":9000",
+			"--players=1", "--duration=1s")
+		browser.JoinListed("https://games.test/lobby/").AwaitPlaying()
 
 		game.order("ban 1 go away")
 		game.await("go away")

@@ -104,7 +104,6 @@ func TestNATsAreCrossedWithTheLobbysRelay(t *testing.T) {
 }
 
 func TestNATsAreCrossedWithCoturn(t *testing.T) {
-	browsertest.Variant(t)
 	browsertest.Isolated(t, func(host string) {
 		dir := t.TempDir()
 		start(t, internet.command(t, strings.Fields(fmt.Sprintf(`turnserver -n --no-cli --no-tls --no-dtls

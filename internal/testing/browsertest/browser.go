@@ -110,11 +110,3 @@ func (b *Browser) Load(url string) *Page {
 	p.must(tab.navigate(url))
 	return p
 }
-
-// Variant skips a test under -short. It marks a slow one whose main path another test takes too.
-func Variant(t *testing.T) {
-	t.Helper()
-	if testing.Short() {
-		t.Skip("a variant of another test")
-	}
-}

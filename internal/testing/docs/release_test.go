@@ -22,7 +22,6 @@ import (
 )
 
 func TestAReleaseOfANewGame(t *testing.T) {
-	browsertest.Variant(t)
 	author := newUser(t)
 	author.beginGame(browsertest.Build(t, module+"/cmd/riposte"))
 	author.run("go", "run", ".", "build")
@@ -131,7 +130,6 @@ func playInAFrame(t *testing.T, game string) {
 }
 
 func TestAnArchiveHostsBothGamesWithNoTools(t *testing.T) {
-	browsertest.Variant(t)
 	newUser(t).run("make", "-C", checkout, "dist", "TARGETS=linux/"+runtime.GOARCH)
 	u, name := withoutTools(t), "riposte-linux-"+runtime.GOARCH
 	newUser(t).run("tar", "-C", u.dir, "-xf", filepath.Join(checkout, "dist", name+".tar.gz"))

@@ -25,7 +25,6 @@ func (u *user) playTogether() {
 
 // This takes what is committed, and starts with empty caches.
 func TestANewGameFromAGitURLPlays(t *testing.T) {
-	browsertest.Variant(t)
 	u, home, began := newUser(t), t.TempDir(), time.Now()
 	u.env = append(u.env, "GOBIN="+home, "GOCACHE="+home+"/build", "GOMODCACHE="+home+"/mod", "GOFLAGS=-modcacherw",
 		"XDG_CACHE_HOME="+home+"/cache")

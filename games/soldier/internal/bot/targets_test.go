@@ -34,7 +34,7 @@ func TestMatchIsBitIdenticalOnOtherTargets(t *testing.T) {
 	}
 	node := filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "go_js_wasm_exec")
 	rerun(t, digest, node, "GOOS=js", "GOARCH=wasm")
-	if runtime.GOARCH == "amd64" && !testing.Short() {
+	if runtime.GOARCH == "amd64" {
 		rerun(t, digest, "", "GOAMD64=v3") // both of these fuse multiplications into additions
 		rerun(t, digest, "qemu-aarch64", "GOARCH=arm64")
 	}
