@@ -19,7 +19,7 @@
 //	                          <-   checkpoint          to successors: a byte, 1 if it is the host's last, and a frame
 //	correction                <->  trace               while the authority traces them: a byte, 1 to begin or 0 to stop
 //
-// A reliable message starts with a byte for its kind.
+// A reliable message starts with a byte for its kind, but for a correction, which has a channel of its own.
 package protocol
 
 import (

@@ -17,8 +17,8 @@ type Table struct {
 	spare    reflect.Value // points to what a refused edit writes to, and a look into the past is unpacked in
 	ordinals ordinals
 
-	sought store.Row // scratch for SeenGone
-	// seen is the rows that are gone and that SeenGone has given in one turn, by their id or their player's.
+	sought store.Row // scratch for seenGone
+	// seen is the rows that are gone and that SeenBy has given in one turn, by their id or their player's.
 	seen     map[uint64]sighting
 	seenTurn uint64
 }
@@ -111,7 +111,7 @@ func (t *Table) mayEdit(row *store.Row) bool {
 }
 
 // Edit marks a row, and returns it to change. If that is not allowed it returns a copy. If the row is nil, it returns a
-// copy of the one with an id that SeenGone has just given, so that a hit on that is harmless, or else nil.
+// copy of the one with an id that SeenBy has just given, so that a hit on that is harmless, or else nil.
 func (t *Table) Edit(row *store.Row, id uint64) unsafe.Pointer {
 	switch {
 	case row == nil:
