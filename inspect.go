@@ -139,11 +139,13 @@ func (*Table[T]) inspect() inspect.Part {
 
 func (*Events[T]) inspect() inspect.Part {
 	return visited(inspect.Events, func(e *Events[T], row *T, lent reflect.Value, v inspect.Visitor) {
-		each(&e.stream, events.Fired, func(from PlayerID, event T) bool {
-			*row = event
-			v.Row(0, uint32(from), lent)
-			return true
-		})
+		for outcome := range events.Cancelled + 1 {
+			each(&e.stream, outcome, func(from PlayerID, event T) bool {
+				*row = event
+				v.Row(uint64(outcome), uint32(from), lent)
+				return true
+			})
+		}
 	})
 }
 

@@ -9,8 +9,9 @@
 //	optional          a byte 0, or 1 and the value
 //	struct            its fields in order
 //	Value             the row
-//	PerPlayer, Events for each row a byte 1, a uint32 player and the row; then a byte 0
-//	Table             the same with a uint64 id after each 1, and before the 0 each gone row as 2, its id and a boolean
+//	PerPlayer         for each row a byte 1, a uint32 player and the row; then a byte 0
+//	Events            the same, with 2 in place of 1 for one that is confirmed, and 3 for one that is cancelled
+//	Table             as PerPlayer with a uint64 id after each 1, and before the 0 each gone row as 2, its id and a boolean
 //	Level             a byte 0 if it is the one that was last written, or 1 and the level
 package shape
 

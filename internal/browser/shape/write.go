@@ -97,7 +97,7 @@ func (v *visitor) Row(id uint64, owner uint32, row reflect.Value) {
 	case inspect.Table:
 		w.Bytes = little.AppendUint32(little.AppendUint64(append(w.Bytes, aRow), id), owner)
 	case inspect.PerPlayer, inspect.Events:
-		w.Bytes = little.AppendUint32(append(w.Bytes, aRow), owner)
+		w.Bytes = little.AppendUint32(append(w.Bytes, aRow+byte(id)), owner)
 	}
 	w.Write(w.part.elem, row)
 }

@@ -28,7 +28,8 @@ type Part struct {
 
 // A Visitor is shown what a field holds.
 type Visitor interface {
-	// Row lends a row, which is addressable. Only a Table's have ids, and an event's owner is whom it is from.
+	// Row lends a row, which is addressable. Only a Table's have ids. An event has its events.Outcome for an id, and
+	// whom it is from for an owner.
 	Row(id uint64, owner uint32, row reflect.Value)
 	// Gone follows a Table's rows, as in Table.Gone.
 	Gone(id uint64, destroyed bool)

@@ -20,7 +20,12 @@ export interface Table<T> extends ReadonlyMap<ID, T> {
 }
 
 /** This frame's events, each with the player whose prediction emitted it, or 0. */
-export type Events<T> = readonly (readonly [from: PlayerID, event: T])[];
+export interface Events<T> extends ReadonlyArray<readonly [from: PlayerID, event: T]> {
+	/** Those that fired ahead of the server, and that it has now had too. */
+	readonly confirmed: readonly (readonly [from: PlayerID, event: T])[];
+	/** Those that fired and never happened. */
+	readonly cancelled: readonly (readonly [from: PlayerID, event: T])[];
+}
 
 export interface Player {
 	id: PlayerID;
@@ -56,6 +61,10 @@ export interface View<World> {
 	/** How many ticks past `remote` the extrapolated tables are drawn. */
 	ahead: number;
 	spectator: boolean;
+	/** Set if the player fell so far behind that some events will never fire. */
+	missedEvents: boolean;
+	/** How many of the player's commands a change of level has dropped since the last frame. */
+	droppedCommands: number;
 	players: PerPlayer<Player>;
 	spectators: PerPlayer<Player>;
 	/** Who came and went in this frame. */

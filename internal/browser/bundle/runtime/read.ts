@@ -92,9 +92,10 @@ const holders = {
 		return rows;
 	},
 	Events: (read: Read): Read => (source) => {
-		const events = [];
-		while (source.byte()) events.push([source.uint32(), read(source)]);
-		return events;
+		const lists: [unknown[], unknown[], unknown[]] = [[], [], []];
+		for (let lead = source.byte(); lead; lead = source.byte()) lists[lead - aRow]?.push([source.uint32(), read(source)]);
+		const [fired, confirmed, cancelled] = lists;
+		return Object.assign(fired, { confirmed, cancelled });
 	},
 	Table: (read: Read): Read => (source) => {
 		const table = Object.assign(new Map(), { owners: new Map(), gone: new Map() });

@@ -54,6 +54,9 @@ async function theWorldIsPlayed() {
 	const walk = { input: { move: { x: 1 }, gait: Walking } };
 	const later = await until((v) => (v.world.players.get(me)?.pos.x ?? 0) > 5, walk);
 	same(later.world.field === world.field, true);
+	const stepped = await until((v) => v.world.steps.confirmed.length > 0, walk);
+	same(stepped.world.steps.confirmed[0], [me, { text: "step" }]);
+	same([stepped.missedEvents, stepped.droppedCommands], [false, 0]);
 
 	await fails(() => match.send.garden.pulls({ force: 4 }), "Pull.Force is out of the range");
 	match.send.plants({ text: "<b>é" });

@@ -76,6 +76,7 @@ type World struct {
 	Match   riposte.Value[Match]
 	Players riposte.PerPlayer[Player]
 	Plants  riposte.Commands[Sign]
+	Steps   riposte.Events[Sign]
 	Garden  struct {
 		Signs  riposte.Table[Sign]
 		Pulls  riposte.Commands[Pull]
@@ -90,6 +91,9 @@ var Game = &riposte.Game[World, Input]{
 	Predict: func(p *riposte.Prediction[World], in Input) {
 		me := p.World.Players.Edit(p.Player)
 		me.Pos = me.Pos.Add(in.Move.Scale(float64(in.Gait)))
+		if in.Move.X != 0 {
+			p.World.Steps.Emit(Sign{Text: "step"})
+		}
 	},
 	Step: func(s *riposte.Sim[World, Input]) {
 		garden := &s.World.Garden
