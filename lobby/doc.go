@@ -9,6 +9,6 @@
 //		ticket, err := c.Ticket(ctx) // for the hello to match.Host
 //	}
 //
-// A Client reconnects by itself, and lists its match again if the lobby has forgotten it. docs/guide/lobby.md has the wire
-// protocol.
+// A Client reconnects by itself, and lists its match again if the lobby has forgotten it. docs/reference/lobby-api.md has
+// the wire protocol.
 package lobby

@@ -144,7 +144,7 @@ func (s *Server) route() {
 // Key returns the key that links pin.
 func (s *Server) Key() transport.PublicKey { return s.key }
 
-// ServeHTTP serves the routes that docs/guide/lobby.md lists.
+// ServeHTTP serves the routes that docs/reference/lobby-api.md lists.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	if !origin.Share(w, r, s.trusts) {

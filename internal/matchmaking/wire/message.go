@@ -1,5 +1,5 @@
 // Package wire is the lobby's protocol, which its server and its client share: messages, refusals, and the signed
-// tickets and grants. docs/guide/lobby.md describes it for other implementations.
+// tickets and grants. docs/reference/lobby-api.md describes it for other implementations.
 package wire
 
 import (
@@ -21,8 +21,8 @@ const (
 	MaxPage    = 200      // matches on a page
 )
 
-// A Message is what crosses the WebSocket, as JSON. docs/guide/lobby.md says which fields go with each Op. The type
-// parameters are package lobby's types of the same names, which cannot be imported from here.
+// A Message is what crosses the WebSocket, as JSON. docs/reference/lobby-api.md says which fields go with each Op.
+// The type parameters are package lobby's types of the same names, which cannot be imported from here.
 type Message[Filter, Listing, Request, Page, Match any] struct {
 	Op string `json:"op"`
 	// ID numbers a request that wants an answer, and the answer.

@@ -9,7 +9,7 @@ import (
 // A Code is a kind of refusal.
 type Code string
 
-// The codes that docs/guide/lobby.md lists.
+// The codes that docs/reference/lobby-api.md lists.
 const (
 	CodeInvalid      Code = "invalid"
 	CodeNotFound     Code = "not-found"

@@ -8,7 +8,7 @@
 //	player := nat.Dial(nat.Config{Servers: servers, Signal: toHost})   // call player.Hear with the host's
 //
 // Each is a [transport.Link], and the player sends to [HostAddr]. The transport above encrypts, so a relay reads
-// nothing. Package relay serves STUN and TURN, and docs/guide/nat.md has the signals' format.
+// nothing. Package relay serves STUN and TURN, and docs/reference/lobby-api.md has the signals' format.
 package nat
 
 import "github.com/riposte-net/riposte/transport"

@@ -31,7 +31,7 @@ func read(t *testing.T, path string) string {
 func manual(t *testing.T) (pages []page) {
 	top, _ := filepath.Glob(checkout + "/*.md")
 	docs, _ := filepath.Glob(checkout + "/docs/*/*.md")
-	for _, path := range append(top, docs...) {
+	for _, path := range slices.Concat(top, []string{checkout + "/docs/README.md"}, docs) {
 		pages = append(pages, page{strings.TrimPrefix(path, checkout+"/"), read(t, path)})
 	}
 	if len(pages) < 20 {
