@@ -2,17 +2,6 @@
 // test adds the imports.
 package manual
 
-import (
-	"context"
-	"io"
-	"testing"
-	"time"
-
-	"github.com/riposte-net/riposte"
-	"github.com/riposte-net/riposte/geom"
-	"github.com/riposte-net/riposte/transport"
-)
-
 type World struct {
 	Players  riposte.PerPlayer[Player]
 	Crates   riposte.Table[Body]

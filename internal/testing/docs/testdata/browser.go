@@ -1,7 +1,5 @@
 package manual
 
-import "github.com/riposte-net/riposte"
-
 var match *page.Match[World, Input]
 
 var keys *page.Controls
