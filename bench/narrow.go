@@ -123,8 +123,9 @@ func (l *narrowLink) look(log worldLog, truth *crowd.World, elapsed time.Duratio
 	}
 	l.ages = append(l.ages, worst)
 	for id := range seen.All() {
-		held, _ := seen.Latest(id)
-		l.Farthest = max(l.Farthest, milliseconds(log.age(id, held)))
+		if held, inView := seen.Latest(id); inView { // one that has just left it is still drawn
+			l.Farthest = max(l.Farthest, milliseconds(log.age(id, held)))
+		}
 	}
 }
 

@@ -207,7 +207,7 @@ func hashSource(sources []fs.FS) (version string, hasGo bool, err error) {
 
 func hashSchema(w *World) string {
 	r, h := w.Rules, sha256.New()
-	fmt.Fprintln(h, r.TickRate, r.SnapshotInterval, r.MaxPlayers, r.MaxAhead, r.Input.Columns, w.Level.Parse != nil)
+	fmt.Fprintln(h, r.TickRate, r.SnapshotInterval, r.MaxPlayers, r.MaxSeats, r.MaxAhead, r.Input.Columns, w.Level.Parse != nil)
 	for _, t := range w.Tables {
 		fmt.Fprintln(h, "table", t.Name, t.Limit, t.Shared, t.Extrapolated, t.Columns)
 	}

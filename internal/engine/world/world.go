@@ -163,8 +163,9 @@ func (w *World) numberTables() {
 
 func (w *World) checkLimits() error {
 	unsent := max(len(w.Memories), len(w.Results.Queues), len(w.Saved))
-	if n := max(len(w.Tables), len(w.Events), len(w.Commands), len(w.Lines), unsent); n > replica.MaxTables {
-		return fmt.Errorf("its world has %d fields of one sort, and the limit is %d", n-1, replica.MaxTables-1)
+	tables, streams := len(w.Tables)-1, len(w.Events)-1 // the roster and the notices are not the game's
+	if n := max(tables, streams, len(w.Commands), len(w.Lines), unsent); n >= replica.MaxTables {
+		return fmt.Errorf("its world has %d fields of one sort, and the limit is %d", n, replica.MaxTables-1)
 	}
 	for _, t := range w.Tables {
 		if t.Limit < 1 || t.Limit > replica.MaxSlots {

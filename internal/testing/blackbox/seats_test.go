@@ -61,6 +61,8 @@ func TestRefusalSaysWhy(t *testing.T) {
 	otherSchema, otherGame := withSource(rules), withSource(rules)
 	otherSchema.Configure = func(w *world) { w.Crates.SetLimit(7) }
 	otherGame.Name = "chess"
+	otherSeats := withSource(rules)
+	otherSeats.MaxSpectators = 3
 	m := ripostetest.NewMatch(t, withSource(rules), ripostetest.Net("rtt=100ms"),
 		ripostetest.Config(riposte.AuthorityConfig{Password: "open", MaxPlayers: 2}))
 
@@ -72,6 +74,7 @@ func TestRefusalSaysWhy(t *testing.T) {
 	}{
 		{otherGame, "open", transport.ErrVersion, "version"},
 		{otherSchema, "open", transport.ErrVersion, "another schema"},
+		{otherSeats, "open", transport.ErrVersion, "another schema"},
 		{withSource("const jump = 4\n"), "open", transport.ErrVersion, "another rules version"},
 		{withSource(rules), "shut", transport.ErrPassword, "password"},
 		{withSource("const jump = 3\r\n"), "open", nil, ""},
