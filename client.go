@@ -1,12 +1,12 @@
 package riposte
 
 import (
-	"io"
 	"time"
 	"unsafe"
 
 	"github.com/riposte-net/riposte/internal/engine/client"
 	"github.com/riposte-net/riposte/internal/engine/protocol"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -32,23 +32,33 @@ type ClientConfig struct {
 	// Blind makes a cheap client for load tests. It sends inputs and acknowledges snapshots as any other does, but
 	// decodes and predicts nothing, so its view's world stays empty.
 	Blind bool
-	// Ticket, of up to MaxTicket bytes, is shown to the authority's Admit.
+	// Ticket, of up to 320 bytes, is shown to the authority's Admit.
 	Ticket string
-	// Epoch, unless it is zero, is the one that the server must be hosting.
-	Epoch uint64
-	Role  Role
 	// Timeout ends a connection that has been silent this long. A client that had a seat then makes new ones, for as long
 	// as the authority keeps it. The default is 10 seconds.
 	Timeout time.Duration
-	// Rand is the source of keys. The default is crypto/rand; a seeded source is for tests, and keeps no secret.
-	Rand io.Reader
 	// Report is told of each mistake in the game's rules, such as a value out of range, the first time it is made.
 	// The default writes to the standard logger, or to a browser's console.
 	Report func(error)
+
+	clientSettings
 }
 
-// MaxTicket is the most bytes that a ticket holds.
-const MaxTicket = protocol.MaxTicket
+// What party and ripostetest add to a config, and the engine that they reach for migration.
+type (
+	clientSettings = private.Field[client.Config]
+	clientEngine   = private.Field[*client.Client]
+)
+
+func (c *ClientConfig) engine() client.Config {
+	config := private.Get(c)
+	dial, hello := &config.Transport, &config.Hello
+	dial.Server, dial.ServerKey, dial.Key, dial.Password, dial.Timeout = c.Server, c.ServerKey, c.Key, c.Password, c.Timeout
+	private.Edit(dial).Match = c.Match
+	hello.Name, hello.Tab, hello.Spectator, hello.Ticket = c.Name, c.Tab, c.Spectator, c.Ticket
+	config.Blind = c.Blind
+	return config
+}
 
 // Drawing is a client's choice of how its view hides the latency. It may change at any time, and lag compensation
 // follows it. A change of Extrapolate is eased in over twice Game.MaxExtrapolation.
@@ -86,6 +96,7 @@ var ErrUndrawnEvents = client.ErrUndrawnEvents
 //
 // In each frame, hand it the packets that have arrived with Receive, call Frame and draw the view, and then Flush.
 type Client[W, I any] struct {
+	clientEngine
 	engine   *client.Client
 	view     *View[W]
 	controls I
@@ -97,22 +108,14 @@ func NewClient[W, I any](game *Game[W, I], config ClientConfig) (*Client[W, I], 
 	if err != nil {
 		return nil, err
 	}
-	engine, err := client.New(b.world, client.Config{
-		Transport: transport.ClientConfig{
-			Config: transport.Config{Key: config.Key, Timeout: config.Timeout, Rand: config.Rand},
-			Server: config.Server, ServerKey: config.ServerKey, Password: config.Password, Match: config.Match,
-		},
-		Hello: protocol.Hello{
-			Name: config.Name, Tab: config.Tab, Spectator: config.Spectator, Epoch: config.Epoch,
-			Role: protocol.Role(config.Role), Ticket: config.Ticket,
-		},
-		Blind: config.Blind,
-	})
+	engine, err := client.New(b.world, config.engine())
 	if err != nil {
 		return nil, err
 	}
 	engine.Drawing = client.Drawing(config.Drawing)
-	return &Client[W, I]{engine: engine, view: &b.view}, nil
+	c := &Client[W, I]{engine: engine, view: &b.view}
+	*private.Edit(c) = engine
+	return c, nil
 }
 
 // Receive takes a packet that has arrived. It ignores any that is damaged or forged.

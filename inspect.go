@@ -4,7 +4,6 @@ import (
 	"math"
 	"reflect"
 
-	"github.com/riposte-net/riposte/internal/engine/audit"
 	"github.com/riposte-net/riposte/internal/engine/events"
 	"github.com/riposte-net/riposte/internal/engine/inspect"
 	"github.com/riposte-net/riposte/internal/engine/protocol"
@@ -80,13 +79,6 @@ func (a *Authority[W, I]) Traffic() (all []Traffic) {
 	}
 	return all
 }
-
-// Compare returns nil if a client's latest view is exactly its player's part of the live world, and otherwise names the
-// first difference. It is for tests, once the match has been paused for a while.
-//
-// A client draws ahead even then. So the rows that it predicts must be the authority's after the inputs since the last
-// snapshot, and those that it extrapolates must be the authority's moved on by their rule.
-func (a *Authority[W, I]) Compare(c *Client[W, I]) error { return audit.Compare(a.engine, c.engine) }
 
 // The rest lets the TypeScript bridge and the inspector read a world whose type they know only by reflection.
 

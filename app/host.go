@@ -77,7 +77,7 @@ func (inv *invocation[W, I]) serveStage(ctx context.Context, stage party.Stage) 
 	rules := inv.rules(inv.console.Log)
 	referee := party.Referee[W, I](rules)
 	referee.Watch = func(a *riposte.Authority[W, I]) {
-		inv.console.Log.Info("hosting", "epoch", a.Epoch(), "tick", a.Tick())
+		inv.console.Log.Info("hosting", "epoch", stage.Epoch, "tick", a.Tick())
 		rules.Watch(a)
 	}
 	return referee.Serve(ctx, stage)

@@ -11,7 +11,9 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/engine/protocol"
 	"github.com/riposte-net/riposte/internal/hosting/server"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/party"
@@ -114,14 +116,16 @@ func (inv *invocation[W, I]) playInWindow(ctx context.Context, s *server.Server[
 	venue.Invitations = invitations
 	if flags.Lobby != "" { // through which the player follows the match if this host is replaced
 		venue.party = &party.Config{
-			Lobby: invitations[0], Address: venue.Address, Token: flags.GetToken, Client: venue.config,
+			Lobby: invitations[0], Token: flags.GetToken, Client: venue.config,
 			RelayOnly: flags.RelayOnly, Serve: inv.serveStage,
-			Role: func(m lobby.Match) riposte.Role {
-				if m.HostKey == own.Key {
-					return riposte.Hosting
-				}
-				return riposte.Standby
-			},
+		}
+		player := private.Edit(venue.party)
+		player.Address = venue.Address
+		player.Role = func(m lobby.Match) protocol.Role {
+			if m.HostKey == own.Key {
+				return protocol.Hosting
+			}
+			return protocol.Standby
 		}
 	}
 	ctx, stop := context.WithCancel(ctx)

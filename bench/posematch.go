@@ -9,6 +9,7 @@ import (
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/games/swords/practice"
 	"github.com/riposte-net/riposte/geom"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/transport"
 	"github.com/riposte-net/riposte/vr"
@@ -45,7 +46,9 @@ func newPoseMatch(net netsim.Conditions, seed uint8) (*poseMatch, error) {
 	m := &poseMatch{now: time.Unix(1e9, 0), chance: rand.New(source)}
 	report := func(err error) { m.mistake = cmp.Or(m.mistake, err) }
 	var err error
-	m.authority, err = riposte.NewAuthority(practice.Game(), riposte.AuthorityConfig{Rand: source, Report: report})
+	hosted := riposte.AuthorityConfig{Report: report}
+	private.Edit(&hosted).Transport.Rand = source
+	m.authority, err = riposte.NewAuthority(practice.Game(), hosted)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +56,8 @@ func newPoseMatch(net netsim.Conditions, seed uint8) (*poseMatch, error) {
 		return nil, err
 	}
 	for i, h := range []**headset{&m.player, &m.opponent} {
-		config := riposte.ClientConfig{Server: transport.Addr{Via: uint64(i + 1)}, Rand: source, Report: report}
+		config := riposte.ClientConfig{Server: transport.Addr{Via: uint64(i + 1)}, Report: report}
+		private.Edit(&config).Transport.Rand = source
 		client, err := riposte.NewClient(practice.Game(), config)
 		if err != nil {
 			return nil, err

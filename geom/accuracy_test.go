@@ -108,7 +108,7 @@ func TestRotationsComposeAndBlend(t *testing.T) {
 		expectNear(t, "Conj", q, q.Conj().Rotate(q.Rotate(v)).Dist(v), 0, 1e-14)
 
 		farSide := p.Mul(q).Scale(-1)
-		expectNear(t, "Slerp", q, p.Slerp(farSide, share).Sub(p.Mul(AxisAngle(axis, angle*share))).Len(), 0, 1e-14)
-		expectNear(t, "Nlerp", q, p.Nlerp(farSide, 0.5).Sub(p.Slerp(farSide, 0.5)).Len(), 0, 1e-14)
+		expectNear(t, "Slerp", q, p.Slerp(farSide, share).minus(p.Mul(AxisAngle(axis, angle*share))).Len(), 0, 1e-14)
+		expectNear(t, "Nlerp", q, p.Nlerp(farSide, 0.5).minus(p.Slerp(farSide, 0.5)).Len(), 0, 1e-14)
 	}
 }

@@ -51,7 +51,7 @@ func exercise(x, y, s float64, record func(...float64)) {
 	for _, v := range []Vec3{c.Add(d), c.Sub(d), c.Scale(s), c.Cross(d), c.Unit(), c.Lerp(d, s), p.Rotate(d)} {
 		record(v.X+s, v.Y+s, v.Z+s, v.Dot(d)+s, v.Dist(d))
 	}
-	for _, v := range []Quat{p.Mul(q), p.Sub(q), p.Nlerp(q, x*s), p.Slerp(q, s)} {
+	for _, v := range []Quat{p.Mul(q), p.minus(q), p.Nlerp(q, x*s), p.Slerp(q, s)} {
 		record(v.X+s, v.Y+s, v.Z+s, v.W+s)
 	}
 }

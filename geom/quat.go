@@ -14,22 +14,19 @@ func AxisAngle(axis Vec3, angle float64) Quat {
 
 func (q Quat) vector() Vec3 { return Vec3{q.X, q.Y, q.Z} }
 
-// Add returns q + r.
-func (q Quat) Add(r Quat) Quat {
+func (q Quat) plus(r Quat) Quat {
 	return Quat{add(q.X, r.X), add(q.Y, r.Y), add(q.Z, r.Z), add(q.W, r.W)}
 }
 
-// Sub returns q - r.
-func (q Quat) Sub(r Quat) Quat { return q.Add(r.Scale(-1)) }
+func (q Quat) minus(r Quat) Quat { return q.plus(r.Scale(-1)) }
 
 // Scale returns q times s.
 func (q Quat) Scale(s float64) Quat { return Quat{Mul(q.X, s), Mul(q.Y, s), Mul(q.Z, s), Mul(q.W, s)} }
 
-// Dot returns the dot product.
-func (q Quat) Dot(r Quat) float64 { return add(q.vector().Dot(r.vector()), q.W*r.W) }
+func (q Quat) dot(r Quat) float64 { return add(q.vector().Dot(r.vector()), q.W*r.W) }
 
 // Len returns the length.
-func (q Quat) Len() float64 { return math.Sqrt(q.Dot(q)) }
+func (q Quat) Len() float64 { return math.Sqrt(q.dot(q)) }
 
 // Unit returns q scaled to length 1, or no rotation if its length is zero or not finite.
 func (q Quat) Unit() Quat {
@@ -59,22 +56,22 @@ func (q Quat) Rotate(v Vec3) Vec3 {
 // Nlerp blends from q at t = 0 to r at t = 1, the short way round. It follows the same arc as [Quat.Slerp] for less
 // work, but not at an even speed.
 func (q Quat) Nlerp(r Quat, t float64) Quat {
-	return q.Scale(sub(1, t)).Add(r.nearest(q).Scale(t)).Unit()
+	return q.Scale(sub(1, t)).plus(r.nearest(q).Scale(t)).Unit()
 }
 
 // Slerp blends from q at t = 0 to r at t = 1, the short way round and at an even speed.
 func (q Quat) Slerp(r Quat, t float64) Quat {
 	r = r.nearest(q)
-	arc := Mul(2, Atan2(q.Sub(r).Len(), q.Add(r).Len()))
+	arc := Mul(2, Atan2(q.minus(r).Len(), q.plus(r).Len()))
 	if arc < 1e-6 {
 		return q.Nlerp(r, t)
 	}
-	return q.Scale(Sin(Mul(sub(1, t), arc))).Add(r.Scale(Sin(Mul(t, arc)))).Unit()
+	return q.Scale(Sin(Mul(sub(1, t), arc))).plus(r.Scale(Sin(Mul(t, arc)))).Unit()
 }
 
 // nearest picks between q and -q, which are the same rotation.
 func (q Quat) nearest(to Quat) Quat {
-	if q.Dot(to) < 0 {
+	if q.dot(to) < 0 {
 		return q.Scale(-1)
 	}
 	return q

@@ -48,7 +48,8 @@ func (l *Link) setParams(params string, inFragment bool) error {
 }
 
 func setKey(key *transport.PublicKey, text string) error {
-	given, err := transport.ParsePublicKey(strings.Trim(text, aroundKey))
+	var given transport.PublicKey
+	err := given.UnmarshalText([]byte(strings.Trim(text, aroundKey)))
 	if err != nil || given == (transport.PublicKey{}) { // which would pin nothing
 		return fmt.Errorf("the link's key is damaged, so ask for the link again: a key is %d letters, digits, - and _",
 			keyLength)
@@ -70,7 +71,7 @@ func holdsKey(param string, inFragment bool) bool {
 		}
 	}
 	param = strings.TrimRight(param, aroundKey)
-	_, err := transport.ParsePublicKey(param[strings.LastIndexAny(param, "=:# ")+1:])
+	err := new(transport.PublicKey).UnmarshalText([]byte(param[strings.LastIndexAny(param, "=:# ")+1:]))
 	return err == nil && (inFragment || strings.Contains(lower, "key"))
 }
 

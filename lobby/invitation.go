@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/riposte-net/riposte/internal/matchmaking/wire"
-	"github.com/riposte-net/riposte/internal/net/subnet"
 	"github.com/riposte-net/riposte/invite"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -53,10 +52,4 @@ func (l Invitation) String() string {
 		text += "#lobbykey=" + l.Key.String()
 	}
 	return text
-}
-
-// Loopback reports whether the link names its lobby by an address that only the lobby's own machine can reach.
-func (l Invitation) Loopback() bool {
-	u, err := url.Parse(l.Lobby)
-	return err == nil && subnet.IsLoopback(u.Host)
 }

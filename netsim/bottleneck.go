@@ -13,12 +13,12 @@ type bottleneck struct {
 // its turn. The trace, if any, began at traceStart.
 func (b bottleneck) book(d *Direction, traceStart, at time.Time, bits int64) (bottleneck, time.Duration) {
 	switch {
-	case d.Trace.limitsCapacity():
+	case d.trace.limitsCapacity():
 		// Packets share a slot or span several, but a slot that finds the queue empty is wasted.
-		first := max(b.used, d.Trace.firstSlot(at.Sub(traceStart))*slotBytes)
+		first := max(b.used, d.trace.firstSlot(at.Sub(traceStart))*slotBytes)
 		b.used = first + (bits+7)/8
-		b.freeAt = traceStart.Add(d.Trace.slotTime((b.used - 1) / slotBytes))
-		return b, traceStart.Add(d.Trace.slotTime(first / slotBytes)).Sub(at)
+		b.freeAt = traceStart.Add(d.trace.slotTime((b.used - 1) / slotBytes))
+		return b, traceStart.Add(d.trace.slotTime(first / slotBytes)).Sub(at)
 	case d.Rate > 0:
 		turn := later(at, b.freeAt)
 		b.freeAt = turn.Add(time.Duration(bits * int64(time.Second) / d.Rate))
@@ -29,7 +29,7 @@ func (b bottleneck) book(d *Direction, traceStart, at time.Time, bits int64) (bo
 
 // unsentBits returns what is left of a packet that will have left a bottleneck after the given time.
 func unsentBits(d *Direction, bits int64, after time.Duration) int64 {
-	if d.Rate <= 0 || d.Trace.limitsCapacity() {
+	if d.Rate <= 0 || d.trace.limitsCapacity() {
 		return bits
 	}
 	return max(int64(min(after.Seconds()*float64(d.Rate), float64(bits))), 1)

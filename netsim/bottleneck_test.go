@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -41,7 +42,7 @@ func TestAFullQueueDropsTheTail(t *testing.T) {
 	offer(pipe, 0, 1250, 1250, 1250, 1250, 1250)
 	offer(pipe, 5*ms, 1250)
 	expectArrivals(t, pipe, 10, 20, 30, 40)
-	if got := pipe.Drops(); got != (Drops{Queue: 2}) {
+	if got := private.Get(pipe); got != (drops{Queue: 2}) {
 		t.Errorf("dropped %+v", got)
 	}
 }
@@ -115,9 +116,9 @@ func TestBurstsKeepTheShareAndHaveTheirLength(t *testing.T) {
 }
 
 func TestPathsOfANetworkShareOneLimit(t *testing.T) {
-	network := NewNetwork(Conditions{}, 1)
-	first, second := network.NewPath().Up, network.NewPath().Down
-	offer(first, 0, slices.Repeat([]int{MaxPacket + headerBytes}, 1024)...)
+	network := newNetwork(Conditions{}, 1)
+	first, second := network.newPath().Up, network.newPath().Down
+	offer(first, 0, slices.Repeat([]int{maxPacket + headerBytes}, 1024)...)
 	offer(second, 0, 100)
 	first.Receive(start, func(transport.Packet) {})
 	offer(second, ms, 100)

@@ -4,7 +4,7 @@ import "math/bits"
 
 const (
 	smallBuffer = 1536    // holds what Ethernet carries
-	sizeClasses = 7       // each twice the last, up to one that holds MaxPacket
+	sizeClasses = 7       // each twice the last, up to one that holds maxPacket
 	maxPackets  = 1 << 16 // in small buffers; a larger one counts as several
 )
 

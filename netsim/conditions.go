@@ -13,8 +13,8 @@ import "time"
 const (
 	// maxDelay is the longest delay, the most jitter, and the longest wait in a queue, in one direction.
 	maxDelay = time.Minute
-	// MaxPacket is the most bytes in a packet: what UDP carries over IPv4.
-	MaxPacket = 65535 - headerBytes
+	// maxPacket is the most bytes in a packet: what UDP carries over IPv4.
+	maxPacket = 65535 - headerBytes
 
 	headerBytes      = 28 // IPv4 and UDP
 	minRate, maxRate = 1e3, 100e9
@@ -52,23 +52,23 @@ type Direction struct {
 	// Queue is the longest that a packet waits for its turn at the bottleneck; one that would wait longer is dropped.
 	// The default is 250 ms with a Rate, and a minute with a capacity trace.
 	Queue time.Duration
-	// MTU drops the packets that are larger, with their 28 bytes of headers. Zero lets through up to MaxPacket.
+	// MTU drops the packets that are larger, with their 28 bytes of headers. Zero lets through all that UDP carries.
 	MTU int
-	// Outage is when every packet is lost.
-	Outage Outage
-	// Trace, if set, replays a recording on top of the other fields. It comes from [Load].
-	Trace *Trace
+
+	// These come from [Parse] and [Load].
+	outage outage // when every packet is lost
+	trace  *trace // replayed on top of the other fields, or nil
 }
 
-// An Outage loses the packets that are sent during it. The zero value is none.
-type Outage struct {
+// An outage loses the packets that are sent during it. The zero value is none.
+type outage struct {
 	// Start counts from the path's first packet, or from the [Path.Set] that brought the outage.
 	Start, Length time.Duration
 	// Every is the time from one start to the next. Zero means that it happens once.
 	Every time.Duration
 }
 
-func (o Outage) covers(elapsed time.Duration) bool {
+func (o outage) covers(elapsed time.Duration) bool {
 	if elapsed < o.Start {
 		return false
 	}
@@ -85,11 +85,11 @@ func (d Direction) clamped() Direction {
 	if d.Rate > 0 {
 		d.Rate = min(max(d.Rate, minRate), maxRate)
 	}
-	if d.MTU <= 0 || d.MTU > MaxPacket+headerBytes {
-		d.MTU = MaxPacket + headerBytes
+	if d.MTU <= 0 || d.MTU > maxPacket+headerBytes {
+		d.MTU = maxPacket + headerBytes
 	}
 	switch {
-	case d.Queue > maxDelay, d.Queue <= 0 && d.Trace.limitsCapacity():
+	case d.Queue > maxDelay, d.Queue <= 0 && d.trace.limitsCapacity():
 		d.Queue = maxDelay
 	case d.Queue <= 0:
 		d.Queue = defaultQueue

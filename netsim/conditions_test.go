@@ -28,7 +28,7 @@ func TestParseReadsListsAndPresets(t *testing.T) {
 		"Bad , LOSS = 50 %,":                even(Direction{Delay: 75 * ms, Jitter: 20 * ms, Loss: 0.5}),
 		"down.rate=1.5Mbit/s,down.queue=1s": {Down: Direction{Rate: 1_500_000, Queue: time.Second}},
 		"burst=2.5,mtu=1280,outage=2ms/5ms": even(Direction{
-			Burst: 2.5, MTU: 1280, Outage: Outage{3 * ms, 2 * ms, 5 * ms},
+			Burst: 2.5, MTU: 1280, outage: outage{3 * ms, 2 * ms, 5 * ms},
 		}),
 		"rate=1kbit,outage=1s@0s,rate=0,outage=0": {},
 		"up.loss=7%,down.rtt=1s":                  {Direction{Loss: 0.07}, Direction{Delay: 500 * ms}},
@@ -83,7 +83,7 @@ func FuzzParse(f *testing.F) {
 		}
 		again := mustParse(t, c.String())
 		// Shares are printed to 12 digits, so they compare as text.
-		if again.String() != c.String() || again.Up.Rate != c.Up.Rate || again.Down.Outage != c.Down.Outage {
+		if again.String() != c.String() || again.Up.Rate != c.Up.Rate || again.Down.outage != c.Down.outage {
 			t.Errorf("%v reads back as %v", c, again)
 		}
 		path := NewPath(c, 1)

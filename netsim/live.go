@@ -32,7 +32,7 @@ func Server(l transport.Link, c Conditions, seed uint64, now func() time.Time) *
 // A Link is a live link under simulated conditions. While they are perfect, packets pass straight through it.
 type Link struct {
 	link    transport.Link
-	network *Network
+	network *network
 	now     func() time.Time
 	orient  func(*Path) (in, out *Pipe)
 
@@ -56,7 +56,7 @@ type peer struct {
 func newLink(link transport.Link, c Conditions, seed uint64, now func() time.Time,
 	orient func(*Path) (in, out *Pipe),
 ) *Link {
-	l := &Link{link: link, network: NewNetwork(c, seed), now: now, orient: orient, byAddr: map[transport.Addr]*peer{}}
+	l := &Link{link: link, network: newNetwork(c, seed), now: now, orient: orient, byAddr: map[transport.Addr]*peer{}}
 	l.admit, l.forward = l.delayIncoming, link.Send
 	return l
 }
@@ -111,7 +111,7 @@ func (l *Link) peer(addr transport.Addr, now time.Time) *peer {
 			return nil
 		}
 		p = &peer{addr: addr}
-		p.in, p.out = l.orient(l.network.NewPath())
+		p.in, p.out = l.orient(l.network.newPath())
 		l.byAddr[addr], l.peers = p, append(l.peers, p)
 	}
 	p.active = now

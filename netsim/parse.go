@@ -35,7 +35,7 @@ func Parse(text string) (Conditions, error) {
 	})
 }
 
-// Load is [Parse] with one more setting, trace=FILE, which replays a [Trace]. A name with a comma goes in double
+// Load is [Parse] with one more setting, trace=FILE, which replays a recording of a real link. A name with a comma goes in double
 // quotes. Open is os.Open, or the Open method of an fs.FS.
 func Load[F io.ReadCloser](text string, open func(name string) (F, error)) (Conditions, error) {
 	var c Conditions
@@ -63,9 +63,9 @@ func Load[F io.ReadCloser](text string, open func(name string) (F, error)) (Cond
 		}
 	}
 	for _, d := range []Direction{c.Up, c.Down} {
-		if d.Rate != 0 && d.Trace.limitsCapacity() {
+		if d.Rate != 0 && d.trace.limitsCapacity() {
 			return Conditions{}, fmt.Errorf("%s: a capacity trace sets the rate: leave out rate, or add rate=0",
-				d.Trace.name)
+				d.trace.name)
 		}
 	}
 	return c, nil
@@ -136,7 +136,7 @@ func (c Conditions) String() string {
 			add("down."+s.key, down)
 		}
 	}
-	if up, down := c.Up.Trace, c.Down.Trace; up == down && !up.limitsCapacity() {
+	if up, down := c.Up.trace, c.Down.trace; up == down && !up.limitsCapacity() {
 		add("trace", up.quotedName())
 	} else {
 		add("up.trace", up.quotedName())

@@ -16,7 +16,7 @@ type Path struct {
 }
 
 // NewPath returns an empty path whose luck is decided by seed.
-func NewPath(c Conditions, seed uint64) *Path { return NewNetwork(c, seed).NewPath() }
+func NewPath(c Conditions, seed uint64) *Path { return newNetwork(c, seed).newPath() }
 
 // Set changes the conditions, as of the latest time that either pipe was given. Packets that are in a queue stay
 // there, and leave at the new rate; all else affects only the packets that are sent from now on. A different outage,
@@ -34,19 +34,20 @@ func (p *Path) noteSend(at time.Time) {
 	p.now = later(p.now, at)
 }
 
-// A Network makes paths that have the same conditions and luck of their own, and that together hold no more than one
-// [Path] may. One goroutine uses a network and its paths at a time. Empty a path before letting go of it.
-type Network struct {
+// NewPaths returns a function that makes paths with the seeds seed, seed+1 and so on, which together hold no more than
+// one may. One goroutine uses it and its paths at a time. Empty a path before letting go of it.
+func NewPaths(c Conditions, seed uint64) func() *Path { return newNetwork(c, seed).newPath }
+
+// A network is what those paths share.
+type network struct {
 	conditions Conditions
 	nextSeed   uint64
 	buffers    buffers
 }
 
-// NewNetwork returns a network whose paths have the seeds seed, seed+1 and so on.
-func NewNetwork(c Conditions, seed uint64) *Network { return &Network{conditions: c, nextSeed: seed} }
+func newNetwork(c Conditions, seed uint64) *network { return &network{conditions: c, nextSeed: seed} }
 
-// NewPath returns an empty path.
-func (n *Network) NewPath() *Path {
+func (n *network) newPath() *Path {
 	seeds := rand.NewPCG(n.nextSeed, 0)
 	n.nextSeed++
 	p := new(Path)

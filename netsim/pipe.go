@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -22,23 +23,22 @@ type Pipe struct {
 	outageStart, traceStart time.Time
 	lostLast                bool
 	doomed                  int
-	drops                   Drops
+	pipeDrops               // for the proxy
 }
 
-// Drops counts the packets that a pipe has dropped, by cause.
-type Drops struct {
+type pipeDrops = private.Field[drops]
+
+// drops counts the packets that a pipe has dropped, by cause.
+type drops struct {
 	// Loss is those lost by chance, or to [Pipe.DropNext].
-	Loss int64 `json:"loss"`
+	Loss int64
 	// Outage is those sent during one.
-	Outage int64 `json:"outage"`
+	Outage int64
 	// MTU is those that were too large.
-	MTU int64 `json:"mtu"`
+	MTU int64
 	// Queue is those that found the queue, or the whole path, full.
-	Queue int64 `json:"queue"`
+	Queue int64
 }
-
-// Drops returns the counts so far.
-func (p *Pipe) Drops() Drops { return p.drops }
 
 // Send copies a packet into the pipe at the time packet.At.
 func (p *Pipe) Send(packet transport.Packet) {
@@ -46,13 +46,13 @@ func (p *Pipe) Send(packet transport.Packet) {
 	switch d := &p.direction; {
 	case p.doomed > 0:
 		p.doomed--
-		p.drops.Loss++
+		private.Edit(p).Loss++
 	case len(packet.Data)+headerBytes > d.MTU:
-		p.drops.MTU++
-	case d.Outage.covers(packet.At.Sub(p.outageStart)):
-		p.drops.Outage++
+		private.Edit(p).MTU++
+	case d.outage.covers(packet.At.Sub(p.outageStart)):
+		private.Edit(p).Outage++
 	case p.lose():
-		p.drops.Loss++
+		private.Edit(p).Loss++
 	default:
 		p.launch(packet)
 		if p.chance(d.Duplicate) {
@@ -73,7 +73,7 @@ func (p *Pipe) launch(packet transport.Packet) {
 		packet.Data, fits = p.buffers.copyOf(packet.Data)
 	}
 	if !fits {
-		p.drops.Queue++
+		private.Edit(p).Queue++
 		return
 	}
 	p.bottleneck = booked
@@ -83,7 +83,7 @@ func (p *Pipe) launch(packet transport.Packet) {
 
 func (p *Pipe) delay(sent time.Time) time.Duration {
 	d := &p.direction
-	mean := d.Delay + d.Trace.delay(sent.Sub(p.traceStart))
+	mean := d.Delay + d.trace.delay(sent.Sub(p.traceStart))
 	delay := max(p.between(mean-d.Jitter, mean+d.Jitter), 0)
 	if p.chance(d.Reorder) {
 		delay += p.between(shortestHold, longestHold)
@@ -94,12 +94,12 @@ func (p *Pipe) delay(sent time.Time) time.Duration {
 func (p *Pipe) set(d Direction, now time.Time) {
 	old := p.direction
 	p.direction = d
-	if d.Outage != old.Outage {
+	if d.outage != old.outage {
 		p.outageStart = now
 	}
-	if d.Trace != old.Trace {
+	if d.trace != old.trace {
 		p.traceStart = now
-	} else if d.Rate == old.Rate || d.Trace.limitsCapacity() {
+	} else if d.Rate == old.Rate || d.trace.limitsCapacity() {
 		return
 	}
 	p.bottleneck = bottleneck{}

@@ -106,7 +106,7 @@ func TestDropNextAndSetAffectOnlyLaterPackets(t *testing.T) {
 
 func TestAFullPathDropsPackets(t *testing.T) {
 	pipe := NewPath(Conditions{}, 1).Up
-	pipe.Send(transport.Packet{Data: make([]byte, MaxPacket+1)})
+	pipe.Send(transport.Packet{Data: make([]byte, maxPacket+1)})
 	for range maxPackets + 10 {
 		pipe.Send(transport.Packet{})
 	}

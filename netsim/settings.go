@@ -26,7 +26,7 @@ var settings = []setting{
 	define("rate", func(d *Direction) *int64 { return &d.Rate }, parseRate, formatRate),
 	duration("queue", 1, func(d *Direction) *time.Duration { return &d.Queue }),
 	define("mtu", func(d *Direction) *int { return &d.MTU }, parseMTU, strconv.Itoa),
-	define("outage", func(d *Direction) *Outage { return &d.Outage }, parseOutage, formatOutage),
+	define("outage", func(d *Direction) *outage { return &d.outage }, parseOutage, formatOutage),
 }
 
 // define makes a setting of a field. The text 0 turns any setting off.
@@ -115,7 +115,7 @@ func formatRate(rate int64) string {
 }
 
 func parseMTU(text string) (int, error) {
-	const lo, hi = 68, MaxPacket + headerBytes // IPv4's own bounds
+	const lo, hi = 68, maxPacket + headerBytes // IPv4's own bounds
 	v, err := strconv.Atoi(text)
 	if err != nil || v < lo || v > hi {
 		return 0, fmt.Errorf("want bytes from %d to %d, headers included, such as mtu=1280", lo, hi)
@@ -124,7 +124,7 @@ func parseMTU(text string) (int, error) {
 }
 
 // parseOutage reads LENGTH@START/EVERY, where either of the last two may be left out.
-func parseOutage(text string) (Outage, error) {
+func parseOutage(text string) (outage, error) {
 	valid := true
 	read := func(text string) time.Duration {
 		v, err := time.ParseDuration(strings.TrimSpace(text))
@@ -133,7 +133,7 @@ func parseOutage(text string) (Outage, error) {
 	}
 	rest, every, repeats := strings.Cut(text, "/")
 	length, start, hasStart := strings.Cut(rest, "@")
-	o := Outage{Length: read(length)}
+	o := outage{Length: read(length)}
 	if repeats {
 		o.Every = read(every)
 		o.Start = o.Every - o.Length // last in each period, so that players can join first
@@ -143,14 +143,14 @@ func parseOutage(text string) (Outage, error) {
 	}
 	switch {
 	case !valid || o.Length == 0 || !repeats && !hasStart:
-		return Outage{}, errors.New("want a length and when: outage=2s@10s is once, and outage=2s/30s is every 30s")
+		return outage{}, errors.New("want a length and when: outage=2s@10s is once, and outage=2s/30s is every 30s")
 	case repeats && o.Every <= o.Length:
-		return Outage{}, errors.New("the link would never be up: want a length below the period, such as outage=2s/30s")
+		return outage{}, errors.New("the link would never be up: want a length below the period, such as outage=2s/30s")
 	}
 	return o, nil
 }
 
-func formatOutage(o Outage) string {
+func formatOutage(o outage) string {
 	text := o.Length.String()
 	if o.Every == 0 || o.Start != o.Every-o.Length {
 		text += "@" + o.Start.String()

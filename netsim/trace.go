@@ -11,7 +11,7 @@ const (
 	capacityDelay = 20 * time.Millisecond // each way, since a capacity trace records none
 )
 
-// A Trace is a recording of a real link. It never changes, so paths share it; each plays it from the start at its own
+// A trace is a recording of a real link. It never changes, so paths share it; each plays it from the start at its own
 // first packet, and loops. There are two formats.
 //
 // A round-trip trace is a CSV file with the columns send_ms and rtt_ms. A packet takes half the round trip of the last
@@ -19,17 +19,17 @@ const (
 //
 // A capacity trace, as Mahimahi writes them, is named by its .down file and has an .up file beside it. Each line is a
 // millisecond at which 1,500 bytes can pass, headers included. It adds 40 ms of round trip.
-type Trace struct {
+type trace struct {
 	name       string
 	times      []time.Duration // ascending, and never empty
 	roundTrips []time.Duration // one for each time; nil in a capacity trace
 	period     time.Duration   // positive
 }
 
-func (t *Trace) limitsCapacity() bool { return t != nil && t.roundTrips == nil }
+func (t *trace) limitsCapacity() bool { return t != nil && t.roundTrips == nil }
 
 // delay returns the one-way delay of a packet that is sent this far into the replay.
-func (t *Trace) delay(elapsed time.Duration) time.Duration {
+func (t *trace) delay(elapsed time.Duration) time.Duration {
 	switch {
 	case t == nil:
 		return 0
@@ -41,19 +41,19 @@ func (t *Trace) delay(elapsed time.Duration) time.Duration {
 }
 
 // firstSlot returns the first slot that is not before elapsed. Slots are the lines, numbered on through the loops.
-func (t *Trace) firstSlot(elapsed time.Duration) int64 {
+func (t *trace) firstSlot(elapsed time.Duration) int64 {
 	// A loop's last slot is at the very end of its period, so that moment belongs to the loop that it ends.
 	loop := max(elapsed-1, 0) / t.period
 	i, _ := slices.BinarySearch(t.times, elapsed-loop*t.period)
 	return int64(loop)*int64(len(t.times)) + int64(i)
 }
 
-func (t *Trace) slotTime(slot int64) time.Duration {
+func (t *trace) slotTime(slot int64) time.Duration {
 	n := int64(len(t.times))
 	return time.Duration(slot/n)*t.period + t.times[slot%n]
 }
 
-func (t *Trace) quotedName() string {
+func (t *trace) quotedName() string {
 	switch {
 	case t == nil:
 		return ""

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/internal/testing/realdata"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -65,7 +66,7 @@ func TestTracesReadBackFromTheirText(t *testing.T) {
 	f := files{"A, b.csv": "0,20", "a.down": "5", "a.up": "7"}
 	for _, text := range []string{`loss=1%,trace="A, b.csv"`, "trace=a.down", "down.trace=a.down,up.rate=1mbit"} {
 		c := f.mustLoad(t, text)
-		if again := f.mustLoad(t, c.String()); c.Down.Trace == nil || !reflect.DeepEqual(c, again) {
+		if again := f.mustLoad(t, c.String()); c.Down.trace == nil || !reflect.DeepEqual(c, again) {
 			t.Errorf("%s reads back as %v", text, again)
 		}
 	}
@@ -83,12 +84,12 @@ func TestTracesAsPeopleSaveThem(t *testing.T) {
 		"\xff\xfe0\x00,\x004\x008\x00\n\x005\x005\x00,\x002\x00.\x005\x00",
 	} {
 		if got := (files{"a": text}).mustLoad(t, "trace=a"); !reflect.DeepEqual(got, want) {
-			t.Errorf("%q is %+v", text, *got.Up.Trace)
+			t.Errorf("%q is %+v", text, *got.Up.trace)
 		}
 	}
 	c := files{"a.down": "\ufeff0\r\n\r\n 5 \r\n", "a.up": "0\n5"}.mustLoad(t, "trace=a.down")
-	if !reflect.DeepEqual(c.Up.Trace.times, c.Down.Trace.times) {
-		t.Errorf("got %v, want %v", c.Down.Trace.times, c.Up.Trace.times)
+	if !reflect.DeepEqual(c.Up.trace.times, c.Down.trace.times) {
+		t.Errorf("got %v, want %v", c.Down.trace.times, c.Up.trace.times)
 	}
 }
 
@@ -197,7 +198,7 @@ func FuzzTrace(f *testing.F) {
 		pipe := NewPath(c, 1).Down
 		offer(pipe, 0, 100, 60_000)
 		offer(pipe, time.Duration(gap)*ms, 1500)
-		count := pipe.Drops().Queue
+		count := private.Get(pipe).Queue
 		pipe.Receive(start.Add(math.MaxInt64), func(p transport.Packet) {
 			count++
 			if len(p.Data) == 1500-headerBytes && p.At.Before(start.Add(time.Duration(gap)*ms)) {

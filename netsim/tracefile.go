@@ -33,14 +33,14 @@ func loadTraces(directions []*Direction, name string, open opener) error {
 		return err
 	}
 	for _, d := range directions {
-		d.Trace = trace
+		d.trace = trace
 	}
 	if both && trace.limitsCapacity() {
 		up := stem + ".up"
 		if extension == ".DOWN" {
 			up = stem + ".UP"
 		}
-		directions[0].Trace, err = loadTrace(up, open)
+		directions[0].trace, err = loadTrace(up, open)
 		if errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("%w: put it beside the .down file, or use down.trace for one direction", err)
 		}
@@ -48,7 +48,7 @@ func loadTraces(directions []*Direction, name string, open opener) error {
 	return err
 }
 
-func loadTrace(name string, open opener) (*Trace, error) {
+func loadTrace(name string, open opener) (*trace, error) {
 	text, err := readText(name, open)
 	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
 		err = pathErr.Err // which would give the name again
@@ -68,8 +68,8 @@ func loadTrace(name string, open opener) (*Trace, error) {
 	return trace, nil
 }
 
-func parseCapacity(text string) (*Trace, error) {
-	var t Trace
+func parseCapacity(text string) (*trace, error) {
+	var t trace
 	for number, line := range contentLines(text) {
 		at, ok := millis(strings.Trim(line, `"`), maxTraceLength)
 		switch {
@@ -87,8 +87,8 @@ func parseCapacity(text string) (*Trace, error) {
 	return &t, nil
 }
 
-func parseRoundTrips(text string) (*Trace, error) {
-	var t Trace
+func parseRoundTrips(text string) (*trace, error) {
+	var t trace
 	var first, step time.Duration
 	columns := findColumns(text)
 	for number, line := range contentLines(text) {

@@ -8,6 +8,8 @@ import (
 	"errors"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/engine/protocol"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/invite"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
@@ -32,26 +34,32 @@ type Config struct {
 	// Token is the [lobby.Config]'s.
 	Token func() string
 
-	// Client describes the player. Its server, epoch, ticket and role are the lobby's to say.
+	// Client describes the player. Its server and ticket are the lobby's to say.
 	Client riposte.ClientConfig
-	// Address is a HOST:PORT at which to try the first host before ICE. The default is the listing's.
-	Address string
 	// RelayOnly hides this machine's addresses from the others, at the price of a relayed path.
 	RelayOnly bool
 
 	// Serve runs the authority for one epoch, until ctx ends, and closes the stage's link; see [Referee.Serve]. Without
 	// it the player never hosts, and is sent none of the match's hidden state.
 	Serve func(ctx context.Context, stage Stage) error
-	// Role, if it is set, says at each epoch that is not the player's own what part they have. Players who would go
-	// together, as those in one process do, should not all stand by. The default is Standby with Serve, else Guest.
-	Role func(lobby.Match) riposte.Role
 
-	// Wake, if it is set, says from any goroutine that a packet or news has come, for a program whose timers are
-	// throttled to call KeepAlive soon. It must be quick.
-	Wake func()
 	// OnMigration, if it is set, is called by the first Frame that has a view from a new host.
 	OnMigration func(Migration)
+
+	playerSettings
 }
+
+// playerSettings is what app, the page and the load test add to a config.
+type playerSettings = private.Field[struct {
+	// Address is a HOST:PORT at which to try the first host before ICE. The default is the listing's.
+	Address string
+	// Role, if it is set, says at each epoch that is not the player's own what part they have. Players who would go
+	// together, as those in one process do, should not all stand by. The default is Standby with Serve, else Guest.
+	Role func(lobby.Match) protocol.Role
+	// Wake, if it is set, says from any goroutine that a packet or news has come, for a page whose timers are
+	// throttled to call KeepAlive soon. It must be quick.
+	Wake func()
+}]
 
 // Filter returns the filter for the matches that this build of a game can play in.
 func Filter[W, I any](game *riposte.Game[W, I]) (lobby.Filter, error) {
@@ -94,13 +102,13 @@ func withDefaults[W, I any](game *riposte.Game[W, I], c Config) (Config, error) 
 	return c, err
 }
 
-func (c *Config) role(m lobby.Match) riposte.Role {
-	role := riposte.Standby
-	if c.Role != nil {
-		role = c.Role(m)
+func (c *Config) role(m lobby.Match) protocol.Role {
+	role := protocol.Standby
+	if choose := private.Get(c).Role; choose != nil {
+		role = choose(m)
 	}
-	if role == riposte.Standby && (c.Serve == nil || !m.Listing.Migrate) {
-		return riposte.Guest
+	if role == protocol.Standby && (c.Serve == nil || !m.Listing.Migrate) {
+		return protocol.Guest
 	}
 	return role
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/hosting"
 	"github.com/riposte-net/riposte/internal/hosting/runner"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/internal/testing/testgame"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/party"
@@ -48,7 +49,7 @@ func TestAQuickMatchThatLosesItsSeatLooksAgain(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		m.Publish(&stage.Listing, stage.Report)
+		m.Publish(&stage.Listing, private.Get(stage).Report)
 		return m.Host(runner.Config{Links: []transport.Link{stage.Link}}).Run(ctx)
 	}}, 0)
 	refusals.Store(2)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/riposte-net/riposte/internal/engine/migration"
 	"github.com/riposte-net/riposte/internal/matchmaking/wire"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/lobby"
 )
 
@@ -20,7 +21,7 @@ type driver[W, I any] struct{ player *Player[W, I] }
 func (d driver[W, I]) StopHosting() { d.player.session.endStaleTerm() }
 
 func (d driver[W, I]) HeldCheckpoint() ([]byte, error) {
-	checkpoint, err := d.player.client.Engine.Checkpoint()
+	checkpoint, err := private.Get(d.player).Checkpoint()
 	if err != nil {
 		d.player.session.member.Abandon() // so that the next successor tries
 	}
@@ -38,7 +39,7 @@ func (d driver[W, I]) Move(_ migration.Grant, own bool) error {
 		p.role = p.config.role(p.match)
 		p.dialHost()
 	}
-	return p.client.Engine.Move(time.Now(), p.destination())
+	return private.Get(p).Move(time.Now(), p.destination())
 }
 
 // Claim ignores the answer, since a grant comes as any other does.

@@ -10,7 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/engine/protocol"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/party"
@@ -102,7 +103,7 @@ func TestAMatchEndsWithAHostThatHasNobodyToLeaveItTo(t *testing.T) {
 			host, _ := r.match(party.Config{Listing: &listing}, 0)
 			config := party.Config{}
 			if listing.Migrate {
-				config.Role = func(lobby.Match) riposte.Role { return riposte.Guest }
+				private.Edit(&config).Role = func(lobby.Match) protocol.Role { return protocol.Guest }
 			}
 			guest := r.join(config)
 			r.awaitPlaying(guest)

@@ -8,8 +8,11 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/engine/client"
 	"github.com/riposte-net/riposte/internal/engine/migration"
+	"github.com/riposte-net/riposte/internal/engine/protocol"
 	"github.com/riposte-net/riposte/internal/hosting/runner"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/netsim"
 )
@@ -24,9 +27,10 @@ type Migration struct {
 
 // A Player is in one match, whoever hosts it. The program's frame loop drives it, on one goroutine at a time.
 type Player[W, I any] struct {
-	game     *riposte.Game[W, I]
-	config   Config
-	simulate func(*runner.Client[W, I]) // set by SetNet, so that a game without that call links no simulator
+	clientEngine // the client's, or nil
+	game         *riposte.Game[W, I]
+	config       Config
+	simulate     func(*runner.Client[W, I]) // set by SetNet, so that a game without that call links no simulator
 
 	life    context.Context
 	stop    context.CancelFunc
@@ -44,12 +48,14 @@ type Player[W, I any] struct {
 
 	follower migration.Follower
 	match    lobby.Match
-	role     riposte.Role
+	role     protocol.Role
 	claiming atomic.Bool
 
 	id     riposte.PlayerID // as of the last view
 	lostAt time.Time        // zero unless the match has moved since then
 }
+
+type clientEngine = private.Field[*client.Client]
 
 var errClosed = errors.New("the player has left the match")
 
@@ -75,8 +81,8 @@ func (p *Player[W, I]) startSearch(left *session) {
 			time.Sleep(searchPause)
 		}
 		p.placed <- search(p.life, config)
-		if config.Wake != nil {
-			config.Wake()
+		if wake := private.Get(config).Wake; wake != nil {
+			wake()
 		}
 	})
 }
@@ -153,7 +159,8 @@ func (p *Player[W, I]) Link() string { return p.uplink.name() }
 // view meanwhile, in which the others stand still.
 func (p *Player[W, I]) Resuming() bool {
 	const noticeable = time.Second
-	return p.err == nil && p.id != 0 && (p.client.Engine.Resuming() || time.Since(p.HostStatus().Heard) > noticeable)
+	engine := private.Get(p)
+	return p.err == nil && p.id != 0 && (engine.Resuming() || time.Since(engine.HostStatus().Heard) > noticeable)
 }
 
 // SetDrawing changes how the view is drawn, from the next frame.
@@ -178,14 +185,6 @@ func (p *Player[W, I]) Stats() riposte.ClientStats {
 		return riposte.ClientStats{}
 	}
 	return p.client.Engine.Stats()
-}
-
-// HostStatus returns what the player knows of the present host. It is zero until the lobby has answered.
-func (p *Player[W, I]) HostStatus() riposte.HostStatus {
-	if p.client == nil {
-		return riposte.HostStatus{}
-	}
-	return p.client.Engine.HostStatus()
 }
 
 // Close leaves the match. A host hands it over first, or ends it, which can take a few seconds.

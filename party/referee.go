@@ -7,6 +7,7 @@ import (
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/hosting"
 	"github.com/riposte-net/riposte/internal/hosting/runner"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -32,6 +33,6 @@ func (r Referee[W, I]) Serve(ctx context.Context, stage Stage) error {
 	if err != nil {
 		return errors.Join(err, stage.Link.Close())
 	}
-	match.Publish(&stage.Listing, stage.Report)
+	match.Publish(&stage.Listing, private.Get(stage).Report)
 	return match.Host(runner.Config{Links: []transport.Link{stage.Link}}).Run(ctx)
 }

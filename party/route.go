@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/engine/client"
 	"github.com/riposte-net/riposte/internal/engine/migration"
+	"github.com/riposte-net/riposte/internal/engine/protocol"
 	"github.com/riposte-net/riposte/internal/hosting/runner"
 	"github.com/riposte-net/riposte/internal/net/async"
 	"github.com/riposte-net/riposte/internal/net/nat"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -49,17 +51,22 @@ func (p *Player[W, I]) connect(found placement) (err error) {
 	}
 	config, to := p.config.Client, p.destination()
 	config.Server, config.ServerKey, config.Match = to.Server, to.ServerKey, p.match.ID
-	config.Epoch, config.Ticket, config.Role = to.Epoch, to.Ticket, to.Role
+	hello := &private.Edit(&config).Hello
+	config.Ticket, hello.Epoch, hello.Role = to.Ticket, to.Epoch, to.Role
 	p.client, err = runner.Join(p.game, &p.uplink, config)
-	if err == nil && p.simulate != nil {
+	if err != nil {
+		return err
+	}
+	*private.Edit(p) = private.Get(p.client.Engine)
+	if p.simulate != nil {
 		p.simulate(p.client)
 	}
-	return err
+	return nil
 }
 
 // destination has the first ticket for good: a player who was seated before it expired is known to every later host.
-func (p *Player[W, I]) destination() riposte.Destination {
-	return riposte.Destination{
+func (p *Player[W, I]) destination() client.Destination {
+	return client.Destination{
 		Server: p.uplink.server, ServerKey: p.match.HostKey, Epoch: p.match.Epoch, Ticket: p.ticket, Role: p.role,
 	}
 }
@@ -74,7 +81,7 @@ func (p *Player[W, I]) updateRoute() (moved bool) {
 	if p.err != nil || p.client == nil {
 		return false
 	}
-	state, host, u := p.session.lobby.State(), p.HostStatus(), &p.uplink
+	state, host, u := p.session.lobby.State(), private.Get(p).HostStatus(), &p.uplink
 	switch {
 	case state.Match.Epoch > p.match.Epoch:
 		p.match = state.Match
@@ -88,10 +95,10 @@ func (p *Player[W, I]) updateRoute() (moved bool) {
 		p.err = fmt.Errorf("reaching the host: %w", u.failure)
 	case u.failure != nil && time.Since(u.since) > redialInterval, p.unanswered():
 		p.dialHost()
-		p.err = p.client.Engine.Move(time.Now(), p.destination())
+		p.err = private.Get(p).Move(time.Now(), p.destination())
 	default:
-		if p.role == riposte.Standby && state.Online && !p.claiming.Load() {
-			p.follower.Watch(time.Now(), migration.HostStatus(host))
+		if p.role == protocol.Standby && state.Online && !p.claiming.Load() {
+			p.follower.Watch(time.Now(), host)
 		}
 		return false
 	}
@@ -102,7 +109,7 @@ func (p *Player[W, I]) searchAgain() {
 	_ = p.client.Close() // it was refused, so there is nobody to wait for
 	p.startSearch(p.session)
 	p.session, p.client, p.match, p.err = nil, nil, lobby.Match{}, nil
-	p.uplink.route = route{}
+	p.uplink.route, *private.Edit(p) = route{}, nil
 }
 
 func (p *Player[W, I]) unanswered() bool {
@@ -117,7 +124,7 @@ func (p *Player[W, I]) dialHost() {
 // host starts an authority for the present epoch.
 func (p *Player[W, I]) host(checkpoint []byte) {
 	ctx, stage, own := p.session.host(p.life, p.match, checkpoint)
-	p.role = riposte.Hosting
+	p.role = protocol.Hosting
 	p.uplink.take(own)
 	s, serve := p.session, p.config.Serve
 	p.running.Go(func() {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/riposte-net/riposte/internal/matchmaking/wire"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -28,7 +29,7 @@ func search(ctx context.Context, c Config) (found placement) {
 		return placement{err: err}
 	}
 	who := lobby.Config{URL: c.Lobby, Key: c.Client.Key, Tab: c.Client.Tab, HostKey: hostKey, Token: c.Token}
-	found.session, err = openSession(ctx, who, c.RelayOnly, c.Wake)
+	found.session, err = openSession(ctx, who, c.RelayOnly, private.Get(c).Wake)
 	if err != nil {
 		return placement{err: err}
 	}
@@ -48,7 +49,7 @@ func search(ctx context.Context, c Config) (found placement) {
 		return placement{err: err}
 	}
 	found.ticket = string(ticket)
-	address := c.Address
+	address := private.Get(c).Address
 	if address == "" && !c.RelayOnly {
 		address = found.match.Listing.Address
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/internal/net/async"
 	"github.com/riposte-net/riposte/internal/net/nat"
+	"github.com/riposte-net/riposte/internal/net/subnet"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -125,7 +126,7 @@ func (s *session) signal(to string, message []byte) {
 func (s *session) ice(onPacket func()) nat.Config {
 	return nat.Config{
 		RelayOnly: s.relayOnly, OnPacket: onPacket,
-		Loopback: s.lobby.Invitation().Loopback() && len(s.member.ICE()) == 0,
+		Loopback: subnet.IsLoopbackURL(s.lobby.Invitation().Lobby) && len(s.member.ICE()) == 0,
 		Servers:  s.member.ICE,
 	}
 }

@@ -8,22 +8,23 @@ import (
 	"github.com/riposte-net/riposte/internal/net/async"
 	"github.com/riposte-net/riposte/internal/net/mux"
 	"github.com/riposte-net/riposte/internal/net/nat"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/play"
 	"github.com/riposte-net/riposte/transport"
 )
 
-// A Stage is all that a [Referee] needs to host a match for one epoch: plain data, a link and a function to report to.
+// A Stage is all that a [Referee] needs to host a match for one epoch.
 type Stage struct {
 	// Term is the plain data. Its field Listing describes the match, and the rest is for the Referee.
 	hosting.Term
 	// Link carries the packets of the guests and of the hosting player.
 	Link transport.Link
-	// Arrived receives when Link may have packets, for a Serve that passes them on. It may be nil.
-	Arrived <-chan struct{}
-	// Report takes each change of the match's status to the lobby. It does not block.
-	Report func(hosting.Status)
+
+	stageHooks
 }
+
+type stageHooks = private.Field[hosting.Hooks]
 
 // A term is a session's time as the host.
 type term struct {
@@ -46,11 +47,13 @@ func (s *session) host(ctx context.Context, m lobby.Match, checkpoint []byte) (c
 	s.term = &term{m.Epoch, end, guests}
 	s.mu.Unlock()
 	s.endStaleTerm()
-	return ctx, Stage{
+	stage := Stage{
 		Term: hosting.Term{
 			Key: s.hostKey, Epoch: m.Epoch, Gate: s.member.Gate(), Listing: m.Listing, Checkpoint: checkpoint,
 		},
-		Link:    mux.New(runner.ViaBits-1, guests, notifyingLink{hostEnd, s.wake}),
+		Link: mux.New(runner.ViaBits-1, guests, notifyingLink{hostEnd, s.wake}),
+	}
+	*private.Edit(&stage) = hosting.Hooks{
 		Arrived: arrived,
 		Report: func(status hosting.Status) {
 			if s.lobby.State().Match.Epoch == m.Epoch {
@@ -58,7 +61,8 @@ func (s *session) host(ctx context.Context, m lobby.Match, checkpoint []byte) (c
 				_ = s.lobby.Update(status.Listing, status.Seated) // a host that is replaced meanwhile hears of it anyway
 			}
 		},
-	}, route{notifyingLink{playerEnd, notify}, server, byPipe}
+	}
+	return ctx, stage, route{notifyingLink{playerEnd, notify}, server, byPipe}
 }
 
 // A notifyingLink tells the other end of a pipe of each packet, since a hidden tab's timers are throttled.

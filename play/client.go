@@ -5,26 +5,33 @@ import (
 	"context"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/engine/client"
 	"github.com/riposte-net/riposte/internal/hosting/runner"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/transport"
 )
 
 // A Client is a player's side of a match, driven by the program's own frame loop. One goroutine uses it at a time.
 type Client[W, I any] struct {
+	clientEngine
 	game     *riposte.Game[W, I]
 	runner   *runner.Client[W, I]
 	stopHost func() error
 }
 
+type clientEngine = private.Field[*client.Client]
+
 // Join starts to join a match over a link, and does not wait: Frame tells how it went. The client closes the link,
 // at once if there is an error.
 func Join[W, I any](game *riposte.Game[W, I], link transport.Link, config riposte.ClientConfig) (*Client[W, I], error) {
-	client, err := runner.Join(game, link, config)
+	joined, err := runner.Join(game, link, config)
 	if err != nil {
 		return nil, err
 	}
-	return &Client[W, I]{game, client, func() error { return nil }}, nil
+	c := &Client[W, I]{game: game, runner: joined, stopHost: func() error { return nil }}
+	*private.Edit(c) = private.Get(joined.Engine)
+	return c, nil
 }
 
 // Frame takes the player's input and returns what to draw, which is valid until the next call. The view is nil until
@@ -47,9 +54,6 @@ func (c *Client[W, I]) Resuming() bool { return c.runner.Engine.Resuming() }
 
 // Stats returns the connection's figures so far.
 func (c *Client[W, I]) Stats() riposte.ClientStats { return c.runner.Engine.Stats() }
-
-// HostStatus returns what the client knows of its host, such as when it last heard from it.
-func (c *Client[W, I]) HostStatus() riposte.HostStatus { return c.runner.Engine.HostStatus() }
 
 // Close tells the host that the player has left, and closes the link. It also stops the host of [Host.RunAndJoin].
 func (c *Client[W, I]) Close() error {

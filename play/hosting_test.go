@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/engine/protocol"
 	"github.com/riposte-net/riposte/internal/testing/testgame"
 	"github.com/riposte-net/riposte/play"
 	"github.com/riposte-net/riposte/transport"
@@ -71,7 +72,7 @@ func TestHostingPlayerIsGivenThePanicOfTheRules(t *testing.T) {
 
 func TestHostThatCannotSeatItsPlayerClosesItsLinks(t *testing.T) {
 	link, _, _ := play.Pipe()
-	_, _, err := hostAndJoin(t, riposte.ClientConfig{Ticket: strings.Repeat("x", riposte.MaxTicket+1)}, link)
+	_, _, err := hostAndJoin(t, riposte.ClientConfig{Ticket: strings.Repeat("x", protocol.MaxTicket+1)}, link)
 	if open := link.Flush() == nil; err == nil || open {
 		t.Errorf("RunAndJoin returned %v, and left the link open: %v", err, open)
 	}

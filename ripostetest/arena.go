@@ -9,7 +9,10 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/engine/audit"
 	"github.com/riposte-net/riposte/internal/engine/migration"
+	"github.com/riposte-net/riposte/internal/engine/protocol"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -64,18 +67,16 @@ func newArena[W, I any](game *riposte.Game[W, I], s settings) (*arena[W, I], err
 	binary.LittleEndian.PutUint64(seed[:], s.seed)
 	a := &arena[W, I]{settings: s, game: game, now: time.Unix(1e9, 0), chance: rand.NewChaCha8(seed)}
 	a.frame = time.Duration(float64(time.Second) / cmp.Or(s.frameRate, float64(cmp.Or(game.TickRate, 60))))
-	a.config.Seed, a.config.Rand = 0, a.chance
+	a.config.Seed, private.Edit(&a.config).Transport.Rand = 0, a.chance
 	if a.config.Report == nil {
 		a.config.Report = a.noteMistake
 	}
-	a.config.Audit = a.config.Report
-	if s.audit != nil {
-		a.config.Audit = *s.audit
+	if a.audit == nil {
+		a.audit = &a.config.Report
 	}
-	if a.config.Audit != nil {
-		findImpurities(game, a.config.Audit)
+	if *a.audit != nil {
+		findImpurities(game, *a.audit)
 	}
-	a.config.Rehearse = a.config.Rehearse || s.rehearse
 	a.host = &machine[W, I]{}
 	a.machines = append(a.machines, a.host)
 	if s.successors != 0 {
@@ -86,10 +87,24 @@ func newArena[W, I any](game *riposte.Game[W, I], s settings) (*arena[W, I], err
 	var err error
 	a.authority, err = riposte.NewAuthority(game, a.config)
 	a.host.authority = a.authority
+	if err == nil {
+		err = a.observe(a.authority)
+	}
 	if err == nil && s.setup != nil {
 		err = s.setup(a.authority.World())
 	}
 	return a, err
+}
+
+// observe attaches the rehearsal and the audit to an authority, as the options ask.
+func (a *arena[W, I]) observe(authority *riposte.Authority[W, I]) error {
+	if a.rehearse {
+		audit.Rehearse(private.Get(authority))
+	}
+	if *a.audit == nil {
+		return nil
+	}
+	return audit.Attach(private.Get(authority), *a.audit)
 }
 
 // noteMistake keeps the first. A test is one build of the rules, so they need no version, and may hide a
@@ -102,12 +117,13 @@ func (a *arena[W, I]) noteMistake(err error) {
 
 // dial adds a player, whose frames fall at a random point between the ticks.
 func (a *arena[W, I]) dial(game *riposte.Game[W, I], config riposte.ClientConfig) error {
-	config.Server, config.Rand = transport.Addr{Via: uint64(len(a.players) + 1)}, a.chance
+	engine := private.Edit(&config)
+	config.Server, engine.Transport.Rand = transport.Addr{Via: uint64(len(a.players) + 1)}, a.chance
 	if config.Report == nil {
 		config.Report = a.config.Report
 	}
 	if a.lobby != nil {
-		config.Epoch = a.authority.Epoch()
+		engine.Hello.Epoch = private.Get(a.authority).Epoch()
 	}
 	client, err := riposte.NewClient(game, config)
 	if err != nil {
@@ -117,7 +133,7 @@ func (a *arena[W, I]) dial(game *riposte.Game[W, I], config riposte.ClientConfig
 		at: a.host, addr: config.Server, client: client, path: netsim.NewPath(a.net, a.chance.Uint64()), isBot: a.bots,
 		frameAt: a.now.Add(time.Duration(a.chance.Uint64() % uint64(a.frame))),
 	}
-	p.player, p.role = p, config.Role
+	p.player, p.role = p, engine.Hello.Role
 	a.players, a.machines = append(a.players, p), append(a.machines, &p.machine)
 	if a.lobby != nil {
 		p.hostKey, err = transport.NewKey(a.chance)
@@ -133,7 +149,7 @@ func (a *arena[W, I]) gather(n int) error {
 		name := fmt.Sprint("Player ", i+1)
 		config := riposte.ClientConfig{Name: name, Password: a.config.Password, Timeout: a.config.Timeout}
 		if a.lobby != nil {
-			config.Role = riposte.Standby
+			private.Edit(&config).Hello.Role = protocol.Standby
 		}
 		if err := a.dial(a.game, config); err != nil {
 			return err
@@ -297,7 +313,7 @@ func (a *arena[W, I]) compare() error {
 		if p.dead || p.client.Err() != nil {
 			continue
 		}
-		err = a.authority.Compare(p.client)
+		err = audit.Compare(private.Get(a.authority), private.Get(p.client))
 		if err != nil {
 			return fmt.Errorf("player %d: %w", i, err)
 		}

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/engine/audit"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/internal/testing/fuzztest"
 	"github.com/riposte-net/riposte/ripostetest"
 	"github.com/riposte-net/riposte/transport"
@@ -73,7 +75,11 @@ func TestEveryFutureOfACheckpointHasItsOwnResultIDs(t *testing.T) {
 	restore := func(config riposte.AuthorityConfig) *authority {
 		return must(riposte.Restore(ledgerGame(60), save, config))
 	}
-	seeded := func() riposte.AuthorityConfig { return riposte.AuthorityConfig{Rand: rand.NewChaCha8([32]byte{})} }
+	seeded := func() riposte.AuthorityConfig {
+		var config riposte.AuthorityConfig
+		private.Edit(&config).Transport.Rand = rand.NewChaCha8([32]byte{})
+		return config
+	}
 	ids := func(a *authority) (all []riposte.ResultID) {
 		tick(a)
 		a.World().Done.Report(number{2})
@@ -85,8 +91,16 @@ func TestEveryFutureOfACheckpointHasItsOwnResultIDs(t *testing.T) {
 	}
 	first := ids(live)
 	used := slices.Clone(first)
-	for _, config := range []riposte.AuthorityConfig{{}, {}, {Seed: 7}, {Rehearse: true}, {Rehearse: true}} {
-		got := ids(restore(config))
+	rehearsing := func() *authority {
+		a := restore(riposte.AuthorityConfig{})
+		audit.Rehearse(private.Get(a))
+		return a
+	}
+	plain := riposte.AuthorityConfig{}
+	for _, a := range []*authority{
+		restore(plain), restore(plain), restore(riposte.AuthorityConfig{Seed: 7}), rehearsing(), rehearsing(),
+	} {
+		got := ids(a)
 		if len(got) != 2 || got[0] != first[0] || slices.Contains(used, got[1]) {
 			t.Fatalf("got %v: want the waiting result's %v, and one that is none of %v", got, first[0], used)
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/ripostetest"
 )
 
@@ -19,10 +20,10 @@ func (f *forgiving) Fatalf(format string, args ...any) { f.failure = fmt.Sprintf
 
 func TestTimePassesAfterTheMatchHasEnded(t *testing.T) {
 	for name, end := range map[string]func(*authority){
-		"Abort":    func(a *authority) { a.Abort("broken") },
+		"Abort":    func(a *authority) { private.Get(a).Abort("broken") },
 		"Close":    func(a *authority) { a.Close("over") },
-		"Resign":   func(a *authority) { a.Resign() },
-		"HandOver": func(a *authority) { a.HandOver() },
+		"Resign":   func(a *authority) { private.Get(a).Resign() },
+		"HandOver": func(a *authority) { private.Get(a).HandOver() },
 	} {
 		f := &forgiving{T: t}
 		m := ripostetest.NewMatch(f, ledgerGame(60))
@@ -75,7 +76,7 @@ func TestTheLastResultsAreHandedOutWhenTheMatchEnds(t *testing.T) {
 	if taken >= reported {
 		t.Fatalf("no result of %d waits for a successor", reported)
 	}
-	a.Abort("broken")
+	private.Get(a).Abort("broken")
 	m.RunUntil(time.Minute, a.Done)
 	if taken != reported {
 		t.Errorf("%d of %d results were handed out", taken, reported)

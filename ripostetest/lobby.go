@@ -7,6 +7,7 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/engine/migration"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -35,7 +36,8 @@ func (a *arena[W, I]) openLobby() (err error) {
 	a.lobby = &lobby[W, I]{arena: a, lease: migration.Begin(first.hostKey.Public(), a.now)}
 	grant := a.lobby.lease.Grant
 	first.follower = migration.NewFollower(driver[W, I]{a, first}, grant.Host, grant)
-	a.config.Key, a.config.Epoch, a.config.Successors = first.hostKey, grant.Epoch, a.successors
+	engine := private.Edit(&a.config)
+	a.config.Key, engine.Epoch, engine.Successors = first.hostKey, grant.Epoch, a.successors
 	return err
 }
 
@@ -69,9 +71,7 @@ func (l *lobby[W, I]) step() {
 // renew sends a host's heartbeat when one is due or there is news, as a lobby's client does.
 func (l *lobby[W, I]) renew(m *machine[W, I]) {
 	now, r := l.arena.now, migration.Renewal{Grant: m.follower.Grant(), Yield: m.leaving}
-	for s := range m.authority.Successors() {
-		r.Successors = append(r.Successors, migration.Successor(s))
-	}
+	r.Successors = slices.Collect(private.Get(m.authority).Successors)
 	same := r.Grant == m.renewal.Grant && r.Yield == m.renewal.Yield && slices.Equal(r.Successors, m.renewal.Successors)
 	if !same || now.Sub(m.renewedAt) >= migration.Heartbeat {
 		m.renewal, m.renewedAt = r, now
@@ -83,11 +83,11 @@ func (l *lobby[W, I]) watch(p *player[W, I]) {
 	if !p.provenSuccessor && l.names(p) {
 		l.send(&p.machine, func() { p.provenSuccessor = true })
 	}
-	p.follower.Watch(l.arena.now, migration.HostStatus(p.client.HostStatus()))
+	p.follower.Watch(l.arena.now, private.Get(p.client).HostStatus())
 }
 
 func (l *lobby[W, I]) names(p *player[W, I]) bool {
-	s := p.client.HostStatus()
+	s := private.Get(p.client).HostStatus()
 	return slices.Contains(l.lease.Successors, migration.Successor{Key: s.Key, Tab: s.Tab})
 }
 

@@ -4,7 +4,10 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/engine/client"
 	"github.com/riposte-net/riposte/internal/engine/migration"
+	"github.com/riposte-net/riposte/internal/engine/protocol"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -18,7 +21,7 @@ type machine[W, I any] struct {
 
 	follower  migration.Follower
 	hostKey   transport.Key
-	role      riposte.Role
+	role      protocol.Role
 	leaving   bool              // it is handing over
 	flushed   bool              // its authority has ended, and handed out its last results
 	renewal   migration.Renewal // the last that it sent
@@ -64,23 +67,28 @@ type driver[W, I any] struct {
 
 func (d driver[W, I]) StopHosting() {
 	if d.machine.authority != nil {
-		d.machine.authority.Resign()
+		private.Get(d.machine.authority).Resign()
 	}
 }
 
-func (d driver[W, I]) HeldCheckpoint() ([]byte, error) { return d.machine.player.client.Checkpoint() }
+func (d driver[W, I]) HeldCheckpoint() ([]byte, error) {
+	return private.Get(d.machine.player.client).Checkpoint()
+}
 
 func (d driver[W, I]) Host(g migration.Grant, checkpoint []byte) error {
 	a, m := d.arena, d.machine
 	config := a.config
-	config.Key, config.Epoch = m.hostKey, g.Epoch
+	config.Key, private.Edit(&config).Epoch = m.hostKey, g.Epoch
 	authority, err := riposte.Restore(a.game, checkpoint, config)
+	if err == nil {
+		err = a.observe(authority)
+	}
 	if err != nil {
 		return err
 	}
 	m.flushResults()
 	m.authority, m.flushed, m.pipe = authority, false, netsim.NewPath(netsim.Conditions{}, 0)
-	if g.Epoch > a.authority.Epoch() {
+	if g.Epoch > private.Get(a.authority).Epoch() {
 		a.host, a.authority = m, authority
 	}
 	if a.lobby.onHost != nil {
@@ -94,12 +102,12 @@ func (d driver[W, I]) Move(g migration.Grant, own bool) error {
 	if p == nil || p.leaving {
 		return nil
 	}
-	to := riposte.Destination{Server: p.addr, ServerKey: g.Host, Epoch: g.Epoch, Role: p.role}
+	to := client.Destination{Server: p.addr, ServerKey: g.Host, Epoch: g.Epoch, Role: p.role}
 	if own {
-		to.Role = riposte.Hosting
+		to.Role = protocol.Hosting
 	}
 	for _, host := range d.arena.machines {
-		if host.hostKey.Public() == g.Host && p.client.Move(d.arena.now, to) == nil { // one that has left stays out
+		if host.hostKey.Public() == g.Host && private.Get(p.client).Move(d.arena.now, to) == nil { // one that has left stays out
 			p.at = host
 		}
 	}

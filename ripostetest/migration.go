@@ -5,6 +5,7 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/engine/migration"
+	"github.com/riposte-net/riposte/internal/private"
 )
 
 // FirstHost is the number of the machine that a match starts on, which has no player.
@@ -43,7 +44,7 @@ func (m *Match[W, I]) HandOver() {
 		p.client.Flush(m.arena.now, p.sendUp)
 	}
 	host.leaving = true
-	host.authority.HandOver()
+	private.Get(host.authority).HandOver()
 }
 
 // Migrated reports whether the host is running, and every player who is still in the match has a view of it.

@@ -8,6 +8,10 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/engine/client"
+	"github.com/riposte-net/riposte/internal/engine/migration"
+	"github.com/riposte-net/riposte/internal/engine/protocol"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/internal/testing/testgame"
 	"github.com/riposte-net/riposte/ripostetest"
 	"github.com/riposte-net/riposte/transport"
@@ -47,8 +51,8 @@ func (p *party) chatter(player, ticks int) {
 // migrate waits for a new host and all its players, and checks that they have their ids and its world.
 func (p *party) migrate(limit time.Duration) {
 	p.t.Helper()
-	from, epoch := p.Now(), p.Authority().Epoch()
-	p.RunUntil(limit, func() bool { return p.Authority().Epoch() > epoch && p.Migrated() })
+	from, epoch := p.Now(), private.Get(p.Authority()).Epoch()
+	p.RunUntil(limit, func() bool { return private.Get(p.Authority()).Epoch() > epoch && p.Migrated() })
 	p.t.Logf("everyone plays again after %v", p.Now().Sub(from).Round(time.Millisecond))
 	if err := p.Converged(); err != nil {
 		p.t.Fatal(err)
@@ -67,11 +71,13 @@ func (p *party) checkCommands() {
 	}
 }
 
-func (p *party) successors() []riposte.Successor { return slices.Collect(p.Authority().Successors()) }
+func (p *party) successors() []migration.Successor {
+	return slices.Collect(private.Get(p.Authority()).Successors)
+}
 
 func (p *party) rank(player int) int {
-	s := p.Client(player).HostStatus()
-	return slices.Index(p.successors(), riposte.Successor{Key: s.Key, Tab: s.Tab})
+	s := private.Get(p.Client(player)).HostStatus()
+	return slices.Index(p.successors(), migration.Successor{Key: s.Key, Tab: s.Tab})
 }
 
 func (p *party) ranked(rank int) int {
@@ -166,7 +172,7 @@ func TestHandOverWithNoSuccessorClosesTheMatch(t *testing.T) {
 	p := newParty(t, 0)
 	guest := p.Dial(ledgerGame(60), riposte.ClientConfig{})
 	p.Run(time.Second)
-	if _, err := p.Client(guest).Checkpoint(); err == nil {
+	if _, err := private.Get(p.Client(guest)).Checkpoint(); err == nil {
 		t.Error("a guest was sent a checkpoint")
 	}
 	p.HandOver()
@@ -203,7 +209,7 @@ func TestSilentHostIsKeptForTwoSecondsAndReplacedWithinSix(t *testing.T) {
 	p.RunUntil(6*time.Second, func() bool {
 		others := 0
 		for i := range p.ids {
-			if i != host && p.Frame(i) != nil && p.Client(i).HostStatus().Epoch > old.Epoch() {
+			if i != host && p.Frame(i) != nil && private.Get(p.Client(i)).HostStatus().Epoch > private.Get(old).Epoch() {
 				others++
 			}
 		}
@@ -214,7 +220,7 @@ func TestSilentHostIsKeptForTwoSecondsAndReplacedWithinSix(t *testing.T) {
 	if p.ID(host) != p.ids[host] {
 		t.Errorf("the old host came back as %d, and was %d", p.ID(host), p.ids[host])
 	}
-	err := p.Client(host).Move(p.Now(), riposte.Destination{Epoch: old.Epoch()})
+	err := private.Get(p.Client(host)).Move(p.Now(), client.Destination{Epoch: private.Get(old).Epoch()})
 	if err == nil || !strings.Contains(err.Error(), "is over") {
 		t.Errorf("a move to the old epoch gave %v", err)
 	}
@@ -312,17 +318,22 @@ func TestResultsOutliveTheHostAndKeepTheirIDs(t *testing.T) {
 	}
 }
 
+func standingBy(config riposte.ClientConfig) riposte.ClientConfig {
+	private.Edit(&config).Hello.Role = protocol.Standby
+	return config
+}
+
 func TestAdmitSeesTicketsAndWhoIsReturning(t *testing.T) {
 	admit := func(v riposte.Visitor) error {
-		if !v.Returning && v.Ticket != strings.Repeat("\xff", riposte.MaxTicket) {
+		if !v.Returning && v.Ticket != strings.Repeat("\xff", protocol.MaxTicket) {
 			return errors.New("no ticket")
 		}
 		return nil
 	}
 	p := newParty(t, 0, ripostetest.Config(riposte.AuthorityConfig{Admit: admit}))
-	holder := p.Dial(ledgerGame(60), riposte.ClientConfig{
-		Name: strings.Repeat("n", 32), Ticket: strings.Repeat("\xff", riposte.MaxTicket), Role: riposte.Standby,
-	})
+	holder := p.Dial(ledgerGame(60), standingBy(riposte.ClientConfig{
+		Name: strings.Repeat("n", 32), Ticket: strings.Repeat("\xff", protocol.MaxTicket),
+	}))
 	stranger := p.Dial(ledgerGame(60), riposte.ClientConfig{Ticket: "forged"})
 	p.Run(time.Second)
 	p.KillHost()
@@ -330,22 +341,23 @@ func TestAdmitSeesTicketsAndWhoIsReturning(t *testing.T) {
 	if err := p.Client(stranger).Err(); p.Frame(holder) == nil || !errors.Is(err, transport.ErrRefused) {
 		t.Errorf("the holder got %v, and the stranger %v", p.Client(holder).Err(), err)
 	}
-	_, err := riposte.NewClient(ledgerGame(60), riposte.ClientConfig{Ticket: strings.Repeat("t", riposte.MaxTicket+1)})
+	_, err := riposte.NewClient(ledgerGame(60), riposte.ClientConfig{Ticket: strings.Repeat("t", protocol.MaxTicket+1)})
 	if err == nil || !strings.Contains(err.Error(), "321 bytes") {
 		t.Errorf("a long ticket gave %v", err)
 	}
 }
 
 func TestCheckpointsAllocateNothingInASteadyTick(t *testing.T) {
-	m := ripostetest.NewMatch(t, testgame.New(), ripostetest.Bots(),
-		ripostetest.Config(riposte.AuthorityConfig{Successors: 1}))
-	standby := m.Dial(testgame.New(), riposte.ClientConfig{Role: riposte.Standby})
+	var config riposte.AuthorityConfig
+	private.Edit(&config).Successors = 1
+	m := ripostetest.NewMatch(t, testgame.New(), ripostetest.Bots(), ripostetest.Config(config))
+	standby := m.Dial(testgame.New(), standingBy(riposte.ClientConfig{}))
 	m.Run(10 * time.Second)
-	held := m.Client(standby).HostStatus().Held
+	held := private.Get(m.Client(standby)).HostStatus().Held
 	if n := testing.AllocsPerRun(20, func() { m.Run(time.Second / 10) }); n != 0 {
 		t.Errorf("%v allocations for each checkpoint", n)
 	}
-	if !m.Client(standby).HostStatus().Held.After(held) {
+	if !private.Get(m.Client(standby)).HostStatus().Held.After(held) {
 		t.Error("no checkpoint was sent")
 	}
 }

@@ -82,7 +82,8 @@ func Setup[W any](setup func(*W) error) Option {
 	}
 }
 
-// Audit sends to a function what [riposte.AuthorityConfig.Audit] finds, and each place in the rules' source that reads
+// Audit sends to a function the mistakes that only trial runs of the rules can find: a Predict that reads hidden state or
+// does not repeat itself, and a step that rounds motion away. It also sends each place in the rules' source that reads
 // the clock, takes chance from outside or assigns to a package's variable. By default those fail the test. With nil
 // nothing is looked for, and Predict runs only once a tick on the authority.
 func Audit(report func(error)) Option {

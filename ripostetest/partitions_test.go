@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/ripostetest"
 )
 
@@ -53,15 +54,15 @@ func newStorm(t *testing.T, seed uint64) *storm {
 }
 
 func (s *storm) watch(a *authority) {
-	if slices.ContainsFunc(s.hosts, func(other *authority) bool { return other.Epoch() == a.Epoch() }) {
-		s.t.Fatalf("epoch %d has two hosts", a.Epoch())
+	if slices.ContainsFunc(s.hosts, func(other *authority) bool { return private.Get(other).Epoch() == private.Get(a).Epoch() }) {
+		s.t.Fatalf("epoch %d has two hosts", private.Get(a).Epoch())
 	}
 	s.hosts = append(s.hosts, a)
 	a.OnTick(func() {
 		for epoch, at := range s.ticked {
-			s.split = s.split || epoch != a.Epoch() && at.Equal(s.Now())
+			s.split = s.split || epoch != private.Get(a).Epoch() && at.Equal(s.Now())
 		}
-		s.ticked[a.Epoch()] = s.Now()
+		s.ticked[private.Get(a).Epoch()] = s.Now()
 	})
 }
 
@@ -117,7 +118,7 @@ func (s *storm) play(d time.Duration) {
 				s.mendAt[i] = time.Time{}
 				s.Link(i).Set(stormNet)
 			}
-			s.epochs[i] = s.Client(i).HostStatus().Epoch
+			s.epochs[i] = private.Get(s.Client(i)).HostStatus().Epoch
 			if s.epochs[i] < last {
 				s.t.Fatalf("player %d went back from epoch %d to %d", i, last, s.epochs[i])
 			}
@@ -128,7 +129,7 @@ func (s *storm) play(d time.Duration) {
 // recovered reports whether everyone who is left is playing under the newest host, and has just heard from it.
 func (s *storm) recovered() bool {
 	for i := range stormPlayers {
-		if c := s.Client(i); !s.Gone(i) && (c.Err() != nil || s.Now().Sub(c.HostStatus().Heard) > time.Second/4) {
+		if c := s.Client(i); !s.Gone(i) && (c.Err() != nil || s.Now().Sub(private.Get(c).HostStatus().Heard) > time.Second/4) {
 			return false
 		}
 	}
@@ -165,7 +166,7 @@ func weather(t *testing.T, runs int) {
 		// Each host's record goes back through the checkpoints that it came from. The newest is the surviving history.
 		for _, a := range s.hosts {
 			if record := slices.Sorted(slices.Values(*a.World().Taken.Get())); len(record) != len(slices.Compact(record)) {
-				s.t.Fatalf("a command was applied twice in the history of epoch %d", a.Epoch())
+				s.t.Fatalf("a command was applied twice in the history of epoch %d", private.Get(a).Epoch())
 			}
 		}
 		migrations += len(s.hosts) - 1

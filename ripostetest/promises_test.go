@@ -10,6 +10,7 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/geom"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/ripostetest"
 )
 
@@ -163,7 +164,7 @@ func (r *trial) calm() {
 	steady := r.Now()
 	r.RunUntil(30*time.Second, func() bool {
 		for i := range trialPlayers {
-			if c := r.Client(i); !r.Gone(i) && (r.Frame(i) == nil || r.Now().Sub(c.HostStatus().Heard) > time.Second/2) {
+			if c := r.Client(i); !r.Gone(i) && (r.Frame(i) == nil || r.Now().Sub(private.Get(c).HostStatus().Heard) > time.Second/2) {
 				steady = r.Now()
 			}
 		}

@@ -140,6 +140,6 @@ func TestConnectionSurvivesTwoSecondsOfNetworkUnreachable(t *testing.T) {
 
 func socketOn(conn udpConn) *Socket {
 	s := &Socket{port: startPort(conn)}
-	s.sender = s.NewSender()
+	s.sender = s.port.NewSender()
 	return s
 }

@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -28,16 +29,19 @@ const (
 	kernelBuffer = 4 << 20
 )
 
-// A Socket is a UDP port. One goroutine uses it at a time; Wake, NewSender and the result of Divert are for any.
+// A Socket is a UDP port. One goroutine uses it at a time; Wake and the result of Divert are for any.
 //
 // Failures that concern one packet or one moment (no route, a full buffer, a peer's closed port) count as loss.
 type Socket struct {
+	socketPort
 	port     *port
-	sender   *Sender
+	sender   *sender
 	local    netip.AddrPort
 	closed   bool
 	diverted atomic.Pointer[diversion]
 }
+
+type socketPort = private.Field[*port]
 
 // Listen opens a socket on a "host:port" address. An empty host means every address of both families, and port 0 a
 // free port. A reply comes from the address that its peer dialled, except on Windows, where the system picks.
@@ -88,7 +92,7 @@ func open(network string, local *net.UDPAddr, learnLocal bool) (*Socket, error) 
 	if err != nil {
 		return nil, fmt.Errorf("listen on %s: %w", s.local, err)
 	}
-	s.sender = s.NewSender()
+	s.sender, *private.Edit(s) = s.port.NewSender(), s.port
 	return s, nil
 }
 

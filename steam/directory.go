@@ -27,9 +27,9 @@ type Config struct {
 	Log *slog.Logger
 }
 
-// A Directory is Steam's lobbies for one app. It owns the program's connection to Steam and takes all its callbacks,
+// A directory is Steam's lobbies for one app. It owns the program's connection to Steam and takes all its callbacks,
 // so there can be only one at a time. Its requests run one after another.
-type Directory struct {
+type directory struct {
 	config Config
 	jobs   chan func()
 	life   context.Context
@@ -44,8 +44,6 @@ type Directory struct {
 	hosted lobby.Match // as it should be shown
 }
 
-var _ lobby.Directory = (*Directory)(nil)
-
 // upkeepInterval is the time between a host's updates, and between Steam's frames while no call is awaited.
 const upkeepInterval = 200 * time.Millisecond
 
@@ -53,7 +51,7 @@ var errClosed = errors.New("the Steam directory is closed")
 
 // Open loads the library and attaches to the running Steam client. It fails with [ErrNoLibrary] or [ErrNotRunning], or
 // with [errors.ErrUnsupported] in a build that has no loader.
-func Open(config Config) (*Directory, error) {
+func Open(config Config) (lobby.Directory, error) {
 	if config.App == 0 {
 		return nil, errors.New("a Steam app id is required")
 	}
@@ -62,7 +60,7 @@ func Open(config Config) (*Directory, error) {
 		return nil, err
 	}
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
-	d := &Directory{config: config, jobs: make(chan func()), ended: make(chan struct{})}
+	d := &directory{config: config, jobs: make(chan func()), ended: make(chan struct{})}
 	d.life, d.end = context.WithCancelCause(context.Background())
 	opened := make(chan error)
 	go d.run(lib, opened)
@@ -73,7 +71,7 @@ func Open(config Config) (*Directory, error) {
 	return d, nil
 }
 
-func (d *Directory) run(lib *library, opened chan<- error) {
+func (d *directory) run(lib *library, opened chan<- error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	defer close(d.ended)
@@ -98,7 +96,7 @@ func (d *Directory) run(lib *library, opened chan<- error) {
 }
 
 // onThread runs a job on the session's thread, with a context that Close also ends.
-func onThread[T any](ctx context.Context, d *Directory, job func(context.Context) (T, error)) (value T, err error) {
+func onThread[T any](ctx context.Context, d *directory, job func(context.Context) (T, error)) (value T, err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(d.life, func() { cancel(errClosed) })()
@@ -113,7 +111,7 @@ func onThread[T any](ctx context.Context, d *Directory, job func(context.Context
 }
 
 // Close leaves, and shuts the Steam API down.
-func (d *Directory) Close() error {
+func (d *directory) Close() error {
 	d.end(errClosed)
 	<-d.ended
 	return nil

@@ -20,7 +20,7 @@ const (
 )
 
 // List searches Steam. Each page is a new search, and Steam answers one with no more than the 50 nearest lobbies.
-func (d *Directory) List(ctx context.Context, f lobby.Filter) (lobby.Page, error) {
+func (d *directory) List(ctx context.Context, f lobby.Filter) (lobby.Page, error) {
 	return onThread(ctx, d, func(ctx context.Context) (lobby.Page, error) {
 		s := d.steam
 		for _, field := range listings.Wanted(f) {
@@ -48,7 +48,7 @@ func (d *Directory) List(ctx context.Context, f lobby.Filter) (lobby.Page, error
 
 // Join enters a lobby, reads its game server and leaves again, so that the lobby ends with its host and passes to
 // nobody. It reserves no seat, and the password is for the host to check.
-func (d *Directory) Join(ctx context.Context, r lobby.Request) (lobby.Match, error) {
+func (d *directory) Join(ctx context.Context, r lobby.Request) (lobby.Match, error) {
 	id, err := strconv.ParseUint(r.Match, 10, 64)
 	if err != nil || id == 0 {
 		return lobby.Match{}, wire.CodeInvalid.Because("a Steam lobby's id is a number, not %.40q", r.Match)

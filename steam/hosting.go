@@ -34,7 +34,7 @@ type posting struct {
 // players can reach, as Steam fills in none. A private match is open to the host's Steam friends who have its id.
 //
 // If Steam drops the lobby, as when the client has been offline, another with a new id takes its place.
-func (d *Directory) Host(ctx context.Context, l lobby.Listing) (lobby.Match, error) {
+func (d *directory) Host(ctx context.Context, l lobby.Listing) (lobby.Match, error) {
 	m, err := listings.New(l, d.config.HostKey)
 	if err != nil {
 		return m, err
@@ -58,7 +58,7 @@ func (d *Directory) Host(ctx context.Context, l lobby.Listing) (lobby.Match, err
 }
 
 // Update changes the hosted match's entry, as [lobby.Directory] says, but for its address.
-func (d *Directory) Update(l lobby.Listing, seated []transport.PublicKey) (err error) {
+func (d *directory) Update(l lobby.Listing, seated []transport.PublicKey) (err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.hosted, err = listings.Revise(d.hosted, l, len(seated))
@@ -66,7 +66,7 @@ func (d *Directory) Update(l lobby.Listing, seated []transport.PublicKey) (err e
 }
 
 // Leave ends the hosted match's lobby, if there is one.
-func (d *Directory) Leave(ctx context.Context) error {
+func (d *directory) Leave(ctx context.Context) error {
 	_, err := onThread(ctx, d, func(context.Context) (any, error) {
 		d.withdraw()
 		return nil, nil
@@ -74,7 +74,7 @@ func (d *Directory) Leave(ctx context.Context) error {
 	return err
 }
 
-func (d *Directory) withdraw() {
+func (d *directory) withdraw() {
 	if d.posted == nil {
 		return
 	}
@@ -84,7 +84,7 @@ func (d *Directory) withdraw() {
 	d.posted, d.hosted = nil, lobby.Match{}
 }
 
-func (d *Directory) keepPosted() {
+func (d *directory) keepPosted() {
 	if d.posted == nil || time.Now().Before(d.posted.retry) {
 		return
 	}

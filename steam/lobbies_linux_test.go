@@ -32,13 +32,13 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func user(t *testing.T, s *steamtest.Steam) *steam.Directory {
+func user(t *testing.T, s *steamtest.Steam) lobby.Directory {
 	d := must(steam.Open(steam.Config{App: steamtest.App, Library: s.Library(), HostKey: hostKey}))
 	t.Cleanup(func() { _ = d.Close() })
 	return d
 }
 
-func list(t *testing.T, d *steam.Directory, f lobby.Filter) []lobby.Match {
+func list(t *testing.T, d lobby.Directory, f lobby.Filter) []lobby.Match {
 	return must(d.List(t.Context(), f)).Matches
 }
 

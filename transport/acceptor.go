@@ -9,6 +9,8 @@ import (
 
 	"github.com/flynn/noise"
 	"golang.org/x/time/rate"
+
+	"github.com/riposte-net/riposte/internal/private"
 )
 
 const (
@@ -76,7 +78,7 @@ type provedClient struct {
 }
 
 func newAcceptor(config Config, password string) (*acceptor, error) {
-	if config.Key.agree != nil {
+	if private.Get(config.Key).External != nil {
 		return nil, errors.New("transport: a server's Key cannot be an external one: make it with NewKey")
 	}
 	var secret [keySize]byte

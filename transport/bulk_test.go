@@ -65,9 +65,9 @@ func TestBulkDataFillsThePathAndSparesUnreliableMessages(t *testing.T) {
 		{"rtt=100ms", 2e6, time.Second, 8 << 20, 1.6e6, 100 * ms, 0.99},
 		{"rtt=100ms", 1e6, time.Second, 12e6, 0.8e6, 100 * ms, 0.99},
 		{"rtt=100ms", 2e6, 20 * ms, 4 << 20, 1.4e6, 100 * ms, 0.9},
-		{"rtt=20ms", 100e6, 50 * ms, transport.DefaultMaxMessage, 25e6, 30 * ms, 0.99},
+		{"rtt=20ms", 100e6, 50 * ms, 16 << 20, 25e6, 30 * ms, 0.99},
 		// Jitter hides a queue of about twice its size.
-		{"rtt=150ms,jitter=20ms,loss=5%", 20e6, time.Second, transport.DefaultMaxMessage, 6e6, 175 * ms, 0.9},
+		{"rtt=150ms,jitter=20ms,loss=5%", 20e6, time.Second, 16 << 20, 6e6, 175 * ms, 0.9},
 	} {
 		n, p := connected(t, 1, c.conditions)
 		n.tap = bottleneck(c.capacity, c.queue)
@@ -83,7 +83,7 @@ func TestBulkDataFillsThePathAndSparesUnreliableMessages(t *testing.T) {
 func TestSmallMessageOvertakesBulkData(t *testing.T) {
 	n, p := connected(t, 1, "rtt=100ms")
 	n.tap = bottleneck(2e6, time.Second)
-	n.send(p.remote, transport.Reliable(0), make([]byte, transport.DefaultMaxMessage))
+	n.send(p.remote, transport.Reliable(0), make([]byte, 16<<20))
 	for range 50 {
 		n.send(p.remote, transport.Reliable(1), []byte("chat"))
 		n.expect(p.Conn(), []byte("chat"), 250*time.Millisecond)

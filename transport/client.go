@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/flynn/noise"
+
+	"github.com/riposte-net/riposte/internal/private"
 )
 
 // Client is the end that opens a connection. Its handshake starts at the first Flush.
@@ -33,7 +35,7 @@ type Client struct {
 func NewClient(config ClientConfig) (*Client, error) {
 	if err := cmp.Or(
 		checkRange("the length of Protocol", len(config.Protocol), maxProtocol),
-		checkRange("the length of Match", len(config.Match), maxMatch),
+		checkRange("the length of Match", len(private.Get(config).Match), maxMatch),
 		checkRange("the length of Hello", len(config.Hello), maxHello),
 		config.complete(),
 	); err != nil {
@@ -46,7 +48,7 @@ func NewClient(config ClientConfig) (*Client, error) {
 	}
 	c := &Client{config: config, endpoint: newEndpoint(config.Config), ephemeral: [keySize]byte(random[:])}
 	c.request = request{
-		kind: kindHello, version: wireVersion, token: token(random[keySize:]), match: []byte(config.Match),
+		kind: kindHello, version: wireVersion, token: token(random[keySize:]), match: []byte(private.Get(config).Match),
 	}
 	_, hello, err := c.startNoise(suite)
 	if err != nil {
@@ -57,7 +59,8 @@ func NewClient(config ClientConfig) (*Client, error) {
 }
 
 func (c *Client) startNoise(ciphers noise.CipherSuite) (state *noise.HandshakeState, hello []byte, err error) {
-	static := noise.DHKey{Public: c.config.Key.public[:]}
+	public := c.config.Key.Public()
+	static := noise.DHKey{Public: public[:]}
 	state, err = newNoise(ciphers, true, static, c.ephemeral, c.request.token, c.request.match)
 	if err == nil {
 		hello, _, _, err = state.WriteMessage(nil, nil)
@@ -74,7 +77,7 @@ func (c *Client) Conn() *Conn {
 }
 
 // Err returns nil while the client is connecting or connected. Then it returns a *Refusal, a *Closed, or an error that
-// matches ErrTimeout or ErrServerKey, or that of an [ExternalKey].
+// matches ErrTimeout or ErrServerKey, or that of a browser's key.
 func (c *Client) Err() error {
 	if c.err == nil && c.accepted {
 		return c.conn.err

@@ -46,7 +46,7 @@ func TestOneFlushIsEnoughToTellThePeerWhy(t *testing.T) {
 func TestCloseIsBoundedWhenDataCannotBeDelivered(t *testing.T) {
 	n, p := connected(t, 1, "rtt=100ms")
 	n.tap = bottleneck(1e6, time.Second)
-	n.send(p.remote, transport.Reliable(0), make([]byte, transport.DefaultMaxMessage))
+	n.send(p.remote, transport.Reliable(0), make([]byte, 16<<20))
 	p.remote.Close("kicked")
 	n.await("both ends", 3500*time.Millisecond, func() bool { return p.Done() && p.remote.Done() })
 	if err := p.Err(); err.Error() != "closed by the peer before all its messages came: kicked" {

@@ -6,24 +6,23 @@ import (
 	"fmt"
 	"io"
 	"time"
+
+	"github.com/riposte-net/riposte/internal/private"
 )
 
-const (
-	// MaxUnreliable is the size of the largest unreliable message. Such a message is never split across packets.
-	MaxUnreliable = 1168
-	// DefaultMaxMessage is the most bytes in a reliable message, unless Config.MaxMessage says otherwise.
-	DefaultMaxMessage = 16 << 20
-)
+// MaxUnreliable is the size of the largest unreliable message. Such a message is never split across packets.
+const MaxUnreliable = 1168
 
 const (
-	defaultTimeout  = 10 * time.Second
-	maxTimeout      = time.Hour
-	maxMessageLimit = 256 << 20
-	defaultConns    = 4096
-	maxConns        = slotCount / 2 // leaves slots for connections that are still closing
-	maxProtocol     = 255
-	maxMatch        = 64
-	maxHello        = 512
+	defaultMaxMessage = 16 << 20
+	defaultTimeout    = 10 * time.Second
+	maxTimeout        = time.Hour
+	maxMessageLimit   = 256 << 20
+	defaultConns      = 4096
+	maxConns          = slotCount / 2 // leaves slots for connections that are still closing
+	maxProtocol       = 255
+	maxMatch          = 64
+	maxHello          = 512
 )
 
 // Config holds the settings that servers and clients share. The two ends need not agree on any of them.
@@ -38,7 +37,7 @@ type Config struct {
 	Rand io.Reader
 	// MaxMessage is the size of the largest reliable message that this end accepts; the peer's Send rejects larger
 	// ones. A peer can make this end hold about twice as much, and 10 MiB more, so a public server should set it no
-	// higher than it needs. The default is DefaultMaxMessage and the limit is 256 MiB.
+	// higher than it needs. The default is 16 MiB and the limit is 256 MiB.
 	MaxMessage int
 }
 
@@ -52,13 +51,21 @@ type ServerConfig struct {
 	// MaxConns is the number of open connections at which clients are refused. The default is 4,096 and the limit
 	// is 32,768.
 	MaxConns int
-	// Tag, from 0 to 4,095, marks the packets of this server's connections, for a port that several servers share.
-	// See [Peek] and [Door].
-	Tag int
 	// Admit runs inside Server.Receive, once a client has proved its address and key and passed the checks above.
 	// A *Refusal, or any other error, refuses the client with that text. If Admit is nil, everyone is accepted.
 	Admit func(*Request) error
+
+	serverRoute
 }
+
+// What the match router needs, on a port that several servers share.
+type (
+	// Tag, from 0 to 4,095, marks the packets of a server's connections.
+	serverRoute = private.Field[struct{ Tag int }]
+	// Match, of up to 64 bytes, picks a server. It is not encrypted.
+	clientRoute    = private.Field[struct{ Match string }]
+	requestArrival = private.Field[arrival]
+)
 
 // Request describes a client that asks to connect.
 type Request struct {
@@ -68,6 +75,8 @@ type Request struct {
 	Hello []byte
 	// Conn is the connection that the request becomes if it is accepted. Messages may be queued on it at once.
 	Conn *Conn
+
+	requestArrival
 }
 
 // ClientConfig holds the settings of a [Client].
@@ -82,10 +91,10 @@ type ClientConfig struct {
 	Protocol string
 	// Password is proved to the server, and never sent.
 	Password string
-	// Match, of up to 64 bytes, picks a server on a shared port. It is not encrypted. See [Peek].
-	Match string
 	// Hello, of up to 512 bytes, is passed to the server's Admit.
 	Hello []byte
+
+	clientRoute
 }
 
 // complete checks the settings and fills in the defaults.
@@ -97,7 +106,7 @@ func (c *Config) complete() (err error) {
 		return err
 	}
 	c.Timeout = cmp.Or(c.Timeout, defaultTimeout)
-	c.MaxMessage = cmp.Or(c.MaxMessage, DefaultMaxMessage)
+	c.MaxMessage = cmp.Or(c.MaxMessage, defaultMaxMessage)
 	if c.Rand == nil {
 		c.Rand = rand.Reader
 	}

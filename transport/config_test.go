@@ -24,7 +24,7 @@ func TestKeysSurviveTextAndPrintNoSecret(t *testing.T) {
 		t.Errorf("a key prints as %q", text)
 	}
 	for _, text := range []string{key.Public().String()[1:], key.Public().String() + "A", strings.Repeat("!", 43)} {
-		if _, err := transport.ParsePublicKey(text); err == nil || key.UnmarshalText([]byte(text)) == nil {
+		if err := new(transport.PublicKey).UnmarshalText([]byte(text)); err == nil || key.UnmarshalText([]byte(text)) == nil {
 			t.Errorf("%q was taken for a key", text)
 		}
 	}
@@ -38,9 +38,9 @@ func TestBadSettingIsNamed(t *testing.T) {
 		"MaxMessage": client(transport.ClientConfig{Config: transport.Config{MaxMessage: 1 << 30}}),
 		"random":     server(transport.ServerConfig{Config: transport.Config{Rand: strings.NewReader("short")}}),
 		"MaxConns":   server(transport.ServerConfig{MaxConns: 40_000}),
-		"Tag":        server(transport.ServerConfig{Tag: 4096}),
+		"Tag":        server(tagged(4096)),
 		"Protocol":   server(transport.ServerConfig{Protocol: strings.Repeat("p", 256)}),
-		"Match":      client(transport.ClientConfig{Match: strings.Repeat("m", 65)}),
+		"Match":      client(asking(strings.Repeat("m", 65), transport.ClientConfig{})),
 		"Hello":      client(transport.ClientConfig{Hello: make([]byte, 513)}),
 	} {
 		if err == nil || !strings.Contains(err.Error(), name) {

@@ -1,17 +1,18 @@
 package transport
 
 import (
-	"cmp"
 	"crypto/hmac"
 	"fmt"
 	"time"
+
+	"github.com/riposte-net/riposte/internal/private"
 )
 
-// A Door runs the handshakes of a port that several servers share. A server is chosen for a client only once it has
-// proved its address and key, so a forged packet starts nothing, and one set of limits covers the whole port.
-//
-// Give the door the packets that [Peek] calls handshakes, and answer each arrival with [Server.Welcome] or Refuse.
-type Door struct {
+// A door runs a server's handshakes. On a port that several servers share, one door runs them all: a server is chosen
+// for a client only once it has proved its address and key, so a forged packet starts nothing, and one set of limits
+// covers the whole port. Its exported methods are for the match router, which reaches them through package private.
+type door struct {
+	server   *Server
 	settings handshakeSettings
 	endpoint *endpoint // of the connections that carry refusals
 	acceptor *acceptor
@@ -24,14 +25,10 @@ type handshakeSettings struct {
 	maxMessage         int
 }
 
-// An Arrival is a client that has finished its handshake, and awaits an answer. It may pass from one goroutine to
-// another, and be offered to one server after another until one takes it.
-type Arrival struct {
-	Addr Addr
-	Key  PublicKey
-	// Match and Hello are those of the client's ClientConfig.
+// An arrival is the finished handshake of a [Request] that awaits an answer. That may pass from one goroutine to another,
+// and be offered to one server after another until one takes it.
+type arrival struct {
 	Match string
-	Hello []byte
 
 	settings *handshakeSettings
 	token    token
@@ -40,25 +37,31 @@ type Arrival struct {
 	answered bool // a second answer would use the session's nonces again
 }
 
-// NewDoor returns a door to the servers that have this config's Key, Protocol, Password and MaxMessage.
-func NewDoor(config ServerConfig) (*Door, error) {
-	err := cmp.Or(checkRange("the length of Protocol", len(config.Protocol), maxProtocol), config.complete())
-	if err != nil {
-		return nil, err
-	}
+func newDoor(s *Server) (*door, error) {
+	config := s.config
 	g, err := newAcceptor(config.Config, config.Password)
 	if err != nil {
 		return nil, err
 	}
 	settings := handshakeSettings{config.Key, config.Protocol, config.Password, config.MaxMessage}
-	d := &Door{settings, newEndpoint(config.Config), g}
+	d := &door{s, settings, newEndpoint(config.Config), g}
 	d.endpoint.isServer = true
 	return d, nil
 }
 
+// Peek says, without keys or allocation, whether a client's packet is a handshake, which is for the door, or else the tag
+// of its server. That is unproved until the server has taken it. It reports false for anything else, such as STUN.
+func (*door) Peek(packet []byte) (tag int, handshake, ok bool) {
+	if id, ok := dataID(packet); ok {
+		return id.tag(), false, true
+	}
+	_, ok = parseRequest(packet)
+	return 0, ok, ok
+}
+
 // Receive takes a packet, and returns the client whose handshake it completes, if any. The door itself refuses one that
 // has the wrong protocol or password.
-func (d *Door) Receive(p Packet) *Arrival {
+func (d *door) Receive(p Packet) *Request {
 	r, ok := parseRequest(p.Data)
 	if !ok {
 		return nil
@@ -72,9 +75,9 @@ func (d *Door) Receive(p Packet) *Arrival {
 		return nil
 	}
 	d.acceptor.forget(who.attempt)
-	a := &Arrival{
-		Addr: p.Addr, Key: who.session.peerKey, Match: string(who.attempt.match), Hello: who.hello,
-		settings: &d.settings, token: r.token, session: who.session, at: p.At,
+	a := &Request{Addr: p.Addr, Key: who.session.peerKey, Hello: who.hello}
+	*private.Edit(a) = arrival{
+		Match: string(who.attempt.match), settings: &d.settings, token: r.token, session: who.session, at: p.At,
 	}
 	if err := d.screen(who); err != nil {
 		d.Refuse(a, err, p.At)
@@ -83,7 +86,7 @@ func (d *Door) Receive(p Packet) *Arrival {
 	return a
 }
 
-func (d *Door) screen(who *provedClient) error {
+func (d *door) screen(who *provedClient) error {
 	switch {
 	case who.protocol != d.settings.protocol:
 		return &Refusal{ErrVersion, fmt.Sprintf("another version: the server runs %.200q and this client %.200q: "+
@@ -95,16 +98,17 @@ func (d *Door) screen(who *provedClient) error {
 }
 
 // Refuse turns an arrival away, as an error from ServerConfig.Admit does. It does nothing to one that has its answer.
-func (d *Door) Refuse(a *Arrival, why error, now time.Time) {
+func (d *door) Refuse(r *Request, why error, now time.Time) {
+	a := private.Edit(r)
 	if a.answered {
 		return
 	}
 	a.answered = true
-	conn, f := newConn(d.endpoint, a.session, a.Addr, now), refusalFrame(why)
+	conn, f := newConn(d.endpoint, a.session, r.Addr, now), refusalFrame(why)
 	conn.end(f.err())
 	conn.closeWith(f)
-	conn.flush(now, func(p Packet) { d.acceptor.refuse(attemptID{a.Addr, a.token}, p) })
+	conn.flush(now, func(p Packet) { d.acceptor.refuse(attemptID{r.Addr, a.token}, p) })
 }
 
 // Flush hands send the replies that are due.
-func (d *Door) Flush(now time.Time, send func(Packet)) { d.acceptor.flush(now, send) }
+func (d *door) Flush(now time.Time, send func(Packet)) { d.acceptor.flush(now, send) }

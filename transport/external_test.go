@@ -6,20 +6,24 @@ import (
 	"testing"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/transport"
 )
 
 type agreed = func([]byte, error)
 
 func withKey(public transport.PublicKey, agree func(transport.PublicKey, agreed)) transport.ClientConfig {
-	return transport.ClientConfig{Config: transport.Config{Key: transport.ExternalKey(public, agree)}}
+	var config transport.ClientConfig
+	pair := private.Edit(&config.Key)
+	pair.Public, pair.External = public, &agree
+	return config
 }
 
 func TestExternalKeyProvesItselfInItsOwnTime(t *testing.T) {
 	n, key := newNetwork(t, 1, transport.ServerConfig{}), must(transport.NewKey(nil))
 	var asked []func()
 	p := n.dial("rtt=100ms", withKey(key.Public(), func(peer transport.PublicKey, done agreed) {
-		asked = append(asked, func() { key.Agree(peer, done) })
+		asked = append(asked, func() { private.Get(key).Agree(peer, done) })
 	}))
 	n.run(2 * time.Second)
 	if len(asked) != 1 || p.Conn() != nil || p.Err() != nil {
@@ -41,7 +45,7 @@ func TestExternalKeyThatFailsEndsTheHandshakeWithTheCause(t *testing.T) {
 		"unplugged":                 func(_ transport.PublicKey, done agreed) { done(nil, errors.New("unplugged")) },
 		"secret is 0 bytes":         func(_ transport.PublicKey, done agreed) { done(nil, nil) },
 		"key gave no answer":        func(transport.PublicKey, agreed) {},
-		"no answer from the server": other.Agree,
+		"no answer from the server": private.Get(other).Agree,
 	} {
 		p := newNetwork(t, 1, transport.ServerConfig{}).try("rtt=20ms", withKey(key.Public(), agree))
 		if p.remote != nil || p.Err() == nil || !strings.Contains(p.Err().Error(), want) {

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -52,10 +53,10 @@ func TestLargestHandshakeFitsAndHidesItsSecrets(t *testing.T) {
 		}
 		return true
 	}
-	n.join("", transport.ClientConfig{
+	n.join("", asking(strings.Repeat("m", 64), transport.ClientConfig{
 		Config: transport.Config{Key: key}, Protocol: protocol, Password: "open sesame",
-		Match: strings.Repeat("m", 64), Hello: hello,
-	})
+		Hello: hello,
+	}))
 }
 
 func TestRefusalArrivesWithItsReason(t *testing.T) {
@@ -257,23 +258,23 @@ func TestRecordedSessionIsWorthlessAfterARestart(t *testing.T) {
 }
 
 func TestSharedPortCanRouteEveryPacket(t *testing.T) {
-	n := newNetwork(t, 1, transport.ServerConfig{Tag: 4095})
+	n := newNetwork(t, 1, tagged(4095))
 	seen := map[string]bool{}
 	n.tap = func(p *transport.Packet, up bool) bool {
 		if p.Data[0] < 192 {
 			t.Errorf("the first byte %d belongs to another protocol", p.Data[0])
 		}
-		if route, ok := transport.Peek(p.Data); up {
-			seen[fmt.Sprintf("%v %v %q %d", ok, route.Handshake, route.Match, route.Tag)] = true
+		if tag, handshake, ok := private.Get(n.server).Peek(p.Data); up {
+			seen[fmt.Sprintf("%v %v %d", ok, handshake, tag)] = true
 		}
 		return true
 	}
-	n.join("", transport.ClientConfig{Match: "arena"})
+	n.join("", asking("arena", transport.ClientConfig{}))
 	n.run(time.Second)
-	if len(seen) != 2 || !seen[`true true "arena" 0`] || !seen[`true false "" 4095`] {
+	if len(seen) != 2 || !seen[`true true 0`] || !seen[`true false 4095`] {
 		t.Errorf("routes: %v", seen)
 	}
-	if _, ok := transport.Peek(make([]byte, 200)); ok {
+	if _, _, ok := private.Get(n.server).Peek(make([]byte, 200)); ok {
 		t.Error("a packet in STUN's range has a route")
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/flynn/noise"
 	"golang.org/x/crypto/curve25519"
 
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/internal/testing/fuzztest"
 )
 
@@ -138,7 +139,7 @@ func FuzzFrames(f *testing.F) {
 	f.Add([]byte{0, 0, 0, 0, 0, frameParity, 0x20, 0xc0, 0, 1, 1, 0x20, 0xc0, 0, 2, 1, 3, 0xa0, 0xc0, 0, 1, 1},
 		[]byte{0, 0, 0, 0, 0, frameParity, 0x20, 0xc0, 0, 1, 1, 0x20, 0xc0, 0, 2, 1, 3, frameEcho, 1, 2, 3, 4, 5, 0x90})
 	f.Fuzz(func(t *testing.T, first, second []byte) {
-		attacker, victim := joined(DefaultMaxMessage)
+		attacker, victim := joined(defaultMaxMessage)
 		if err := victim.Send(Reliable(0), make([]byte, 30_000)); err != nil {
 			t.Fatal(err)
 		}
@@ -201,7 +202,9 @@ func FuzzHandshake(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		client, err := NewClient(ClientConfig{Config: config, Match: "arena"})
+		dial := ClientConfig{Config: config}
+		private.Edit(&dial).Match = "arena"
+		client, err := NewClient(dial)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -9,18 +9,24 @@ import (
 
 	"github.com/flynn/noise"
 	"golang.org/x/crypto/curve25519"
+
+	"github.com/riposte-net/riposte/internal/private"
 )
 
 const keySize = 32
 
 // Key is the private key of a server or a player. Whoever holds it can pose as them. The zero value is no key.
-type Key struct {
-	private [keySize]byte
-	public  PublicKey
-	agree   *agreeFunc // set in place of private; a pointer keeps keys comparable
-}
+type Key struct{ keyField }
 
-type agreeFunc = func(peer PublicKey, done func(secret []byte, err error))
+type keyField = private.Field[keyPair]
+
+type keyPair struct {
+	secret [keySize]byte
+	Public PublicKey
+	// External is set in place of secret for a client's key that a browser's WebCrypto keeps. It starts an X25519 with a
+	// peer's key, must not block, and calls done once, from any goroutine. A pointer keeps keys comparable.
+	External *func(peer PublicKey, done func(secret []byte, err error))
+}
 
 // PublicKey identifies a server or a player. The zero value is no key.
 type PublicKey [keySize]byte
@@ -30,54 +36,48 @@ func NewKey(random io.Reader) (Key, error) {
 	if random == nil {
 		random = rand.Reader
 	}
-	var private [keySize]byte
-	if _, err := io.ReadFull(random, private[:]); err != nil {
+	var secret [keySize]byte
+	if _, err := io.ReadFull(random, secret[:]); err != nil {
 		return Key{}, fmt.Errorf("make a key: read random bytes: %w", err)
 	}
-	return deriveKey(private)
+	return deriveKey(secret)
 }
 
-func deriveKey(private [keySize]byte) (Key, error) {
-	public, err := curve25519.X25519(private[:], curve25519.Basepoint)
+func deriveKey(secret [keySize]byte) (Key, error) {
+	public, err := curve25519.X25519(secret[:], curve25519.Basepoint)
 	if err != nil {
 		return Key{}, fmt.Errorf("make a key: %w", err)
 	}
-	return Key{private: private, public: PublicKey(public)}, nil
+	var key Key
+	*private.Edit(&key) = keyPair{secret: secret, Public: PublicKey(public)}
+	return key, nil
 }
 
-// ExternalKey returns a key whose private half is kept elsewhere, such as in a browser's WebCrypto or in hardware.
-// Only a client can use one, and it cannot be marshalled.
-//
-// Agree starts an X25519 of the private half and a peer's key, and must not block. It calls done once, from any
-// goroutine, and the handshake goes on at the client's next Flush.
-func ExternalKey(public PublicKey, agree func(peer PublicKey, done func(secret []byte, err error))) Key {
-	return Key{public: public, agree: &agree}
-}
-
-// Agree calls done with the X25519 secret that this key shares with a peer's: at once, unless it is an [ExternalKey].
-func (k Key) Agree(peer PublicKey, done func(secret []byte, err error)) {
-	if k.agree != nil {
-		(*k.agree)(peer, done)
+// Agree calls done with the X25519 secret that this key shares with a peer's: at once, unless it is external.
+func (k keyPair) Agree(peer PublicKey, done func(secret []byte, err error)) {
+	if k.External != nil {
+		(*k.External)(peer, done)
 		return
 	}
-	done(suite.DH(k.private[:], peer[:]))
+	done(suite.DH(k.secret[:], peer[:]))
 }
 
 // Public returns the half of the key that may be shared.
-func (k Key) Public() PublicKey { return k.public }
+func (k Key) Public() PublicKey { return private.Get(k).Public }
 
 // String names the key by its public half, so that printing a config leaks nothing.
-func (k Key) String() string { return "private key of " + k.public.String() }
+func (k Key) String() string { return "private key of " + k.Public().String() }
 
 // MarshalText returns the private key in URL-safe base64, or nothing for the zero Key.
 func (k Key) MarshalText() ([]byte, error) {
 	if k == (Key{}) {
 		return nil, nil
 	}
-	if k.agree != nil {
+	pair := private.Get(k)
+	if pair.External != nil {
 		return nil, errors.New("an external key cannot be written out")
 	}
-	return base64.RawURLEncoding.AppendEncode(nil, k.private[:]), nil
+	return base64.RawURLEncoding.AppendEncode(nil, pair.secret[:]), nil
 }
 
 // UnmarshalText reads what MarshalText wrote.
@@ -86,23 +86,17 @@ func (k *Key) UnmarshalText(text []byte) error {
 		*k = Key{}
 		return nil
 	}
-	private, err := decodeKey(string(text))
+	secret, err := decodeKey(string(text))
 	if err != nil {
 		return fmt.Errorf("private key: %w", err)
 	}
-	*k, err = deriveKey(private)
+	*k, err = deriveKey(secret)
 	return err
 }
 
-func (k Key) pair() noise.DHKey { return noise.DHKey{Private: k.private[:], Public: k.public[:]} }
-
-// ParsePublicKey reads what [PublicKey.String] wrote.
-func ParsePublicKey(text string) (PublicKey, error) {
-	key, err := decodeKey(text)
-	if err != nil {
-		return PublicKey{}, fmt.Errorf("public key %.64q: %w", text, err)
-	}
-	return key, nil
+func (k Key) pair() noise.DHKey {
+	pair := private.Get(k)
+	return noise.DHKey{Private: pair.secret[:], Public: pair.Public[:]}
 }
 
 // String returns the key as 43 characters of URL-safe base64.
@@ -113,8 +107,11 @@ func (p PublicKey) MarshalText() ([]byte, error) { return []byte(p.String()), ni
 
 // UnmarshalText reads what MarshalText wrote.
 func (p *PublicKey) UnmarshalText(text []byte) (err error) {
-	*p, err = ParsePublicKey(string(text))
-	return err
+	*p, err = decodeKey(string(text))
+	if err != nil {
+		return fmt.Errorf("public key %.64q: %w", text, err)
+	}
+	return nil
 }
 
 func decodeKey(text string) ([keySize]byte, error) {

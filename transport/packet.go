@@ -49,26 +49,6 @@ func appendHeader(b []byte, id connID, number uint64) []byte {
 	return be.AppendUint16(be.AppendUint32(b, kindData<<24|uint32(id)), uint16(number))
 }
 
-// Route says which of the servers on a shared port a packet is for.
-type Route struct {
-	// Handshake tells whether Match or Tag applies. A handshake goes to a [Door], or to the server that Match names.
-	Handshake bool
-	// Match is the client's ClientConfig.Match. It points into the packet.
-	Match []byte
-	// Tag is the server's ServerConfig.Tag.
-	Tag int
-}
-
-// Peek reads the route of a packet from a client, without keys or allocation. It reports false for anything else,
-// STUN, DTLS and TURN included. The route is unproved until the server has taken the packet.
-func Peek(packet []byte) (Route, bool) {
-	if id, ok := dataID(packet); ok {
-		return Route{Tag: id.tag()}, true
-	}
-	r, ok := parseRequest(packet)
-	return Route{Handshake: ok, Match: r.match}, ok
-}
-
 // ack says which of the peer's packets have arrived.
 type ack struct {
 	largest uint16

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/flynn/noise"
+
+	"github.com/riposte-net/riposte/internal/private"
 )
 
 // A pendingProof is a handshake that has had a sound challenge. Its proof needs one agreement, se, of the client's own
@@ -53,7 +55,7 @@ func (c *Client) takeChallenge(r reply, at time.Time) {
 		return
 	}
 	p.state, p.maxMessage, c.pending = state, parseLimit(limit), p
-	c.config.Key.Agree(PublicKey(state.PeerEphemeral()), func(secret []byte, err error) {
+	private.Get(c.config.Key).Agree(PublicKey(state.PeerEphemeral()), func(secret []byte, err error) {
 		p.agreed.Store(&agreement{secret, err})
 	})
 	c.prove()

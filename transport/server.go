@@ -6,34 +6,40 @@ import (
 	"fmt"
 	"iter"
 	"time"
+
+	"github.com/riposte-net/riposte/internal/private"
 )
 
 // Server is the end that accepts connections.
 type Server struct {
+	serverDoor
 	config   ServerConfig
 	endpoint *endpoint
-	door     *Door
+	door     *door
 	conns    []*Conn // by slot; nil where free
 	free     []int
 	closed   *Refusal // what clients are told after Close
 }
 
+type serverDoor = private.Field[*door]
+
 // NewServer returns a server that is ready for packets.
 func NewServer(config ServerConfig) (*Server, error) {
 	if err := cmp.Or(
 		checkRange("MaxConns", config.MaxConns, maxConns),
-		checkRange("Tag", config.Tag, maxTag),
+		checkRange("Tag", private.Get(config).Tag, maxTag),
+		checkRange("the length of Protocol", len(config.Protocol), maxProtocol),
 		config.complete(),
 	); err != nil {
 		return nil, err
 	}
 	config.MaxConns = cmp.Or(config.MaxConns, defaultConns)
-	door, err := NewDoor(config)
+	s := &Server{config: config, endpoint: newEndpoint(config.Config)}
+	door, err := newDoor(s)
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{config: config, endpoint: newEndpoint(config.Config), door: door}
-	s.endpoint.isServer = true
+	s.door, *private.Edit(s), s.endpoint.isServer = door, door, true
 	return s, nil
 }
 
@@ -62,20 +68,22 @@ func (s *Server) Receive(p Packet) {
 		return
 	}
 	if a := s.door.Receive(p); a != nil {
-		if err := s.Welcome(a); err != nil {
+		if err := s.door.Welcome(a); err != nil {
 			s.door.Refuse(a, err, p.At)
 		}
 	}
 }
 
-// Welcome gives a connection to a client that came through a [Door], or returns why not and tells the client nothing.
-func (s *Server) Welcome(a *Arrival) error {
+// Welcome gives a client that came through any door a connection to this one's server, or returns why not and tells the
+// client nothing.
+func (d *door) Welcome(r *Request) error {
+	s, a := d.server, private.Edit(r)
 	if err := s.screen(a); err != nil {
 		return err
 	}
-	conn := newConn(s.endpoint, a.session, a.Addr, a.at)
+	conn := newConn(s.endpoint, a.session, r.Addr, a.at)
 	if s.config.Admit != nil {
-		if err := s.config.Admit(&Request{Addr: a.Addr, Key: a.Key, Hello: a.Hello, Conn: conn}); err != nil {
+		if err := s.config.Admit(&Request{Addr: r.Addr, Key: r.Key, Hello: r.Hello, Conn: conn}); err != nil {
 			return err
 		}
 	}
@@ -85,11 +93,11 @@ func (s *Server) Welcome(a *Arrival) error {
 	} else {
 		s.conns = append(s.conns, nil)
 	}
-	conn.id, s.conns[slot], a.answered = makeConnID(s.config.Tag, slot), conn, true
+	conn.id, s.conns[slot], a.answered = makeConnID(private.Get(&s.config).Tag, slot), conn, true
 	return nil
 }
 
-func (s *Server) screen(a *Arrival) error {
+func (s *Server) screen(a *arrival) error {
 	switch {
 	case a.answered:
 		return errors.New("transport: the arrival has been answered already")

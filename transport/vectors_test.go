@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/flynn/noise"
+
+	"github.com/riposte-net/riposte/internal/private"
 )
 
 const vectorsFile = "../docs/internals/protocol-vectors.json"
@@ -77,11 +79,10 @@ func converse(t *testing.T) vectors {
 	config := func(key []byte, random byte) Config {
 		return Config{Key: check(NewKey(bytes.NewReader(key))), Rand: &counting{random}}
 	}
-	server := check(NewServer(ServerConfig{Config: config(v.ServerKey, 0x80), Protocol: v.Protocol,
-		Password: v.Password, Tag: 5}))
-	client := check(NewClient(ClientConfig{
-		Config: config(v.ClientKey, 0x40), Protocol: v.Protocol, Password: v.Password, Match: v.Match, Hello: []byte(v.Hello),
-	}))
+	listen := ServerConfig{Config: config(v.ServerKey, 0x80), Protocol: v.Protocol, Password: v.Password}
+	dial := ClientConfig{Config: config(v.ClientKey, 0x40), Protocol: v.Protocol, Password: v.Password, Hello: []byte(v.Hello)}
+	private.Edit(&listen).Tag, private.Edit(&dial).Match = 5, v.Match
+	server, client := check(NewServer(listen)), check(NewClient(dial))
 	now, from := dawn, Addr{Via: 1}
 	turn := func(who, what string, deliver bool) {
 		flush, receive := client.Flush, server.Receive

@@ -25,7 +25,7 @@ func TestPackingIsWithinAMillimetreAndAQuarterDegree(t *testing.T) {
 		p := Pose{geom.V3(x/7, -x/3, x), geom.AxisAngle(geom.V3(math.Sin(x), math.Cos(3*x), math.Sin(7*x)), x)}
 		r := pack(0, Body{Head: p}.repaired(Standing(geom.Vec3{}, 0)))
 		got := r.body().Head
-		if angle := 2 * math.Acos(min(math.Abs(got.Rot.Dot(p.Rot)), 1)); got.Pos.Dist(p.Pos) > 0.001 || angle > math.Pi/720 {
+		if angle := 2 * math.Acos(min(math.Abs(got.Rot.Conj().Mul(p.Rot).W), 1)); got.Pos.Dist(p.Pos) > 0.001 || angle > math.Pi/720 {
 			t.Fatalf("%+v became %+v", p, got)
 		}
 	}

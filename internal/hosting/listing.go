@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte/internal/matchmaking/wire"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -42,13 +43,13 @@ func (m *Match[W, I]) Publish(listing *lobby.Listing, report func(Status)) {
 
 func (m *Match[W, I]) publish(p *publisher) {
 	s, a := &p.current, m.Authority
-	full, stale := a.Vacancies() == 0, time.Since(p.countedAt) >= describeInterval
+	full, stale := private.Get(a).Vacancies() == 0, time.Since(p.countedAt) >= describeInterval
 	if stale || *p.listing != p.counted || full != p.full || len(a.Notices()) > 0 {
 		p.counted, p.countedAt, p.full = *p.listing, time.Now(), full
 		m.countSeats(p)
 	}
 	s.Successors = s.Successors[:0]
-	for successor := range a.Successors() {
+	for successor := range private.Get(a).Successors {
 		s.Successors = append(s.Successors, wire.Peer(successor))
 	}
 	// A match that is yielded to nobody would stay listed.

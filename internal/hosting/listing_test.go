@@ -7,6 +7,7 @@ import (
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/hosting"
 	"github.com/riposte-net/riposte/internal/hosting/runner"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/internal/testing/testgame"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
@@ -65,7 +66,7 @@ func TestAMatchIsReportedFullWhileItsLastPlayerLoads(t *testing.T) {
 	}
 	var seated []transport.PublicKey
 	a, update := open(t, rules{}, 1, func(s hosting.Status) { seated = s.Seated })
-	for i := 0; i < 100 && a.Vacancies() > 0; i++ {
+	for i := 0; i < 100 && private.Get(a).Vacancies() > 0; i++ {
 		now = now.Add(20 * time.Millisecond)
 		c.Flush(now, func(p transport.Packet) { a.Receive(p) })
 		a.Update(now, func(p transport.Packet) { c.Receive(p) })

@@ -10,6 +10,7 @@ import (
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/hosting/runner"
 	"github.com/riposte-net/riposte/internal/matchmaking/wire"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -36,6 +37,14 @@ type Term struct {
 	Checkpoint []byte
 }
 
+// Hooks join a term's authority to the program that holds its lobby connection.
+type Hooks struct {
+	// Arrived receives when the term's link may have packets, for a host that passes them on. It may be nil.
+	Arrived <-chan struct{}
+	// Report takes each change of the match's status to the lobby. It does not block.
+	Report func(Status)
+}
+
 // A Match is an authority for one term. It belongs to the match's goroutine.
 type Match[W, I any] struct {
 	Authority *riposte.Authority[W, I]
@@ -52,9 +61,10 @@ func Open[W, I any](
 	rules Rules[W, I], term Term, admission Admission, config riposte.AuthorityConfig,
 ) (*Match[W, I], error) {
 	admission.gate = term.Gate
-	config.Key, config.Epoch, config.Admit, config.Report = term.Key, term.Epoch, admission.admit, rules.Report
+	config.Key, config.Admit, config.Report = term.Key, admission.admit, rules.Report
+	private.Edit(&config).Epoch = term.Epoch
 	if term.Listing.Migrate {
-		config.Successors = successors
+		private.Edit(&config).Successors = successors
 	}
 	m := &Match[W, I]{describe: rules.Describe, migrates: term.Listing.Migrate}
 	err := runner.Recover(func() (err error) {
@@ -92,7 +102,7 @@ func (m *Match[W, I]) Host(config runner.Config) *runner.Host[W, I] {
 
 // HasSuccessor reports whether a player could take the match over now.
 func (m *Match[W, I]) HasSuccessor() bool {
-	for range m.Authority.Successors() {
+	for range private.Get(m.Authority).Successors {
 		return true
 	}
 	return false
@@ -101,12 +111,12 @@ func (m *Match[W, I]) HasSuccessor() bool {
 func (m *Match[W, I]) stop(cause error) bool {
 	switch {
 	case errors.Is(cause, lobby.ErrReplaced):
-		m.Authority.Resign()
+		private.Get(m.Authority).Resign()
 	case errors.Is(cause, ErrDraining) && !m.HasSuccessor():
 		m.Authority.Close(cause.Error())
 	case m.migrates && !errors.Is(cause, lobby.ErrEnded):
 		m.handingOver = true
-		m.Authority.HandOver()
+		private.Get(m.Authority).HandOver()
 	default:
 		return false
 	}

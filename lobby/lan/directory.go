@@ -35,25 +35,23 @@ type Config struct {
 	Wait time.Duration
 }
 
-// A Directory is the networks that this machine is on. It has no socket open unless it is hosting or asking.
-type Directory struct {
+// A directory is the networks that this machine is on. It has no socket open unless it is hosting or asking.
+type directory struct {
 	config Config
 
 	mu        sync.Mutex
 	responder *responder // nil unless hosting
 }
 
-var _ lobby.Directory = (*Directory)(nil)
-
 // New returns a Directory.
-func New(config Config) *Directory {
+func New(config Config) lobby.Directory {
 	config.Wait = cmp.Or(config.Wait, time.Second)
-	return &Directory{config: config}
+	return &directory{config: config}
 }
 
 // Host answers for a new match until Leave. If the listing's Address has no host, as in ":7777", the match is shown on
 // every network, and otherwise only on the one that the address is in. A private match answers only to its id.
-func (d *Directory) Host(_ context.Context, l lobby.Listing) (lobby.Match, error) {
+func (d *directory) Host(_ context.Context, l lobby.Listing) (lobby.Match, error) {
 	m, err := listings.New(l, d.config.HostKey)
 	if err != nil {
 		return m, err
@@ -89,7 +87,7 @@ func gamePort(address string) (netip.AddrPort, error) {
 }
 
 // Update changes the hosted match's entry, as [lobby.Directory] says, but for its address.
-func (d *Directory) Update(l lobby.Listing, seated []transport.PublicKey) error {
+func (d *directory) Update(l lobby.Listing, seated []transport.PublicKey) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	var m lobby.Match
@@ -105,13 +103,13 @@ func (d *Directory) Update(l lobby.Listing, seated []transport.PublicKey) error 
 }
 
 // List asks every network, and takes the whole of Config.Wait.
-func (d *Directory) List(ctx context.Context, f lobby.Filter) (lobby.Page, error) {
+func (d *directory) List(ctx context.Context, f lobby.Filter) (lobby.Page, error) {
 	matches, err := ask(ctx, "", d.config.Wait)
 	return listings.Page(f, matches), err
 }
 
 // Join asks for a match by its id. It reserves no seat, and the password is for the host to check.
-func (d *Directory) Join(ctx context.Context, r lobby.Request) (lobby.Match, error) {
+func (d *directory) Join(ctx context.Context, r lobby.Request) (lobby.Match, error) {
 	id := strings.ToUpper(r.Match)
 	if !isID(id) {
 		return lobby.Match{}, wire.CodeInvalid.Because("a LAN match's code is %d letters and digits, not %.40q",
@@ -126,17 +124,17 @@ func (d *Directory) Join(ctx context.Context, r lobby.Request) (lobby.Match, err
 }
 
 // Leave stops answering for the hosted match, if there is one.
-func (d *Directory) Leave(context.Context) error { return d.Close() }
+func (d *directory) Leave(context.Context) error { return d.Close() }
 
 // Close is Leave.
-func (d *Directory) Close() error {
+func (d *directory) Close() error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.withdraw()
 	return nil
 }
 
-func (d *Directory) withdraw() {
+func (d *directory) withdraw() {
 	if d.responder != nil {
 		d.responder.close()
 		d.responder = nil

@@ -62,7 +62,7 @@ func newNeighbour(t *testing.T, n int) neighbour {
 // The main thread's namespace is the process's, so no neighbour may be given that thread.
 func init() { runtime.LockOSThread() }
 
-func hostOn(t *testing.T, l lobby.Listing) (*Directory, lobby.Match) {
+func hostOn(t *testing.T, l lobby.Listing) (lobby.Directory, lobby.Match) {
 	d := New(Config{HostKey: hostKey})
 	t.Cleanup(func() { _ = d.Close() })
 	return d, must(d.Host(t.Context(), l))

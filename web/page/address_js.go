@@ -52,7 +52,7 @@ func parseKey(text string) (key transport.PublicKey, err error) {
 	if text == "" {
 		return key, nil
 	}
-	key, err = transport.ParsePublicKey(text)
+	err = key.UnmarshalText([]byte(text))
 	if err != nil {
 		return key, fmt.Errorf("the server's key is damaged: %w", err)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/net/async"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/party"
 	"github.com/riposte-net/riposte/web/internal/worker"
@@ -74,9 +75,10 @@ func (l *viaLobby[W, I]) config(player riposte.ClientConfig) party.Config {
 	}
 	player.Password, l.password = c.Password, c.Password
 	config := party.Config{
-		Lobby: l.linkTo(c.Match), Client: player, Wake: l.wake,
+		Lobby: l.linkTo(c.Match), Client: player,
 		Serve: func(ctx context.Context, stage party.Stage) error { return l.startWorker().Serve(ctx, stage) },
 	}
+	private.Edit(&config).Wake = l.wake
 	if c.Match != "" {
 		config.Resume = c.Match == l.seated
 		return config

@@ -3,6 +3,7 @@ package page
 import (
 	"syscall/js"
 
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -17,29 +18,33 @@ func importKey(key transport.Key) js.Value {
 	return subtle("importKey", "jwk", jwk, "X25519", false, []any{"deriveBits"})
 }
 
-func agree(private js.Value, peer transport.PublicKey) []byte {
+func agree(kept js.Value, peer transport.PublicKey) []byte {
 	array, secret := window.Get("Uint8Array"), make([]byte, len(peer))
 	raw := array.New(len(peer))
 	js.CopyBytesToJS(raw, peer[:])
 	public := subtle("importKey", "raw", raw, "X25519", true, []any{})
-	bits := subtle("deriveBits", map[string]any{"name": "X25519", "public": public}, private, 8*len(secret))
+	bits := subtle("deriveBits", map[string]any{"name": "X25519", "public": public}, kept, 8*len(secret))
 	js.CopyBytesToGo(secret, array.New(bits))
 	return secret
 }
 
 // publicOf agrees with the curve's base point, which also shows that the key works.
-func publicOf(private js.Value) transport.PublicKey {
-	return transport.PublicKey(agree(private, transport.PublicKey{9}))
+func publicOf(kept js.Value) transport.PublicKey {
+	return transport.PublicKey(agree(kept, transport.PublicKey{9}))
 }
 
 // externalKey calls wake after each agreement.
-func externalKey(private js.Value, wake func()) transport.Key {
-	return transport.ExternalKey(publicOf(private), func(peer transport.PublicKey, done func([]byte, error)) {
+func externalKey(kept js.Value, wake func()) transport.Key {
+	external := func(peer transport.PublicKey, done func([]byte, error)) {
 		go func() {
 			var secret []byte
-			err := try(func() { secret = agree(private, peer) })
+			err := try(func() { secret = agree(kept, peer) })
 			done(secret, err)
 			wake()
 		}()
-	})
+	}
+	var key transport.Key
+	pair := private.Edit(&key)
+	pair.Public, pair.External = publicOf(kept), &external
+	return key
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/engine/audit"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -55,7 +57,9 @@ func Start(ctx context.Context, config Config, warmUp time.Duration) (*Match, er
 	m := &Match{Now: time.Unix(1e9, 0), config: config, chance: rand.New(rand.NewPCG(1, 2))}
 	game, keys := m.game(), rand.NewChaCha8([32]byte{})
 	var err error
-	m.Authority, err = riposte.NewAuthority(game, riposte.AuthorityConfig{Rand: keys, Report: func(err error) { m.mistake = err }})
+	hosted := riposte.AuthorityConfig{Report: func(err error) { m.mistake = err }}
+	private.Edit(&hosted).Transport.Rand = keys
+	m.Authority, err = riposte.NewAuthority(game, hosted)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +69,9 @@ func Start(ctx context.Context, config Config, warmUp time.Duration) (*Match, er
 		p := &Player{Net: netsim.Conditions{Up: way, Down: way}}
 		p.Path = netsim.NewPath(p.Net, uint64(i))
 		p.addr = transport.Addr{Remote: netip.AddrPortFrom(netip.AddrFrom4([4]byte{10, 0, byte(i >> 8), byte(i)}), 1), Via: uint64(i)}
-		p.client, err = riposte.NewClient(game, riposte.ClientConfig{Server: p.addr, Rand: keys})
+		joined := riposte.ClientConfig{Server: p.addr}
+		private.Edit(&joined).Transport.Rand = keys
+		p.client, err = riposte.NewClient(game, joined)
 		if err != nil {
 			return nil, err
 		}
@@ -174,7 +180,7 @@ func (m *Match) Finish() error {
 func (m *Match) compare() error {
 	// Comparing runs Interest, so a sample of the clients keeps the time linear.
 	for i := 0; i < len(m.Players); i += 1 + len(m.Players)/100 {
-		if err := m.Authority.Compare(m.Players[i].client); err != nil {
+		if err := audit.Compare(private.Get(m.Authority), private.Get(m.Players[i].client)); err != nil {
 			return fmt.Errorf("client %d: %w", i, err)
 		}
 	}

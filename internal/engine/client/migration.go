@@ -23,7 +23,9 @@ type Destination struct {
 	Role      protocol.Role
 }
 
-// Move leaves the present host without a word, and joins one of the same epoch or a later one.
+// Move leaves the present host without a word, and joins one of the same epoch or a later one. The player keeps their
+// seat, unless they got it after the checkpoint that the match goes on from; then they join anew. Commands that the
+// checkpoint lacks are sent again. A client that has timed out can still move; one that has ended otherwise cannot.
 func (c *Client) Move(now time.Time, to Destination) error {
 	c.receive(now)
 	l := &c.link

@@ -10,13 +10,18 @@ import (
 // claimInterval is how often a successor asks again, and slowClaimInterval how often once every turn has passed.
 const claimInterval, slowClaimInterval = 100 * time.Millisecond, time.Second
 
-// HostStatus is what a client knows of its host. It converts from riposte.HostStatus, which describes its fields.
+// HostStatus is what a client knows of its host, for deciding whether to claim the match.
 type HostStatus struct {
-	Epoch       uint64
-	Key         transport.PublicKey
-	Tab         uint64
+	// Epoch is the newest that the client has seen.
+	Epoch uint64
+	// Key and Tab are the client's own, by which the host names it as a [Successor].
+	Key transport.PublicKey
+	Tab uint64
+	// Heard is when a packet last came from the host, or the client moved to it. Held is when the newest checkpoint came,
+	// from whichever host, and is zero if there is none.
 	Heard, Held time.Time
-	Final       bool
+	// Final is set if that checkpoint is the one with which the present host handed over.
+	Final bool
 }
 
 // A Driver does what a Follower decides. Package party's has real links and a real lobby, and ripostetest's has

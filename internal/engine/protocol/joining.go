@@ -14,11 +14,11 @@ import (
 // Role is a client's part in host migration.
 type Role uint8
 
-// The roles, as in the root package.
+// The roles.
 const (
-	Guest Role = iota
-	Standby
-	Hosting
+	Guest   Role = iota // follows the match, and never hosts it
+	Standby             // could host it, and may be sent checkpoints
+	Hosting             // is the host's own player, and goes when the host does
 )
 
 // MaxTicket is the most bytes that a ticket holds.

@@ -22,10 +22,9 @@ type Visitor struct {
 	Returning bool
 }
 
-// NewVisitor returns who has said a hello.
-func NewVisitor(h *protocol.Hello, key transport.PublicKey, addr transport.Addr) Visitor {
+func newVisitor(h *protocol.Hello, r *transport.Request) Visitor {
 	name := text.Printable(h.Name, world.MaxPlayerName)
-	return Visitor{Key: key, Addr: addr, Name: name, Spectator: h.Spectator, Ticket: h.Ticket}
+	return Visitor{Key: r.Key, Addr: r.Addr, Name: name, Spectator: h.Spectator, Ticket: h.Ticket}
 }
 
 var (
@@ -39,7 +38,7 @@ func (m *Match) accept(request *transport.Request) error {
 	if err != nil {
 		return err
 	}
-	p := newPeer(request.Conn, &hello, NewVisitor(&hello, request.Key, request.Addr), m.World)
+	p := newPeer(request.Conn, &hello, newVisitor(&hello, request), m.World)
 	kept := m.seatKeptFor(p)
 	p.visitor.Returning = kept != nil
 	if err := m.refusal(p, &hello); err != nil {
@@ -140,13 +139,11 @@ func (m *Match) supersede(p *peer) {
 	old.conn.Close("the player joined again")
 }
 
-// Welcome takes in a client whose handshake a door has run, or returns why it is refused.
-func (m *Match) Welcome(arrival *transport.Arrival) error { return m.endpoint.Welcome(arrival) }
-
-// Vacancies returns how many more people could play.
+// Vacancies returns how many more people could play. A bot's seat counts as free, and that of someone who is away or
+// still loading does not.
 func (m *Match) Vacancies() int { return max(m.state.MaxPlayers-m.claimed(false, nil), 0) }
 
-// SetBanned replaces the keys that the match refuses.
+// SetBanned replaces the keys that the match refuses. They are part of a checkpoint, so they hold under every later host.
 func (m *Match) SetBanned(keys []transport.PublicKey) error {
 	if len(keys) > persist.MaxBans {
 		return fmt.Errorf("%d bans are over the limit of %d", len(keys), persist.MaxBans)

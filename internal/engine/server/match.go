@@ -23,18 +23,23 @@ import (
 	"github.com/riposte-net/riposte/transport"
 )
 
-// Config is the settings of riposte.AuthorityConfig that the engine needs.
+// Config is the settings of riposte.AuthorityConfig that the engine needs, and those of host migration.
 type Config struct {
-	Transport              transport.ServerConfig // see Listening
-	MaxPlayers, Successors int
-	Grace, MaxLag          time.Duration
-	NoLagCompensation      bool
-	Epoch, Seed            uint64
-	Admit                  func(Visitor) error // or nil
+	Transport         transport.ServerConfig // see listening
+	MaxPlayers        int
+	Grace, MaxLag     time.Duration
+	NoLagCompensation bool
+	Seed              uint64
+	Admit             func(Visitor) error // or nil
+
+	// Successors is how many Standby clients, those with the best links, are sent checkpoints.
+	Successors int
+	// Epoch is the turn as host that a lobby granted. Unless it is zero, a client that asks for another is refused.
+	Epoch uint64
 }
 
-// Listening completes the transport's settings for a game.
-func Listening(config transport.ServerConfig, rules *world.Rules) transport.ServerConfig {
+// listening completes the transport's settings for a game.
+func listening(config transport.ServerConfig, rules *world.Rules) transport.ServerConfig {
 	config.Protocol, config.MaxMessage = protocol.Name(rules), protocol.MaxCommandBytes
 	return config
 }
@@ -98,9 +103,8 @@ func New(w *world.World, config Config) (*Match, error) {
 		World: w, rules: w.Rules, admit: config.Admit, hosting: hosting{epoch: config.Epoch},
 		history: replica.NewHistory(w.Rules.Layout), events: events.NewLog(w.EventTypes(), w.Rules.MaxSeats),
 	}
-	listening := Listening(config.Transport, w.Rules)
-	listening.Admit = m.accept
-	m.endpoint, err = transport.NewServer(listening)
+	config.Transport.Admit = m.accept
+	m.endpoint, err = transport.NewServer(listening(config.Transport, w.Rules))
 	if err != nil {
 		return nil, err
 	}

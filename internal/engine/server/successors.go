@@ -55,10 +55,10 @@ type sentFrame struct {
 // Epoch returns the config's.
 func (m *Match) Epoch() uint64 { return m.hosting.epoch }
 
-// Successors ranges over the keys and tabs of the clients that could carry the match on, the best first.
-func (m *Match) Successors(yield func(transport.PublicKey, uint64) bool) {
+// Successors ranges over the clients that could carry the match on, the best first.
+func (m *Match) Successors(yield func(migration.Successor) bool) {
 	for _, p := range m.hosting.successors {
-		if m.hosting.isUpToDate(p) && !yield(p.visitor.Key, p.tab) {
+		if m.hosting.isUpToDate(p) && !yield(migration.Successor{Key: p.visitor.Key, Tab: p.tab}) {
 			return
 		}
 	}
@@ -69,12 +69,13 @@ func (h *hosting) isUpToDate(p *peer) bool {
 	return p.checkpoints.final || p.checkpoints.held != 0 && p.checkpoints.held >= h.safe
 }
 
-// HandOver ends this host's part, once a successor has been sent the last checkpoint.
+// HandOver ends this host's part, and loses only the inputs that are on their way. After one more tick the successors
+// are sent the last checkpoint, and the clients are told to wait for the next host; with no successor the match is closed.
 func (m *Match) HandOver() {
 	m.hosting.handOverBy = cmp.Or(m.hosting.handOverBy, m.state.Tick+1+int64(m.rules.Ticks(maxHandOver)))
 }
 
-// Resign stops an authority that has been replaced.
+// Resign stops an authority that has been replaced, and tells its clients to wait for the next host.
 func (m *Match) Resign() {
 	m.hosting.resigned = true
 	m.endpoint.Close(protocol.HostGone)

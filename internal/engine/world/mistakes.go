@@ -11,7 +11,9 @@ import (
 type Mistakes struct {
 	// Report may be nil.
 	Report func(error)
-	seen   map[[2]string]bool
+	// IsDefault says that the game gave no Report, so whatever runs the match may put in a better one.
+	IsDefault bool
+	seen      map[[2]string]bool
 }
 
 // Add reports that something has a problem.

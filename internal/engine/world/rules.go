@@ -71,8 +71,9 @@ type Rules struct {
 
 // Compile checks a game, and makes a first copy of its world, whose mistakes go to report or else to the log.
 func Compile(d Definition, f Functions, report func(error)) (*World, error) {
+	mistakes := &Mistakes{Report: report}
 	if report == nil {
-		report = logMistake
+		mistakes.Report, mistakes.IsDefault = logMistake, true
 	}
 	r := &Rules{Functions: f, Name: d.Name, Version: d.Version, filterRoster: d.FilterRoster}
 	if err := errors.Join(r.setSeats(d), r.setRates(d), r.setInput()); err != nil {
@@ -81,7 +82,7 @@ func Compile(d Definition, f Functions, report func(error)) (*World, error) {
 	if err := r.setExtrapolation(cmp.Or(d.MaxExtrapolation, 250*time.Millisecond)); err != nil {
 		return nil, err
 	}
-	w, err := r.NewWorld(&Mistakes{Report: report})
+	w, err := r.NewWorld(mistakes)
 	versioned := r.Version != ""
 	if err == nil && !versioned {
 		r.Version, versioned, err = hashSource(d.Source)
@@ -91,7 +92,7 @@ func Compile(d Definition, f Functions, report func(error)) (*World, error) {
 	}
 	extrapolates := slices.ContainsFunc(w.Tables, func(t *store.Table) bool { return t.Rule != nil })
 	if !versioned && (f.Predicts || f.Advances || extrapolates) {
-		report(fmt.Errorf("%s has no Version and no Go file in its Source, so %w: embed its rules in Game.Source, "+
+		mistakes.Report(fmt.Errorf("%s has no Version and no Go file in its Source, so %w: embed its rules in Game.Source, "+
 			"or set Game.Version", r.Name, ErrUnversioned))
 	}
 	r.Layout.Horizon = int64(r.Ticks(MaxMaxLag)) + int64(4+r.easing)*r.SnapshotInterval

@@ -6,6 +6,9 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	engine "github.com/riposte-net/riposte/internal/engine/client"
+	"github.com/riposte-net/riposte/internal/engine/protocol"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/party"
@@ -16,7 +19,7 @@ import (
 type connection interface {
 	RunBot(ctx context.Context, playing func()) error
 	Stats() riposte.ClientStats
-	HostStatus() riposte.HostStatus
+	private.Holder[*engine.Client] // which is nil until a party has found its match
 	Resuming() bool
 	Close() error
 }
@@ -56,12 +59,12 @@ func (t *Test[W, I]) join(index int, c *client) (connection, error) {
 func (t *Test[W, I]) joinParty(config party.Config, c *client) (connection, error) {
 	var player *party.Player[W, I]
 	config.Client.Name = c.name
-	config.Role = func(m lobby.Match) riposte.Role {
+	private.Edit(&config).Role = func(m lobby.Match) protocol.Role {
 		first, _ := t.standbys.LoadOrStore(m.ID, c)
 		if first == c {
-			return riposte.Standby
+			return protocol.Standby
 		}
-		return riposte.Guest
+		return protocol.Guest
 	}
 	config.OnMigration = func(m party.Migration) {
 		c.migrations = append(c.migrations, m)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/hosting/cli"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/party"
 	"github.com/riposte-net/riposte/transport"
@@ -113,7 +114,11 @@ func (t *Test[W, I]) play(ctx context.Context, index int, c *client, arrivals ch
 		c.joined = true
 		arrivals <- nil
 	})
-	c.stats, c.silence = conn.Stats(), time.Since(conn.HostStatus().Heard)
+	var heard time.Time
+	if engine := private.Get(conn); engine != nil {
+		heard = engine.HostStatus().Heard
+	}
+	c.stats, c.silence = conn.Stats(), time.Since(heard)
 	switch {
 	case c.err != nil || !c.joined:
 	case c.silence > maxSilence:

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/engine/server"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -22,7 +22,7 @@ var errBusy = errors.New("the server is busy: try again")
 
 // A client has finished its handshake, and is offered to one match after another.
 type client struct {
-	*riposte.Arrival
+	*server.Arrival
 	since   time.Time
 	tried   []*Slot
 	refusal error // that of the last one
@@ -38,9 +38,9 @@ func (r *Router) assign(now time.Time) {
 		case s != nil && len(s.queue) < r.config.Seats+maxBeyondSeats:
 			s.queue, c.tried = append(s.queue, c), append(c.tried, s)
 		case err != nil:
-			r.config.Door.Refuse(c.Arrival, err, now)
+			r.config.Door.Refuse(c.Request, err, now)
 		case s != nil || now.Sub(c.since) > maxWait:
-			r.config.Door.Refuse(c.Arrival, errBusy, now)
+			r.config.Door.Refuse(c.Request, errBusy, now)
 		default:
 			return false
 		}

@@ -6,7 +6,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/engine/server"
 	"github.com/riposte-net/riposte/internal/net/inbox"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/socket"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -23,6 +25,7 @@ const (
 type port struct {
 	udp     *socket.Socket
 	site    Site
+	door    *server.Door
 	limit   int
 	inboxes []atomic.Pointer[inbox.Inbox]
 	deliver func(transport.Packet) // sort, bound once
@@ -34,7 +37,7 @@ type port struct {
 
 func newPort(c Config) *port {
 	p := &port{
-		udp: c.UDP, site: c.Site, limit: baseQueue + seatQueue*c.Seats,
+		udp: c.UDP, site: c.Site, door: c.Door, limit: baseQueue + seatQueue*c.Seats,
 		inboxes: make([]atomic.Pointer[inbox.Inbox], 1+c.Slots),
 	}
 	p.deliver = p.sort
@@ -52,11 +55,11 @@ func (p *port) drain() error {
 }
 
 func (p *port) sort(packet transport.Packet) {
-	route, ok := transport.Peek(packet.Data)
-	if !ok || route.Tag >= len(p.inboxes) || route.Tag == 0 && !route.Handshake {
+	tag, handshake, ok := p.door.Peek(packet.Data)
+	if !ok || tag >= len(p.inboxes) || tag == 0 && !handshake {
 		return
 	}
-	if in := p.inboxes[route.Tag].Load(); in != nil {
+	if in := p.inboxes[tag].Load(); in != nil {
 		in.Put(packet)
 	}
 }
@@ -66,11 +69,14 @@ type link struct {
 	port *port
 	tag  int
 	in   *inbox.Inbox
-	udp  *socket.Sender
+	udp  interface {
+		Send(transport.Packet)
+		Flush()
+	}
 }
 
 func (p *port) newLink(tag int) *link {
-	l := &link{p, tag, inbox.New(p.limit), p.udp.NewSender()}
+	l := &link{p, tag, inbox.New(p.limit), private.Get(p.udp).NewSender()}
 	p.inboxes[tag].Store(l.in)
 	return l
 }

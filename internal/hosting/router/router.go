@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/engine/server"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/socket"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -34,7 +36,7 @@ type Config struct {
 	// Listed keeps a match's worth of seats free, and slot 1 open, since a lobby sends players only to what is listed.
 	Listed bool
 
-	Door *riposte.Door
+	Door *server.Door
 	// Admit may turn a client away before any match is opened for them.
 	Admit func(riposte.Visitor) error
 	// UDP and Site are the port. The router closes them.
@@ -60,6 +62,15 @@ type Router struct {
 	draining error     // what newcomers are told, once the router takes none
 	openedAt time.Time
 	failedAt time.Time
+}
+
+// NewDoor returns the door to a game's matches, which must all have this key and password.
+func NewDoor[W, I any](game *riposte.Game[W, I], key transport.Key, password string) (*server.Door, error) {
+	sample, err := riposte.NewAuthority(game, riposte.AuthorityConfig{Report: func(error) {}}) // each match reports for itself
+	if err != nil {
+		return nil, err
+	}
+	return server.NewDoor(private.Get(sample).World.Rules, key, password)
 }
 
 // New returns a router and its first slot, whose match the caller opens.
@@ -96,9 +107,9 @@ func (r *Router) receive(p transport.Packet) {
 	if a == nil {
 		return
 	}
-	err := r.config.Admit(a.Visitor)
+	err := r.config.Admit(riposte.Visitor(a.Visitor))
 	if err != nil {
-		r.config.Door.Refuse(a, err, p.At)
+		r.config.Door.Refuse(a.Request, err, p.At)
 		return
 	}
 	r.mu.Lock()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/hosting/router"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/internal/testing/testgame"
 	"github.com/riposte-net/riposte/socket"
 	"github.com/riposte-net/riposte/transport"
@@ -25,7 +26,7 @@ func open(t *testing.T) (*router.Router, *router.Slot, func([]byte)) {
 	udp := must(socket.Listen("127.0.0.1:0"))
 	r, first := router.New(router.Config{
 		Slots: 3, Seats: 4, UDP: udp, Site: must(web.NewServer(web.Config{})),
-		Door: must(riposte.NewDoor(testgame.New(), riposte.AuthorityConfig{})),
+		Door: must(router.NewDoor(testgame.New(), transport.Key{}, "")),
 	})
 	client, addr, err := socket.Dial(udp.LocalAddr().String())
 	if err != nil {
@@ -53,7 +54,9 @@ func TestASlotGetsItsOwnPacketsAndUnfinishedHandshakesOpenNothing(t *testing.T) 
 	send([]byte{0xc0})
 	var tags []int
 	for range 3 { // rounds of handshakes
-		stranger := must(transport.NewClient(transport.ClientConfig{Match: "2"}))
+		var config transport.ClientConfig
+		private.Edit(&config).Match = "2"
+		stranger := must(transport.NewClient(config))
 		stranger.Flush(time.Now(), func(p transport.Packet) { send(p.Data) })
 		time.Sleep(10 * time.Millisecond)
 	}
@@ -73,7 +76,7 @@ func TestASlotGetsItsOwnPacketsAndUnfinishedHandshakesOpenNothing(t *testing.T) 
 
 func TestASteadyTickAllocatesNothing(t *testing.T) {
 	_, slot, send := open(t)
-	a := must(riposte.NewAuthority(testgame.New(), riposte.AuthorityConfig{Tag: 1}))
+	a := must(riposte.NewAuthority(testgame.New(), riposte.AuthorityConfig{}))
 	packet, echo, echoed := dataPacket(1), slot.Link.Send, 0
 	deliver := func(p transport.Packet) { echo(p); echoed++ }
 	allocations := testing.AllocsPerRun(100, func() {
@@ -81,7 +84,7 @@ func TestASteadyTickAllocatesNothing(t *testing.T) {
 		time.Sleep(time.Millisecond)
 		_ = slot.Link.Receive(deliver)
 		_ = slot.Link.Flush()
-		slot.Update(a)
+		slot.Update(private.Get(a))
 	})
 	if allocations > 0 || echoed == 0 {
 		t.Errorf("%v allocations a tick, with %d packets", allocations, echoed)

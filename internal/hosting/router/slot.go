@@ -2,27 +2,16 @@ package router
 
 import (
 	"errors"
-	"iter"
 	"slices"
 	"time"
 
-	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/engine/server"
 	"github.com/riposte-net/riposte/transport"
 )
 
-// A Match is a [riposte.Authority].
-type Match interface {
-	Welcome(*riposte.Arrival) error
-	Vacancies() int
-	Notices() []riposte.Notice
-	Players() iter.Seq[riposte.Player]
-	Spectators() iter.Seq[riposte.Player]
-	Visitor(riposte.PlayerID) (riposte.Visitor, bool)
-}
-
 // A Slot is one match's place in a router. Its methods are for that match's goroutine.
 type Slot struct {
-	// Number counts from 1, and must be the match's Tag.
+	// Number counts from 1, and must be the match's tag.
 	Number int
 	// Link must be the first of the host's links, on which addresses are as the handshake saw them.
 	Link transport.Link
@@ -78,7 +67,7 @@ type Outlook struct {
 }
 
 // Update offers the match those who wait for it, and counts its seats. Call it after each update.
-func (s *Slot) Update(m Match) Outlook {
+func (s *Slot) Update(m *server.Match) Outlook {
 	r := s.router
 	r.mu.Lock()
 	offered := s.queue
@@ -87,8 +76,8 @@ func (s *Slot) Update(m Match) Outlook {
 		c.refusal = m.Welcome(c.Arrival)
 	}
 	vacancies, keys := m.Vacancies(), s.keys
-	if len(m.Notices()) > 0 {
-		keys = keysOf(m)
+	if len(m.Notices) > 0 {
+		keys = m.Keys()
 	}
 
 	r.mu.Lock()
@@ -106,15 +95,6 @@ func (s *Slot) Update(m Match) Outlook {
 	s.queue, s.vacancies, s.keys = slices.Delete(s.queue, 0, len(offered)), vacancies, keys
 	s.advance(now, welcomed || s.KeepOpen || len(keys) > 0 || s.free() < r.config.Seats)
 	return Outlook{Grows: r.config.Listed && r.grows(now), Idle: s.state >= idle, Over: s.state == closing}
-}
-
-func keysOf(m Match) (keys []transport.PublicKey) {
-	for _, p := range slices.AppendSeq(slices.Collect(m.Players()), m.Spectators()) {
-		if v, ok := m.Visitor(p.ID); ok {
-			keys = append(keys, v.Key)
-		}
-	}
-	return keys
 }
 
 func (s *Slot) advance(now time.Time, inUse bool) {

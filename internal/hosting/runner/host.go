@@ -13,6 +13,7 @@ import (
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/hosting/output"
 	"github.com/riposte-net/riposte/internal/net/mux"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -76,7 +77,9 @@ func NewHost[W, I any](authority *riposte.Authority[W, I], config Config) *Host[
 func (h *Host[W, I]) Run(ctx context.Context) error {
 	mistakes := output.NewMistakeLog()
 	defer mistakes.Flush()
-	h.authority.SetDefaultReport(mistakes.Report)
+	if own := private.Get(h.authority).World.Mistakes; own.IsDefault {
+		own.Report = mistakes.Report // which keeps no tick waiting
+	}
 	h.link = mux.New(ViaBits, h.Config.Links...)
 	if h.Config.Wrap != nil {
 		h.link = h.Config.Wrap(h.link)
@@ -90,7 +93,7 @@ func (h *Host[W, I]) Run(ctx context.Context) error {
 		err = cmp.Or(Recover(func() error { h.stop(cause); return nil }), err)
 	}
 	if errors.Is(err, ErrPanic) {
-		h.authority.Abort("the match ended on a fault in the game: its host's log has the cause")
+		private.Get(h.authority).Abort("the match ended on a fault in the game: its host's log has the cause")
 		h.awaitGoodbyes(closeTimeout, h.exchange)
 	}
 	h.chores.Wait()

@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/engine/protocol"
 	"github.com/riposte-net/riposte/internal/hosting/runner"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/play"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -47,9 +49,11 @@ func playSeason(t *testing.T, successors int, prepare func(*season)) (*season, e
 		},
 	}
 	hostEnd, playerEnd, server := play.Pipe()
-	guest, err := play.Join(game, playerEnd, riposte.ClientConfig{Server: server, Role: riposte.Standby})
+	player, host := riposte.ClientConfig{Server: server}, riposte.AuthorityConfig{}
+	private.Edit(&player).Hello.Role, private.Edit(&host).Successors = protocol.Standby, successors
+	guest, err := play.Join(game, playerEnd, player)
 	if err == nil {
-		s.Authority, err = riposte.NewAuthority(game, riposte.AuthorityConfig{Successors: successors})
+		s.Authority, err = riposte.NewAuthority(game, host)
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -82,7 +86,7 @@ func TestEveryResultIsHandedOutHoweverTheMatchEnds(t *testing.T) {
 		"a panic in Step":   func(s *season) { s.inStep = s.at(100, fail) },
 		"a panic in OnTick": func(s *season) { s.OnTick(s.at(100, fail)) },
 		"a hand-over": func(s *season) {
-			s.inStep, s.config.OnStop = s.at(100, s.stop), func(error) bool { s.HandOver(); return true }
+			s.inStep, s.config.OnStop = s.at(100, s.stop), func(error) bool { private.Get(s.Authority).HandOver(); return true }
 		},
 	} {
 		for place, watch := range map[string]func(*season){
@@ -108,7 +112,7 @@ func TestEveryResultIsHandedOutHoweverTheMatchEnds(t *testing.T) {
 func TestAReplacedHostKeepsBackTheResultsThatNoSuccessorHeld(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, err := playSeason(t, 1, func(s *season) {
-			s.inStep, s.config.OnStop = s.at(100, s.stop), func(error) bool { s.Resign(); return true }
+			s.inStep, s.config.OnStop = s.at(100, s.stop), func(error) bool { private.Get(s.Authority).Resign(); return true }
 			s.OnTick(s.take)
 		})
 		if n := len(s.taken); err != nil || n < 80 || n >= len(s.reported) {

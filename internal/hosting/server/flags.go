@@ -55,7 +55,7 @@ type SteamFlags struct {
 }
 
 // OpenSteam opens the directory that the flags name.
-func (f SteamFlags) OpenSteam(config steam.Config) (*steam.Directory, error) {
+func (f SteamFlags) OpenSteam(config steam.Config) (lobby.Directory, error) {
 	config.App, config.Library = f.Steam, f.SteamLibrary
 	dir, err := steam.Open(config)
 	if errors.Is(err, steam.ErrNoLibrary) {

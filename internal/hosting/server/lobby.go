@@ -8,6 +8,7 @@ import (
 	"log/slog"
 
 	"github.com/riposte-net/riposte/internal/hosting/cli"
+	"github.com/riposte-net/riposte/internal/net/subnet"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/party"
 )
@@ -46,7 +47,7 @@ func (m *match[W, I]) listInLobby(ctx context.Context) error {
 	}
 	at, _ := lobby.ParseInvitation(c.Lobby) // the flags were checked
 	if !c.RelayOnly {
-		l.Address, l.Page = s.ports.listed(at.Loopback())
+		l.Address, l.Page = s.ports.listed(subnet.IsLoopbackURL(at.Lobby))
 	}
 	if !c.HasPage {
 		l.Page = ""

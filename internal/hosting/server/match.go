@@ -17,6 +17,7 @@ import (
 	"github.com/riposte-net/riposte/internal/hosting/router"
 	"github.com/riposte-net/riposte/internal/hosting/runner"
 	"github.com/riposte-net/riposte/internal/matchmaking/wire"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/transport"
@@ -78,7 +79,7 @@ func (m *match[W, I]) openAuthority(context.Context) (err error) {
 	}
 	config := riposte.AuthorityConfig{Password: s.config.Password, NoLagCompensation: s.config.NoLagCompensation}
 	if m.slot != nil {
-		config.Tag = m.number
+		private.Edit(&private.Edit(&config).Transport).Tag = m.number
 	}
 	admission := hosting.Admission{Draining: s.draining, Banned: s.bans.Check, Tickets: s.config.tickets()}
 	m.hosted, err = hosting.Open(s.config.Rules(m.log), term, admission, config)
@@ -86,7 +87,7 @@ func (m *match[W, I]) openAuthority(context.Context) (err error) {
 		return err
 	}
 	if m.lobby != nil {
-		m.hosted.Publish(&m.lobby.listing, m.lobby.stage.Report)
+		m.hosted.Publish(&m.lobby.listing, private.Get(m.lobby.stage).Report)
 	}
 	m.authority = m.hosted.Authority
 	m.monitor = inspector.Live(m.authority, s.config.TickRate)
@@ -141,7 +142,7 @@ func (m *match[W, I]) onUpdate() {
 	m.endIfDrained()
 	var outlook router.Outlook
 	if m.slot != nil {
-		outlook = m.slot.Update(m.authority)
+		outlook = m.slot.Update(private.Get(m.authority))
 	}
 	if outlook.Over {
 		m.end(nil)

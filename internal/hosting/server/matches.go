@@ -9,7 +9,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/hosting"
 	"github.com/riposte-net/riposte/internal/hosting/router"
 	"github.com/riposte-net/riposte/internal/hosting/runner"
@@ -19,7 +18,7 @@ import (
 func (s *Server[W, I]) openFirst(ctx context.Context) (err error) {
 	var slot *router.Slot
 	if c := s.config; c.Matches > 1 {
-		door, err := riposte.NewDoor(c.Rules(s.log).Game, riposte.AuthorityConfig{Key: s.key, Password: c.Password})
+		door, err := router.NewDoor(c.Rules(s.log).Game, s.key, c.Password)
 		if err != nil {
 			return err
 		}

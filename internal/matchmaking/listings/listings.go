@@ -75,8 +75,8 @@ func Read(id string, value func(key string) string) (lobby.Match, error) {
 	if value(format.Key) != format.Value {
 		return lobby.Match{}, wire.CodeNotFound.Because("%s is not a match that this program can read", id)
 	}
-	key, err := transport.ParsePublicKey(value("key"))
-	if err != nil {
+	var key transport.PublicKey
+	if key.UnmarshalText([]byte(value("key"))) != nil {
 		return lobby.Match{}, wire.CodeInvalid.Because("match %s does not give its host's key", id)
 	}
 	count := func(key string) int {

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -69,11 +70,11 @@ type Login struct {
 func SeatTag(key transport.PublicKey) string { return base64.RawURLEncoding.EncodeToString(key[:6]) }
 
 // Proof shows that a peer holds its key. The peer makes it from its private key and the lobby's challenge, and the
-// lobby from the challenge's private half and the peer's key. It waits for a [transport.ExternalKey].
+// lobby from the challenge's private half and the peer's key. It waits for a key that a browser keeps.
 func Proof(own transport.Key, other, lobby transport.PublicKey, peer Peer) ([]byte, error) {
 	var shared []byte
 	agreed := make(chan error, 1)
-	own.Agree(other, func(secret []byte, err error) {
+	private.Get(own).Agree(other, func(secret []byte, err error) {
 		shared = secret
 		agreed <- err
 	})

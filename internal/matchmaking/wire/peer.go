@@ -31,6 +31,5 @@ func (p *Peer) Parse(text string) (err error) {
 	if err != nil {
 		return errors.New("a peer must be a key, a dot and a number")
 	}
-	p.Key, err = transport.ParsePublicKey(key)
-	return err
+	return p.Key.UnmarshalText([]byte(key))
 }

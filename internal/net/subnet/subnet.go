@@ -24,3 +24,9 @@ func IsLoopback(host string) bool {
 	}
 	return ip.IsLoopback() || strings.EqualFold(host, "localhost")
 }
+
+// IsLoopbackURL reports whether a URL names its host by an address that only that machine can reach.
+func IsLoopbackURL(link string) bool {
+	u, err := url.Parse(link)
+	return err == nil && IsLoopback(u.Host)
+}

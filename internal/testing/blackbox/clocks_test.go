@@ -8,6 +8,7 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/geom"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/ripostetest"
 	"github.com/riposte-net/riposte/transport"
@@ -25,13 +26,17 @@ type pair struct {
 
 func newPair(t *testing.T, pace float64, age time.Duration) *pair {
 	chance, report := rand.NewChaCha8([32]byte{}), func(err error) { t.Error(err) }
-	authority, err := riposte.NewAuthority(newGame(), riposte.AuthorityConfig{Rand: chance, Report: report})
+	hosted := riposte.AuthorityConfig{Report: report}
+	private.Edit(&hosted).Transport.Rand = chance
+	authority, err := riposte.NewAuthority(newGame(), hosted)
 	if err != nil {
 		t.Fatal(err)
 	}
-	client, err := riposte.NewClient(newGame(), riposte.ClientConfig{
-		Server: transport.Addr{Via: 1}, Rand: chance, Report: report,
-	})
+	joined := riposte.ClientConfig{
+		Server: transport.Addr{Via: 1}, Report: report,
+	}
+	private.Edit(&joined).Transport.Rand = chance
+	client, err := riposte.NewClient(newGame(), joined)
 	if err != nil {
 		t.Fatal(err)
 	}

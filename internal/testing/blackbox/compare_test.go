@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/riposte-net/riposte"
+	"github.com/riposte-net/riposte/internal/engine/audit"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/ripostetest"
 )
 
@@ -27,11 +29,11 @@ func TestWrongViewHasNotConverged(t *testing.T) {
 		m.SetInput(0, right) // so its own runner is ahead of the authority's throughout
 		m.Authority().SetPaused(true)
 		m.Run(time.Second)
-		if err := m.Authority().Compare(m.Client(0)); err != nil {
+		if err := audit.Compare(private.Get(m.Authority()), private.Get(m.Client(0))); err != nil {
 			t.Fatal(err)
 		}
 		spoilView(m, 0, func(w *world) { spoil(w, m.ID(0), m.ID(1)) })
-		if err := m.Authority().Compare(m.Client(0)); err == nil || !strings.Contains(err.Error(), want) {
+		if err := audit.Compare(private.Get(m.Authority()), private.Get(m.Client(0))); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -46,7 +48,7 @@ func TestPredictionThatIgnoresTheAuthorityHasNotConverged(t *testing.T) {
 	m.Run(time.Second)
 	skipReconciling(m.Client(0))
 	m.Client(0).Frame(m.Now(), input{})
-	if err := m.Authority().Compare(m.Client(0)); err == nil || !strings.Contains(err.Error(), "view: runner.Held is 0") {
+	if err := audit.Compare(private.Get(m.Authority()), private.Get(m.Client(0))); err == nil || !strings.Contains(err.Error(), "view: runner.Held is 0") {
 		t.Errorf("got %v", err)
 	}
 }

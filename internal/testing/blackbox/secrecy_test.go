@@ -9,6 +9,7 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/geom"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -183,7 +184,9 @@ func (k secrets) tap(t *testing.T, links [2]string) (w wiretap) {
 		}
 	}
 	g := k.game()
-	a, err := riposte.NewAuthority(g, riposte.AuthorityConfig{Rand: rand.NewChaCha8([32]byte{}), Report: must})
+	hosted := riposte.AuthorityConfig{Report: must}
+	private.Edit(&hosted).Transport.Rand = rand.NewChaCha8([32]byte{})
+	a, err := riposte.NewAuthority(g, hosted)
 	must(err)
 	a.OnTick(func() { clearPings(a) })
 	var clients []*riposte.Client[intrigue, input]
@@ -191,9 +194,11 @@ func (k secrets) tap(t *testing.T, links [2]string) (w wiretap) {
 	var shared, own any = sharedModel(a), privateModel(a, spy)
 	for now := time.Unix(1e9, 0); a.Tick() < 900; now = a.NextTick() {
 		if n := len(clients); n == spy || n == keeper && a.World().Agents.Len() == 1 {
-			c, err := riposte.NewClient(g, riposte.ClientConfig{
-				Server: transport.Addr{Via: uint64(n + 1)}, Rand: rand.NewChaCha8([32]byte{byte(n + 1)}),
-			})
+			joined := riposte.ClientConfig{
+				Server: transport.Addr{Via: uint64(n + 1)},
+			}
+			private.Edit(&joined).Transport.Rand = rand.NewChaCha8([32]byte{byte(n + 1)})
+			c, err := riposte.NewClient(g, joined)
 			must(err)
 			conditions, err := netsim.Parse(links[n])
 			must(err)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/geom"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/ripostetest"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -161,11 +162,15 @@ type recording struct {
 func record(t *testing.T, seed byte, chores func(chore func())) (r recording) {
 	t.Helper()
 	g, chance, server := hoppingGame(), rand.NewChaCha8([32]byte{seed}), transport.Addr{Via: 1}
-	a, err := riposte.NewAuthority(g, riposte.AuthorityConfig{Rand: chance})
+	hosted := riposte.AuthorityConfig{}
+	private.Edit(&hosted).Transport.Rand = chance
+	a, err := riposte.NewAuthority(g, hosted)
 	if err != nil {
 		t.Fatal(err)
 	}
-	c, err := riposte.NewClient(g, riposte.ClientConfig{Server: server, Rand: chance})
+	joined := riposte.ClientConfig{Server: server}
+	private.Edit(&joined).Transport.Rand = chance
+	c, err := riposte.NewClient(g, joined)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/riposte-net/riposte/internal/browser/script"
 	"github.com/riposte-net/riposte/internal/hosting"
 	"github.com/riposte-net/riposte/internal/matchmaking/wire"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/party"
 )
 
@@ -103,7 +104,7 @@ func (r *Remote) Serve(ctx context.Context, stage party.Stage) error {
 		}
 		var status hosting.Status
 		fill(reflect.ValueOf(&status).Elem(), news.Get("status"))
-		stage.Report(status)
+		private.Get(stage).Report(status)
 	})
 	defer p.hangUp()
 	term, theirs := export(reflect.ValueOf(stage.Term)), channel.Get("port2")
@@ -119,7 +120,7 @@ func (r *Remote) carry(ctx context.Context, stage party.Stage, p *port, done <-c
 	}
 	for ended := ctx.Done(); ; {
 		select {
-		case <-stage.Arrived:
+		case <-private.Get(stage).Arrived:
 		case <-p.arrived.Ready():
 		case <-ended:
 			_ = exchange() // the own player's goodbye goes first

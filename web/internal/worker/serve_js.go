@@ -9,6 +9,7 @@ import (
 	"github.com/riposte-net/riposte/internal/browser/script"
 	"github.com/riposte-net/riposte/internal/hosting"
 	"github.com/riposte-net/riposte/internal/matchmaking/wire"
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/party"
 )
 
@@ -34,7 +35,8 @@ func serveTerm(request js.Value, serve func(context.Context, party.Stage) error)
 		stop(nil)
 	})
 	defer p.off()
-	stage := party.Stage{Link: p, Report: func(s hosting.Status) { p.post("status", export(reflect.ValueOf(s))) }}
+	stage := party.Stage{Link: p}
+	private.Edit(&stage).Report = func(s hosting.Status) { p.post("status", export(reflect.ValueOf(s))) }
 	fill(reflect.ValueOf(&stage.Term).Elem(), request.Get("term"))
 	failure := ""
 	if err := serve(ctx, stage); err != nil {

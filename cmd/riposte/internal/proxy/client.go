@@ -30,7 +30,7 @@ func (p *proxy) client(addr netip.AddrPort) *client {
 		return nil
 	}
 	enlargeBuffers(upstream)
-	path := p.network.NewPath()
+	path := p.newPath()
 	c := &client{addr: addr, upstream: upstream}
 	c.up = newLane(&p.mu, path.Up, &p.summary.Up, upstream.Write)
 	c.down = newLane(&p.mu, path.Down, &p.summary.Down, func(data []byte) (int, error) {

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/netsim"
 	"github.com/riposte-net/riposte/transport"
 )
@@ -67,7 +68,7 @@ func (l *lane) idle() time.Duration {
 func (l *lane) close() {
 	l.closed = true
 	l.timer.Stop()
-	drops, total := l.pipe.Drops(), &l.traffic.Dropped
+	drops, total := private.Get(l.pipe), &l.traffic.Dropped
 	total.Loss += drops.Loss
 	total.Outage += drops.Outage
 	total.MTU += drops.MTU

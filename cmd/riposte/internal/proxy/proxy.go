@@ -46,13 +46,21 @@ type Summary struct {
 
 // Traffic counts one direction, into the proxy and out of it. Bytes are UDP payload.
 type Traffic struct {
-	PacketsIn  int64        `json:"packets_in"`
-	PacketsOut int64        `json:"packets_out"`
-	BytesIn    int64        `json:"bytes_in"`
-	BytesOut   int64        `json:"bytes_out"`
-	Dropped    netsim.Drops `json:"dropped"`
+	PacketsIn  int64 `json:"packets_in"`
+	PacketsOut int64 `json:"packets_out"`
+	BytesIn    int64 `json:"bytes_in"`
+	BytesOut   int64 `json:"bytes_out"`
+	Dropped    Drops `json:"dropped"`
 	// SendErrors counts the packets that the system would not send.
 	SendErrors int64 `json:"send_errors"`
+}
+
+// Drops counts the packets that the simulated network has dropped, by cause.
+type Drops struct {
+	Loss   int64 `json:"loss"`
+	Outage int64 `json:"outage"`
+	MTU    int64 `json:"mtu"`
+	Queue  int64 `json:"queue"`
 }
 
 type proxy struct {
@@ -61,7 +69,7 @@ type proxy struct {
 	readers sync.WaitGroup
 
 	mu      sync.Mutex // guards the rest, and every client
-	network *netsim.Network
+	newPath func() *netsim.Path
 	clients map[netip.AddrPort]*client
 	summary Summary
 	warned  map[string]bool
@@ -70,7 +78,7 @@ type proxy struct {
 // Run relays the packets that arrive at socket until ctx ends, and closes it. Packets still on their way are lost.
 func Run(ctx context.Context, socket *net.UDPConn, config Config) (Summary, error) {
 	p := &proxy{
-		Config: config, socket: socket, network: netsim.NewNetwork(config.Conditions, config.Seed),
+		Config: config, socket: socket, newPath: netsim.NewPaths(config.Conditions, config.Seed),
 		clients: map[netip.AddrPort]*client{}, warned: map[string]bool{},
 	}
 	enlargeBuffers(socket)

@@ -95,7 +95,7 @@ func (r *rig) echo(client *net.UDPConn, data []byte) netip.AddrPort {
 func TestEverySizeCrossesWholeAndNeverEarly(t *testing.T) {
 	r, client := newRig(t, "rtt=20ms", 1, time.Hour), listen(t)
 	var want Traffic
-	for _, size := range []int{0, 1, 1472, 1537, 9000, netsim.MaxPacket} {
+	for _, size := range []int{0, 1, 1472, 1537, 9000, 65507} {
 		start := time.Now()
 		r.echo(client, bytes.Repeat([]byte("riposte"), size)[:size])
 		if took := time.Since(start); took < 20*time.Millisecond {
@@ -136,7 +136,7 @@ func TestConditionsApplyToTheirOwnDirection(t *testing.T) {
 	r.send(r.server, from, large)
 	r.send(r.server, from, large[:72])
 	r.expect(client, large[:72])
-	if s := r.stop(); s.Down.Dropped != (netsim.Drops{MTU: 1}) || s.Up.PacketsOut != 2 {
+	if s := r.stop(); s.Down.Dropped != (Drops{MTU: 1}) || s.Up.PacketsOut != 2 {
 		t.Errorf("the summary is %+v", s)
 	}
 }

@@ -43,9 +43,9 @@ func TestFightGoesOnUnderANewHost(t *testing.T) {
 	m := newBout(t, ripostetest.Migrate(2))
 	m.Run(4 * time.Second)
 	for _, end := range []func(){m.KillHost, func() { m.Stall(5 * time.Second) }} {
-		epoch := m.Authority().Epoch()
+		host := m.Authority()
 		end()
-		m.RunUntil(8*time.Second, func() bool { return m.Authority().Epoch() > epoch })
+		m.RunUntil(8*time.Second, func() bool { return m.Authority() != host })
 		seen := watch(m)
 		m.RunUntil(3*time.Second, m.Migrated)
 		m.RunUntil(time.Minute, func() bool { return seen.hits[0]+seen.hits[1] > 0 })
