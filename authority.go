@@ -150,6 +150,12 @@ func (a *Authority[W, I]) AddBot(name string) (PlayerID, error) {
 // view. It does nothing if there is no such player.
 func (a *Authority[W, I]) Kick(id PlayerID, reason string) { a.engine.Kick(world.PlayerID(id), reason) }
 
+// SetBanned replaces the keys that the match refuses, up to 16,384. Unlike Admit they are part of a checkpoint, so they
+// hold under every later host, and successors learn them. It takes no seat: Kick those who have one.
+func (a *Authority[W, I]) SetBanned(keys []transport.PublicKey) error {
+	return a.engine.SetBanned(keys)
+}
+
 // Close ends the match and tells every client why, after their last events. Go on calling Update until Done, for that
 // to reach them.
 func (a *Authority[W, I]) Close(reason string) { a.engine.Close(reason) }

@@ -18,10 +18,10 @@ func TestTheLongestListOfBansHoldsUnderEveryLaterHost(t *testing.T) {
 		keys[i] = transport.PublicKey{byte(i), byte(i >> 8), 31: 1}
 	}
 	keys[0], keys[1] = banned.Public(), pardoned.Public()
-	if private.Get(p.Authority()).SetBanned(keys) == nil {
+	if p.Authority().SetBanned(keys) == nil {
 		t.Error("it took a list that is over the limit")
 	}
-	must(0, private.Get(p.Authority()).SetBanned(keys[:1<<14]))
+	must(0, p.Authority().SetBanned(keys[:1<<14]))
 	p.Run(3 * time.Second)
 	p.KillHost()
 	p.RunUntil(10*time.Second, p.Migrated)
@@ -35,7 +35,7 @@ func TestTheLongestListOfBansHoldsUnderEveryLaterHost(t *testing.T) {
 	if err := p.Client(eve).Err(); !strings.Contains(err.Error(), "banned") {
 		t.Errorf("the banned player got %v", err)
 	}
-	must(0, private.Get(p.Authority()).SetBanned(keys[:1]))
+	must(0, p.Authority().SetBanned(keys[:1]))
 	ann := p.Dial(ledgerGame(60), riposte.ClientConfig{Key: pardoned})
 	p.RunUntil(5*time.Second, func() bool { return p.Frame(ann) != nil })
 }

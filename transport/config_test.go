@@ -48,3 +48,12 @@ func TestBadSettingIsNamed(t *testing.T) {
 		}
 	}
 }
+
+// A player who stands by to host asks for it in every frame.
+func TestAKeysPublicHalfAllocatesNothing(t *testing.T) {
+	key := must(transport.NewKey(nil))
+	var public transport.PublicKey
+	if n := testing.AllocsPerRun(10, func() { public = key.Public() }); n != 0 || public == (transport.PublicKey{}) {
+		t.Errorf("%v allocations for %v", n, public)
+	}
+}

@@ -50,7 +50,6 @@ type Config struct {
 
 // A Server is an [http.Handler] for browsers, and a [transport.Link] for the goroutine that owns the match.
 type Server struct {
-	config   Config
 	origins  origin.Set
 	routes   *http.ServeMux
 	sessions *sessions
@@ -64,7 +63,6 @@ func NewServer(config Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{
-		config:   config,
 		origins:  origins,
 		routes:   http.NewServeMux(),
 		sessions: newSessions(cmp.Or(config.MaxSessions, 256), cmp.Or(config.MaxSessionsPerHost, 64)),

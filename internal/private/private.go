@@ -11,8 +11,8 @@ func (f *Field[T]) edit() *T { return &f.value }
 // A Holder is a type that embeds a Field.
 type Holder[T any] interface{ get() T }
 
-// Get returns a holder's value.
-func Get[T any](holder Holder[T]) T { return holder.get() }
+// Get returns a holder's value. H is a type parameter, so that a holder is not copied to the heap.
+func Get[T any, H Holder[T]](holder H) T { return holder.get() }
 
 // Edit returns a holder's value to change.
 func Edit[T any](holder interface{ edit() *T }) *T { return holder.edit() }

@@ -143,7 +143,7 @@ func (m *Match) supersede(p *peer) {
 // still loading does not.
 func (m *Match) Vacancies() int { return max(m.state.MaxPlayers-m.claimed(false, nil), 0) }
 
-// SetBanned replaces the keys that the match refuses. They are part of a checkpoint, so they hold under every later host.
+// SetBanned replaces the keys that the match refuses.
 func (m *Match) SetBanned(keys []transport.PublicKey) error {
 	if len(keys) > persist.MaxBans {
 		return fmt.Errorf("%d bans are over the limit of %d", len(keys), persist.MaxBans)

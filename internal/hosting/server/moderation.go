@@ -9,7 +9,6 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/hosting/bans"
-	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -118,5 +117,5 @@ func (m *match[W, I]) passOnBans() {
 			keys = append(keys, v.Key)
 		}
 	}
-	_ = private.Get(m.authority).SetBanned(keys) // its limit is above the list's and maxEjected together
+	_ = m.authority.SetBanned(keys) // its limit is above the list's and maxEjected together
 }

@@ -82,9 +82,6 @@ func New(pen *paint.Pen, mixer *sound.Mixer) *Scene {
 // Camera returns the matrix that took the map to the screen in the last frame.
 func (s *Scene) Camera() paint.Matrix { return s.camera.Matrix }
 
-// Ticks returns the length of the last frame.
-func (s *Scene) Ticks() float64 { return s.ticks }
-
 // DrawBackdrop covers the screen with a landscape, which has drifted for some ticks since the last frame.
 func (s *Scene) DrawBackdrop(ticks float64) {
 	s.backdrop.Draw(s.pen, min(ticks, longestFrame))
