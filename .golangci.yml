@@ -7,6 +7,10 @@ linters:
       ignore-rules: [cancelled]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # The linter does not see that internal/private reaches these through their promoted methods.
+      - linters: [unused]
+        text: (field|type) private[A-Z]\w* is unused
 formatters:
   enable: [gofmt]
 issues:

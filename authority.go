@@ -40,13 +40,13 @@ type AuthorityConfig struct {
 	// The default writes to the standard logger.
 	Report func(error)
 
-	authoritySettings
+	privateServerConfig
 }
 
 // What hosting and ripostetest add to a config, and the engine that they reach for migration and shared ports.
 type (
-	authoritySettings = private.Field[server.Config]
-	authorityEngine   = private.Field[*server.Match]
+	privateServerConfig = private.Field[server.Config]
+	privateMatch        = private.Field[*server.Match]
 )
 
 func (c *AuthorityConfig) engine() server.Config {
@@ -64,7 +64,7 @@ func (c *AuthorityConfig) engine() server.Config {
 //
 // Hand it every packet with Receive, and call Update at each NextTick.
 type Authority[W, I any] struct {
-	authorityEngine
+	privateMatch
 	engine    *server.Match
 	world     *W
 	notices   notices

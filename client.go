@@ -41,13 +41,13 @@ type ClientConfig struct {
 	// The default writes to the standard logger, or to a browser's console.
 	Report func(error)
 
-	clientSettings
+	privateClientConfig
 }
 
 // What party and ripostetest add to a config, and the engine that they reach for migration.
 type (
-	clientSettings = private.Field[client.Config]
-	clientEngine   = private.Field[*client.Client]
+	privateClientConfig = private.Field[client.Config]
+	privateClient       = private.Field[*client.Client]
 )
 
 func (c *ClientConfig) engine() client.Config {
@@ -96,7 +96,7 @@ var ErrUndrawnEvents = client.ErrUndrawnEvents
 //
 // In each frame, hand it the packets that have arrived with Receive, call Frame and draw the view, and then Flush.
 type Client[W, I any] struct {
-	clientEngine
+	privateClient
 	engine   *client.Client
 	view     *View[W]
 	controls I

@@ -23,10 +23,10 @@ type Pipe struct {
 	outageStart, traceStart time.Time
 	lostLast                bool
 	doomed                  int
-	pipeDrops               // for the proxy
+	privateDrops            // for the proxy
 }
 
-type pipeDrops = private.Field[drops]
+type privateDrops = private.Field[drops]
 
 // drops counts the packets that a pipe has dropped, by cause.
 type drops struct {

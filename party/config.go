@@ -46,11 +46,11 @@ type Config struct {
 	// OnMigration, if it is set, is called by the first Frame that has a view from a new host.
 	OnMigration func(Migration)
 
-	playerSettings
+	privateSettings
 }
 
-// playerSettings is what app, the page and the load test add to a config.
-type playerSettings = private.Field[struct {
+// privateSettings is what app, the page and the load test add to a config.
+type privateSettings = private.Field[struct {
 	// Address is a HOST:PORT at which to try the first host before ICE. The default is the listing's.
 	Address string
 	// Role, if it is set, says at each epoch that is not the player's own what part they have. Players who would go

@@ -27,10 +27,10 @@ type Migration struct {
 
 // A Player is in one match, whoever hosts it. The program's frame loop drives it, on one goroutine at a time.
 type Player[W, I any] struct {
-	clientEngine // the client's, or nil
-	game         *riposte.Game[W, I]
-	config       Config
-	simulate     func(*runner.Client[W, I]) // set by SetNet, so that a game without that call links no simulator
+	privateClient // the client's, or nil
+	game          *riposte.Game[W, I]
+	config        Config
+	simulate      func(*runner.Client[W, I]) // set by SetNet, so that a game without that call links no simulator
 
 	life    context.Context
 	stop    context.CancelFunc
@@ -55,7 +55,7 @@ type Player[W, I any] struct {
 	lostAt time.Time        // zero unless the match has moved since then
 }
 
-type clientEngine = private.Field[*client.Client]
+type privateClient = private.Field[*client.Client]
 
 var errClosed = errors.New("the player has left the match")
 

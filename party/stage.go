@@ -21,10 +21,10 @@ type Stage struct {
 	// Link carries the packets of the guests and of the hosting player.
 	Link transport.Link
 
-	stageHooks
+	privateHooks
 }
 
-type stageHooks = private.Field[hosting.Hooks]
+type privateHooks = private.Field[hosting.Hooks]
 
 // A term is a session's time as the host.
 type term struct {

@@ -14,13 +14,13 @@ import (
 
 // A Client is a player's side of a match, driven by the program's own frame loop. One goroutine uses it at a time.
 type Client[W, I any] struct {
-	clientEngine
+	privateClient
 	game     *riposte.Game[W, I]
 	runner   *runner.Client[W, I]
 	stopHost func() error
 }
 
-type clientEngine = private.Field[*client.Client]
+type privateClient = private.Field[*client.Client]
 
 // Join starts to join a match over a link, and does not wait: Frame tells how it went. The client closes the link,
 // at once if there is an error.

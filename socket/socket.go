@@ -33,7 +33,7 @@ const (
 //
 // Failures that concern one packet or one moment (no route, a full buffer, a peer's closed port) count as loss.
 type Socket struct {
-	socketPort
+	privatePort
 	port     *port
 	sender   *sender
 	local    netip.AddrPort
@@ -41,7 +41,7 @@ type Socket struct {
 	diverted atomic.Pointer[diversion]
 }
 
-type socketPort = private.Field[*port]
+type privatePort = private.Field[*port]
 
 // Listen opens a socket on a "host:port" address. An empty host means every address of both families, and port 0 a
 // free port. A reply comes from the address that its peer dialled, except on Windows, where the system picks.

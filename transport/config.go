@@ -55,16 +55,16 @@ type ServerConfig struct {
 	// A *Refusal, or any other error, refuses the client with that text. If Admit is nil, everyone is accepted.
 	Admit func(*Request) error
 
-	serverRoute
+	privateTag
 }
 
 // What the match router needs, on a port that several servers share.
 type (
 	// Tag, from 0 to 4,095, marks the packets of a server's connections.
-	serverRoute = private.Field[struct{ Tag int }]
+	privateTag = private.Field[struct{ Tag int }]
 	// Match, of up to 64 bytes, picks a server. It is not encrypted.
-	clientRoute    = private.Field[struct{ Match string }]
-	requestArrival = private.Field[arrival]
+	privateMatch   = private.Field[struct{ Match string }]
+	privateArrival = private.Field[arrival]
 )
 
 // Request describes a client that asks to connect.
@@ -76,7 +76,7 @@ type Request struct {
 	// Conn is the connection that the request becomes if it is accepted. Messages may be queued on it at once.
 	Conn *Conn
 
-	requestArrival
+	privateArrival
 }
 
 // ClientConfig holds the settings of a [Client].
@@ -94,7 +94,7 @@ type ClientConfig struct {
 	// Hello, of up to 512 bytes, is passed to the server's Admit.
 	Hello []byte
 
-	clientRoute
+	privateMatch
 }
 
 // complete checks the settings and fills in the defaults.

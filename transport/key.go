@@ -16,9 +16,9 @@ import (
 const keySize = 32
 
 // Key is the private key of a server or a player. Whoever holds it can pose as them. The zero value is no key.
-type Key struct{ keyField }
+type Key struct{ privatePair }
 
-type keyField = private.Field[keyPair]
+type privatePair = private.Field[keyPair]
 
 type keyPair struct {
 	secret [keySize]byte

@@ -12,7 +12,7 @@ import (
 
 // Server is the end that accepts connections.
 type Server struct {
-	serverDoor
+	privateDoor
 	config   ServerConfig
 	endpoint *endpoint
 	door     *door
@@ -21,7 +21,7 @@ type Server struct {
 	closed   *Refusal // what clients are told after Close
 }
 
-type serverDoor = private.Field[*door]
+type privateDoor = private.Field[*door]
 
 // NewServer returns a server that is ready for packets.
 func NewServer(config ServerConfig) (*Server, error) {

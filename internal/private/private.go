@@ -1,5 +1,5 @@
 // Package private lets the library's packages share a part of a public type that is not for its users, such as the
-// engine within an Authority. The type embeds a [Field], under an alias that is not exported.
+// engine within an Authority. The type embeds a [Field], under an unexported alias whose name begins with "private".
 package private
 
 // A Field holds a value that only this package's functions reach.
