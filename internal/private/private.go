@@ -6,7 +6,7 @@ package private
 type Field[T any] struct{ value T }
 
 func (f Field[T]) get() T    { return f.value }
-func (f *Field[T]) edit() *T { return &f.value }
+func (f *Field[T]) edit() *T { return &f.value } //nolint:unused // Edit calls it
 
 // A Holder is a type that embeds a Field.
 type Holder[T any] interface{ get() T }
