@@ -89,6 +89,7 @@ func (e *Events[T]) Confirmed() iter.Seq2[PlayerID, T] {
 
 // Cancelled ranges, in a view, over the events that fired and never happened: they were predicted wrongly, or a
 // migration took their tick back. That is known about a second and a quarter later, when no late press can bring them.
+// Each is as it fired, so it can be found by its value.
 func (e *Events[T]) Cancelled() iter.Seq2[PlayerID, T] {
 	return func(yield func(PlayerID, T) bool) { each(&e.stream, events.Cancelled, yield) }
 }

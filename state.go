@@ -61,9 +61,9 @@ func (l *Level[T]) Get() *T { return l.world.Level.Value.(*T) }
 // Set opens a level of up to 16 MiB, and makes it the world's next, even if it has the same bytes. Players keep their
 // seats and rows, and have no view while they load it. If Set fails, the old level stays.
 //
-// Events, commands and presses belong to their level. The events so far fire in the old level's last view, whose rows
-// are those of the tick before Set. The presses and commands that the rules have not had are dropped; see
-// [View.DroppedCommands] and [Commands.KeepAcrossLevels].
+// Events, commands and presses belong to their level. The events so far fire in the old level's last view, which has the
+// rows as Set finds them, less this tick's changes to rows that [Table.Filter] keeps secret. The presses and commands that
+// the rules have not had are dropped; see [View.DroppedCommands] and [Commands.KeepAcrossLevels].
 func (l *Level[T]) Set(data []byte) error { return l.world.SetLevel(data) }
 
 // Memory is a bot's notes between ticks, one T for each player. It is never sent. It is part of the world, and T is

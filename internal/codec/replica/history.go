@@ -68,6 +68,12 @@ func NewHistory(layout Layout) *History {
 	return h
 }
 
+// Holds reports whether a slot's latest record is of a live row with an identity.
+func (h *History) Holds(table int, index int32, id Identity) bool {
+	t := &h.tables[table]
+	return int(index) < len(t.slots) && t.slots[index].alive && t.identities[index] == id
+}
+
 // Put records a row as it stands for the snapshot at tick, which must not have been sent yet. Ticks start at 1.
 func (h *History) Put(table int, index int32, id Identity, row []int64, tick int64) {
 	t := &h.tables[table]

@@ -28,12 +28,12 @@ type predictor struct {
 	plays    bool // the game has a Predict, and the player is no spectator
 	active   bool
 
-	confirmed int64 // the snapshot that the prediction starts from
-	baseline  baseline
-	present   store.Frame // the player's rows at the newest input's tick
-	other     store.Frame // scratch
-	input     world.Input // scratch
-	fade      store.Fade
+	snapshot int64 // the tick that the prediction starts from
+	baseline baseline
+	present  store.Frame // the player's rows at the newest input's tick
+	scratch  store.Frame
+	input    world.Input // scratch
+	fade     store.Fade
 
 	trail      *store.Trail
 	correction protocol.Correction // the latest, if it is explained
@@ -56,7 +56,7 @@ func newPredictor(s *session) predictor {
 // setActive turns prediction on or off. It starts afresh, with nothing to correct.
 func (p *predictor) setActive(wanted bool) {
 	if active := wanted && (p.plays || p.world.Rules.Advances); active != p.active {
-		p.active, p.confirmed, p.present, p.fade = active, 0, store.Frame{}, store.Fade{}
+		p.active, p.snapshot, p.present, p.fade = active, 0, store.Frame{}, store.Fade{}
 	}
 }
 
@@ -114,7 +114,7 @@ func (p *predictor) fireEvents(tick int64, replayed bool) {
 // rewind takes back the ticks after one. The next reconcile makes the rows agree.
 func (p *predictor) rewind(tick int64) {
 	p.inputs.Rewind(tick)
-	p.confirmed = 0
+	p.snapshot = 0
 }
 
 // A verdict is what a snapshot showed of the prediction.
@@ -128,11 +128,11 @@ type verdict struct {
 //
 // It replays even when the player's own rows were as predicted, because Predict may read any row.
 func (p *predictor) reconcile(tick int64) (v verdict) {
-	since := p.confirmed
+	since := p.snapshot
 	if tick == since {
 		return v
 	}
-	p.confirmed = tick
+	p.snapshot = tick
 	overtaken := tick > p.inputs.Tick()
 	if overtaken {
 		p.inputs.Restart(tick)
@@ -142,7 +142,7 @@ func (p *predictor) reconcile(tick int64) (v verdict) {
 		return v
 	}
 	p.rebase(since, tick)
-	p.present, p.other = p.other, p.present
+	p.present, p.scratch = p.scratch, p.present
 	p.capture(&p.present)
 	v.wrong = since != 0 && p.trail.Missed(tick, &p.present)
 	v.explained = p.explain(since, tick)
@@ -151,9 +151,9 @@ func (p *predictor) reconcile(tick int64) (v verdict) {
 		p.step(p.inputs.At(next), true)
 	}
 	if !overtaken {
-		p.fade.Add(p.world.Tables, &p.other, &p.present)
-		v.wrong = v.wrong || p.trail.Changed(&p.other, &p.present)
-		v.moved = v.wrong && p.trail.Moved(&p.other, &p.present)
+		p.fade.Add(p.world.Tables, &p.scratch, &p.present)
+		v.wrong = v.wrong || p.trail.Changed(&p.scratch, &p.present)
+		v.moved = v.wrong && p.trail.Moved(&p.scratch, &p.present)
 	}
 	return v
 }
@@ -177,8 +177,8 @@ func (p *predictor) explain(since, tick int64) bool {
 // That tick is predicted with the controls as they stand, and then undone. Blending the last two ticks instead would
 // leave a key press unseen until the next tick, which on a fast screen is several frames.
 func (p *predictor) draw(share float64, elapsed time.Duration) {
-	p.run(p.inputs.Pending(), &p.other)
+	p.run(p.inputs.Pending(), &p.scratch)
 	p.present.Restore(p.world.Tables, uint32(p.me))
 	p.fade.Shrink(geom.Exp(-math.Ln2 * float64(elapsed) / float64(fadeHalfLife)))
-	p.present.Draw(p.view.Tables, &p.other, share, &p.fade, p.view.Values)
+	p.present.Draw(p.view.Tables, &p.scratch, share, &p.fade, p.view.Values)
 }

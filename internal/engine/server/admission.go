@@ -55,7 +55,7 @@ func (m *Match) accept(request *transport.Request) error {
 // refusal returns why a client of the right version and password cannot join, or nil. A host's checks for a drain, a
 // ban and a ticket come in by Config.Admit: see Admission in package internal/hosting.
 func (m *Match) refusal(p *peer, hello *protocol.Hello) error {
-	if epoch := m.hosting.epoch; hello.Epoch != epoch && hello.Epoch != 0 && epoch != 0 {
+	if epoch := m.succession.epoch; hello.Epoch != epoch && hello.Epoch != 0 && epoch != 0 {
 		return errors.New(protocol.HostGone)
 	}
 	if m.admit != nil {

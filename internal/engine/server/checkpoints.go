@@ -62,7 +62,7 @@ func (m *Match) Resume(config Config) error {
 	// One checkpoint can have many futures, so each numbers its results from elsewhere, within a signed integer.
 	m.World.Results.Offset = offset >> 2
 	m.state.Successors = cmp.Or(config.Successors, m.state.Successors)
-	m.hosting.fork, m.hosting.gathering = m.state.Tick, true
+	m.succession.fork, m.succession.gathering = m.state.Tick, true
 	for n := range m.seats {
 		s := &m.seats[n]
 		if !s.isPerson() {

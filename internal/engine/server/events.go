@@ -31,7 +31,7 @@ func (m *Match) logEvents(seats []seat, early bool) {
 
 func (m *Match) logEvent(seats []seat, stream *world.Stream, it *world.Item, order events.Order) {
 	e := m.events.New(stream.Number)
-	e.Term, e.Order, e.Level = m.hosting.term, order, it.Level
+	e.Term, e.Order, e.Level = m.succession.term, order, it.Level
 	e.From, e.To, e.Predicted = uint32(it.From), uint32(it.To), it.Predicted
 	m.World.Mistakes.Check(stream.Plan, stream.Pack(e.Values, it.Data))
 	if stream.Reaches == nil && it.To == 0 && m.namesSecret(e) {
@@ -157,41 +157,4 @@ func (m *Match) sendBatch(s *seat, ready func(*events.Entry) bool) bool {
 	s.peer.send(w.Bytes())
 	s.peer.budget.events += len(w.Bytes())
 	return true
-}
-
-// sendLastEvents gives some seats the tick so far, its events and its rows, before their connections close.
-func (m *Match) sendLastEvents(seats []seat) {
-	if w := m.World; !m.broken {
-		m.logEvents(seats, false)
-		for _, t := range w.Tables {
-			for _, slot := range t.Touching() {
-				row := t.At(int(slot))
-				if row != nil {
-					t.Pack(w.Values, row.Data)
-				}
-				m.record(t, slot, row, m.nextSnapshot())
-			}
-		}
-	}
-	m.endSessions(seats)
-}
-
-// endSessions sends some seats all the events that they have yet to get, after a last snapshot.
-func (m *Match) endSessions(seats []seat) {
-	for i := range seats {
-		s := &seats[i]
-		if !s.isPerson() {
-			continue
-		}
-		m.screenEvents(s, nil)
-		if s.peer == nil || s.peer.sender == nil || s.peer.conn.Err() != nil || len(s.Events.All()) == 0 {
-			continue
-		}
-		if m.isPlaying(s.peer) && s.peer.sender.Tick() < m.nextSnapshot() {
-			m.sendLastSnapshot(s)
-		}
-		for m.sendBatch(s, func(*events.Entry) bool { return true }) {
-		}
-	}
-	m.history.Reopen()
 }

@@ -71,7 +71,7 @@ type Match struct {
 	snapshots    snapshots
 	tuner        tuner
 	checkpointer *persist.Checkpointer // nil until the first checkpoint
-	hosting      hosting
+	succession   succession
 
 	correction protocol.Correction
 	reader     bitpack.Reader
@@ -100,7 +100,7 @@ func New(w *world.World, config Config) (*Match, error) {
 		return nil, err
 	}
 	m := &Match{
-		World: w, rules: w.Rules, admit: config.Admit, hosting: hosting{epoch: config.Epoch},
+		World: w, rules: w.Rules, admit: config.Admit, succession: succession{epoch: config.Epoch},
 		history: replica.NewHistory(w.Rules.Layout), events: events.NewLog(w.EventTypes(), w.Rules.MaxSeats),
 	}
 	config.Transport.Admit = m.accept
@@ -165,7 +165,7 @@ func (m *Match) adopt(state *persist.Match) {
 	for n := range m.seats {
 		m.seats[n].Seat = &m.state.Seats[n]
 	}
-	m.World.Results.Match, m.World.Results.Epoch = state.PublicSeed, m.hosting.epoch
+	m.World.Results.Match, m.World.Results.Epoch = state.PublicSeed, m.succession.epoch
 }
 
 // driver is the match as its world sees it.
@@ -214,7 +214,7 @@ func (m *Match) Update(now time.Time, send func(transport.Packet)) {
 		m.endpoint.Flush(now, send)
 		return
 	}
-	m.hosting.term = cmp.Or(m.hosting.term, uint64(now.UnixNano())+m.hosting.epoch)
+	m.succession.term = cmp.Or(m.succession.term, uint64(now.UnixNano())+m.succession.epoch)
 	if m.origin.IsZero() || now.Sub(m.NextTick()) > maxCatchUp {
 		m.schedule(now)
 	}

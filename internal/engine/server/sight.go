@@ -22,8 +22,8 @@ func (s *sight) has(row seenRow) bool {
 	return s.sender != nil && s.sender.Sees(row.table, row.slot, row.Identity) || s.unsent[row]
 }
 
-// imagine stands in for the snapshot of a seat that is away or loading.
-func (s *sight) imagine(tables []*store.Table, interests [][]replica.Interest) {
+// assumeSent stands in for the snapshot of a seat that is away or loading.
+func (s *sight) assumeSent(tables []*store.Table, interests [][]replica.Interest) {
 	if s.spare == nil {
 		s.spare = map[seenRow]bool{}
 	}

@@ -132,7 +132,7 @@ func (m *Match) record(t *store.Table, slot int32, row *store.Row, snapshot int6
 // FlushResults lets out the results that wait, once the match is over. If there are any, it runs OnTick once more.
 func (m *Match) FlushResults() bool {
 	w := m.World
-	if replaced := m.hosting.resigned && m.hosting.handOverBy == 0; !replaced {
+	if replaced := m.succession.resigned && m.succession.handOverBy == 0; !replaced {
 		w.Results.Safe = m.state.Tick + 1 // the tick that panicked, or the host's own doing after the last
 	}
 	if !slices.ContainsFunc(w.Results.Queues, (*world.ResultQueue).Ready) {

@@ -142,7 +142,7 @@ func spoilView(m *match, player int, spoil func(*world)) {
 
 // skipReconciling makes a client take its prediction to start from the newest snapshot, which it does not.
 func skipReconciling(client any) {
-	*reach[int64](client, "engine.session.predictor.confirmed") = *reach[int64](client, "engine.session.whole")
+	*reach[int64](client, "engine.session.predictor.snapshot") = *reach[int64](client, "engine.session.whole")
 }
 
 // forgeMessage queues any bytes on one of a match's channels.

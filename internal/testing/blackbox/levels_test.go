@@ -93,6 +93,32 @@ func TestHiddenTabGetsTheKeptEventsOfManyLevels(t *testing.T) {
 	}
 }
 
+func TestEventsOfTheTickThatEndsALevelFireWithItsRowsSoFar(t *testing.T) {
+	m := ripostetest.NewMatch(t, newHunt(func(w *hunt) { w.Prey.Filter() }, riposte.Relevance{}), ripostetest.Net("rtt=60ms"))
+	w, fired := m.World(), 0
+	seen := w.Prey.Spawn(clue{N: 2})
+	m.Run(time.Second)
+	m.OnFrame(0, func(v *riposte.View[hunt]) {
+		for _, c := range v.World.Clues.All() {
+			fired++
+			me, _ := v.World.Hunters.Get(v.Me)
+			prize, _ := v.World.Prey.Get(c.Row)
+			if hiding, _ := v.World.Prey.Get(seen); me.N != 1 || prize.N != 5 || hiding.N != 2 {
+				t.Errorf("the last view has the score %d, the prize %d and the prey %d", me.N, prize.N, hiding.N)
+			}
+		}
+	})
+	w.Hunters.Edit(m.ID(0)).N = 1
+	w.Prey.Edit(seen).N = 3 // which Interest hides
+	w.Clues.Emit(clue{Row: w.Prey.SpawnFor(m.ID(0), clue{N: 5})})
+	err := w.Wood.Set([]byte("next"))
+	w.Hunters.Edit(m.ID(0)).N = 0
+	m.Run(time.Second)
+	if err != nil || fired != 1 {
+		t.Errorf("it fired %d times, and the error is %v", fired, err)
+	}
+}
+
 func TestLastEventFiresWithItsState(t *testing.T) {
 	for name, end := range map[string]func(*match){
 		"kick":  func(m *match) { m.Authority().Kick(m.ID(0), "rude") },

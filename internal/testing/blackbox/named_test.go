@@ -24,6 +24,7 @@ func (c *clue) Describe(f *riposte.Fields) {
 }
 
 type hunt struct {
+	Wood    riposte.Level[terrain]
 	Hunters riposte.PerPlayer[clue]
 	Prey    riposte.Table[clue]
 	Clues   riposte.Events[clue]

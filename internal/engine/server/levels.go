@@ -1,12 +1,9 @@
 package server
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/riposte-net/riposte/internal/codec/bitpack"
-	"github.com/riposte-net/riposte/internal/codec/input"
-	"github.com/riposte-net/riposte/internal/codec/replica"
 	"github.com/riposte-net/riposte/internal/engine/protocol"
 	"github.com/riposte-net/riposte/internal/engine/world"
 )
@@ -57,21 +54,16 @@ func (m *Match) advanceJoins() {
 	}
 }
 
-// isPlaying reports whether a peer, or nil, is being sent snapshots of the present level.
-func (m *Match) isPlaying(p *peer) bool {
-	return p != nil && p.sender != nil && p.loading.level == m.World.Level.Name
-}
-
-// SetLevel ends the present level for all who play it. Its last snapshot has the rows of the last tick, since this
-// one's may already be meant for the next level.
+// SetLevel ends the present level for all who play it, with the tick so far.
 func (d driver) SetLevel(level world.LevelData) {
 	m, w := d.Match, d.World
-	if m.hosting.levelChanged != w.Turn.Tick { // or else nobody has played this one
-		m.hosting.levelChanged = w.Turn.Tick
+	if m.succession.levelChanged != w.Turn.Tick { // or else nobody has played this one
+		m.succession.levelChanged = w.Turn.Tick
 		m.logEvents(m.seats, true)
 		for _, s := range w.Events {
 			s.Logged = len(s.Items)
 		}
+		m.recordEarly()
 		m.endSessions(m.seats)
 	}
 	w.Level.Set(level)
@@ -112,42 +104,4 @@ func (m *Match) sendPieces(p *peer) {
 		}
 		l.sent += len(piece)
 	}
-}
-
-// startSession starts a stream of snapshots to a client that has the level, and seats it if it is new.
-func (m *Match) startSession(p *peer) {
-	if p.id == 0 {
-		n := m.makeRoom(p.visitor.Spectator)
-		if n < 0 {
-			return // whoever made room for it leaves at the end of this tick
-		}
-		m.occupy(n, p.visitor.Name, p)
-	}
-	w, s := m.World, m.seatOf(p.id)
-	if s == nil || p.loading.level != w.Level.Name {
-		return // Join kicked them, or changed the level
-	}
-	m.releaseCommands(s, p.started || p.resumes)
-	if !p.started && !p.resumes {
-		s.inherited = s.received()
-	}
-	if !p.started {
-		if s.expectedUntil == 0 {
-			s.inputs = input.NewInbox(m.rules.InputRules, m.state.Tick)
-		}
-		player := w.Roster.Player(p.id)
-		player.Name = cmp.Or(p.visitor.Name, player.Name) // a player may return under another
-		w.Roster.Set(player)
-	}
-	m.setAway(s, false)
-	s.Events.Rewind()
-	start := protocol.Start{
-		Level: w.Level.Hash, LevelName: w.Level.Name, Player: p.id, Seed: m.state.PublicSeed, MaxLag: m.state.MaxLag,
-		Grace: m.state.Grace, Mark: replica.Mark{Number: p.snapshots, Tick: m.state.Tick},
-		Epoch: m.hosting.epoch, Migrates: m.state.Successors > 0, Term: m.hosting.term, Fork: m.hosting.fork,
-		Commands: s.received(), Presses: s.inputs.Presses(), DroppedCommands: s.droppedCommands,
-	}
-	p.send(start.Write(&m.writer))
-	p.started, p.loading.stage, p.sender = true, playing, replica.NewSender(m.history, uint32(p.id), start.Mark)
-	s.level, s.droppedCommands, s.sight.sender = w.Level.Name, 0, p.sender
 }

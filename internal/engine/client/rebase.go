@@ -50,7 +50,7 @@ func (p *predictor) predictUpTo(since, until int64) {
 		p.baseline.rows.Restore(w.Tables, uint32(p.me))
 	}
 	for tick := since + 1; tick <= until; tick++ {
-		p.run(p.inputs.At(tick), &p.other)
+		p.run(p.inputs.At(tick), &p.scratch)
 		if tick == until || tick%w.Rules.SnapshotInterval != 0 {
 			continue
 		}

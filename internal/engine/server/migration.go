@@ -21,8 +21,8 @@ const (
 	maxHandOver = 2 * time.Second
 )
 
-// hosting is this authority's part in a match that may have other hosts before and after it.
-type hosting struct {
+// succession is this authority's part in a match that may have other hosts before and after it.
+type succession struct {
 	epoch        uint64
 	term         uint64 // tells its events from those of the other hosts
 	fork         int64  // the tick of the checkpoint that it went on from
@@ -53,43 +53,43 @@ type sentFrame struct {
 }
 
 // Epoch returns the config's.
-func (m *Match) Epoch() uint64 { return m.hosting.epoch }
+func (m *Match) Epoch() uint64 { return m.succession.epoch }
 
 // Successors ranges over the clients that could carry the match on, the best first.
 func (m *Match) Successors(yield func(migration.Successor) bool) {
-	for _, p := range m.hosting.successors {
-		if m.hosting.isUpToDate(p) && !yield(migration.Successor{Key: p.visitor.Key, Tab: p.tab}) {
+	for _, p := range m.succession.successors {
+		if m.succession.isUpToDate(p) && !yield(migration.Successor{Key: p.visitor.Key, Tab: p.tab}) {
 			return
 		}
 	}
 }
 
 // isUpToDate reports whether a successor holds all that has been promised to last.
-func (h *hosting) isUpToDate(p *peer) bool {
-	return p.checkpoints.final || p.checkpoints.held != 0 && p.checkpoints.held >= h.safe
+func (succ *succession) isUpToDate(p *peer) bool {
+	return p.checkpoints.final || p.checkpoints.held != 0 && p.checkpoints.held >= succ.safe
 }
 
 // HandOver ends this host's part, and loses only the inputs that are on their way. After one more tick the successors
 // are sent the last checkpoint, and the clients are told to wait for the next host; with no successor the match is closed.
 func (m *Match) HandOver() {
-	m.hosting.handOverBy = cmp.Or(m.hosting.handOverBy, m.state.Tick+1+int64(m.rules.Ticks(maxHandOver)))
+	m.succession.handOverBy = cmp.Or(m.succession.handOverBy, m.state.Tick+1+int64(m.rules.Ticks(maxHandOver)))
 }
 
 // Resign stops an authority that has been replaced, and tells its clients to wait for the next host.
 func (m *Match) Resign() {
-	m.hosting.resigned = true
+	m.succession.resigned = true
 	m.endpoint.Close(protocol.HostGone)
 }
 
 // halted reports whether the match's clock stands: for good, or while its people follow it to this host.
 func (m *Match) halted(now time.Time) bool {
-	h := &m.hosting
-	if h.gathering {
+	succ := &m.succession
+	if succ.gathering {
 		m.advanceJoins()
-		h.gatherUntil = cmp.Or(h.gatherUntil, now.Add(maxGather))
-		h.gathering = now.Before(h.gatherUntil) && m.expecting()
+		succ.gatherUntil = cmp.Or(succ.gatherUntil, now.Add(maxGather))
+		succ.gathering = now.Before(succ.gatherUntil) && m.expecting()
 	}
-	return h.gathering || h.resigned
+	return succ.gathering || succ.resigned
 }
 
 func (m *Match) expecting() bool {
@@ -98,44 +98,44 @@ func (m *Match) expecting() bool {
 
 // updateSuccessors runs after each tick.
 func (m *Match) updateSuccessors(now time.Time) {
-	h := &m.hosting
+	succ := &m.succession
 	if m.state.Successors == 0 {
-		h.safe = m.state.Tick
-		m.sendReceipts(h.safe)
-	} else if h.handOverBy != 0 || m.state.Tick%int64(max(m.rules.TickRate/checkpointRate, 1)) == 0 {
+		succ.safe = m.state.Tick
+		m.sendReceipts(succ.safe)
+	} else if succ.handOverBy != 0 || m.state.Tick%int64(max(m.rules.TickRate/checkpointRate, 1)) == 0 {
 		m.chooseSuccessors(now)
 		m.updateSafeTick()
-		m.sendReceipts(h.safe)
+		m.sendReceipts(succ.safe)
 		m.sendCheckpoints()
 	}
-	m.World.Results.Safe = h.safe
-	if h.handOverBy != 0 {
+	m.World.Results.Safe = succ.safe
+	if succ.handOverBy != 0 {
 		m.finishHandOver()
 	}
 }
 
 func (m *Match) chooseSuccessors(now time.Time) {
-	h, tick := &m.hosting, m.state.Tick
+	succ, tick := &m.succession, m.state.Tick
 	gone := func(p *peer) bool { return p.conn.Err() != nil }
-	h.successors = slices.DeleteFunc(h.successors, gone)
-	if len(h.successors) == m.state.Successors && tick < h.reviewAt {
+	succ.successors = slices.DeleteFunc(succ.successors, gone)
+	if len(succ.successors) == m.state.Successors && tick < succ.reviewAt {
 		return
 	}
-	h.candidates, h.reviewAt = h.candidates[:0], tick+int64(m.rules.TickRate)
+	succ.candidates, succ.reviewAt = succ.candidates[:0], tick+int64(m.rules.TickRate)
 	for _, p := range m.peers {
 		if p.role == protocol.Standby && !gone(p) && p.started {
-			h.candidates = append(h.candidates, p)
+			succ.candidates = append(succ.candidates, p)
 		}
 	}
-	h.successors = migration.Choose(h.successors, h.candidates, m.state.Successors, func(p *peer) time.Duration {
+	succ.successors = migration.Choose(succ.successors, succ.candidates, m.state.Successors, func(p *peer) time.Duration {
 		silence := now.Sub(p.heard)
 		if c := p.checkpoints; c != nil && c.held != 0 && len(c.inFlight) > 0 { // one that lags holds up every receipt
 			silence = max(silence, m.rules.Duration(float64(tick-c.inFlight[0].tick))-p.conn.Stats().RTT)
 		}
 		return migration.Cost(p.conn.Stats(), silence)
 	})
-	for _, p := range h.candidates {
-		if !slices.Contains(h.successors, p) {
+	for _, p := range succ.candidates {
+		if !slices.Contains(succ.successors, p) {
 			p.checkpoints = nil
 		} else if p.checkpoints == nil {
 			p.checkpoints = new(checkpointStream)
@@ -146,29 +146,29 @@ func (m *Match) chooseSuccessors(now time.Time) {
 
 // updateSafeTick works out the newest tick that would outlive the host.
 func (m *Match) updateSafeTick() {
-	h, safe := &m.hosting, int64(0)
-	for _, p := range h.successors {
+	succ, safe := &m.succession, int64(0)
+	for _, p := range succ.successors {
 		c, acknowledged := p.checkpoints, p.conn.Progress(protocol.CheckpointChannel).Acknowledged
 		for len(c.inFlight) > 0 && c.inFlight[0].end <= acknowledged {
 			c.held = c.inFlight[0].tick
 			c.inFlight = slices.Delete(c.inFlight, 0, 1)
 		}
-		if h.isUpToDate(p) {
+		if succ.isUpToDate(p) {
 			safe = min(cmp.Or(safe, c.held), c.held)
 		}
 	}
 	// With nobody to carry the match on, there is nothing to wait for. The last host's successors still could.
-	if len(h.successors) == 0 && !m.expecting() {
+	if len(succ.successors) == 0 && !m.expecting() {
 		safe = m.state.Tick
 	}
-	h.safe = max(h.safe, safe)
+	succ.safe = max(succ.safe, safe)
 }
 
 func (m *Match) sendCheckpoints() {
-	h := &m.hosting
+	succ := &m.succession
 	var image *checkpoint.Image
-	for _, p := range h.successors {
-		final := h.handOverBy != 0
+	for _, p := range succ.successors {
+		final := succ.handOverBy != 0
 		behind := len(p.checkpoints.inFlight) >= maxFramesInFlight ||
 			p.unacknowledged(protocol.CheckpointChannel) > maxBytesInFlight
 		if !m.isPlaying(p) || behind && !final {
@@ -183,7 +183,7 @@ func (m *Match) sendCheckpoints() {
 		}
 		if err != nil {
 			m.World.Mistakes.Add("host migration", "was turned off: "+err.Error())
-			m.state.Successors, h.successors = 0, nil
+			m.state.Successors, succ.successors = 0, nil
 			return
 		}
 	}
@@ -208,14 +208,14 @@ func (m *Match) sendCheckpoint(p *peer, image *checkpoint.Image, final bool) err
 
 // finishHandOver resigns once a successor has been sent the last checkpoint, or none will be.
 func (m *Match) finishHandOver() {
-	h := &m.hosting
+	succ := &m.succession
 	switch final := func(p *peer) bool { return p.checkpoints.final }; {
-	case slices.ContainsFunc(h.successors, final):
-		h.successors = slices.DeleteFunc(h.successors, func(p *peer) bool { return !final(p) })
-	case len(h.successors) == 0:
+	case slices.ContainsFunc(succ.successors, final):
+		succ.successors = slices.DeleteFunc(succ.successors, func(p *peer) bool { return !final(p) })
+	case len(succ.successors) == 0:
 		m.World.Results.Safe = m.state.Tick
 		m.Close("the host closed the match")
-	case m.state.Tick < h.handOverBy:
+	case m.state.Tick < succ.handOverBy:
 		return
 	}
 	m.Resign()

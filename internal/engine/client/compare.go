@@ -22,10 +22,10 @@ func (c *Client) Redraw(w *world.World, check func()) {
 	p := &s.predictor
 	var present, next store.Frame
 	if p.active {
-		p.load(p.confirmed)
+		p.load(p.snapshot)
 		check()
 		p.capture(&present)
-		for tick := p.confirmed + 1; tick <= p.inputs.Tick(); tick++ {
+		for tick := p.snapshot + 1; tick <= p.inputs.Tick(); tick++ {
 			p.run(p.inputs.At(tick), &present)
 		}
 		p.run(p.inputs.Pending(), &next)
