@@ -160,6 +160,10 @@ func (a *Authority[W, I]) SetBanned(keys []transport.PublicKey) error {
 // to reach them.
 func (a *Authority[W, I]) Close(reason string) { a.engine.Close(reason) }
 
+// Abort is Close for a match whose rules have panicked, and may have left the world half changed. From then on Update
+// runs no tick, and only sends the goodbyes.
+func (a *Authority[W, I]) Abort(reason string) { a.engine.Abort(reason) }
+
 // Done reports whether the match is closed and has nothing more to send.
 func (a *Authority[W, I]) Done() bool { return a.engine.Done() }
 

@@ -8,13 +8,13 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/hosting"
-	"github.com/riposte-net/riposte/internal/hosting/server"
+	"github.com/riposte-net/riposte/internal/hosting/process"
 	"github.com/riposte-net/riposte/party"
 )
 
 // hostFlags are what play and serve share.
 type hostFlags struct {
-	server.Flags
+	process.Flags
 	recordFlag
 	configFlag
 	netFlag
@@ -28,13 +28,13 @@ func (inv *invocation[W, I]) tickRate() int { return cmp.Or(inv.Game.TickRate, 6
 
 // openServer adds the flags and the program to a command's own settings, and prints the server's links.
 func (inv *invocation[W, I]) openServer(
-	ctx context.Context, flags hostFlags, c server.Config[W, I],
-) (*server.Server[W, I], error) {
+	ctx context.Context, flags hostFlags, c process.Config[W, I],
+) (*process.Server[W, I], error) {
 	c.Flags, c.Net, c.NoLagCompensation = flags.Flags, flags.Net, flags.NoLagCompensation
 	c.Rules, c.GameSeats, c.TickRate, c.HasPage = inv.rules, inv.seats(), inv.tickRate(), inv.Client != ""
 	c.Title, c.RoundOver, c.Gateway, c.Stdin = inv.Title, inv.RoundOver, inv.Gateway, inv.Stdin
 	for _, order := range inv.Orders {
-		c.Orders = append(c.Orders, server.GameOrder[W](order))
+		c.Orders = append(c.Orders, process.GameOrder[W](order))
 	}
 	if err := c.Check(); err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func (inv *invocation[W, I]) openServer(
 	if err != nil {
 		return nil, err
 	}
-	s, err := server.Open(ctx, c, key, inv.console)
+	s, err := process.Open(ctx, c, key, inv.console)
 	if err == nil {
 		s.Announce()
 	}

@@ -7,7 +7,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/riposte-net/riposte/internal/hosting/cli"
-	"github.com/riposte-net/riposte/internal/hosting/server"
+	"github.com/riposte-net/riposte/internal/hosting/process"
 	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/lobby/lan"
@@ -18,7 +18,7 @@ import (
 // searchFlags choose a directory other than a lobby.
 type searchFlags struct {
 	LAN bool `name:"lan" help:"Find the match on your network."`
-	server.SteamFlags
+	process.SteamFlags
 }
 
 func (f searchFlags) searches() bool { return f.LAN || f.Steam != 0 }

@@ -9,7 +9,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/riposte-net/riposte/internal/browser/assets"
-	"github.com/riposte-net/riposte/internal/hosting/server"
+	"github.com/riposte-net/riposte/internal/hosting/process"
 )
 
 type playFlags struct {
@@ -29,7 +29,7 @@ func (inv *invocation[W, I]) play(ctx context.Context, flags playFlags) error {
 		return errors.New("this game has no browser client to play in: use serve, or set Program.Client")
 	}
 	flags.Front.HTTPS = flags.Front.HTTPS || flags.LAN && inv.HTTPS
-	s, err := inv.openServer(ctx, flags.hostFlags, server.Config[W, I]{Bots: flags.Bots, Matches: 1, Plays: true})
+	s, err := inv.openServer(ctx, flags.hostFlags, process.Config[W, I]{Bots: flags.Bots, Matches: 1, Plays: true})
 	if err != nil {
 		return err
 	}

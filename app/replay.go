@@ -14,7 +14,7 @@ import (
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/browser/assets"
 	"github.com/riposte-net/riposte/internal/hosting/cli"
-	"github.com/riposte-net/riposte/internal/hosting/server"
+	"github.com/riposte-net/riposte/internal/hosting/process"
 	"github.com/riposte-net/riposte/transport"
 )
 
@@ -44,7 +44,7 @@ func (inv *invocation[W, I]) replay(ctx context.Context, flags replayFlags) erro
 	}
 	listener, err := net.Listen("tcp", flags.Listen)
 	if err != nil {
-		return server.ListenError("TCP", flags.Listen, err)
+		return process.ListenError("TCP", flags.Listen, err)
 	}
 	defer listener.Close()
 	site := assets.NewSite(inv.Title+" replay", transport.PublicKey{})

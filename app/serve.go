@@ -7,7 +7,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/riposte-net/riposte/internal/hosting/server"
+	"github.com/riposte-net/riposte/internal/hosting/process"
 )
 
 type serveFlags struct {
@@ -26,10 +26,10 @@ func (serveFlags) Help() string {
 }
 
 func (inv *invocation[W, I]) serve(ctx context.Context, flags serveFlags) error {
-	s, err := inv.openServer(ctx, flags.hostFlags, server.Config[W, I]{
+	s, err := inv.openServer(ctx, flags.hostFlags, process.Config[W, I]{
 		Bots: flags.Bots, Matches: flags.Matches, Drain: flags.Drain, Agones: flags.Agones,
 	})
-	if errors.Is(err, server.ErrStoppedEarly) {
+	if errors.Is(err, process.ErrStoppedEarly) {
 		return nil
 	} else if err != nil {
 		return err

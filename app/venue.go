@@ -8,7 +8,7 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/hosting/cli"
-	"github.com/riposte-net/riposte/internal/hosting/server"
+	"github.com/riposte-net/riposte/internal/hosting/process"
 	"github.com/riposte-net/riposte/internal/matchmaking/wire"
 	"github.com/riposte-net/riposte/invite"
 	"github.com/riposte-net/riposte/lobby"
@@ -42,7 +42,7 @@ func (inv *invocation[W, I]) findVenue(ctx context.Context, where string, flags 
 // link joins --lobby with what was given beside it.
 func (f guestFlags) link(where string) (invite.Link, error) {
 	if f.Lobby == "" {
-		link, err := invite.Parse(cmp.Or(where, server.DefaultListen))
+		link, err := invite.Parse(cmp.Or(where, process.DefaultListen))
 		if err != nil {
 			return link, cli.Usagef("%w", err)
 		}

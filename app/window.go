@@ -12,7 +12,7 @@ import (
 
 	"github.com/riposte-net/riposte"
 	"github.com/riposte-net/riposte/internal/engine/protocol"
-	"github.com/riposte-net/riposte/internal/hosting/server"
+	"github.com/riposte-net/riposte/internal/hosting/process"
 	"github.com/riposte-net/riposte/internal/private"
 	"github.com/riposte-net/riposte/lobby"
 	"github.com/riposte-net/riposte/netsim"
@@ -75,7 +75,7 @@ type guestFlags struct {
 	ServerKey transport.PublicKey `placeholder:"KEY" help:"Refuse a server that has another key."`
 	NoHosting bool                `help:"With a lobby: neither begin a match nor take one over."`
 	Migrate   bool                `help:"If you begin the match, let a player take it over. They learn all hidden state."`
-	server.LobbyFlags
+	process.LobbyFlags
 	searchFlags
 	netFlag
 }
@@ -110,7 +110,7 @@ func joinError(venue Venue, err error) error {
 }
 
 // playInWindow hosts for as long as the window is open. The host's own player is a client like any other.
-func (inv *invocation[W, I]) playInWindow(ctx context.Context, s *server.Server[W, I], flags server.LobbyFlags) error {
+func (inv *invocation[W, I]) playInWindow(ctx context.Context, s *process.Server[W, I], flags process.LobbyFlags) error {
 	own, invitations := s.Links()
 	venue := inv.venue(own, guestFlags{})
 	venue.Invitations = invitations

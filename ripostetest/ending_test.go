@@ -20,7 +20,7 @@ func (f *forgiving) Fatalf(format string, args ...any) { f.failure = fmt.Sprintf
 
 func TestTimePassesAfterTheMatchHasEnded(t *testing.T) {
 	for name, end := range map[string]func(*authority){
-		"Abort":    func(a *authority) { private.Get(a).Abort("broken") },
+		"Abort":    func(a *authority) { a.Abort("broken") },
 		"Close":    func(a *authority) { a.Close("over") },
 		"Resign":   func(a *authority) { private.Get(a).Resign() },
 		"HandOver": func(a *authority) { private.Get(a).HandOver() },
@@ -76,7 +76,7 @@ func TestTheLastResultsAreHandedOutWhenTheMatchEnds(t *testing.T) {
 	if taken >= reported {
 		t.Fatalf("no result of %d waits for a successor", reported)
 	}
-	private.Get(a).Abort("broken")
+	a.Abort("broken")
 	m.RunUntil(time.Minute, a.Done)
 	if taken != reported {
 		t.Errorf("%d of %d results were handed out", taken, reported)

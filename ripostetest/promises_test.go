@@ -19,6 +19,13 @@ var (
 	seeds     = flag.Uint64("seeds", 200, "how many those are")
 )
 
+// These once found a press that fired twice after a stall, and a new host whose own player made no inputs.
+func TestRareTrials(t *testing.T) {
+	for _, seed := range []uint64{3044, 6908, 2490, 4921} {
+		newTrial(t, seed, new(tally)).run()
+	}
+}
+
 // TestEveryPromiseHolds plays the bazaar through bad links, slow frames, outages, changes of level and migrations. Each
 // player's witness notes what they did and saw, and holds that against the journal of the history that survived.
 func TestEveryPromiseHolds(t *testing.T) {
@@ -43,11 +50,13 @@ type trial struct {
 	total     *tally
 	witnesses []*witness
 	net       string
+	tickRate  int
 	acting    bool
 	levelEnds []riposte.Tick
 	moves     int
 	rolled    bool // some ticks may have been taken back
 	calmAt    time.Time
+	recovered time.Time // no press is excused from then on
 }
 
 func newTrial(t *testing.T, seed uint64, total *tally) *trial {
@@ -66,7 +75,8 @@ func newTrial(t *testing.T, seed uint64, total *tally) *trial {
 	if seed%32 != 0 {
 		options = append(options, ripostetest.NoChores())
 	}
-	r.Match = ripostetest.NewMatch(r.t, bazaarGame(pick(r.chance, 20, 30, 60)), options...)
+	r.tickRate = pick(r.chance, 20, 30, 60)
+	r.Match = ripostetest.NewMatch(r.t, bazaarGame(r.tickRate), options...)
 	for i := range trialPlayers {
 		r.witnesses = append(r.witnesses, &witness{trial: r, player: i, id: r.ID(i), seen: map[entry]*sighting{}})
 		r.OnFrame(i, r.witnesses[i].frame)
@@ -86,6 +96,8 @@ func (r *trial) run() {
 		r.Run(r.upTo(1500 * time.Millisecond))
 	}
 	r.calm()
+	r.recovered = r.Now()
+	r.Run(700 * time.Millisecond)
 	r.World().Clock.Edit().N, r.acting = 1, false
 	r.Run(4 * time.Second)
 	for _, w := range r.witnesses {
@@ -145,7 +157,7 @@ func (r *trial) migrate(absent *witness) {
 		r.Run(r.upTo(time.Second))
 	}
 	r.excuseAll(2 * time.Second)
-	host := r.Authority()
+	host, ended := r.Authority(), r.Now()
 	if r.chance.IntN(3) == 0 {
 		r.HandOver()
 	} else {
@@ -154,6 +166,10 @@ func (r *trial) migrate(absent *witness) {
 	}
 	r.RunUntil(10*time.Second, func() bool { return r.Authority() != host })
 	r.excuseAll(time.Second)
+	undone := time.Duration(host.Tick()-r.Authority().Tick()) * time.Second / time.Duration(r.tickRate)
+	for _, w := range r.witnesses {
+		w.excused = append(w.excused, [2]time.Time{ended.Add(-undone - time.Second), ended})
+	}
 	r.moves--
 	r.total.migrations++
 }
@@ -335,7 +351,7 @@ func (w *witness) checkPresses() {
 	taken := w.taken(shot)
 	for i, at := range w.presses {
 		excused := slices.ContainsFunc(w.excused, func(span [2]time.Time) bool { return at.After(span[0]) && at.Before(span[1]) })
-		if !excused && !slices.Contains(taken, i+1) {
+		if (!excused || at.After(w.recovered)) && !slices.Contains(taken, i+1) {
 			w.t.Fatalf("player %d's press %d was lost", w.id, i+1)
 		}
 	}

@@ -122,9 +122,10 @@ func (s *session) readSnapshot(r *bitpack.Reader, at time.Time) error {
 		return nil
 	}
 
-	if s.whole == 0 || c.blind || arrival+s.lead.Target() < float64(tick) {
+	behind := arrival+s.lead.Target() < float64(tick) || s.inputs.Tick() == s.whole
+	if s.whole == 0 || c.blind || behind {
 		// Until the authority reports on an input, a round trip and a slow frame say when one would reach it. A clock
-		// that is behind the snapshots makes no inputs to report on.
+		// that is not ahead of the snapshots makes no inputs to report on.
 		const slowFrame = 50 * time.Millisecond
 		s.lead.Add(float64(tick) + s.rules.Ticks(c.link.endpoint.Conn().Stats().RTT+slowFrame) - arrival)
 	}

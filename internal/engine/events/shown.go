@@ -106,12 +106,8 @@ func (s *shown) confirm(e *Event) bool {
 	if !e.Predicted && !s.revoked {
 		return false
 	}
-	tick := e.Order.Tick()
 	a := s.match(e, s.subjectOf(e), func(a *awaited, identical bool, shift int64) bool {
-		if a.state == revoked {
-			return identical || shift == 0
-		}
-		return identical || shift <= s.maxShift || a.tick < tick || s.isStranded(a)
+		return a.state != revoked || identical || shift == 0 // a stall moves a press by any number of ticks
 	})
 	if a == nil && e.Predicted {
 		a = s.matchChanged(e)

@@ -93,7 +93,7 @@ func (h *Host[W, I]) Run(ctx context.Context) error {
 		err = cmp.Or(Recover(func() error { h.stop(cause); return nil }), err)
 	}
 	if errors.Is(err, ErrPanic) {
-		private.Get(h.authority).Abort("the match ended on a fault in the game: its host's log has the cause")
+		h.authority.Abort("the match ended on a fault in the game: its host's log has the cause")
 		h.awaitGoodbyes(closeTimeout, h.exchange)
 	}
 	h.chores.Wait()

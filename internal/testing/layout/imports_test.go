@@ -31,7 +31,7 @@ var layers = [][]string{
 	{"internal/hosting/runner", "internal/hosting", "play", "party", "ripostetest", "internal/hosting/agones"},
 	{"internal/browser", "web"},
 	{"internal/hosting/bans", "internal/hosting/router", "internal/hosting/recording", "internal/hosting/matchmetrics"},
-	{"internal/hosting/inspector", "internal/hosting/loadtest", "internal/hosting/server", "app"},
+	{"internal/hosting/inspector", "internal/hosting/loadtest", "internal/hosting/process", "app"},
 }
 
 // coreLayers is how many of them have no socket, goroutine or clock.

@@ -1,6 +1,6 @@
-// Package server is the process that the commands play and serve run: its ports, its matches, and what its operator
+// Package process is the process that the commands play and serve run: its ports, its matches, and what its operator
 // can do to them.
-package server
+package process
 
 import (
 	"cmp"
