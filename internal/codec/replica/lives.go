@@ -84,9 +84,14 @@ type retired struct {
 
 // retire keeps what Drawn needs of an entry that is dropped.
 func (s *Sender) retire(e *entry, k key) {
-	if m := s.takeMirror(e, k); m != nil || e.removed != 0 {
-		s.retired = append(s.retired, retired{lastSeen{s.Tick(), k}, s.number, *e, m})
+	m := s.takeMirror(e, k)
+	if m == nil && e.removed == 0 {
+		return
 	}
+	if s.retired == nil { // growing by steps would allocate for many seconds
+		s.retired = make([]retired, 0, min(len(s.entries[k.table()]), 128))
+	}
+	s.retired = append(s.retired, retired{lastSeen{s.Tick(), k}, s.number, *e, m})
 }
 
 // retiredAfter returns the first entry of a slot that was retired from a tick on, or nil.

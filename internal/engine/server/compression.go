@@ -98,7 +98,10 @@ func (m *Match) tune() {
 		return
 	}
 	if samples := t.samplesOf(&t.shared); samples != nil {
-		v := t.viewers[m.state.Tick/interval%int64(len(t.viewers))]
+		// Those who joined first are often the nearest, so a short period must not take them in turn.
+		const goldenRatio = 0x9e3779b9
+		share := uint32(m.state.Tick/interval) * goldenRatio
+		v := t.viewers[uint64(share)*uint64(len(t.viewers))>>32]
 		m.history.SampleShared(samples, m.state.Tick, interval, v.roundTrip)
 	}
 	if t.busy == nil {
