@@ -116,12 +116,10 @@ func (inv *invocation[W, I]) playInWindow(ctx context.Context, s *process.Server
 	venue.Invitations = invitations
 	if flags.Lobby != "" { // through which the player follows the match if this host is replaced
 		venue.party = &party.Config{
-			Lobby: invitations[0], Token: flags.GetToken, Client: venue.config,
+			Lobby: invitations[0], Address: venue.Address, Token: flags.GetToken, Client: venue.config,
 			RelayOnly: flags.RelayOnly, Serve: inv.serveStage,
 		}
-		player := private.Edit(venue.party)
-		player.Address = venue.Address
-		player.Role = func(m lobby.Match) protocol.Role {
+		private.Edit(venue.party).Role = func(m lobby.Match) protocol.Role {
 			if m.HostKey == own.Key {
 				return protocol.Hosting
 			}

@@ -36,6 +36,8 @@ type Config struct {
 
 	// Client describes the player. Its server and ticket are the lobby's to say.
 	Client riposte.ClientConfig
+	// Address is a HOST:PORT at which to try the first host before ICE. The default is the listing's.
+	Address string
 	// RelayOnly hides this machine's addresses from the others, at the price of a relayed path.
 	RelayOnly bool
 
@@ -51,8 +53,6 @@ type Config struct {
 
 // privateSettings is what app, the page and the load test add to a config.
 type privateSettings = private.Field[struct {
-	// Address is a HOST:PORT at which to try the first host before ICE. The default is the listing's.
-	Address string
 	// Role, if it is set, says at each epoch that is not the player's own what part they have. Players who would go
 	// together, as those in one process do, should not all stand by. The default is Standby with Serve, else Guest.
 	Role func(lobby.Match) protocol.Role

@@ -49,7 +49,7 @@ func search(ctx context.Context, c Config) (found placement) {
 		return placement{err: err}
 	}
 	found.ticket = string(ticket)
-	address := private.Get(c).Address
+	address := c.Address
 	if address == "" && !c.RelayOnly {
 		address = found.match.Listing.Address
 	}
