@@ -48,8 +48,6 @@ func TestTwoPagesFight(t *testing.T) {
 		{browsertest.BlockedWebRTC, "websocket"},
 	} {
 		t.Run(string(c.mode), func(t *testing.T) {
-			if c.mode != browsertest.NoWebRTC {
-			}
 			server := browsertest.Serve(t, duel, "play", "--no-open", "--bots=0", "--net=rtt=150ms")
 			ann := browsertest.Launch(t, c.mode).Open(server.URL + "?name=ann")
 			bob := browsertest.Launch(t, c.mode).Open(server.URL + "?name=bob")

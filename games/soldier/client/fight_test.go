@@ -45,8 +45,6 @@ func TestTwoBrowsersFight(t *testing.T) {
 		link string // "" for either
 	}{{browsertest.WebRTC, "webrtc"}, {browsertest.NoWebRTC, "websocket"}, {browsertest.NoFlags, ""}} {
 		t.Run(string(c.mode), func(t *testing.T) {
-			if c.mode != browsertest.WebRTC {
-			}
 			server := browsertest.Serve(t, program, "serve", "--map", "testdata/pit.tmj")
 			join := func(name string) player {
 				p := player{browsertest.Launch(t, c.mode).Open(server.URL + "?name=" + name), name}

@@ -50,16 +50,16 @@ type tableOf[T any] struct{ Rows riposte.Table[T] }
 func TestMistakeInADescriptionIsNamedAtStartUp(t *testing.T) {
 	type loose struct{ Score int }
 	for want, err := range map[string]error{
-		"forgetful.Lost is not described":                   startWith[tableOf[forgetful]](),
-		"pointy.Friends is a []int":                         startWith[tableOf[pointy]](),
-		"describes a copy, not copied.N":                    startWith[tableOf[copied]](),
-		"twice.N is described twice":                        startWith[tableOf[twice]](),
-		"stepless.X: a value is out of range":               startWith[tableOf[stepless]](),
+		"forgetful.Lost is not described":               startWith[tableOf[forgetful]](),
+		"pointy.Friends is a []int":                     startWith[tableOf[pointy]](),
+		"describes a copy, not copied.N":                startWith[tableOf[copied]](),
+		"twice.N is described twice":                    startWith[tableOf[twice]](),
+		"stepless.X: a value is out of range":           startWith[tableOf[stepless]](),
 		"Rows: blackbox.mute needs a method Describe":   startWith[tableOf[mute]](),
-		"distant.X is a float32, which cannot hold":         startWith[tableOf[distant]](),
-		"keen.Aim is a float32, which cannot hold":          startWith[tableOf[keen]](),
-		"wordy can take":                                    startWith[tableOf[wordy]](),
-		"loose.Score would not be sent":                     startWith[loose](),
+		"distant.X is a float32, which cannot hold":     startWith[tableOf[distant]](),
+		"keen.Aim is a float32, which cannot hold":      startWith[tableOf[keen]](),
+		"wordy can take":                                startWith[tableOf[wordy]](),
+		"loose.Score would not be sent":                 startWith[loose](),
 		"*blackbox.mute needs a method UnmarshalBinary": startWith[struct{ Map riposte.Level[mute] }](),
 	} {
 		if !errors.Is(err, riposte.ErrInvalidGame) || !strings.Contains(err.Error(), want) {
