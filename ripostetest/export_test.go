@@ -1,5 +1,7 @@
 package ripostetest
 
+import "github.com/riposte-net/riposte/internal/private"
+
 // NoChores leaves a match on the plain code. Fitting a better one takes longer than playing a short match.
 func NoChores() Option { return func(s *settings) error { s.idle = true; return nil } }
 
@@ -7,7 +9,9 @@ func NoChores() Option { return func(s *settings) error { s.idle = true; return 
 func (m *Match[W, I]) Heirless() bool {
 	a := m.arena
 	for _, p := range a.players {
-		if !p.dead && !p.leaving && a.lobby.isSuccessor(p) && &p.machine != a.host {
+		// A host that hands over names whom it sent its last checkpoint, which is lost if it quits while cut off.
+		emptyHanded := a.host.leaving && private.Get(p.client).HostStatus().Held.IsZero()
+		if !p.dead && !p.leaving && a.lobby.isSuccessor(p) && &p.machine != a.host && !emptyHanded {
 			return false
 		}
 	}
