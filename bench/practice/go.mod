@@ -10,6 +10,7 @@ require (
 	github.com/flynn/noise v1.1.0 // indirect
 	golang.org/x/crypto v0.62.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect
+	golang.org/x/time v0.14.0 // indirect
 )
 
 replace github.com/riposte-net/riposte => ../..
