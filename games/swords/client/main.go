@@ -108,11 +108,12 @@ func (c *client) frame(in In, own *Own) *frameView {
 	}
 	own.Seat = view.Me.Seat()
 	view.World.Poses.SetLead(in.Lead)
-	if view.Spectator {
+	switch {
+	case view.Spectator:
 		view.World.Poses.Watch()
-	} else if page.InReplay {
+	case page.InReplay:
 		own.Self = c.player.retrace(view)
-	} else {
+	default:
 		own.Self = c.player.track(view, in)
 		if own.Self != nil {
 			c.speech.SetListener(own.Self.Body.Head.Pos, own.Self.Body.Head.Rot)
