@@ -89,7 +89,7 @@ func (s *Sender) retire(e *entry, k key) {
 		return
 	}
 	if s.retired == nil { // growing by steps would allocate for many seconds
-		s.retired = make([]retired, 0, min(len(s.entries[k.table()]), 128))
+		s.retired = make([]retired, 0, min(len(s.entries[k.table()]), 64))
 	}
 	s.retired = append(s.retired, retired{lastSeen{s.Tick(), k}, s.number, *e, m})
 }

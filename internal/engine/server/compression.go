@@ -98,10 +98,10 @@ func (m *Match) tune() {
 		return
 	}
 	if samples := t.samplesOf(&t.shared); samples != nil {
-		// Those who joined first are often the nearest, so a short period must not take them in turn.
-		const goldenRatio = 0x9e3779b9
-		share := uint32(m.state.Tick/interval) * goldenRatio
-		v := t.viewers[uint64(share)*uint64(len(t.viewers))>>32]
+		// Those who joined first are often the nearest, so in a crowd the first period skips some to reach the rest.
+		viewers := int64(len(t.viewers))
+		stride := max(viewers*interval/int64(m.rules.Ticks(firstPeriod)), 1)
+		v := t.viewers[m.state.Tick/interval*stride%viewers]
 		m.history.SampleShared(samples, m.state.Tick, interval, v.roundTrip)
 	}
 	if t.busy == nil {
